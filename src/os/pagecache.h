@@ -1,0 +1,20 @@
+/* One file's pages in the kernel's cache. Nothing here needs root or touches another file. */
+#ifndef FRD_OS_PAGECACHE_H
+#define FRD_OS_PAGECACHE_H
+
+#include "os/file.h"
+
+struct frd_residency {
+    uint64_t pages;
+    uint64_t cached_pages; /* FRD_UNKNOWN where the kernel hides it */
+    bool sees_in_flight;   /* pages still being read are counted too */
+};
+
+/* Reads nothing, and so changes nothing. */
+struct frd_residency frd_pagecache_measure(const struct frd_file *file, enum frd_store store,
+                                           struct frd_region region);
+
+/* Writes out dirty pages and asks once that all pages be dropped. Returns 0 or an errno. */
+int frd_pagecache_drop(const struct frd_file *file);
+
+#endif

@@ -1,0 +1,139 @@
+#include "os/process.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "base/units.h"
+#include "os/clock.h"
+#include "os/sysfs.h"
+
+/* Small, so that a thousand threads fit in a modest address space. */
+#define STACK_BYTES (256 * FRD_KIB)
+
+static uint64_t timeval_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * FRD_SECOND_NS + (uint64_t)time.tv_usec * FRD_MICROSECOND_NS;
+}
+
+static struct frd_usage cpu_usage(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return (struct frd_usage){
+        .user_ns = timeval_ns(usage.ru_utime),
+        .system_ns = timeval_ns(usage.ru_stime),
+        .voluntary_switches = (uint64_t)usage.ru_nvcsw,
+        .involuntary_switches = (uint64_t)usage.ru_nivcsw,
+    };
+}
+
+static uint64_t device_bytes(void)
+{
+    char text[32];
+    if (!frd_sysfs_field("/proc/self/io", "read_bytes", text, sizeof text))
+        return FRD_UNKNOWN;
+    return strtoull(text, NULL, 10);
+}
+
+/* Here and below, /proc is read outside the span whose CPU time is measured. */
+struct frd_usage frd_usage_now(void)
+{
+    const uint64_t bytes = device_bytes();
+    struct frd_usage usage = cpu_usage();
+    usage.device_bytes = bytes;
+    return usage;
+}
+
+struct frd_usage frd_usage_since(const struct frd_usage *start)
+{
+    const struct frd_usage now = cpu_usage();
+    const uint64_t bytes = device_bytes();
+    const bool known = bytes != FRD_UNKNOWN && start->device_bytes != FRD_UNKNOWN;
+    return (struct frd_usage){
+        .user_ns = now.user_ns - start->user_ns,
+        .system_ns = now.system_ns - start->system_ns,
+        .voluntary_switches = now.voluntary_switches - start->voluntary_switches,
+        .involuntary_switches = now.involuntary_switches - start->involuntary_switches,
+        .device_bytes = known ? bytes - start->device_bytes : FRD_UNKNOWN,
+    };
+}
+
+static void *out_of_memory(uint64_t size_bytes, struct frd_error *error)
+{
+    frd_error_set(error, FRD_IMPOSSIBLE,
+                  "cannot get %s of memory; lower the distance, the block size or the clients",
+                  frd_show_bytes(size_bytes).text);
+    return NULL;
+}
+
+void *frd_allocate(size_t count, size_t size_bytes, struct frd_error *error)
+{
+    const size_t total_bytes = frd_round_up(frd_max(count * size_bytes, 1), FRD_CACHE_LINE_BYTES);
+    void *const memory = aligned_alloc(FRD_CACHE_LINE_BYTES, total_bytes);
+    return memory != NULL ? memset(memory, 0, total_bytes) : out_of_memory(total_bytes, error);
+}
+
+uint8_t *frd_map_buffers(size_t size_bytes, struct frd_error *error)
+{
+    void *const memory =
+        mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory != MAP_FAILED ? memset(memory, 0, size_bytes) : out_of_memory(size_bytes, error);
+}
+
+void frd_unmap_buffers(uint8_t *buffers, size_t size_bytes)
+{
+    if (buffers != NULL)
+        munmap(buffers, size_bytes);
+}
+
+uint64_t frd_fresh_seed(void)
+{
+    return frd_seed_for(frd_monotonic_ns() ^ (uint64_t)time(NULL) << 32, (uint64_t)getpid());
+}
+
+void frd_thread_cpus(struct frd_cpu_list *list)
+{
+    cpu_set_t set;
+    list->count = 0;
+    if (sched_getaffinity(0, sizeof set, &set) != 0)
+        return;
+    for (size_t cpu = 0; cpu < FRD_CPU_LIMIT; cpu++)
+        if (CPU_ISSET(cpu, &set))
+            list->cpus[list->count++] = (uint16_t)cpu;
+}
+
+int frd_thread_confine(const struct frd_cpu_list *list)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (uint32_t i = 0; i < list->count; i++)
+        CPU_SET(list->cpus[i], &set);
+    return sched_setaffinity(0, sizeof set, &set) == 0 ? 0 : errno;
+}
+
+bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *argument,
+                      struct frd_error *error)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    if (cpu != FRD_ANY_CPU) {
+        cpu_set_t set;
+        CPU_ZERO(&set);
+        CPU_SET((size_t)cpu, &set);
+        pthread_attr_setaffinity_np(&attributes, sizeof set, &set);
+    }
+    const int cause = pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+
+    return cause == 0 || FRD_FAIL(error, FRD_IMPOSSIBLE,
+                                  "cannot start a thread: %s; ask for fewer, or raise 'ulimit -u'",
+                                  strerror(cause));
+}

@@ -1,0 +1,72 @@
+/* What one thread counts and times while the clock runs. Recorders are merged afterwards. */
+#ifndef FRD_RECORD_RECORDER_H
+#define FRD_RECORD_RECORDER_H
+
+#include "base/histogram.h"
+#include "os/clock.h"
+
+enum frd_operation {
+    FRD_OP_READ,
+    FRD_OP_ADVISE,
+    FRD_OP_SUBMIT,
+    FRD_OP_STALL,
+    FRD_OP_COUNT,
+};
+
+struct frd_counts {
+    uint64_t accesses;
+    uint64_t bytes;
+    uint64_t reads;
+    uint64_t hints;
+    uint64_t short_reads;
+    uint64_t waits;
+    uint64_t wasted_bytes;
+    uint64_t helper_reads; /* of `reads`: thrown away by prefetch threads */
+    uint64_t async_reads;  /* of `reads`: flagged IOSQE_ASYNC */
+    uint64_t distance_sum;
+};
+
+struct frd_recorder {
+    struct frd_counts counts;
+    struct frd_clock clock;
+    bool timed;
+    uint64_t mark_ns; /* the last clock reading: one operation's end is the next one's start */
+    struct frd_histogram latency[FRD_OP_COUNT];
+};
+
+const char *frd_operation_name(enum frd_operation operation);
+
+void frd_recorder_init(struct frd_recorder *recorder, struct frd_clock clock, bool timed);
+void frd_recorder_merge(struct frd_recorder *into, const struct frd_recorder *from);
+
+/* Call after anything slow that is not an operation, or the next one is charged with it. */
+FRD_HOT void frd_recorder_mark(struct frd_recorder *recorder)
+{
+    if (FRD_LIKELY(recorder->timed))
+        recorder->mark_ns = frd_clock_now_ns(&recorder->clock);
+}
+
+/* Records an operation that ran from `start_ns` to the mark. */
+FRD_HOT void frd_recorder_span(struct frd_recorder *recorder, enum frd_operation operation,
+                               uint64_t start_ns)
+{
+    /* After a move to another CPU, its cycle counter may be a few ticks behind. */
+    if (FRD_LIKELY(recorder->timed))
+        frd_histogram_add(&recorder->latency[operation], FRD_LIKELY(recorder->mark_ns >= start_ns)
+                                                             ? recorder->mark_ns - start_ns
+                                                             : 0);
+}
+
+/* Records an operation that ran from the mark until now. */
+FRD_HOT void frd_recorder_lap(struct frd_recorder *recorder, enum frd_operation operation)
+{
+    if (FRD_LIKELY(recorder->timed)) {
+        const uint64_t now_ns = frd_clock_now_ns(&recorder->clock);
+        const uint64_t start_ns = recorder->mark_ns;
+        recorder->mark_ns = now_ns;
+        frd_histogram_add(&recorder->latency[operation],
+                          FRD_LIKELY(now_ns >= start_ns) ? now_ns - start_ns : 0);
+    }
+}
+
+#endif
