@@ -1,0 +1,25 @@
+/*
+ * What the asynchronous backends share: staging, waiting, retrying and draining.
+ *
+ *   idle --start--> staged --flush--> in flight --reap--> done or failed
+ *                     ^------- short or interrupted -------'
+ */
+#ifndef FRD_BACKEND_ASYNC_H
+#define FRD_BACKEND_ASYNC_H
+
+#include "backend/io.h"
+
+void frd_async_start(struct frd_io *io, struct frd_request *request);
+enum frd_waited frd_async_finish(struct frd_io *io, struct frd_request *request);
+void frd_async_settle(struct frd_io *io);
+
+/* Submits everything staged, and reaps what has finished meanwhile. */
+void frd_async_flush(struct frd_io *io);
+
+/* The read that finished first, waiting if there is none. NULL after an error. */
+struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *waited);
+
+/* For `reap`, which first moves the recorder's mark if it has made a system call. */
+void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result);
+
+#endif

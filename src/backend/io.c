@@ -1,0 +1,101 @@
+#include "backend/io.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A call that keeps getting nowhere must end the run, not hang it. */
+enum {
+    RETRY_LIMIT = 100
+};
+
+static size_t memory_bytes(const struct frd_backend_config *config)
+{
+    return (size_t)config->buffers * config->buffer_bytes;
+}
+
+bool frd_io_open(struct frd_io *io)
+{
+    const struct frd_backend_config *const config = io->config;
+
+    io->pad_mask = config->alignment == 0 ? 0 : config->alignment - 1;
+    io->free_buffers = frd_allocate(config->buffers, sizeof io->free_buffers[0], &io->error);
+    if (io->free_buffers == NULL)
+        return false;
+    io->memory = frd_map_buffers(memory_bytes(config), &io->error);
+    if (io->memory == NULL)
+        return false;
+
+    io->free_top = io->free_buffers;
+    for (size_t i = config->buffers; i > 0; i--)
+        *io->free_top++ = io->memory + (i - 1) * config->buffer_bytes;
+    return io->backend->open == NULL || io->backend->open(io);
+}
+
+void frd_io_close(struct frd_io *io)
+{
+    if (io->state != NULL)
+        io->backend->close(io);
+    /* The kernel may yet write into a read that could not be reaped, so its memory must stay. */
+    if (io->in_flight == 0)
+        frd_unmap_buffers(io->memory, memory_bytes(io->config));
+    free(io->free_buffers);
+}
+
+static bool fail(struct frd_request *request, int cause)
+{
+    request->state = FRD_REQUEST_FAILED;
+    request->cause = (int16_t)cause;
+    return true;
+}
+
+bool frd_request_absorb(struct frd_io *io, struct frd_request *request, int64_t result)
+{
+    if (result < 0) {
+        const bool passing = result == -EINTR || result == -EAGAIN;
+        return passing && ++request->retries < RETRY_LIMIT ? false : fail(request, (int)-result);
+    }
+    if (request->done_bytes + result >= request->extent.length) {
+        request->state = FRD_REQUEST_DONE;
+        return true;
+    }
+
+    /* A direct read must go on from an aligned place. No progress means that the file ends here. */
+    const uint32_t kept_bytes = (uint32_t)result & ~io->pad_mask;
+    io->recorder.counts.short_reads++;
+    if (kept_bytes == 0 && (result == 0 || ++request->retries >= RETRY_LIMIT)) {
+        request->done_bytes += (uint32_t)result;
+        return fail(request, 0);
+    }
+    request->done_bytes += kept_bytes;
+    return false;
+}
+
+void frd_request_raise(struct frd_io *io, const struct frd_request *request)
+{
+    const char *const cause = request->cause != 0
+                                  ? strerror(request->cause)
+                                  : "unexpected end of file; the file shrank during the run";
+    frd_error_set(&io->error, FRD_FAILED, "%s: read at offset %" PRIu64 ": %s",
+                  io->files[request->extent.file].path,
+                  request->extent.offset + request->done_bytes, cause);
+}
+
+int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
+                    struct frd_recorder *recorder)
+{
+    for (uint32_t retries = 0; extent.length > 0;) {
+        const uint32_t length = (uint32_t)frd_min(extent.length, FRD_HINT_LIMIT_BYTES);
+        const int cause = frd_file_hint(file, extent.offset, length);
+        frd_recorder_lap(recorder, FRD_OP_ADVISE);
+        recorder->counts.hints++;
+
+        if (FRD_LIKELY(cause == 0)) {
+            extent.offset += length;
+            extent.length -= length;
+        } else if (cause != EINTR || ++retries == RETRY_LIMIT) {
+            return cause;
+        }
+    }
+    return 0;
+}

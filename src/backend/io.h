@@ -1,0 +1,122 @@
+/* One client's requests, buffers and backend, and the steps that all backends share. */
+#ifndef FRD_BACKEND_IO_H
+#define FRD_BACKEND_IO_H
+
+#include "backend/backend.h"
+#include "os/file.h"
+#include "record/recorder.h"
+
+enum frd_request_state {
+    FRD_REQUEST_IDLE, /* the kernel has not heard of it */
+    FRD_REQUEST_STAGED,
+    FRD_REQUEST_HINTED,
+    FRD_REQUEST_IN_FLIGHT,
+    FRD_REQUEST_DONE,
+    FRD_REQUEST_FAILED,
+};
+
+/* One read, which serves one access or several adjacent ones. */
+struct frd_request {
+    struct frd_extent extent;
+    enum frd_request_state state;
+    uint32_t done_bytes;
+    uint32_t accesses;
+    uint32_t reads_before; /* how many reads were outstanding when this one started */
+    uint8_t *buffer;
+    uint64_t submitted_ns;
+    uint16_t retries;
+    int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
+
+    /* The stream's own. */
+    bool backward;
+    uint32_t *lengths; /* of the accesses in delivery order, when there are several */
+
+    struct frd_request *next;    /* in the stream's free list or delivery order */
+    struct frd_request *next_io; /* in the staged or the finished queue */
+};
+
+struct frd_request_queue {
+    struct frd_request *first;
+    struct frd_request *last;
+};
+
+/* What was really in effect, for the record. */
+struct frd_ring_modes {
+    bool used;
+    bool registered_buffers;
+    bool registered_files;
+    int registration_cause; /* the errno, where buffers were wished for and refused */
+};
+
+struct frd_io {
+    const struct frd_backend *backend;
+    const struct frd_backend_config *config;
+    void *state; /* the backend's own */
+    uint32_t client;
+    const struct frd_file *files;
+    uint32_t file_count;
+    uint32_t pad_mask; /* rounds a direct read's length up to the alignment */
+
+    /* Last in, first out, so that CPU-cache misses do not grow with the distance. */
+    uint8_t **free_top;
+    uint8_t **free_buffers;
+    uint8_t *memory;
+
+    struct frd_request_queue staged;
+    struct frd_request_queue finished; /* filled only if `keeps_finished` */
+    bool keeps_finished;
+    uint32_t staged_reads;
+    uint32_t staged_accesses;
+    uint32_t in_flight;
+
+    struct frd_ring_modes ring;
+    struct frd_recorder recorder;
+    struct frd_error error;
+};
+
+/* The caller has set the backend, config, client, files and recorder. */
+bool frd_io_open(struct frd_io *io);
+void frd_io_close(struct frd_io *io);
+
+/* Takes one call's result, a count or a negated errno. Returns false if the rest must be read. */
+bool frd_request_absorb(struct frd_io *io, struct frd_request *request, int64_t result);
+
+/* Turns a failed request into the client's error. */
+void frd_request_raise(struct frd_io *io, const struct frd_request *request);
+
+/* Hints all of an extent, in as many calls as that takes. Returns 0 or an errno. */
+int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
+                    struct frd_recorder *recorder);
+
+/* The `finish` of every backend that reads with pread. */
+enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request);
+
+FRD_HOT void frd_request_take_buffer(struct frd_io *io, struct frd_request *request)
+{
+    request->buffer = *--io->free_top;
+}
+
+FRD_HOT void frd_request_return_buffer(struct frd_io *io, const struct frd_request *request)
+{
+    *io->free_top++ = request->buffer;
+}
+
+/* The arguments of the call that reads what a request still lacks. */
+struct frd_transfer {
+    uint8_t *buffer;
+    uint64_t offset;
+    uint32_t length;
+};
+
+FRD_HOT struct frd_transfer frd_request_transfer(const struct frd_io *io,
+                                                 const struct frd_request *request)
+{
+    const uint32_t lacking_bytes = request->extent.length - request->done_bytes;
+    return (struct frd_transfer){
+        .buffer = request->buffer + request->done_bytes,
+        .offset = request->extent.offset + request->done_bytes,
+        .length = (lacking_bytes + io->pad_mask) & ~io->pad_mask,
+    };
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Every block in file order, or in its reverse. */
+#include "pattern/pattern.h"
+
+static void choose_forward(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)
+{
+    const uint64_t first = pattern->position;
+    for (size_t i = 0; i < count; i++)
+        accesses[i].offset = first + i;
+}
+
+static void choose_backward(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)
+{
+    const uint64_t first = pattern->layout.blocks - 1 - pattern->position;
+    for (size_t i = 0; i < count; i++)
+        accesses[i].offset = first - i;
+}
+
+const struct frd_pattern_type frd_pattern_forward = {
+    .visits_once = true,
+    .is_scan = true,
+    .choose = choose_forward,
+};
+
+const struct frd_pattern_type frd_pattern_backward = {
+    .visits_once = true,
+    .is_scan = true,
+    .choose = choose_backward,
+};

@@ -1,0 +1,80 @@
+/*
+ * The look-ahead engine. Every run, on every backend, goes through its one loop.
+ *
+ * With distance 6 and combining up to 3, on the accesses 10 11 12 40 77 78 79 5:
+ *
+ *      delivered |         held          | pending |  not yet taken
+ *          ...   | [10 11 12]  [40]      |  77 78  |  79  5  ...
+ *                    a read    a read      may grow
+ *
+ * Each step finishes the oldest read, tells the policy, takes one access off the front, looks
+ * ahead until the policy's limits say stop, flushes, and hands the access to the consumer.
+ */
+#ifndef FRD_STREAM_STREAM_H
+#define FRD_STREAM_STREAM_H
+
+#include "backend/io.h"
+#include "pattern/pattern.h"
+#include "policy/policy.h"
+
+enum frd_order {
+    FRD_ORDER_STREAM,
+    FRD_ORDER_COMPLETION,
+};
+
+/* `take` may be NULL. The data is valid until it returns. */
+struct frd_consumer {
+    void (*take)(struct frd_consumer *consumer, const uint8_t *data, uint32_t length);
+};
+
+struct frd_stream_config {
+    uint32_t max_combine; /* no policy's limit is ever above this */
+    uint32_t batch;       /* staged reads may wait for this many, while finished ones are in hand */
+    enum frd_order order;
+};
+
+struct frd_stream {
+    struct frd_window window;
+    struct frd_policy *policy;
+    struct frd_consumer *consumer;
+    uint32_t batch;
+
+    /* The pattern's latest accesses. The pending ones end just before `next`. */
+    const struct frd_extent *next;
+    const struct frd_extent *end;
+    struct frd_extent *accesses;
+    struct frd_pattern *pattern;
+    bool ended;
+
+    /* Requests in delivery order. In completion order, the backend's finished queue serves. */
+    struct frd_request *oldest;
+    struct frd_request **newest_link;
+    struct frd_request *free_requests;
+
+    /* A combined read of which only some accesses have been delivered. */
+    struct frd_request *current;
+    uint32_t current_accesses;
+    uint32_t current_bytes;
+
+    struct frd_request *requests;
+    uint32_t *lengths;
+    struct frd_io io;
+};
+
+/*
+ * The caller has zeroed the stream, set the pattern, policy and consumer, and made `io` ready for
+ * frd_io_open. Errors go to `io.error`. Close the stream whether or not it opened.
+ */
+bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *config);
+void frd_stream_close(struct frd_stream *stream);
+
+/* The memory that a stream needs besides its buffers. */
+uint64_t frd_stream_bytes(uint32_t depth, uint32_t max_combine);
+
+/* Delivers `count` accesses. Returns false if the pattern ended first, or after an error. */
+bool frd_stream_advance(struct frd_stream *stream, uint32_t count);
+
+/* Waits for whatever is in flight, and counts what was fetched and not delivered as waste. */
+void frd_stream_stop(struct frd_stream *stream);
+
+#endif
