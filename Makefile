@@ -1,0 +1,26 @@
+# make              the four programs, here
+# make setup        install the Debian packages that the other goals on the line need
+# make demo         distance 0 beside distance 20
+# make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart
+# make lint         format, static analysis and layering
+# make typecheck    gcc and clang, with warnings as errors
+# make bench        the harness against fio and a bare loop
+#
+# WITHOUT="liburing libaio" builds as if those libraries were missing.
+
+.DEFAULT_GOAL := all
+.PHONY: all setup demo test lint typecheck bench clean
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+
+# The other goals run in a second make, which sees the libraries that setup has just installed.
+LATER := $(filter-out setup,$(MAKECMDGOALS))
+setup:
+	@scripts/dev/setup.sh $(LATER)
+	$(if $(LATER),@$(MAKE) --no-print-directory $(LATER))
+$(LATER): setup
+	@:
+
+else
+include scripts/dev/build.mk
+endif

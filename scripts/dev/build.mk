@@ -1,0 +1,94 @@
+# The rules behind the Makefile's goals.
+
+comma := ,
+BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
+BIN ?= $(if $(SANITIZE),$(BUILD),.)
+
+# Each optional library is detected by linking against it.
+links = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return $4; }' | \
+	$(CC) -D_GNU_SOURCE $(CPPFLAGS) -include $2 -x c - $(LDFLAGS) $3 -o /dev/null 2>/dev/null && echo yes))
+HAVE_LIBURING := $(call links,liburing,liburing.h,-luring,io_uring_get_events(0))
+HAVE_LIBAIO := $(call links,libaio,libaio.h,-laio,io_destroy(0))
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
+DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
+	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO)
+LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(CPPFLAGS)
+CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)
+LINK := $(CC) $(CODE) $(LDFLAGS)
+LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) $(LDLIBS)
+
+READERS := sequential-read random-read prefetch-threads
+PROGRAMS := $(addprefix $(BIN)/,$(READERS) foreread)
+
+UNBUILT := $(if $(HAVE_LIBURING),,src/backend/io_uring.c) $(if $(HAVE_LIBAIO),,src/backend/libaio.c)
+LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c))
+SHARED_SOURCES := $(filter-out $(READERS:%=src/cmd/%.c),$(wildcard src/cmd/*.c))
+FOREREAD_SOURCES := $(wildcard src/cmd/foreread/*.c)
+SOURCES := $(LIBRARY_SOURCES) $(wildcard src/cmd/*.c) $(FOREREAD_SOURCES)
+
+objects = $(1:%.c=$(BUILD)/%.o)
+LIBRARY := $(BUILD)/libforeread.a
+
+all: $(PROGRAMS)
+
+# Rewritten when the flags or the libraries found change, which rebuilds everything.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(LINK) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LINK) $(LIBS)' >$@
+FORCE:
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@echo "cc $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/cmd/%.o $(call objects,$(SHARED_SOURCES)) $(LIBRARY)
+	@echo "link $@"
+	@$(LINK) $^ $(LIBS) -o $@
+
+$(BIN)/foreread: $(call objects,$(FOREREAD_SOURCES) $(SHARED_SOURCES)) $(LIBRARY)
+	@echo "link $@"
+	@$(LINK) $^ $(LIBS) -o $@
+
+demo: all
+	@scripts/demo.sh
+
+# ---- Tests ----
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+
+$(UNIT_TESTS): %: %.o $(LIBRARY)
+	@$(LINK) $^ $(LIBS) -lcmocka -o $@
+
+test: all $(UNIT_TESTS)
+	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
+
+# ---- Checks ----
+
+C_FILES = $(shell find include src tests -name '*.[ch]')
+SHELL_FILES = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SHELL_FILES)
+	scripts/dev/check-layers.sh
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE)
+
+# gcc finds some faults only while it optimises.
+typecheck:
+	$(MAKE) BUILD=build/gcc BIN=build/gcc CC=gcc CFLAGS='-O2 -Werror' all
+	clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+
+clean:
+	rm -rf build $(READERS) foreread
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,48 @@
+/* Command lines. Options may stand anywhere, and "-1" is an operand. */
+#ifndef FRD_CMD_ARGS_H
+#define FRD_CMD_ARGS_H
+
+#include "base/error.h"
+
+enum {
+    ARGS_FLAG_LIMIT = 80
+};
+
+struct flag {
+    const char *name;
+    const char *argument; /* NULL for a switch, which also takes "=on" and "=off" */
+    const char *help;
+    const char *preset;
+    char letter;
+};
+
+struct command {
+    const char *usage; /* lines that follow "Usage: " */
+    const char *about;
+    const char *epilogue; /* examples */
+    const struct flag *flags;
+    size_t flag_count;
+    /* Hears of each option in turn. */
+    void (*take)(void *context, const struct flag *flag, const char *value);
+    void *context;
+};
+
+struct operands {
+    size_t count;
+    char **each;
+};
+
+/*
+ * Reads the whole line even after an error, so that --json is heard wherever it stands. Reorders
+ * `argv`. For --help and --version it prints and exits.
+ */
+struct operands args_parse(const struct command *command, int argc, char **argv,
+                           struct frd_error *error);
+
+/* Refuses too few operands, or too many. */
+bool args_expect(const struct command *command, struct operands operands, size_t least, size_t most,
+                 struct frd_error *error);
+
+bool args_switch(const struct flag *flag, const char *value, struct frd_error *error);
+
+#endif

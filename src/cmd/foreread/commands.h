@@ -1,0 +1,8 @@
+/* The subcommands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef FRD_CMD_FOREREAD_COMMANDS_H
+#define FRD_CMD_FOREREAD_COMMANDS_H
+
+int mkfile_main(int argc, char **argv);
+int cache_main(int argc, char **argv);
+
+#endif

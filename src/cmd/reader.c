@@ -1,0 +1,107 @@
+#include "cmd/reader.h"
+
+#include <string.h>
+
+#include "cmd/args.h"
+#include "cmd/console.h"
+#include "cmd/text.h"
+#include "run/options.h"
+
+struct invocation {
+    struct frd_spec spec;
+    bool json;
+};
+
+static const struct flag json_flag = {.name = "json", .help = "print the result record, not text"};
+
+static void take(void *context, const struct flag *flag, const char *value)
+{
+    struct invocation *const invocation = context;
+    if (strcmp(flag->name, json_flag.name) == 0)
+        invocation->json = args_switch(flag, value, &invocation->spec.error);
+    else
+        frd_spec_set(&invocation->spec, flag->name, value);
+}
+
+static size_t list_flags(enum frd_program program, struct flag *flags)
+{
+    size_t count = 0;
+    for (const struct frd_option *option = frd_options; option->name != NULL; option++)
+        if (option->help != NULL && frd_option_applies(option, program))
+            flags[count++] = (struct flag){option->name, option->argument, option->help,
+                                           option->preset, option->letter};
+    flags[count++] = json_flag;
+    return count;
+}
+
+static void write_epilogue(const struct reader *reader, char *text, size_t size)
+{
+    size_t used = (size_t)snprintf(text, size, "Backends:");
+    for (const struct frd_backend *const *backend = frd_backends; *backend != NULL; backend++)
+        used += (size_t)snprintf(text + used, size - used, " %s%s%c", (*backend)->name,
+                                 (*backend)->missing_library != NULL ? " (not built)" : "",
+                                 backend[1] != NULL ? ',' : '.');
+    snprintf(text + used, size - used,
+             "\nSizes: 512, 8K, 1.5G (powers of 1024). Counts: 100000, 100_000, 1e5, 100k.\n"
+             "Times need a unit: ns, us, ms, s or m.\n"
+             "Exit status: 0 ran, 1 failed, 2 bad input, 3 impossible here, 128 + signal.\n"
+             "\nExamples:\n%s",
+             reader->examples);
+}
+
+static void parse(const struct reader *reader, int argc, char **argv, struct invocation *invocation)
+{
+    struct frd_spec *const spec = &invocation->spec;
+    struct flag flags[ARGS_FLAG_LIMIT];
+    char epilogue[2048];
+    write_epilogue(reader, epilogue, sizeof epilogue);
+
+    const struct command command = {
+        .usage = reader->usage,
+        .about = reader->about,
+        .epilogue = epilogue,
+        .flags = flags,
+        .flag_count = list_flags(reader->program, flags),
+        .take = take,
+        .context = invocation,
+    };
+    const struct operands operands = args_parse(&command, argc, argv, &spec->error);
+
+    size_t taken = 0;
+    for (; taken < operands.count && reader->operands[taken] != NULL; taken++) {
+        const char *const name = reader->operands[taken];
+        if (frd_spec_has(spec, name))
+            frd_error_set(&spec->error, FRD_INVALID,
+                          "%s is given twice, as '%.64s' and as --%s; drop one", name,
+                          operands.each[taken], name);
+        frd_spec_set(spec, name, operands.each[taken]);
+    }
+    args_expect(&command, operands, 1, taken, &spec->error);
+}
+
+int reader_main(const struct reader *reader, int argc, char **argv)
+{
+    struct invocation invocation = {.json = false};
+    console_start(frd_program_name(reader->program));
+    frd_spec_init(&invocation.spec, reader->program);
+    parse(reader, argc, argv, &invocation);
+
+    struct frd_result *const result = frd_run_watched(&invocation.spec, console_watch());
+    if (result == NULL)
+        return console_finish(&(struct frd_error){FRD_FAILED, "out of memory"});
+    console_clear_progress();
+
+    if (invocation.json) {
+        frd_result_write(result, stdout);
+        putchar('\n');
+    } else if (result->ran) {
+        text_print_result(result);
+    }
+    for (enum frd_warning warning = 0; result->ran && warning < FRD_WARN_COUNT; warning++)
+        if (result->warnings.messages[warning][0] != '\0')
+            console_warn("%s [%s]", result->warnings.messages[warning], frd_warning_code(warning));
+
+    const int status = console_finish(&result->error);
+    frd_result_free(result);
+    return status;
+}

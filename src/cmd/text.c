@@ -1,0 +1,159 @@
+#include "cmd/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "run/options.h"
+
+enum {
+    BAR_WIDTH = 40
+};
+
+static const char *or_unknown(const char *fact)
+{
+    return fact[0] != '\0' ? fact : "unknown";
+}
+
+static void print_setup(const struct frd_spec *spec)
+{
+    const struct frd_backend_options *const options = &spec->backend_options;
+    const struct frd_block_size size = spec->block_size;
+
+    printf("%s %s: ", frd_program_name(spec->program), spec->file);
+    if (spec->program == FRD_SEQUENTIAL_READ)
+        printf("%s, ", spec->direction == FRD_FORWARD ? "forward" : "backward");
+    if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
+        printf("%" PRIu32 " %s thread%s, ", options->threads, options->hint ? "hinting" : "reading",
+               options->threads == 1 ? "" : "s");
+    printf("%s%s, distance %" PRIu32 ", ", spec->backend->name,
+           spec->direct && spec->backend != &frd_backend_direct ? " with O_DIRECT" : "",
+           spec->distance);
+    if (size.min_bytes != size.max_bytes)
+        printf("%s to ", frd_show_bytes(size.min_bytes).text);
+    printf("%s blocks, ", frd_show_bytes(size.max_bytes).text);
+    if (spec->combine > 1)
+        printf("combine %" PRIu32 ", ", spec->combine);
+    if (spec->clients > 1)
+        printf("%" PRIu32 " clients, ", spec->clients);
+    if (spec->order == FRD_ORDER_COMPLETION)
+        printf("completion order, ");
+    printf("seed %" PRIu64 "\n", spec->seed);
+}
+
+static void print_conditions(const struct frd_result *result)
+{
+    const struct frd_disk *const disk = &result->disk;
+
+    printf("  host      kernel %s, %s", or_unknown(result->host.kernel),
+           disk->filesystem[0] == '\0' && disk->device[0] != '\0' ? "no filesystem"
+                                                                  : or_unknown(disk->filesystem));
+    if (disk->device[0] != '\0')
+        printf(" on %s", disk->device);
+    if (disk->read_ahead_kb != FRD_UNKNOWN)
+        printf(", readahead %s", frd_show_bytes(disk->read_ahead_kb * FRD_KIB).text);
+    puts(result->host.is_virtual == FRD_ANSWER_YES ? ", virtual machine" : "");
+
+    if (result->spec.backend->traits & FRD_NO_DATA) {
+        puts("  cache     not used: this backend reads nothing");
+        return;
+    }
+    printf("  cache     %s", frd_option_word(&result->spec, "cache").text);
+    if (isnan(result->resident_before))
+        printf(", not verified");
+    else
+        printf(", %s of %s resident at the start", frd_show_percent(result->resident_before).text,
+               frd_show_bytes(result->region_bytes).text);
+    if (result->spec.cache != FRD_CACHE_KEEP)
+        printf(", set up in %s", frd_show_ns(result->prepare_ns).text);
+    putchar('\n');
+}
+
+static void print_count(uint64_t count, const char *noun)
+{
+    if (count != 0 && count != FRD_UNKNOWN)
+        printf(", %s %s", frd_show_count(count).text, noun);
+}
+
+static void print_totals(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_usage *const usage = &result->usage;
+    const double seconds = (double)frd_max(result->elapsed_ns, 1) / (double)FRD_SECOND_NS;
+    const uint64_t own_reads = counts->reads - counts->helper_reads;
+
+    printf("  time      %s%s (CPU: %s user, %s system, %s switches)\n",
+           frd_show_ns(result->elapsed_ns).text,
+           result->error.status != FRD_OK ? ", cut short" : "", frd_show_ns(usage->user_ns).text,
+           frd_show_ns(usage->system_ns).text,
+           frd_show_count(usage->voluntary_switches + usage->involuntary_switches).text);
+
+    printf("  rate      %s reads/s, %.1f MiB/s",
+           frd_show_count((uint64_t)((double)own_reads / seconds)).text,
+           (double)counts->bytes / (double)FRD_MIB / seconds);
+    if (own_reads != counts->accesses)
+        print_count((uint64_t)((double)counts->accesses / seconds), "accesses/s");
+
+    printf("\n  requests  %s reads", frd_show_count(counts->reads).text);
+    print_count(counts->helper_reads, "of them thrown away");
+    print_count(counts->short_reads, "short");
+    print_count(counts->hints, "hints");
+    print_count(counts->waits, "waits");
+    if (!isnan(result->mean_distance))
+        printf(", mean distance %.1f", result->mean_distance);
+
+    printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
+    if (counts->wasted_bytes > 0)
+        printf("%s wasted, ", frd_show_bytes(counts->wasted_bytes).text);
+    if (usage->device_bytes == FRD_UNKNOWN)
+        puts("bytes from the device unknown");
+    else
+        printf("%s from the device\n", frd_show_bytes(usage->device_bytes).text);
+    if (result->checksum != FRD_UNKNOWN)
+        printf("  checksum  %08" PRIx64 "\n", result->checksum);
+}
+
+static void print_row(int64_t floor_ns, uint64_t count, uint64_t total)
+{
+    static const char bar[BAR_WIDTH + 1] = "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@";
+    const int width = (int)((count * BAR_WIDTH + total / 2) / total);
+    printf("%16" PRId64 " |%-*.*s %" PRIu64 "\n", floor_ns, BAR_WIDTH, width, bar, count);
+}
+
+static void print_histogram(const char *name, const struct frd_histogram *histogram)
+{
+    const uint64_t total = frd_histogram_count(histogram);
+    if (total == 0)
+        return;
+
+    uint64_t rows[FRD_LOG2_ROWS];
+    frd_histogram_log2(histogram, rows);
+    size_t first = 0;
+    size_t last = FRD_LOG2_ROWS - 1;
+    while (rows[first] == 0)
+        first++;
+    while (rows[last] == 0)
+        last--;
+
+    printf("\n  %s (ns)\n", name);
+    printf("%16s %41s %s\n", "value", "------------- Distribution -------------", "count");
+    print_row(first == 0 ? -1 : (int64_t)frd_log2_row_floor_ns(first - 1), 0, total);
+    for (size_t row = first; row <= last; row++)
+        print_row((int64_t)frd_log2_row_floor_ns(row), rows[row], total);
+    print_row((int64_t)frd_log2_row_floor_ns(last + 1), 0, total);
+
+    printf("  p50 %s, p90 %s, p99 %s, p99.9 %s, max %s\n",
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 500)).text,
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 900)).text,
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 990)).text,
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 999)).text,
+           frd_show_ns(histogram->max_ns).text);
+}
+
+void text_print_result(const struct frd_result *result)
+{
+    print_setup(&result->spec);
+    print_conditions(result);
+    print_totals(result);
+    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+        print_histogram(frd_operation_name(operation), &result->recorder.latency[operation]);
+}

@@ -1,0 +1,9 @@
+#ifndef FRD_CMD_TEXT_H
+#define FRD_CMD_TEXT_H
+
+#include "run/result.h"
+
+/* A few summary lines, then each operation's histogram as DTrace's quantize() lays it out. */
+void text_print_result(const struct frd_result *result);
+
+#endif

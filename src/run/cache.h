@@ -1,0 +1,20 @@
+/* Putting a file's region into a cache state, and proving that it got there. */
+#ifndef FRD_RUN_CACHE_H
+#define FRD_RUN_CACHE_H
+
+#include "base/watch.h"
+#include "run/target.h"
+
+/* The cached fraction of the region, or NAN where the kernel hides it. */
+double frd_cache_resident(const struct frd_target *target);
+
+/* Why frd_cache_resident gave NAN, and what to do about it. */
+const char *frd_cache_hidden_reason(const struct frd_target *target);
+
+/* Where the state cannot be seen, these do their best and succeed. */
+bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
+                     struct frd_error *error);
+bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
+                    struct frd_error *error);
+
+#endif

@@ -1,0 +1,131 @@
+/* What can be told from the options alone. */
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "run/plan.h"
+
+static bool has_trait(const struct frd_spec *spec, enum frd_backend_trait trait)
+{
+    return (spec->backend->traits & trait) != 0;
+}
+
+static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
+                          struct frd_error *error)
+{
+    struct frd_backend_options *const options = &spec->backend_options;
+
+    if (spec->backend == &frd_backend_fadvise) {
+        spec->backend = &frd_backend_pread;
+        options->hint = true;
+    }
+    if (spec->backend != &frd_backend_pread || spec->direct)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "prefetch threads fill the page cache for a buffered pread; for %s, use "
+                        "random-read",
+                        spec->direct ? "O_DIRECT" : spec->backend->name);
+    if ((uint64_t)options->threads * spec->clients > FRD_THREAD_LIMIT)
+        return FRD_FAIL(error, FRD_INVALID, "threads: the limit is %d for all clients together",
+                        FRD_THREAD_LIMIT);
+
+    if (options->threads == 0)
+        spec->distance = 0;
+    else if (spec->distance == 0)
+        frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                 "at distance 0 the threads have nothing to do; give a distance, or pass -n 0");
+    return true;
+}
+
+static bool check_backend(struct frd_spec *spec, struct frd_error *error)
+{
+    if (spec->backend->missing_library != NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "%s is unavailable: this program was built without %s; run 'make setup' "
+                        "and build again",
+                        spec->backend->name, spec->backend->missing_library);
+
+    spec->direct = spec->direct || has_trait(spec, FRD_IMPLIES_DIRECT);
+    if (spec->direct && !has_trait(spec, FRD_TAKES_DIRECT))
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "%s hints fill the page cache, which O_DIRECT bypasses; with --direct, "
+                        "choose --backend pread, io_uring, libaio or workers",
+                        spec->backend->name);
+
+    const struct frd_backend_options *const options = &spec->backend_options;
+    if (spec->backend == &frd_backend_io_uring && options->sqpoll &&
+        options->task_work != FRD_TASK_WORK_NORMAL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "with --sqpoll the polling thread does the task work; drop --task-work");
+
+    if (has_trait(spec, FRD_NO_DATA))
+        spec->cache = FRD_CACHE_KEEP;
+    return true;
+}
+
+static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warnings *warnings)
+{
+    const struct frd_backend_options *const options = &spec->backend_options;
+    const bool ring = spec->backend == &frd_backend_io_uring;
+    const struct {
+        bool idle;
+        const char *name;
+        const char *needs;
+    } cases[] = {
+        {!ring && options->async != FRD_ASYNC_NEVER, "async", "--backend io_uring"},
+        {!ring && options->sqpoll, "sqpoll", "--backend io_uring"},
+        {!ring && options->task_work != FRD_TASK_WORK_NORMAL, "task-work", "--backend io_uring"},
+        {!ring && options->register_buffers == FRD_WISH_ON, "register-buffers",
+         "--backend io_uring"},
+        {!ring && options->register_files == FRD_WISH_ON, "register-files", "--backend io_uring"},
+        {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->batch > 1, "batch", "an asynchronous backend"},
+        {has_trait(spec, FRD_NO_DATA) && spec->checksum, "checksum", "a backend that reads"},
+        {spec->program == FRD_SEQUENTIAL_READ && spec->no_repeat, "no-repeat", "random-read"},
+    };
+
+    for (size_t i = 0; i < FRD_COUNT_OF(cases); i++)
+        if (cases[i].idle)
+            frd_warn(warnings, FRD_WARN_OPTION_IGNORED, "--%s changes nothing here; it needs %s",
+                     cases[i].name, cases[i].needs);
+}
+
+static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnings *warnings)
+{
+    if (spec->distance == 0)
+        return;
+
+    if (!has_trait(spec, FRD_LOOKS_AHEAD) && spec->program != FRD_PREFETCH_THREADS)
+        frd_warn(warnings, FRD_WARN_DISTANCE_IGNORED,
+                 "the %s backend only reads on demand, so distance %" PRIu32
+                 " changes nothing; to read ahead, choose %sio_uring, libaio or workers",
+                 spec->backend->name, spec->distance, spec->direct ? "" : "fadvise, ");
+    else if (spec->distance < spec->combine)
+        frd_warn(warnings, FRD_WARN_COMBINE_LIMITED,
+                 "distance %" PRIu32 " keeps reads below the %" PRIu32
+                 " blocks of --combine; raise the distance to at least that",
+                 spec->distance, spec->combine);
+
+    if (has_trait(spec, FRD_NEEDS_DIRECT) && !spec->direct)
+        frd_warn(warnings, FRD_WARN_LIBAIO_BUFFERED,
+                 "without O_DIRECT, libaio does each read as it is submitted, so nothing overlaps; "
+                 "add --direct");
+}
+
+bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct frd_error *error)
+{
+    frd_error_merge(error, &spec->error);
+    if (error->status != FRD_OK)
+        return false;
+    if (spec->file[0] == '\0')
+        return FRD_FAIL(error, FRD_INVALID, "no FILE was given; --help shows how to begin");
+    if ((uint64_t)spec->block_size.max_bytes * spec->combine > FRD_READ_LIMIT_BYTES)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "the limit for one read is %s; lower --block-size or --combine",
+                        frd_show_bytes(FRD_READ_LIMIT_BYTES).text);
+
+    if (spec->program == FRD_PREFETCH_THREADS && !check_threads(spec, warnings, error))
+        return false;
+    if (!check_backend(spec, error))
+        return false;
+    warn_of_idle_options(spec, warnings);
+    warn_of_idle_distance(spec, warnings);
+    return true;
+}

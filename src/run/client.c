@@ -1,0 +1,107 @@
+#include "run/client.h"
+
+#include <string.h>
+
+/*
+ * A client looks at the time and the stop flags between slices of accesses. Slices grow while they
+ * are quick, so that looking costs nothing on cached reads and still comes promptly on slow ones.
+ */
+enum {
+    SLICE_LIMIT = 128
+};
+#define QUICK_SLICE_NS (200 * FRD_MICROSECOND_NS)
+#define PROGRESS_INTERVAL_NS (200 * FRD_MILLISECOND_NS)
+
+bool frd_client_open(struct frd_race *race, uint32_t number)
+{
+    const struct frd_plan *const plan = race->plan;
+    const struct frd_spec *const spec = plan->spec;
+    struct frd_client *const client = &race->clients[number];
+    struct frd_io *const io = &client->stream.io;
+
+    client->pattern = frd_plan_pattern(plan, number);
+    client->policy = plan->policy;
+    frd_work_init(&client->work, plan, race->watch);
+    client->stream.pattern = &client->pattern;
+    client->stream.policy = &client->policy;
+    client->stream.consumer = &client->work.consumer;
+
+    io->backend = plan->backend;
+    io->config = &plan->backend_config;
+    io->client = number;
+    io->files = &client->file;
+    io->file_count = 1;
+    frd_recorder_init(&io->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
+
+    /* A descriptor of its own, because readahead state and advice live in the open file. */
+    const char *const path = frd_target_of(plan->targets, number)->path;
+    if (!frd_file_open(&client->file, path, spec->direct, &io->error))
+        return false;
+    const int cause = frd_file_advise(&client->file, spec->advice);
+    if (cause != 0)
+        return FRD_FAIL(&io->error, FRD_IMPOSSIBLE, "%s: it takes no advice: %s; drop --advice",
+                        path, strerror(cause));
+    return frd_stream_open(&client->stream, &plan->stream_config);
+}
+
+void frd_client_close(struct frd_race *race, uint32_t number)
+{
+    frd_stream_close(&race->clients[number].stream);
+    frd_file_close(&race->clients[number].file);
+}
+
+static void show_progress(const struct frd_race *race, uint64_t elapsed_ns)
+{
+    const struct frd_spec *const spec = race->plan->spec;
+    uint64_t accesses = 0;
+    for (uint32_t i = 0; i < spec->clients; i++)
+        accesses += atomic_load_explicit(&race->clients[i].progress, memory_order_relaxed);
+
+    const double by_count = (double)accesses / (double)race->plan->accesses;
+    const double by_time = spec->time_ns == 0 ? 0 : (double)elapsed_ns / (double)spec->time_ns;
+    race->watch->progress("reading", by_count > by_time ? by_count : by_time);
+}
+
+static void read_until_done(struct frd_race *race, struct frd_client *client, bool reports)
+{
+    struct frd_recorder *const recorder = &client->stream.io.recorder;
+    const uint64_t time_ns = race->plan->spec->time_ns;
+    const uint64_t origin_ns =
+        frd_clock_now_ns(&recorder->clock) - (frd_monotonic_ns() - race->start_ns);
+    uint64_t before_ns = 0;
+    uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
+
+    frd_recorder_mark(recorder);
+    for (uint32_t slice = 1; frd_stream_advance(&client->stream, slice);) {
+        client->interrupted = frd_watch_stopped(race->watch);
+        if (client->interrupted || atomic_load_explicit(&race->failed, memory_order_relaxed))
+            return;
+
+        const uint64_t now_ns = frd_clock_now_ns(&recorder->clock) - origin_ns;
+        /* The calibrated clock may be a shade fast, and the result is by the other one. */
+        if (time_ns != 0 && now_ns >= time_ns && frd_monotonic_ns() - race->start_ns >= time_ns)
+            return;
+        slice = now_ns - before_ns < QUICK_SLICE_NS
+                    ? (uint32_t)frd_min(2 * (uint64_t)slice, SLICE_LIMIT)
+                    : 1;
+        before_ns = now_ns;
+
+        atomic_store_explicit(&client->progress, recorder->counts.accesses, memory_order_relaxed);
+        if (now_ns >= report_ns) {
+            show_progress(race, now_ns);
+            report_ns = now_ns + PROGRESS_INTERVAL_NS;
+        }
+        frd_recorder_mark(recorder);
+    }
+}
+
+void frd_client_run(struct frd_race *race, uint32_t number)
+{
+    struct frd_client *const client = &race->clients[number];
+
+    read_until_done(race, client, number == 0 && race->watch->progress != NULL);
+    client->elapsed_ns = frd_monotonic_ns() - race->start_ns;
+    if (client->stream.io.error.status != FRD_OK)
+        race->failed = true;
+    frd_stream_stop(&client->stream);
+}

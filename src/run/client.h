@@ -1,0 +1,34 @@
+/* One reader: its own descriptor, pattern, policy, stream and consumer. */
+#ifndef FRD_RUN_CLIENT_H
+#define FRD_RUN_CLIENT_H
+
+#include <stdalign.h>
+
+#include "run/work.h"
+
+/* What the clients of a run have in common. While they run, they only read it. */
+struct frd_race {
+    const struct frd_plan *plan;
+    const struct frd_watch *watch;
+    struct frd_client *clients;
+    uint64_t start_ns;
+    atomic_bool failed; /* one client's failure stops the others */
+};
+
+struct frd_client {
+    alignas(FRD_CACHE_LINE_BYTES) struct frd_stream stream;
+    struct frd_policy policy;
+    struct frd_pattern pattern;
+    struct frd_file file;
+    struct frd_work work;
+    uint64_t elapsed_ns;
+    bool interrupted;
+    _Atomic uint64_t progress; /* accesses so far, a little out of date */
+};
+
+/* All three run on the client's own thread. Errors go to `stream.io.error`. */
+bool frd_client_open(struct frd_race *race, uint32_t number);
+void frd_client_run(struct frd_race *race, uint32_t number);
+void frd_client_close(struct frd_race *race, uint32_t number);
+
+#endif

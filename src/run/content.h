@@ -1,0 +1,14 @@
+#ifndef FRD_RUN_CONTENT_H
+#define FRD_RUN_CONTENT_H
+
+#include "record/warning.h"
+#include "run/target.h"
+
+/*
+ * Warns of a region that a device would not really have to read. With `keep_cache`, it looks only
+ * in ways that leave the cache as it is.
+ */
+void frd_content_check(const struct frd_target *target, bool keep_cache,
+                       struct frd_warnings *warnings);
+
+#endif

@@ -1,0 +1,147 @@
+#include "run/options.h"
+
+#include <string.h>
+
+#define FIELD(kind, member)                                                                        \
+    .type = &frd_value_##kind, .field_offset = offsetof(struct frd_spec, member),                  \
+    .field_bytes = sizeof((struct frd_spec){0}.member)
+#define COUNT(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_COUNT, min, max}
+#define SIZE(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_BYTES, min, max}
+#define TIME(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_NS, min, max}
+
+enum {
+    SEQUENTIAL = 1 << FRD_SEQUENTIAL_READ,
+    RANDOM = 1 << FRD_RANDOM_READ,
+    THREADS = 1 << FRD_PREFETCH_THREADS,
+};
+
+#define COUNT_LIMIT UINT64_C(1000000000000000000)
+#define DAY_NS (86400 * FRD_SECOND_NS)
+
+static const char distance_help[] = "accesses started and not yet consumed";
+
+/* clang-format off */
+const struct frd_option frd_options[] = {
+    {"file", "FILE", NULL, NULL, FIELD(path, file)},
+
+    {"backend", "NAME", "fadvise", "how to read; see below",
+     FIELD(backend, backend), .programs = SEQUENTIAL | RANDOM},
+    {"backend", "NAME", "pread", "the reader always preads; fadvise is the same as -f",
+     FIELD(backend, backend), .programs = THREADS},
+    {"direct", NULL, NULL, "open with O_DIRECT: for pread, io_uring, libaio and workers",
+     FIELD(switch, direct)},
+    {"distance", "N", "0", distance_help,
+     COUNT(distance, 0, FRD_DISTANCE_LIMIT), .programs = SEQUENTIAL | RANDOM},
+    {"distance", "N", "32", distance_help,
+     COUNT(distance, 0, FRD_DISTANCE_LIMIT), .programs = THREADS},
+    {"direction", "1|-1", "1", "forward or backward, in figures or in words",
+     FIELD(direction, direction), .programs = SEQUENTIAL},
+    {"count", "N", "100000", "accesses in each loop",
+     COUNT(count, 1, COUNT_LIMIT), .programs = RANDOM | THREADS},
+    {"threads", "N", "1", "prefetch threads for each reader; 0 is the baseline",
+     COUNT(backend_options.threads, 0, FRD_THREAD_LIMIT), .programs = THREADS, .letter = 'n'},
+    {"hint", NULL, NULL, "the threads hint, instead of reading and discarding",
+     FIELD(switch, backend_options.hint), .programs = THREADS, .letter = 'f'},
+
+    {"block-size", "SIZE", "8K", "bytes in each access, or MIN-MAX for sizes that vary",
+     FIELD(block_size, block_size), .quantity = {FRD_UNIT_BYTES, 1, FRD_READ_LIMIT_BYTES}},
+    {"offset", "SIZE", "0", "where the region to read begins",
+     SIZE(offset, 0, INT64_MAX)},
+    {"size", "SIZE", NULL, "the region's length (default: to the end of the file)",
+     SIZE(size_bytes, 1, INT64_MAX)},
+    {"loops", "N", "1", "repeat the pattern",
+     COUNT(loops, 1, COUNT_LIMIT)},
+    {"time", "TIME", NULL, "stop after this long, if the pattern has not ended by then",
+     TIME(time_ns, 1, 365 * DAY_NS)},
+    {"cache", "cold|warm|keep", "cold", "page-cache state to set up before the clock starts",
+     FIELD(choice, cache)},
+    {"advice", "normal|random|sequential|noreuse", "normal", "whole-file advice to the kernel",
+     FIELD(choice, advice)},
+    {"seed", "N", NULL, "fixes the random order (default: a new one each run)",
+     FIELD(seed, seed), .quantity = {FRD_UNIT_COUNT, 0, UINT64_MAX}},
+    {"no-repeat", NULL, NULL, "random order, but each block once",
+     FIELD(switch, no_repeat)},
+    {"combine", "N", "1", "merge up to N adjacent blocks into one read",
+     COUNT(combine, 1, FRD_COMBINE_LIMIT)},
+    {"clients", "N", "1", "readers that start together; {client} in FILE is 0, 1, ...",
+     COUNT(clients, 1, FRD_THREAD_LIMIT)},
+    {"cpus", "LIST", NULL, "pin clients, then threads, to these CPUs in turn: 0,2-5",
+     FIELD(cpus, backend_options.cpus), .quantity = {FRD_UNIT_COUNT, 0, FRD_CPU_LIMIT - 1}},
+    {"order", "stream|completion", "stream", "deliver in request order, or as reads finish",
+     FIELD(choice, order)},
+    {"batch", "N", NULL, "reads to submit at once (default: 1; 16 in completion order)",
+     COUNT(batch, 1, FRD_DISTANCE_LIMIT)},
+    {"workers", "N", "3", "threads of the workers backend, shared by all clients",
+     COUNT(backend_options.workers, 1, FRD_THREAD_LIMIT)},
+
+    {"async", "never|always|pg18|pg19", "never", "io_uring: when reads get IOSQE_ASYNC",
+     FIELD(choice, backend_options.async)},
+    {"register-buffers", "auto|on|off", "auto", "io_uring: registered buffers",
+     FIELD(choice, backend_options.register_buffers)},
+    {"register-files", "auto|on|off", "auto", "io_uring: registered files",
+     FIELD(choice, backend_options.register_files)},
+    {"sqpoll", NULL, NULL, "io_uring: a kernel thread polls for submissions",
+     FIELD(switch, backend_options.sqpoll)},
+    {"task-work", "normal|coop|defer", "normal", "io_uring: when completions are processed",
+     FIELD(choice, backend_options.task_work)},
+
+    {"work", "BYTES", "0", "bytes of each block that the consumer adds up",
+     SIZE(work_bytes, 0, FRD_GIB)},
+    {"work-time", "TIME", "0", "the consumer spins this long for each access",
+     TIME(work_time_ns, 0, DAY_NS)},
+    {"checksum", NULL, NULL, "CRC-32 of the delivered bytes, in delivery order",
+     FIELD(switch, checksum)},
+    {"timing", "all|off", "all", "time each call, for the histograms",
+     FIELD(choice, timing)},
+    {"clock", "auto|monotonic", "auto", "auto takes the cycle counter if the kernel does",
+     FIELD(choice, clock)},
+    {"label", "NAME=VALUE", NULL, "carried into the record; repeatable",
+     FIELD(label, labels)},
+    {0},
+};
+/* clang-format on */
+
+_Static_assert(FRD_COUNT_OF(frd_options) <= 64, "`given` has a bit for each option");
+
+bool frd_option_applies(const struct frd_option *option, enum frd_program program)
+{
+    return option->programs == 0 || (option->programs & 1U << program) != 0;
+}
+
+const struct frd_option *frd_option_find(enum frd_program program, const char *name)
+{
+    for (const struct frd_option *option = frd_options; option->name != NULL; option++)
+        if (frd_option_applies(option, program) && strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+bool frd_option_parse(const struct frd_option *option, struct frd_spec *spec, const char *text)
+{
+    return option->type->parse(option, text, (char *)spec + option->field_offset, &spec->error);
+}
+
+struct frd_shown frd_option_word(const struct frd_spec *spec, const char *name)
+{
+    const struct frd_option *const option = frd_option_find(spec->program, name);
+    uint32_t index;
+    memcpy(&index, (const char *)spec + option->field_offset, sizeof index);
+    return frd_choice_word(option->argument, index);
+}
+
+void frd_options_write(const struct frd_spec *spec, struct frd_json *json)
+{
+    frd_json_open(json, "params", '{');
+    for (const struct frd_option *option = frd_options; option->name != NULL; option++) {
+        if (!frd_option_applies(option, spec->program) || option->type->write == NULL)
+            continue;
+
+        char key[32];
+        snprintf(key, sizeof key, "%s%s", option->name,
+                 option->quantity.unit == FRD_UNIT_NS ? "_ns" : "");
+        for (char *dash = strchr(key, '-'); dash != NULL; dash = strchr(dash, '-'))
+            *dash = '_';
+        option->type->write(option, (const char *)spec + option->field_offset, json, key);
+    }
+    frd_json_close(json, '}');
+}

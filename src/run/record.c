@@ -1,0 +1,224 @@
+/* The result record. docs/record.md describes it; a field, once released, stays. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "run/options.h"
+#include "run/result.h"
+
+enum {
+    SCHEMA = 1
+};
+
+static void write_answer(struct frd_json *json, const char *key, enum frd_answer answer)
+{
+    if (answer == FRD_ANSWER_UNKNOWN)
+        frd_json_null(json, key);
+    else
+        frd_json_bool(json, key, answer == FRD_ANSWER_YES);
+}
+
+static void write_checksum(struct frd_json *json, uint64_t checksum)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%08" PRIx32, (uint32_t)checksum);
+    frd_json_string(json, "checksum", checksum == FRD_UNKNOWN ? NULL : text);
+}
+
+static void write_heading(const struct frd_result *result, struct frd_json *json)
+{
+    static const char *const statuses[] = {
+        [FRD_OK] = "ok",
+        [FRD_FAILED] = "failed",
+        [FRD_INVALID] = "failed",
+        [FRD_IMPOSSIBLE] = "skipped",
+        [FRD_INTERRUPTED] = "interrupted",
+    };
+    struct tm utc;
+    char started[32];
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&result->started, &utc));
+
+    frd_json_count(json, "schema", SCHEMA);
+    frd_json_string(json, "program", frd_program_name(result->spec.program));
+    frd_json_string(json, "version", FRD_VERSION);
+    frd_json_string(json, "started", started);
+    frd_json_string(json, "status", statuses[result->error.status]);
+    frd_json_string(json, "error", frd_result_error(result));
+    frd_json_bool(json, "simulated", false);
+
+    frd_json_open(json, "labels", '{');
+    for (const char *name = result->spec.labels; *name != '\0';) {
+        const char *const value = frd_label_next(name);
+        frd_json_string(json, name, value);
+        name = frd_label_next(value);
+    }
+    frd_json_close(json, '}');
+}
+
+static void write_host(const struct frd_host *host, const struct frd_disk *disk,
+                       struct frd_json *json)
+{
+    frd_json_open(json, "host", '{');
+    frd_json_fact(json, "name", host->name);
+    frd_json_fact(json, "kernel", host->kernel);
+    frd_json_fact(json, "architecture", host->architecture);
+    frd_json_fact(json, "cpu", host->cpu);
+    frd_json_count(json, "cpus", host->cpus);
+    frd_json_count(json, "memory_bytes", host->memory_bytes);
+    write_answer(json, "virtual", host->is_virtual);
+    frd_json_fact(json, "filesystem", disk->filesystem);
+    frd_json_fact(json, "mount_options", disk->mount_options);
+    frd_json_fact(json, "device", disk->device);
+    frd_json_fact(json, "device_model", disk->model);
+    write_answer(json, "rotational", disk->rotational);
+    frd_json_fact(json, "scheduler", disk->scheduler);
+    frd_json_count(json, "queue_size", disk->queue_size);
+    frd_json_count(json, "read_ahead_kb", disk->read_ahead_kb);
+    frd_json_close(json, '}');
+}
+
+static void write_cache(const struct frd_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "cache", '{');
+    frd_json_string(json, "requested", frd_option_word(&result->spec, "cache").text);
+    frd_json_real(json, "resident_before", result->resident_before);
+    frd_json_count(json, "prepare_ns", result->prepare_ns);
+    frd_json_count(json, "region_bytes", result->region_bytes);
+    frd_json_close(json, '}');
+}
+
+static void write_engine(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_engine *const engine = &result->engine;
+
+    frd_json_open(json, "engine", '{');
+    frd_json_string(json, "clock", engine->clock);
+    frd_json_count(json, "batch", result->ran ? engine->batch : FRD_UNKNOWN);
+    if (engine->ring.used) {
+        frd_json_open(json, "io_uring", '{');
+        frd_json_bool(json, "registered_buffers", engine->ring.registered_buffers);
+        frd_json_bool(json, "registered_files", engine->ring.registered_files);
+        frd_json_bool(json, "sqpoll", result->spec.backend_options.sqpoll);
+        frd_json_string(json, "task_work", frd_option_word(&result->spec, "task-work").text);
+        frd_json_close(json, '}');
+    } else {
+        frd_json_null(json, "io_uring");
+    }
+    frd_json_close(json, '}');
+}
+
+static void write_totals(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } totals[] = {
+        {"elapsed_ns", result->elapsed_ns},
+        {"accesses", counts->accesses},
+        {"bytes", counts->bytes},
+        {"reads", counts->reads},
+        {"hints", counts->hints},
+        {"short_reads", counts->short_reads},
+        {"helper_reads", counts->helper_reads},
+        {"async_reads", counts->async_reads},
+        {"waits", counts->waits},
+        {"wasted_bytes", counts->wasted_bytes},
+        {"device_bytes", result->usage.device_bytes},
+        {"user_ns", result->usage.user_ns},
+        {"system_ns", result->usage.system_ns},
+        {"voluntary_switches", result->usage.voluntary_switches},
+        {"involuntary_switches", result->usage.involuntary_switches},
+        {"work_sum", result->work_sum},
+    };
+
+    frd_json_open(json, "totals", '{');
+    for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
+        frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
+    frd_json_real(json, "mean_distance", result->ran ? result->mean_distance : (double)NAN);
+    write_checksum(json, result->ran ? result->checksum : FRD_UNKNOWN);
+    frd_json_close(json, '}');
+}
+
+static void write_clients(const struct frd_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "clients", '[');
+    for (uint32_t i = 0; result->ran && i < result->spec.clients; i++) {
+        const struct frd_client_result *const client = &result->clients[i];
+        frd_json_open(json, NULL, '{');
+        frd_json_count(json, "elapsed_ns", client->elapsed_ns);
+        frd_json_count(json, "accesses", client->accesses);
+        frd_json_count(json, "bytes", client->bytes);
+        write_checksum(json, client->checksum);
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, ']');
+}
+
+static void write_histogram(const struct frd_histogram *histogram, const char *key,
+                            struct frd_json *json)
+{
+    const uint64_t count = frd_histogram_count(histogram);
+    if (count == 0)
+        return;
+
+    frd_json_open(json, key, '{');
+    frd_json_count(json, "count", count);
+    frd_json_count(json, "min_ns", histogram->min_ns);
+    frd_json_count(json, "max_ns", histogram->max_ns);
+    frd_json_count(json, "mean_ns", (histogram->sum_ns + count / 2) / count);
+    frd_json_count(json, "p50_ns", frd_histogram_percentile_ns(histogram, 500));
+    frd_json_count(json, "p90_ns", frd_histogram_percentile_ns(histogram, 900));
+    frd_json_count(json, "p99_ns", frd_histogram_percentile_ns(histogram, 990));
+    frd_json_count(json, "p999_ns", frd_histogram_percentile_ns(histogram, 999));
+
+    uint64_t rows[FRD_LOG2_ROWS];
+    frd_histogram_log2(histogram, rows);
+    frd_json_open(json, "buckets", '[');
+    for (size_t row = 0; row < FRD_LOG2_ROWS; row++) {
+        if (rows[row] == 0)
+            continue;
+        frd_json_open(json, NULL, '[');
+        frd_json_count(json, NULL, frd_log2_row_floor_ns(row));
+        frd_json_count(json, NULL, rows[row]);
+        frd_json_close(json, ']');
+    }
+    frd_json_close(json, ']');
+    frd_json_close(json, '}');
+}
+
+void frd_result_write(const struct frd_result *result, FILE *out)
+{
+    struct frd_json json = {.out = out};
+
+    frd_json_open(&json, NULL, '{');
+    write_heading(result, &json);
+    frd_options_write(&result->spec, &json);
+    write_host(&result->host, &result->disk, &json);
+    write_cache(result, &json);
+    write_engine(result, &json);
+    write_totals(result, &json);
+    write_clients(result, &json);
+    frd_json_open(&json, "latency", '{');
+    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+        write_histogram(&result->recorder.latency[operation], frd_operation_name(operation), &json);
+    frd_json_close(&json, '}');
+    frd_warnings_write(&result->warnings, &json);
+    frd_json_close(&json, '}');
+}
+
+char *frd_result_json(const struct frd_result *result)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = open_memstream(&text, &length);
+    if (out == NULL)
+        return NULL;
+
+    frd_result_write(result, out);
+    const bool whole = !ferror(out);
+    if (fclose(out) == 0 && whole)
+        return text;
+    free(text);
+    return NULL;
+}

@@ -1,0 +1,55 @@
+/* What a run found. Counts that were not measured are FRD_UNKNOWN, and fractions NAN. */
+#ifndef FRD_RUN_RESULT_H
+#define FRD_RUN_RESULT_H
+
+#include <time.h>
+
+#include "base/watch.h"
+#include "os/host.h"
+#include "record/warning.h"
+#include "run/spec.h"
+
+struct frd_client_result {
+    uint64_t elapsed_ns;
+    uint64_t accesses;
+    uint64_t bytes;
+    uint64_t checksum;
+};
+
+/* How the engine really ran, where the options left it a choice. */
+struct frd_engine {
+    const char *clock;
+    uint64_t batch;
+    struct frd_ring_modes ring; /* a mode is on only if it was on for every client */
+};
+
+struct frd_result {
+    struct frd_spec spec;
+    struct frd_error error;
+    struct frd_warnings warnings;
+    time_t started;
+    struct frd_host host;
+    struct frd_disk disk; /* under the first file */
+
+    uint64_t region_bytes; /* of all files together */
+    double resident_before;
+    uint64_t prepare_ns;
+
+    bool ran; /* the clock started, so the rest is known */
+    struct frd_engine engine;
+    uint64_t elapsed_ns;
+    struct frd_usage usage;
+    double mean_distance;
+    uint64_t checksum;
+    uint64_t work_sum;
+    struct frd_recorder recorder;
+    struct frd_client_result clients[];
+};
+
+/* frd_run, with progress and a way to stop. */
+struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
+
+/* The record, with no newline. */
+void frd_result_write(const struct frd_result *result, FILE *out);
+
+#endif

@@ -1,0 +1,188 @@
+/* A run from start to end: check, open, prepare the cache, measure, judge. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "run/cache.h"
+#include "run/content.h"
+#include "run/crew.h"
+#include "run/judge.h"
+
+static bool prepare_cache(struct frd_result *result, const struct frd_targets *targets,
+                          const struct frd_watch *watch)
+{
+    const enum frd_cache_state state = result->spec.cache;
+
+    /* Sampling comes first, so that eviction undoes it. */
+    for (uint32_t i = 0; i < targets->count; i++)
+        frd_content_check(&targets->each[i], state == FRD_CACHE_KEEP, &result->warnings);
+
+    const uint64_t start_ns = frd_monotonic_ns();
+    for (uint32_t i = 0; i < targets->count; i++) {
+        if (state == FRD_CACHE_COLD && !frd_cache_evict(&targets->each[i], watch, &result->error))
+            return false;
+        if (state == FRD_CACHE_WARM && !frd_cache_warm(&targets->each[i], watch, &result->error))
+            return false;
+    }
+    result->prepare_ns = state == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
+    return true;
+}
+
+static void measure_cache(struct frd_result *result, const struct frd_targets *targets)
+{
+    double resident_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        const struct frd_target *const target = &targets->each[i];
+        const double resident = frd_cache_resident(target);
+        if (isnan(resident))
+            frd_warn(&result->warnings, FRD_WARN_RESIDENCY_UNKNOWN,
+                     "cannot tell how much of %.400s is cached: %s", target->path,
+                     frd_cache_hidden_reason(target));
+        resident_bytes += resident * (double)target->region.size_bytes;
+    }
+
+    const double resident = result->resident_before = resident_bytes / (double)result->region_bytes;
+    const enum frd_cache_state state = result->spec.cache;
+    if ((state == FRD_CACHE_COLD && resident > 0) || (state == FRD_CACHE_WARM && resident < 1))
+        frd_warn(&result->warnings, FRD_WARN_CACHE_DISTURBED,
+                 "the cache was set up, yet %s of the region was cached when the clock started; "
+                 "stop whatever else uses the file or the memory",
+                 frd_show_percent(resident).text);
+}
+
+static void add_client(struct frd_result *result, const struct frd_client *client,
+                       bool has_checksum)
+{
+    const struct frd_io *const io = &client->stream.io;
+    const struct frd_counts *const counts = &io->recorder.counts;
+    struct frd_ring_modes *const ring = &result->engine.ring;
+
+    result->clients[io->client] = (struct frd_client_result){
+        .elapsed_ns = client->elapsed_ns,
+        .accesses = counts->accesses,
+        .bytes = counts->bytes,
+        .checksum = has_checksum ? client->work.crc : FRD_UNKNOWN,
+    };
+    result->elapsed_ns = frd_max(result->elapsed_ns, client->elapsed_ns);
+    result->checksum = frd_crc32_join((uint32_t)result->checksum, client->work.crc, counts->bytes);
+    result->work_sum += client->work.sum;
+    frd_recorder_merge(&result->recorder, &io->recorder);
+    frd_error_merge(&result->error, &io->error);
+
+    ring->registered_buffers = ring->registered_buffers && io->ring.registered_buffers;
+    ring->registered_files = ring->registered_files && io->ring.registered_files;
+    if (io->ring.registration_cause != 0)
+        ring->registration_cause = io->ring.registration_cause;
+}
+
+static void collect(struct frd_result *result, const struct frd_plan *plan,
+                    const struct frd_client *clients)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const bool has_data = (plan->backend->traits & FRD_NO_DATA) == 0;
+    const bool asynchronous = (plan->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    struct frd_counts *const counts = &result->recorder.counts;
+
+    result->ran = true;
+    result->engine = (struct frd_engine){
+        .clock = frd_clock_name(&plan->clock),
+        .batch = asynchronous ? plan->stream_config.batch : FRD_UNKNOWN,
+        .ring = clients[0].stream.io.ring,
+    };
+    frd_recorder_init(&result->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
+    for (uint32_t i = 0; i < spec->clients; i++)
+        add_client(result, &clients[i], spec->checksum && has_data);
+    for (uint32_t i = 0; i < spec->clients; i++)
+        if (clients[i].interrupted)
+            frd_error_set(&result->error, FRD_INTERRUPTED, "interrupted after %s accesses",
+                          frd_show_count(counts->accesses).text);
+
+    /* Demand reads are held for a moment, but never started. */
+    const double distance_sum = plan->policy.limits.ahead ? (double)counts->distance_sum : 0;
+    result->mean_distance =
+        counts->accesses > 0 ? distance_sum / (double)counts->accesses : (double)NAN;
+    if (!asynchronous && has_data)
+        counts->waits = FRD_UNKNOWN;
+    if (!spec->checksum || !has_data)
+        result->checksum = FRD_UNKNOWN;
+    if (spec->work_bytes == 0 || !has_data)
+        result->work_sum = FRD_UNKNOWN;
+
+    for (uint32_t i = 0; i < plan->targets->count; i++) {
+        const enum frd_store store = plan->targets->each[i].facts.store;
+        if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
+            result->usage.device_bytes = FRD_UNKNOWN;
+    }
+}
+
+static void run_on(struct frd_result *result, const struct frd_targets *targets,
+                   const struct frd_watch *watch)
+{
+    frd_disk_describe(&result->disk, &targets->each[0].file);
+    result->region_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++)
+        result->region_bytes += targets->each[i].region.size_bytes;
+
+    /* Clients open first, so that a backend that cannot run is refused before any eviction. */
+    struct frd_plan plan;
+    if (!frd_plan_make(&plan, &result->spec, targets, &result->warnings, &result->error))
+        return;
+    struct frd_crew *const crew = frd_crew_open(&plan, watch, &result->error);
+    if (crew == NULL)
+        return;
+
+    if ((plan.backend->traits & FRD_NO_DATA) == 0 && prepare_cache(result, targets, watch))
+        measure_cache(result, targets);
+
+    if (result->error.status == FRD_OK &&
+        frd_watch_step(watch, "setting up", NAN, &result->error)) {
+        const struct frd_usage before = frd_usage_now();
+        const struct frd_client *const clients = frd_crew_run(crew);
+        result->usage = frd_usage_since(&before);
+        collect(result, &plan, clients);
+        frd_judge(result, &plan);
+    }
+    frd_crew_close(crew);
+}
+
+struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
+{
+    struct frd_result *const result =
+        calloc(1, sizeof *result + spec->clients * sizeof result->clients[0]);
+    if (result == NULL)
+        return NULL;
+    result->spec = *spec;
+    result->started = time(NULL);
+    result->disk = FRD_DISK_UNKNOWN;
+    result->region_bytes = result->prepare_ns = FRD_UNKNOWN;
+    result->resident_before = NAN;
+    frd_host_describe(&result->host);
+
+    if (frd_spec_check(&result->spec, &result->warnings, &result->error)) {
+        struct frd_targets targets;
+        if (frd_targets_open(&targets, &result->spec, &result->error))
+            run_on(result, &targets, watch);
+        frd_targets_close(&targets);
+    }
+    return result;
+}
+
+struct frd_result *frd_run(const struct frd_spec *spec)
+{
+    return frd_run_watched(spec, &(struct frd_watch){0});
+}
+
+enum frd_status frd_result_status(const struct frd_result *result)
+{
+    return result->error.status;
+}
+
+const char *frd_result_error(const struct frd_result *result)
+{
+    return result->error.status != FRD_OK ? result->error.message : NULL;
+}
+
+void frd_result_free(struct frd_result *result)
+{
+    free(result);
+}

@@ -1,0 +1,93 @@
+/* Everything that describes a run. A plain value: copy it freely. */
+#ifndef FRD_RUN_SPEC_H
+#define FRD_RUN_SPEC_H
+
+#include "backend/backend.h"
+#include "pattern/layout.h"
+#include "stream/stream.h"
+
+enum frd_program {
+    FRD_SEQUENTIAL_READ,
+    FRD_RANDOM_READ,
+    FRD_PREFETCH_THREADS,
+    FRD_PROGRAM_COUNT,
+};
+
+enum frd_cache_state {
+    FRD_CACHE_COLD,
+    FRD_CACHE_WARM,
+    FRD_CACHE_KEEP,
+};
+
+enum frd_direction {
+    FRD_FORWARD,
+    FRD_BACKWARD,
+};
+
+enum frd_timing {
+    FRD_TIMING_ALL,
+    FRD_TIMING_OFF,
+};
+
+enum frd_clock_choice {
+    FRD_USE_BEST_CLOCK,
+    FRD_USE_MONOTONIC_CLOCK,
+};
+
+/* The stated limits. docs/options.md lists them. */
+enum {
+    FRD_DISTANCE_LIMIT = 1000000,
+    FRD_COMBINE_LIMIT = 1024,
+    FRD_THREAD_LIMIT = 1024, /* for clients, for workers, and for all prefetch threads together */
+    FRD_LABEL_BYTES = 16384,
+};
+#define FRD_READ_LIMIT_BYTES FRD_GIB
+#define FRD_MEMORY_LIMIT_BYTES (2 * FRD_GIB)
+
+struct frd_spec {
+    enum frd_program program;
+    uint64_t given; /* a bit for each option that was set, by its place in the table */
+
+    char file[FRD_PATH_BYTES];
+    uint64_t offset;
+    uint64_t size_bytes; /* 0: to the end */
+    struct frd_block_size block_size;
+    enum frd_direction direction;
+    uint64_t count;
+    bool no_repeat;
+    uint64_t seed;
+    uint64_t loops;
+    uint64_t time_ns; /* 0: no limit */
+
+    const struct frd_backend *backend;
+    struct frd_backend_options backend_options;
+    bool direct;
+    uint32_t distance;
+    uint32_t combine;
+    uint32_t batch; /* 0: whatever suits the order */
+    enum frd_order order;
+    uint32_t clients;
+
+    enum frd_cache_state cache;
+    enum frd_advice advice;
+    uint64_t work_bytes;
+    uint64_t work_time_ns;
+    bool checksum;
+    enum frd_timing timing;
+    enum frd_clock_choice clock;
+
+    char labels[FRD_LABEL_BYTES]; /* name, NUL, value, NUL, and so on, up to an empty name */
+    struct frd_error error;       /* the first refusal */
+};
+
+const char *frd_program_name(enum frd_program program);
+
+void frd_spec_init(struct frd_spec *spec, enum frd_program program);
+
+/* Whether the option was set, as opposed to left at its default. */
+bool frd_spec_has(const struct frd_spec *spec, const char *name);
+
+/* The string after this one in `labels`: a name's value, or a value's next name. */
+const char *frd_label_next(const char *text);
+
+#endif

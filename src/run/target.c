@@ -1,0 +1,104 @@
+#include "run/target.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char placeholder[] = "{client}";
+
+static bool refuse_long_name(struct frd_error *error)
+{
+    return FRD_FAIL(error, FRD_INVALID, "file: the name is too long; the limit is %d bytes",
+                    FRD_PATH_BYTES - 1);
+}
+
+bool frd_target_open(struct frd_target *target, const char *path, struct frd_error *error)
+{
+    target->file.fd = -1;
+    if (snprintf(target->path, sizeof target->path, "%s", path) >= (int)sizeof target->path)
+        return refuse_long_name(error);
+    if (!frd_file_open(&target->file, target->path, false, error) ||
+        !frd_file_inspect(&target->file, &target->facts, error))
+        return false;
+    target->region = (struct frd_region){0, target->facts.size_bytes};
+    return true;
+}
+
+/* No client's number is longer than the placeholder, so the result always fits. */
+static void name_for_client(char *path, const char *template, uint32_t client)
+{
+    for (const char *found; (found = strstr(template, placeholder)) != NULL;) {
+        const int length = (int)(found - template);
+        path += snprintf(path, (size_t)length + sizeof placeholder, "%.*s%" PRIu32, length,
+                         template, client);
+        template = found + strlen(placeholder);
+    }
+    memcpy(path, template, strlen(template) + 1);
+}
+
+static bool choose_region(struct frd_target *target, const struct frd_spec *spec,
+                          struct frd_error *error)
+{
+    const uint64_t file_bytes = target->facts.size_bytes;
+    if (file_bytes == 0)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "%s: is empty; 'foreread mkfile FILE 1G' makes a data file", target->path);
+    if (spec->offset >= file_bytes || spec->size_bytes > file_bytes - spec->offset)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "%s: the region runs past the end of the file, which has %" PRIu64
+                        " bytes; lower --offset or --size",
+                        target->path, file_bytes);
+
+    target->region.offset = spec->offset;
+    target->region.size_bytes =
+        spec->size_bytes != 0 ? spec->size_bytes : file_bytes - spec->offset;
+    return true;
+}
+
+static bool check_alignment(struct frd_targets *targets, const struct frd_target *target,
+                            const struct frd_spec *spec, struct frd_error *error)
+{
+    const uint32_t alignment = frd_file_direct_alignment(&target->file);
+    if (alignment == 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "%s: its filesystem would serve O_DIRECT from the page cache; read it "
+                        "buffered, or move it",
+                        target->path);
+
+    const bool odd_blocks = frd_block_size_step(spec->block_size) % alignment != 0;
+    if (odd_blocks || spec->offset % alignment != 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "%s: direct reads need an alignment of %" PRIu32
+                        " bytes; make %s a multiple of that",
+                        target->path, alignment, odd_blocks ? "--block-size" : "--offset");
+    targets->alignment = (uint32_t)frd_max(targets->alignment, alignment);
+    return true;
+}
+
+bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
+                      struct frd_error *error)
+{
+    const uint32_t wanted = strstr(spec->file, placeholder) != NULL ? spec->clients : 1;
+    *targets = (struct frd_targets){.each = frd_allocate(wanted, sizeof targets->each[0], error)};
+    if (targets->each == NULL)
+        return false;
+
+    while (targets->count < wanted) {
+        char path[FRD_PATH_BYTES];
+        name_for_client(path, spec->file, targets->count);
+
+        struct frd_target *const target = &targets->each[targets->count++];
+        if (!frd_target_open(target, path, error) || !choose_region(target, spec, error) ||
+            (spec->direct && !check_alignment(targets, target, spec, error)))
+            return false;
+    }
+    return true;
+}
+
+void frd_targets_close(struct frd_targets *targets)
+{
+    for (uint32_t i = 0; i < targets->count; i++)
+        frd_file_close(&targets->each[i].file);
+    free(targets->each);
+}

@@ -1,0 +1,36 @@
+/* A file to be read: checked, and held open for everything but the timed reads. */
+#ifndef FRD_RUN_TARGET_H
+#define FRD_RUN_TARGET_H
+
+#include "os/file.h"
+#include "run/spec.h"
+
+struct frd_target {
+    char path[FRD_PATH_BYTES];
+    struct frd_file file;
+    struct frd_file_facts facts;
+    struct frd_region region;
+};
+
+/* One for all clients, or one for each. */
+struct frd_targets {
+    uint32_t count;
+    struct frd_target *each;
+    uint32_t alignment; /* the strictest, for a direct run; otherwise 0 */
+};
+
+/* The region is the whole file. Close the target's file whether or not this succeeds. */
+bool frd_target_open(struct frd_target *target, const char *path, struct frd_error *error);
+
+/* Close them whether or not this succeeds. */
+bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
+                      struct frd_error *error);
+void frd_targets_close(struct frd_targets *targets);
+
+static inline const struct frd_target *frd_target_of(const struct frd_targets *targets,
+                                                     uint32_t client)
+{
+    return &targets->each[targets->count == 1 ? 0 : client];
+}
+
+#endif

@@ -1,0 +1,49 @@
+#include "run/work.h"
+
+static uint64_t add_up(const uint8_t *data, uint32_t length, uint64_t wanted_bytes)
+{
+    uint64_t sum = 0;
+    while (wanted_bytes > 0) {
+        const uint64_t count = frd_min(wanted_bytes, length);
+        for (uint64_t i = 0; i < count; i++)
+            sum += data[i];
+        wanted_bytes -= count;
+    }
+    return sum;
+}
+
+/* Sleeping would overshoot a short time several times over. */
+static void spin(const struct frd_work *work, uint64_t duration_ns)
+{
+    const struct frd_clock *const clock = &work->plan->clock;
+    const uint64_t end_ns = frd_clock_now_ns(clock) + duration_ns;
+    while (frd_clock_now_ns(clock) < end_ns && !frd_watch_stopped(work->watch))
+        continue;
+}
+
+static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
+{
+    struct frd_work *const work = (struct frd_work *)consumer;
+    const struct frd_spec *const spec = work->plan->spec;
+
+    work->sum += add_up(data, length, spec->work_bytes);
+    if (spec->checksum)
+        work->crc = frd_crc32(&work->crc_table, work->crc, data, length);
+    if (spec->work_time_ns > 0)
+        spin(work, spec->work_time_ns);
+}
+
+void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
+                   const struct frd_watch *watch)
+{
+    const struct frd_spec *const spec = plan->spec;
+    const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum;
+
+    work->consumer.take = has_work ? take : NULL;
+    work->plan = plan;
+    work->watch = watch;
+    work->sum = 0;
+    work->crc = 0;
+    if (spec->checksum)
+        frd_crc32_init(&work->crc_table);
+}

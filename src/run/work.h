@@ -1,0 +1,21 @@
+/* What the consumer does with each block: WORK, --work-time and --checksum. */
+#ifndef FRD_RUN_WORK_H
+#define FRD_RUN_WORK_H
+
+#include "base/crc32.h"
+#include "base/watch.h"
+#include "run/plan.h"
+
+struct frd_work {
+    struct frd_consumer consumer; /* first, so that one's address is the other's */
+    const struct frd_plan *plan;
+    const struct frd_watch *watch;
+    uint64_t sum;
+    uint32_t crc;
+    struct frd_crc32_table crc_table;
+};
+
+void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
+                   const struct frd_watch *watch);
+
+#endif
