@@ -159,13 +159,13 @@ __attribute__((noinline)) static void gather(struct frd_stream *stream)
     struct frd_window *const window = &stream->window;
 
     while (window->reads < limits->reads) {
-        if (window->pending >= limits->combine) {
-            start_pending(stream, window->pending);
-        } else if (!may_look(window, limits) || !has_next(stream)) {
+        const bool full = window->pending >= limits->combine;
+        if (!full && !(may_look(window, limits) && has_next(stream))) {
             if (window->pending > 0)
                 start_unless_worth_waiting(stream);
             return;
-        } else if (window->pending > 0 && !next_joins(stream)) {
+        }
+        if (full || (window->pending > 0 && !next_joins(stream))) {
             start_pending(stream, window->pending);
         } else {
             stream->next++;
