@@ -74,6 +74,11 @@ static void print_count(uint64_t count, const char *noun)
         printf(", %s %s", frd_show_count(count).text, noun);
 }
 
+static void print_tally(const char *before, uint64_t count, const char *noun)
+{
+    printf("%s%s %s%s", before, frd_show_count(count).text, noun, count == 1 ? "" : "s");
+}
+
 static void print_totals(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->recorder.counts;
@@ -93,11 +98,13 @@ static void print_totals(const struct frd_result *result)
     if (own_reads != counts->accesses)
         print_count((uint64_t)((double)counts->accesses / seconds), "accesses/s");
 
-    printf("\n  requests  %s reads", frd_show_count(counts->reads).text);
+    print_tally("\n  requests  ", counts->reads, "read");
     print_count(counts->helper_reads, "of them thrown away");
     print_count(counts->short_reads, "short");
-    print_count(counts->hints, "hints");
-    print_count(counts->waits, "waits");
+    if (counts->hints > 0)
+        print_tally(", ", counts->hints, "hint");
+    if (counts->waits != FRD_UNKNOWN)
+        print_tally(", ", counts->waits, "wait");
     if (!isnan(result->mean_distance))
         printf(", mean distance %.1f", result->mean_distance);
 
