@@ -81,7 +81,7 @@ lint:
 	shellcheck -x $(SHELL_FILES)
 	scripts/dev/check-layers.sh
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE)
+		xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
 
 # gcc finds some faults only while it optimises.
 typecheck:

@@ -44,9 +44,9 @@ blocks() {
 
 @test "--combine leaves the distance of scattered reads as it is" {
     truncate -s 1G data
-    diff <(calls data random-read data 7 300 --seed 5) \
-        <(calls data random-read data 7 300 --seed 5 --combine 4)
-    [ "$(wc -l <calls.log)" -ge 600 ]
+    calls data random-read data 7 300 --seed 5 >apart
+    calls data random-read data 7 300 --seed 5 --combine 4 | diff apart -
+    [ "$(wc -l <apart)" -eq 600 ]
 }
 
 @test "--combine merges neighbours in both directions" {

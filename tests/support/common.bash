@@ -64,12 +64,14 @@ strace() {
 }
 
 # calls FILE COMMAND...: its hints and preads on FILE, as "hint|read OFFSET LENGTH" lines.
+# The whole trace is left in calls.log.
 calls() {
-    local file=$1 log=calls.$BASHPID.log # two may run at once, as in diff <(calls) <(calls)
+    local file=$1 log=calls.$BASHPID # two may run at once, as in diff <(calls) <(calls)
     shift
     strace -qq -s0 -o "$log" -P "$PWD/$file" -e trace=pread64,preadv,fadvise64 "$@" >calls.out 2>calls.err
     sed -En 's/^pread64\(.*, ([0-9]+), ([0-9]+)\).*/read \2 \1/p
         s/^fadvise64\([0-9]+, ([0-9]+), ([0-9]+), POSIX_FADV_WILLNEED.*/hint \1 \2/p' "$log"
+    mv "$log" calls.log
 }
 
 # skip_unless_runs OPTION...: for a backend that this build or kernel may lack.
