@@ -68,7 +68,14 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 $(UNIT_TESTS): %: %.o $(LIBRARY)
 	@$(LINK) $^ $(LIBS) -lcmocka -o $@
 
-test: all $(UNIT_TESTS)
+# Without libfuse3 it is not built, and the tests that need it skip.
+TEST_DISK := $(shell pkg-config --atleast-version=3.12 fuse3 2>/dev/null && echo $(BUILD)/tests/disk/test-disk)
+
+$(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(LDFLAGS) $< -lfuse3 -o $@
+
+test: all $(TEST_DISK) $(UNIT_TESTS)
 	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
 # ---- Checks ----
