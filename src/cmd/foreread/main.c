@@ -12,6 +12,7 @@ static const struct {
 } subcommands[] = {
     {"mkfile", "make a data file that cannot be compressed", mkfile_main},
     {"cache", "show, evict or warm a file's pages in the cache", cache_main},
+    {"doctor", "try what works here, and say what to do about the rest", doctor_main},
 };
 
 int main(int argc, char **argv)
@@ -31,6 +32,7 @@ int main(int argc, char **argv)
         .usage = "foreread COMMAND [ARGUMENT]...",
         .about = about,
         .epilogue = "Examples:\n"
+                    "  foreread doctor\n"
                     "  foreread mkfile data 1G\n"
                     "  random-read data 0 && random-read data 20",
     };

@@ -1,0 +1,10 @@
+/* Whether this user can trace system calls here. Nothing is mounted, and no setting is changed. */
+#ifndef FRD_OS_TRACER_H
+#define FRD_OS_TRACER_H
+
+#include "base/watch.h"
+
+/* The name of a tracer that attached a probe; or NULL, with each one's trouble and its remedy. */
+const char *frd_tracer_find(const struct frd_watch *watch, struct frd_error *trouble);
+
+#endif
