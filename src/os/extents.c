@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
+#define ENCODED_FLAGS (FIEMAP_EXTENT_ENCODED | FIEMAP_EXTENT_DATA_INLINE)
+
 enum {
     EXTENTS_AT_ONCE = 256
 };
@@ -34,7 +36,7 @@ static bool walk_extents(int fd, struct frd_region region, struct fiemap *query,
                 continue;
             map->hole_bytes -= to - from;
             map->unwritten_bytes += extent->fe_flags & FIEMAP_EXTENT_UNWRITTEN ? to - from : 0;
-            map->compressed_bytes += extent->fe_flags & FIEMAP_EXTENT_ENCODED ? to - from : 0;
+            map->encoded_bytes += extent->fe_flags & ENCODED_FLAGS ? to - from : 0;
             at = to;
         }
         if (at == asked_from)

@@ -36,7 +36,9 @@ static bool refuse_open(const char *path, int cause, bool direct, struct frd_err
     if (cause == EMFILE)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: %s; use fewer clients, or raise 'ulimit -n'",
                         path, strerror(cause));
-    return FRD_FAIL(error, FRD_INVALID, "%s: cannot open it: %s", path, strerror(cause));
+    return FRD_FAIL(error, FRD_INVALID, "%s: cannot open it: %s; %s", path, strerror(cause),
+                    cause == EACCES || cause == EPERM ? "run as a user who may read it"
+                                                      : "check the name");
 }
 
 bool frd_file_open(struct frd_file *file, const char *path, bool direct, struct frd_error *error)

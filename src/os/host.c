@@ -35,3 +35,8 @@ void frd_host_describe(struct frd_host *host)
     }
     frd_sysfs_field("/proc/cpuinfo", "model name", host->cpu, sizeof host->cpu);
 }
+
+uint64_t frd_host_aio_limit(void)
+{
+    return frd_sysfs_number("/proc/sys/fs", "aio-max-nr");
+}

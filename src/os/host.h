@@ -35,6 +35,9 @@ struct frd_disk {
     ((struct frd_disk){.queue_size = FRD_UNKNOWN, .read_ahead_kb = FRD_UNKNOWN})
 
 void frd_host_describe(struct frd_host *host);
+
+/* The most libaio reads that the whole machine allows at once, or FRD_UNKNOWN. */
+uint64_t frd_host_aio_limit(void);
 void frd_disk_describe(struct frd_disk *disk, const struct frd_file *file);
 
 #endif

@@ -80,27 +80,34 @@ static bool drop_until_settled(const struct frd_target *target, const struct frd
     }
 }
 
+static bool can_be_cold(const struct frd_target *target, struct frd_error *error)
+{
+    return target->facts.store != FRD_STORE_MEMORY ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "%s: cannot make it cold, because tmpfs keeps files only in memory; move it to "
+                    "a disk, or pass --cache warm or --cache keep",
+                    target->path);
+}
+
 bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
                      struct frd_error *error)
 {
-    if (target->facts.store == FRD_STORE_MEMORY)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "%s: cannot make it cold, because tmpfs keeps files only in memory; move "
-                        "it to a disk, or pass --cache warm or --cache keep",
-                        target->path);
-
-    struct frd_residency left;
     if (target->region.size_bytes == 0)
         return true;
-    if (!drop_until_settled(target, watch, &left, error))
+
+    struct frd_residency left;
+    if (!can_be_cold(target, error) || !drop_until_settled(target, watch, &left, error))
         return false;
+
+    const char *const cause = target->facts.is_device
+                                  ? "It is mounted, or another process is using it; free it"
+                                  : "Another process has it mapped or is using it, or it lives in "
+                                    "memory; stop that process, use a copy on a disk";
     return left.cached_pages == 0 || left.cached_pages == FRD_UNKNOWN ||
            FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "%s: cannot make it cold: %s of %s pages stay cached. Another process has it "
-                    "mapped or is using it, or it lives in memory; stop that process, use a copy "
-                    "on a disk, or pass --cache keep",
+                    "%s: cannot make it cold: %s of %s pages stay cached. %s, or pass --cache keep",
                     target->path, frd_show_count(left.cached_pages).text,
-                    frd_show_count(left.pages).text);
+                    frd_show_count(left.pages).text, cause);
 }
 
 static bool read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,
@@ -140,25 +147,49 @@ static bool fill(const struct frd_target *target, const struct frd_watch *watch,
     return ok;
 }
 
-bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
-                    struct frd_error *error)
+static bool fits_in_memory(const char *path, uint64_t size_bytes, struct frd_error *error)
 {
     struct frd_host host;
     frd_host_describe(&host);
-    if (target->region.size_bytes > host.memory_bytes)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "%s: cannot make %s warm in %s of memory; read less of it with --size",
-                        target->path, frd_show_bytes(target->region.size_bytes).text,
-                        frd_show_bytes(host.memory_bytes).text);
+    return size_bytes <= host.memory_bytes ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "%s: cannot make %s warm in %s of memory; read less of it with --size", path,
+                    frd_show_bytes(size_bytes).text, frd_show_bytes(host.memory_bytes).text);
+}
+
+bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
+                    struct frd_error *error)
+{
+    if (target->region.size_bytes == 0)
+        return true;
+    if (!fits_in_memory(target->path, target->region.size_bytes, error))
+        return false;
 
     /* Start from nothing each time. What another process holds on to is warm already. */
     double resident;
     if ((target->facts.store != FRD_STORE_MEMORY && !drop(target, error)) ||
         !fill(target, watch, &resident, error))
         return false;
+
+    const bool has_holes_in_memory = target->facts.store == FRD_STORE_MEMORY &&
+                                     target->facts.allocated_bytes < target->facts.size_bytes;
+    const char *const remedy = has_holes_in_memory
+                                   ? "tmpfs keeps no pages for holes, so use 'foreread mkfile'"
+                                   : "read less of it with --size";
     return isnan(resident) || resident >= 1 ||
            FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "%s: cannot make it warm: only %s stays cached; read less of it with --size, "
-                    "or pass --cache keep",
-                    target->path, frd_show_percent(resident).text);
+                    "%s: cannot make it warm: only %s stays cached; %s, or pass --cache keep",
+                    target->path, frd_show_percent(resident).text, remedy);
+}
+
+bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
+                     struct frd_error *error)
+{
+    uint64_t total_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        if (spec->cache == FRD_CACHE_COLD && !can_be_cold(&targets->each[i], error))
+            return false;
+        total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
+    }
+    return spec->cache != FRD_CACHE_WARM || fits_in_memory(spec->file, total_bytes, error);
 }

@@ -11,6 +11,10 @@ double frd_cache_resident(const struct frd_target *target);
 /* Why frd_cache_resident gave NAN, and what to do about it. */
 const char *frd_cache_hidden_reason(const struct frd_target *target);
 
+/* Refuses, without any I/O, a state that is sure to be out of reach. */
+bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
+                     struct frd_error *error);
+
 /* Where the state cannot be seen, these do their best and succeed. */
 bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
                      struct frd_error *error);

@@ -78,6 +78,7 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
         {!ring && options->register_files == FRD_WISH_ON, "register-files", "--backend io_uring"},
         {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->batch > 1, "batch", "an asynchronous backend"},
         {has_trait(spec, FRD_NO_DATA) && spec->checksum, "checksum", "a backend that reads"},
+        {spec->direct && spec->cache == FRD_CACHE_WARM, "cache warm", "reads without O_DIRECT"},
         {spec->program == FRD_SEQUENTIAL_READ && spec->no_repeat, "no-repeat", "random-read"},
     };
 

@@ -35,11 +35,22 @@ static bool is_zero_filled(const struct frd_target *target, bool direct)
     struct frd_file file = {.fd = -1};
     uint8_t *const buffer = frd_map_buffers(SAMPLE_BYTES, &ignored);
 
+    /* No readahead: while in flight it would survive eviction, and we may be unable to see it. */
     const bool zero = buffer != NULL && frd_file_open(&file, target->path, direct, &ignored) &&
+                      frd_file_advise(&file, FRD_ADVICE_RANDOM) == 0 &&
                       samples_are_zero(&file, target->region, buffer);
     frd_file_close(&file);
     frd_unmap_buffers(buffer, SAMPLE_BYTES);
     return zero;
+}
+
+/* Nothing evicts from ZFS's cache, and elsewhere even O_DIRECT may go through the page cache. */
+static bool sampling_warms(const struct frd_target *target, const struct frd_storage_map *map,
+                           bool direct)
+{
+    if (target->facts.store == FRD_STORE_OWN_CACHE)
+        return true;
+    return direct && (map->encoded_bytes > 0 || frd_file_direct_alignment(&target->file) == 0);
 }
 
 void frd_content_check(const struct frd_target *target, bool keep_cache,
@@ -63,12 +74,8 @@ void frd_content_check(const struct frd_target *target, bool keep_cache,
     if (holes + unwritten > NEGLIGIBLE_FRACTION)
         return;
 
-    /* In these cases even O_DIRECT goes through a cache. */
-    const bool sampling_warms = map.compressed_bytes > 0 ||
-                                target->facts.store == FRD_STORE_OWN_CACHE ||
-                                frd_file_direct_alignment(&target->file) == 0;
     const bool direct = keep_cache && target->facts.store != FRD_STORE_MEMORY;
-    if (!(keep_cache && sampling_warms) && is_zero_filled(target, direct))
+    if (!sampling_warms(target, &map, direct) && is_zero_filled(target, direct))
         frd_warn(warnings, FRD_WARN_ZERO_FILLED,
                  "%.400s holds only zeros where sampled, and a filesystem or device may compress "
                  "those away; %s",

@@ -10,6 +10,8 @@
 /* The program's own pages and the filesystem's metadata may come from the device in any run. */
 #define STRAY_BYTES (256 * FRD_KIB)
 
+#define SMALLEST_PAGE_BYTES (4 * FRD_KIB)
+
 static double power(double base, uint64_t exponent)
 {
     double product = 1;
@@ -20,7 +22,15 @@ static double power(double base, uint64_t exponent)
     return product;
 }
 
-/* How many different bytes the clients read: exact for one that never repeats, else expected. */
+/* A random read fetches a whole page, and so caches the small blocks that share it. */
+static uint64_t blocks_per_fetch(const struct frd_pattern *pattern)
+{
+    const struct frd_layout *const layout = &pattern->layout;
+    const uint64_t per_page = frd_min(SMALLEST_PAGE_BYTES / layout->size.max_bytes, layout->blocks);
+    return pattern->type->is_scan ? 1 : frd_max(per_page, 1);
+}
+
+/* Bytes of the reads that no earlier one cached: exact where none repeats, else expected. */
 static double distinct_bytes(const struct frd_result *result, const struct frd_plan *plan)
 {
     const bool share_a_file = plan->targets->count == 1;
@@ -39,7 +49,9 @@ static double distinct_bytes(const struct frd_result *result, const struct frd_p
             untouched *= missed;
 
         if (!share_a_file || client + 1 == result->spec.clients) {
-            total_bytes += (1 - untouched) * (double)pattern.layout.region.size_bytes;
+            const uint64_t together = blocks_per_fetch(&pattern);
+            total_bytes += (1 - power(untouched, together)) *
+                           (double)pattern.layout.region.size_bytes / (double)together;
             untouched = 1;
         }
     }
@@ -68,6 +80,16 @@ static void judge_device(struct frd_result *result, double distinct)
                  frd_show_bytes(device_bytes).text);
 }
 
+static const char *remedy_for_repeats(const struct frd_spec *spec)
+{
+    if (spec->program == FRD_SEQUENTIAL_READ)
+        return spec->loops > 1 ? "use a larger file in one loop, or --cache warm"
+                               : "give each client its own file with {client}, or use --cache warm";
+    if (spec->block_size.max_bytes < SMALLEST_PAGE_BYTES)
+        return "use a larger file, fewer reads, or blocks of a page or more";
+    return "use a larger file, fewer reads, or --no-repeat in one loop";
+}
+
 static void judge_repeats(struct frd_result *result, double distinct)
 {
     const struct frd_spec *const spec = &result->spec;
@@ -76,11 +98,10 @@ static void judge_repeats(struct frd_result *result, double distinct)
     const bool hits_mislead =
         !spec->direct && spec->cache != FRD_CACHE_WARM && !(result->resident_before >= 1);
 
-    if (spec->program != FRD_SEQUENTIAL_READ && hits_mislead && distinct < bytes / 2)
+    if (hits_mislead && distinct < bytes / 2)
         frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
-                 "about %s of the reads repeat a block, and so find it cached; use a larger file, "
-                 "fewer reads, or --no-repeat in one loop",
-                 frd_show_percent(1 - distinct / bytes).text);
+                 "about %s of the reads repeat an earlier one's data, and so find it cached; %s",
+                 frd_show_percent(1 - distinct / bytes).text, remedy_for_repeats(spec));
 }
 
 static void judge_file(struct frd_result *result, const struct frd_target *target)

@@ -1,10 +1,12 @@
 #include "run/plan.h"
 
 #include "base/units.h"
+#include "os/host.h"
 
 enum {
     COMPLETION_BATCH = 16,
     BUFFER_ALIGNMENT = 64,
+    RING_DEPTH_LIMIT = 32768,
 };
 
 /* Each purpose has a random stream of its own. Clients take the numbers from here up. */
@@ -92,6 +94,25 @@ static bool check_memory(const struct frd_plan *plan, struct frd_error *error)
                     frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
 }
 
+/* The kernel would refuse these too, but only after seconds spent faulting in the buffers. */
+static bool check_depth(const struct frd_plan *plan, struct frd_error *error)
+{
+    const struct frd_backend_config *const config = &plan->backend_config;
+
+    if (plan->backend == &frd_backend_io_uring && config->depth > RING_DEPTH_LIMIT)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "io_uring takes at most %d reads at once; lower the distance",
+                        RING_DEPTH_LIMIT);
+
+    const uint64_t limit =
+        plan->backend == &frd_backend_libaio ? frd_host_aio_limit() : FRD_UNKNOWN;
+    return (uint64_t)config->depth * config->clients <= limit ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "libaio takes at most %s reads at once here; keep distance times clients below "
+                    "fs.aio-max-nr",
+                    frd_show_count(limit).text);
+}
+
 bool frd_plan_make(struct frd_plan *plan, const struct frd_spec *spec,
                    const struct frd_targets *targets, struct frd_warnings *warnings,
                    struct frd_error *error)
@@ -127,7 +148,7 @@ bool frd_plan_make(struct frd_plan *plan, const struct frd_spec *spec,
             (uint32_t)frd_round_up(read_bytes, frd_max(targets->alignment, BUFFER_ALIGNMENT)),
         .alignment = targets->alignment,
     };
-    if (!check_memory(plan, error))
+    if (!check_memory(plan, error) || !check_depth(plan, error))
         return false;
 
     plan->clock = spec->clock == FRD_USE_BEST_CLOCK

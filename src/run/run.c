@@ -12,12 +12,12 @@ static bool prepare_cache(struct frd_result *result, const struct frd_targets *t
                           const struct frd_watch *watch)
 {
     const enum frd_cache_state state = result->spec.cache;
+    const uint64_t start_ns = frd_monotonic_ns();
 
-    /* Sampling comes first, so that eviction undoes it. */
+    /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
     for (uint32_t i = 0; i < targets->count; i++)
         frd_content_check(&targets->each[i], state == FRD_CACHE_KEEP, &result->warnings);
 
-    const uint64_t start_ns = frd_monotonic_ns();
     for (uint32_t i = 0; i < targets->count; i++) {
         if (state == FRD_CACHE_COLD && !frd_cache_evict(&targets->each[i], watch, &result->error))
             return false;
@@ -125,7 +125,8 @@ static void run_on(struct frd_result *result, const struct frd_targets *targets,
 
     /* Clients open first, so that a backend that cannot run is refused before any eviction. */
     struct frd_plan plan;
-    if (!frd_plan_make(&plan, &result->spec, targets, &result->warnings, &result->error))
+    if (!frd_plan_make(&plan, &result->spec, targets, &result->warnings, &result->error) ||
+        !frd_cache_check(targets, &result->spec, &result->error))
         return;
     struct frd_crew *const crew = frd_crew_open(&plan, watch, &result->error);
     if (crew == NULL)

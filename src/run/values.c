@@ -71,6 +71,9 @@ static bool parse_range(const struct frd_option *option, const char *text, size_
     snprintf(low, sizeof low, "%.*s", (int)length, text);
 
     char *const dash = length > 0 ? strchr(low + 1, '-') : NULL;
+    if (dash != NULL && dash[1] == '\0')
+        return FRD_FAIL(error, FRD_INVALID, "%s: '%s' has no upper end; write LOW-HIGH",
+                        option->name, low);
     if (dash != NULL)
         *dash = '\0';
     if (!frd_parse(option->quantity, option->name, low, &range[0], error) ||

@@ -52,6 +52,10 @@ static int apply_to_all(const struct action *action, struct operands files)
         if (frd_target_open(&target, files.each[i], &error) &&
             (action->apply == NULL || action->apply(&target, watch, &error))) {
             print_status(&target);
+            if (action->apply == frd_cache_warm && target.facts.is_device)
+                console_warn("%s: Linux empties a device's cache when its last user closes it; "
+                             "keep it open, or measure with --cache warm",
+                             target.path);
         } else {
             console_complain(&last);
             last = error;
