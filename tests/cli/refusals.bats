@@ -163,10 +163,10 @@ refuses() {
 
 @test "libaio's limit" {
     skip_unless_runs --backend libaio
-    limit=$(</proc/sys/fs/aio-max-nr)
-    [ "$limit" -lt 2000000 ] || skip "fs.aio-max-nr is beyond our own limits"
+    most=$(</proc/sys/fs/aio-max-nr)
+    [ "$most" -lt 2000000 ] || skip "fs.aio-max-nr is beyond our own limits"
     refuses 3 "libaio takes at most" "fs.aio-max-nr" \
-        random-read data $((limit / 2 + 1)) 1m --clients 2 --block-size 512 --backend libaio
+        random-read data $((most / 2 + 1)) 1m --clients 2 --block-size 512 --backend libaio
 }
 
 @test "the limits themselves are accepted" {
