@@ -198,9 +198,9 @@ EOF
 }
 
 @test "backends that disagree about the bytes are reported" {
-    mkfile data 8K
+    mkfile data 512
     # The main thread's pread claims to have read the block, and has not. The workers read it.
-    record strace -qq -o ../trace -P "$PWD/data" -e inject=pread64:retval=8192 "${DOCTOR[@]}" data
+    record strace -qq -o ../trace -P "$PWD/data" -e inject=pread64:retval=512 "${DOCTOR[@]}" data
     answer false workers
     advises workers "different bytes"
 }
