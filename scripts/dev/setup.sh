@@ -6,7 +6,7 @@ set -eu
 packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev gnuplot-nox"
 for goal in "$@"; do
     case $goal in
-    test) packages="$packages libcmocka-dev libfuse3-dev e2fsprogs btrfs-progs mount bats strace jq time util-linux util-linux-extra" ;;
+    test) packages="$packages libcmocka-dev libfuse3-dev e2fsprogs btrfs-progs mount bats bpftrace strace jq time util-linux util-linux-extra" ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
     typecheck) packages="$packages clang" ;;
     esac
