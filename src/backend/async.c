@@ -55,6 +55,13 @@ void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t 
         enqueue(&io->finished, request);
 }
 
+void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
+{
+    io->in_flight--;
+    io->recorder.counts.reads--;
+    stage(io, request);
+}
+
 static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted_ns)
 {
     io->staged_reads -= count;
@@ -96,9 +103,10 @@ void frd_async_flush(struct frd_io *io)
             note_submitted(io, (uint32_t)result, submitted_ns);
         } else {
             const int cause = result == 0 ? EAGAIN : -result;
-            if ((cause != EINTR && cause != EAGAIN && cause != EBUSY) || ++setbacks == PATIENCE)
+            if (!frd_async_is_setback(cause) || ++setbacks == PATIENCE)
                 refuse_submission(io, cause);
-            frd_sleep_ns(POLL_INTERVAL_NS);
+            else if (cause != EINTR)
+                frd_sleep_ns(POLL_INTERVAL_NS);
             frd_recorder_mark(&io->recorder);
         }
         reap(io, false);

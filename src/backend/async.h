@@ -22,4 +22,13 @@ struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *
 /* For `reap`, which first moves the recorder's mark if it has made a system call. */
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result);
 
+/* Takes back a read that was flushed, but that has not been made. */
+void frd_async_withdraw(struct frd_io *io, struct frd_request *request);
+
+/* Whether a submission that failed with this errno is worth trying again. */
+static inline bool frd_async_is_setback(int cause)
+{
+    return cause == EINTR || cause == EAGAIN || cause == EBUSY;
+}
+
 #endif

@@ -1,6 +1,7 @@
 #include "backend/io.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,18 +68,35 @@ bool frd_request_absorb(struct frd_io *io, struct frd_request *request, int64_t 
         request->done_bytes += (uint32_t)result;
         return fail(request, 0);
     }
+    if (kept_bytes > 0)
+        request->retries = 0;
     request->done_bytes += kept_bytes;
     return false;
 }
 
 void frd_request_raise(struct frd_io *io, const struct frd_request *request)
 {
-    const char *const cause = request->cause != 0
-                                  ? strerror(request->cause)
-                                  : "unexpected end of file; the file shrank during the run";
-    frd_error_set(&io->error, FRD_FAILED, "%s: read at offset %" PRIu64 ": %s",
-                  io->files[request->extent.file].path,
-                  request->extent.offset + request->done_bytes, cause);
+    const struct frd_file *const file = &io->files[request->extent.file];
+    const uint64_t offset = request->extent.offset + request->done_bytes;
+    struct frd_file_facts now;
+    char cause[160];
+
+    if (request->cause != 0)
+        snprintf(cause, sizeof cause, "%s", strerror(request->cause));
+    else if (!frd_file_inspect(file, &now, &io->error))
+        return;
+    else if (now.size_bytes < request->extent.offset + request->extent.length)
+        snprintf(cause, sizeof cause,
+                 "unexpected end of file; the file shrank during the run, and now ends at offset "
+                 "%" PRIu64,
+                 now.size_bytes);
+    else
+        snprintf(cause, sizeof cause,
+                 "unexpected end of file, though it has %" PRIu64
+                 " bytes; either it shrank and grew again, or its filesystem is at fault",
+                 now.size_bytes);
+    frd_error_set(&io->error, FRD_FAILED, "%s: read at offset %" PRIu64 ": %s", file->path, offset,
+                  cause);
 }
 
 int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
@@ -93,6 +111,7 @@ int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
         if (FRD_LIKELY(cause == 0)) {
             extent.offset += length;
             extent.length -= length;
+            retries = 0;
         } else if (cause != EINTR || ++retries == RETRY_LIMIT) {
             return cause;
         }

@@ -8,6 +8,7 @@
 
 enum {
     RING_LIMIT = 32768,
+    PROBE_TRIES = 100,
     /* PostgreSQL's thresholds for IOSQE_ASYNC. */
     PG_ASYNC_READS = 4,
     PG_ASYNC_BLOCKS = 4,
@@ -73,9 +74,15 @@ static struct io_uring_params choose_params(const struct frd_io *io)
 static bool probe(struct frd_io *io, struct io_uring *uring)
 {
     io_uring_prep_read(io_uring_get_sqe(uring), io->files[0].fd, io->memory, 0, 0);
-    int result = io_uring_submit(uring);
-    if (result != 1)
-        return unavailable(io, "submission", result < 0 ? -result : EAGAIN);
+
+    /* A plain submission would not enter the kernel if a polling thread were awake. */
+    int result = -EAGAIN;
+    for (int tries = 0; tries < PROBE_TRIES && frd_async_is_setback(-result); tries++)
+        result = io_uring_submit_and_get_events(uring);
+    if (result < 0)
+        return unavailable(io, "submission", -result);
+    if (result == 0 && (uring->flags & IORING_SETUP_SQPOLL) == 0)
+        return unavailable(io, "submission", EAGAIN);
 
     struct io_uring_cqe *completion;
     do
@@ -101,9 +108,9 @@ static bool register_buffers(struct frd_io *io, struct io_uring *uring)
     io->ring.registration_cause = cause;
     return cause == 0 || wish == FRD_WISH_AUTO ||
            FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
-                    "io_uring cannot register the buffers: %s; raise 'ulimit -l', or pass "
-                    "--register-buffers off",
-                    strerror(cause));
+                    "io_uring cannot register the buffers: %s; %s, or pass --register-buffers off",
+                    cause == E2BIG ? "they exceed 1 GiB" : strerror(cause),
+                    cause == E2BIG ? "lower the distance" : "raise 'ulimit -l'");
 }
 
 static bool register_files(struct frd_io *io, struct io_uring *uring)
@@ -219,10 +226,19 @@ static int flush(struct frd_io *io)
 
     /* A polling thread takes every entry that it can see, whatever becomes of the call. */
     const int result = io_uring_submit(&ring->uring);
-    if (FRD_UNLIKELY(ring->polled && result < 0))
+    if (FRD_UNLIKELY(ring->polled && result < 0 && !frd_async_is_setback(-result)))
         frd_error_set(&io->error, FRD_FAILED, "%s: io_uring: cannot wake the polling thread: %s",
                       io->files[0].path, strerror(-result));
     return ring->polled ? prepared : result;
+}
+
+/* Only a submission wakes a polling thread, and the last one may have failed to. */
+static int wait_for_one(struct ring *ring)
+{
+    struct io_uring_cqe *completion;
+    return ring->polled && io_uring_sq_ready(&ring->uring) > 0
+               ? io_uring_submit_and_wait(&ring->uring, 1)
+               : io_uring_wait_cqe(&ring->uring, &completion);
 }
 
 static int reap(struct frd_io *io, bool wait)
@@ -232,7 +248,7 @@ static int reap(struct frd_io *io, bool wait)
     int result = 0;
 
     if (wait || (IO_URING_READ_ONCE(*uring->sq.kflags) & IORING_SQ_TASKRUN) != 0) {
-        result = wait ? io_uring_wait_cqe(uring, &completion) : io_uring_get_events(uring);
+        result = wait ? wait_for_one(io->state) : io_uring_get_events(uring);
         frd_recorder_mark(&io->recorder);
     }
 

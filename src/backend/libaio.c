@@ -23,18 +23,27 @@ struct context {
     struct io_event events[CALL_LIMIT];
 };
 
+static bool unavailable(struct frd_io *io, const char *step, int cause)
+{
+    return FRD_FAIL(&io->error, FRD_IMPOSSIBLE, "libaio is unavailable: %s: %s; %s", step,
+                    strerror(cause),
+                    cause == EAGAIN ? "keep distance times clients below fs.aio-max-nr"
+                                    : "try --backend io_uring or workers");
+}
+
 static bool open_context(struct frd_io *io)
 {
     struct context *const context = io->state = frd_allocate(1, sizeof *context, &io->error);
     if (context == NULL)
         return false;
 
-    const int cause = -io_setup((int)io->config->depth, &context->id);
+    int cause = -io_setup((int)io->config->depth, &context->id);
     if (cause != 0)
-        return FRD_FAIL(&io->error, FRD_IMPOSSIBLE, "libaio is unavailable: set-up: %s; %s",
-                        strerror(cause),
-                        cause == EAGAIN ? "keep distance times clients below fs.aio-max-nr"
-                                        : "try --backend io_uring or workers");
+        return unavailable(io, "set-up", cause);
+    /* A sandbox may allow a context and forbid its use. */
+    cause = -io_submit(context->id, 0, context->pointers);
+    if (cause != 0 && !frd_async_is_setback(cause))
+        return unavailable(io, "submission", cause);
 
     const struct kernel_ring *const ring = (const struct kernel_ring *)context->id;
     if (ring->magic == KERNEL_RING_MAGIC && ring->incompatible_features == 0)

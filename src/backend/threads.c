@@ -85,7 +85,8 @@ static int read_and_discard(struct helper *helper, const struct frd_file *file,
     helper->recorder.counts.reads++;
     helper->recorder.counts.helper_reads++;
     helper->recorder.counts.short_reads += result >= 0 && result < extent.length;
-    return result >= 0 || result == -EINTR ? 0 : (int)-result;
+    /* Whatever is left unread, the reader fetches. */
+    return result >= 0 || result == -EINTR || result == -EAGAIN ? 0 : (int)-result;
 }
 
 static void *help(void *argument)

@@ -4,6 +4,10 @@
 
 #include "backend/async.h"
 
+enum {
+    SHORT_QUEUE = 32
+};
+
 struct reply {
     struct frd_request *request;
     int64_t result;
@@ -159,6 +163,28 @@ static int reap(struct frd_io *io, bool wait)
     return 0;
 }
 
+/*
+ * A short queue is read to its end, so that the waste compares with other backends'. On a slow disk
+ * a long one would take minutes, so the rest of it is withdrawn.
+ */
+static void settle(struct frd_io *io)
+{
+    struct workers *const workers = io->config->shared;
+
+    pthread_mutex_lock(&workers->lock);
+    const uint64_t end = workers->put;
+    workers->put = workers->taken;
+    for (uint64_t i = workers->taken, own = 0; i < end; i++) {
+        const struct job job = workers->jobs[i & workers->mask];
+        if (job.mailbox == io->state && ++own > SHORT_QUEUE)
+            frd_async_withdraw(io, job.request);
+        else
+            workers->jobs[workers->put++ & workers->mask] = job;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    frd_async_settle(io);
+}
+
 const struct frd_backend frd_backend_workers = {
     .name = "workers",
     .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT,
@@ -168,7 +194,7 @@ const struct frd_backend frd_backend_workers = {
     .close = close_mailbox,
     .start = frd_async_start,
     .finish = frd_async_finish,
-    .settle = frd_async_settle,
+    .settle = settle,
     .flush = flush,
     .reap = reap,
 };

@@ -22,7 +22,10 @@ static uint64_t drawn_ns;
 static bool progress_shows;
 static int output_cause; /* the errno of the first write that failed */
 
-/* A second signal gives up on a read that never returns. */
+/*
+ * A second signal gives up waiting for a read that never returns. It cannot help a thread that is
+ * itself stuck in pread, where the kernel runs no handler.
+ */
 static void catch_signal(int number)
 {
     int none = 0;

@@ -73,8 +73,8 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
 
     frd_recorder_mark(recorder);
     for (uint32_t slice = 1; frd_stream_advance(&client->stream, slice);) {
-        client->interrupted = frd_watch_stopped(race->watch);
-        if (client->interrupted || atomic_load_explicit(&race->failed, memory_order_relaxed))
+        if (frd_watch_stopped(race->watch) ||
+            atomic_load_explicit(&race->failed, memory_order_relaxed))
             return;
 
         const uint64_t now_ns = frd_clock_now_ns(&recorder->clock) - origin_ns;
@@ -101,6 +101,8 @@ void frd_client_run(struct frd_race *race, uint32_t number)
 
     read_until_done(race, client, number == 0 && race->watch->progress != NULL);
     client->elapsed_ns = frd_monotonic_ns() - race->start_ns;
+    /* Even if every access was delivered, a signal has cut the consumer's work short. */
+    client->interrupted = frd_watch_stopped(race->watch);
     if (client->stream.io.error.status != FRD_OK)
         race->failed = true;
     frd_stream_stop(&client->stream);
