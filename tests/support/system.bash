@@ -38,6 +38,7 @@ attach() {
 
 # mount_image DIRECTORY TYPE [MOUNT-OPTIONS]: a new filesystem on $DEVICE.
 mount_image() {
+    skip_unless_root
     command -v "mkfs.$2" >/dev/null || skip "mkfs.$2 is not installed"
     truncate -s 128M "$1.image"
     "mkfs.$2" -q "$1.image" >/dev/null
