@@ -59,7 +59,11 @@ void frd_layout_place(const struct frd_layout *layout, struct frd_extent *access
     const struct frd_region region = layout->region;
     const uint64_t block_bytes = layout->size.min_bytes;
 
-    if (layout->size_choices == 1)
+    if (layout->size_choices == 1 && layout->blocks * block_bytes == region.size_bytes)
+        for (size_t i = 0; i < count; i++)
+            accesses[i] = (struct frd_extent){region.offset + accesses[i].offset * block_bytes,
+                                              (uint32_t)block_bytes, 0};
+    else if (layout->size_choices == 1)
         for (size_t i = 0; i < count; i++)
             accesses[i] = extent_at(region, accesses[i].offset * block_bytes, block_bytes);
     else

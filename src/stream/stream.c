@@ -9,6 +9,12 @@ enum {
     PATTERN_BATCH = 256
 };
 
+/* A constant wherever it is passed, so that the compiler drops the tests that cannot come true. */
+enum shape {
+    PLAIN, /* a fixed distance, one access to a read, delivered in order */
+    GENERAL,
+};
+
 /* One more than the depth, for the read that the consumer is working on. */
 static uint64_t request_count(uint32_t depth)
 {
@@ -102,15 +108,14 @@ static void combine(struct frd_request *request, const struct frd_extent *access
     }
 }
 
-/* Makes one read of the pending accesses, and tells nobody yet. */
-FRD_HOT struct frd_request *form_request(struct frd_stream *stream, uint32_t count)
+/* Makes one read of `count` accesses, and tells nobody yet. */
+FRD_HOT struct frd_request *form_request(struct frd_stream *stream,
+                                         const struct frd_extent *accesses, uint32_t count)
 {
-    const struct frd_extent *const accesses = stream->next - count;
     struct frd_request *const request = stream->free_requests;
 
     stream->free_requests = request->next;
     request->extent = accesses[0];
-    request->state = FRD_REQUEST_IDLE;
     request->done_bytes = 0;
     request->retries = 0;
     request->accesses = count;
@@ -119,22 +124,27 @@ FRD_HOT struct frd_request *form_request(struct frd_stream *stream, uint32_t cou
 
     request->reads_before = stream->window.reads++;
     stream->window.held += count;
-    stream->window.pending = 0;
     return request;
 }
 
-FRD_HOT void start_pending(struct frd_stream *stream, uint32_t count)
+FRD_HOT void start(struct frd_stream *stream, struct frd_request *request, enum shape shape)
 {
     struct frd_io *const io = &stream->io;
-    struct frd_request *const request = form_request(stream, count);
 
-    if (!io->keeps_finished) {
+    if (shape == PLAIN || !io->keeps_finished) {
         request->next = NULL;
         *stream->newest_link = request;
         stream->newest_link = &request->next;
     }
-    if (stream->policy->limits.ahead && io->backend->start != NULL)
+    if ((shape == PLAIN || stream->policy->limits.ahead) && io->backend->start != NULL)
         io->backend->start(io, request);
+}
+
+static void start_pending(struct frd_stream *stream)
+{
+    const uint32_t count = stream->window.pending;
+    stream->window.pending = 0;
+    start(stream, form_request(stream, stream->next - count, count), GENERAL);
 }
 
 FRD_HOT bool may_look(const struct frd_window *window, const struct frd_limits *limits)
@@ -149,7 +159,7 @@ static void start_unless_worth_waiting(struct frd_stream *stream)
     const bool cannot_grow = stream->ended || (stream->policy->limits.peeks &&
                                                !(has_next(stream) && next_joins(stream)));
     if (cannot_grow || stream->window.held == 0)
-        start_pending(stream, stream->window.pending);
+        start_pending(stream);
 }
 
 /* The general case: gathers neighbours into reads until a limit says stop. */
@@ -166,7 +176,7 @@ __attribute__((noinline)) static void gather(struct frd_stream *stream)
             return;
         }
         if (full || (window->pending > 0 && !next_joins(stream))) {
-            start_pending(stream, window->pending);
+            start_pending(stream);
         } else {
             stream->next++;
             window->pending++;
@@ -174,28 +184,28 @@ __attribute__((noinline)) static void gather(struct frd_stream *stream)
     }
 }
 
-/* With `needed`, takes one access whatever the distance. */
-FRD_HOT void look_ahead(struct frd_stream *stream, bool needed)
+FRD_HOT void look_ahead(struct frd_stream *stream, enum shape shape)
 {
     const struct frd_limits *const limits = &stream->policy->limits;
-    struct frd_window *const window = &stream->window;
 
-    if (limits->combine > 1) {
-        if (needed && has_next(stream)) {
-            stream->next++;
-            window->pending++;
-        }
+    if (shape == GENERAL && limits->combine > 1) {
         gather(stream);
         return;
     }
     /* Without combining nothing is ever left pending, and the same rules come to this. */
-    for (; needed || (window->held < limits->distance && window->reads < limits->reads);
-         needed = false) {
-        if (!has_next(stream))
-            return;
+    while (stream->window.held < limits->distance && has_next(stream))
+        start(stream, form_request(stream, stream->next++, 1), shape);
+}
+
+/* With nothing held, takes one access whatever the distance. */
+static bool demand(struct frd_stream *stream)
+{
+    if (has_next(stream)) {
         stream->next++;
-        start_pending(stream, 1);
+        stream->window.pending++;
     }
+    gather(stream);
+    return stream->window.held > 0;
 }
 
 /* Staged reads wait for a fuller batch only while the consumer has finished ones to go on with. */
@@ -213,27 +223,36 @@ FRD_HOT void flush(struct frd_stream *stream)
 
 /* ---- Delivering ---- */
 
+FRD_HOT struct frd_request *take_oldest(struct frd_stream *stream)
+{
+    struct frd_request *const request = stream->oldest;
+    stream->oldest = request->next;
+    if (stream->oldest == NULL)
+        stream->newest_link = &stream->oldest;
+    return request;
+}
+
 /* Returns the next read with its data in place, or NULL at the end or after an error. */
-FRD_HOT struct frd_request *finish_read(struct frd_stream *stream)
+FRD_HOT struct frd_request *finish_read(struct frd_stream *stream, enum shape shape)
 {
     struct frd_io *const io = &stream->io;
+    const bool empty = stream->window.held == 0;
     struct frd_request *request;
     enum frd_waited waited;
 
-    if (stream->window.held == 0) {
-        look_ahead(stream, true);
-        if (stream->window.held == 0)
+    if (shape == PLAIN && empty && stream->policy->limits.distance == 0) {
+        if (!has_next(stream))
             return NULL;
-    }
-    if (io->keeps_finished) {
+        request = form_request(stream, stream->next++, 1); /* it would leave the queue at once */
+        waited = io->backend->finish(io, request);
+    } else if (FRD_UNLIKELY(empty) && !demand(stream)) {
+        return NULL;
+    } else if (shape == GENERAL && io->keeps_finished) {
         request = frd_async_next_finished(io, &waited);
         if (FRD_UNLIKELY(request == NULL))
             return NULL;
     } else {
-        request = stream->oldest;
-        stream->oldest = request->next;
-        if (stream->oldest == NULL)
-            stream->newest_link = &stream->oldest;
+        request = take_oldest(stream);
         waited = io->backend->finish(io, request);
     }
     if (FRD_UNLIKELY(request->state != FRD_REQUEST_DONE || io->error.status != FRD_OK)) {
@@ -243,7 +262,7 @@ FRD_HOT struct frd_request *finish_read(struct frd_stream *stream)
     }
 
     stream->window.reads--;
-    if (stream->policy->finished != NULL)
+    if (shape == GENERAL && stream->policy->finished != NULL)
         stream->policy->finished(stream->policy, &stream->window, waited);
     return request;
 }
@@ -268,28 +287,28 @@ static struct block take_part(struct frd_stream *stream, struct frd_request *req
     return (struct block){request->buffer + at, length};
 }
 
-FRD_HOT bool step(struct frd_stream *stream)
+FRD_HOT bool step(struct frd_stream *stream, enum shape shape)
 {
     struct frd_io *const io = &stream->io;
-    struct frd_request *const request = stream->current ? stream->current : finish_read(stream);
+    struct frd_request *const request =
+        shape == GENERAL && stream->current != NULL ? stream->current : finish_read(stream, shape);
     if (FRD_UNLIKELY(request == NULL))
         return false;
 
-    const struct block block = request->accesses == 1
+    const struct block block = shape == PLAIN || request->accesses == 1
                                    ? (struct block){request->buffer, request->extent.length}
                                    : take_part(stream, request);
-    io->recorder.counts.accesses++;
     io->recorder.counts.bytes += block.length;
     io->recorder.counts.distance_sum += stream->window.held-- - io->staged_accesses;
 
-    look_ahead(stream, false);
+    look_ahead(stream, shape);
     flush(stream);
 
     if (stream->consumer->take != NULL) {
         stream->consumer->take(stream->consumer, block.data, block.length);
         frd_recorder_mark(&io->recorder);
     }
-    if (stream->current == NULL) {
+    if (shape == PLAIN || stream->current == NULL) {
         frd_request_return_buffer(io, request);
         request->state = FRD_REQUEST_IDLE;
         request->next = stream->free_requests;
@@ -298,12 +317,21 @@ FRD_HOT bool step(struct frd_stream *stream)
     return true;
 }
 
+FRD_HOT bool advance(struct frd_stream *stream, uint32_t count, enum shape shape)
+{
+    uint32_t left = count;
+    while (left > 0 && step(stream, shape))
+        left--;
+    stream->io.recorder.counts.accesses += count - left;
+    return left == 0;
+}
+
 bool frd_stream_advance(struct frd_stream *stream, uint32_t count)
 {
-    for (; count > 0; count--)
-        if (!step(stream))
-            return false;
-    return true;
+    const struct frd_policy *const policy = stream->policy;
+    const bool plain =
+        policy->limits.combine == 1 && policy->finished == NULL && !stream->io.keeps_finished;
+    return plain ? advance(stream, count, PLAIN) : advance(stream, count, GENERAL);
 }
 
 void frd_stream_stop(struct frd_stream *stream)
