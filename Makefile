@@ -4,12 +4,13 @@
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart
 # make lint         format, static analysis and layering
 # make typecheck    gcc and clang, with warnings as errors
-# make bench        the harness against fio and a bare loop
+# make instructions the harness's instructions for each read, against their limits
+# make bench        those, and its speed against fio and a bare loop; ROWS="null pread" picks some
 #
 # WITHOUT="liburing libaio" builds as if those libraries were missing.
 
 .DEFAULT_GOAL := all
-.PHONY: all setup demo test lint typecheck bench clean
+.PHONY: all setup demo test lint typecheck instructions bench clean
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

@@ -78,9 +78,22 @@ $(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
 test: all $(TEST_DISK) $(UNIT_TESTS)
 	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
+# ---- Benchmarks ----
+
+BARE := $(BUILD)/scripts/bench/bare
+
+$(BARE): %: %.o
+	@$(LINK) $^ -luring -o $@
+
+instructions: all
+	@BIN=$(abspath $(BIN)) scripts/bench/instructions.sh
+
+bench: instructions $(BARE)
+	@BIN=$(abspath $(BIN)) BARE=$(abspath $(BARE)) scripts/bench/speed.sh $(ROWS)
+
 # ---- Checks ----
 
-C_FILES = $(shell find include src tests -name '*.[ch]')
+C_FILES = $(shell find include src scripts tests -name '*.[ch]')
 SHELL_FILES = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 
 lint:

@@ -1,13 +1,19 @@
 #!/bin/sh
 # Installs the Debian packages that foreread needs. The arguments are make's other goals: the
-# tools of test, lint, typecheck and bench are added only when those are asked for.
+# tools of the tests, checks and benchmarks are added only when those are asked for.
 set -eu
 
 packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev gnuplot-nox"
 for goal in "$@"; do
     case $goal in
-    test) packages="$packages libcmocka-dev libfuse3-dev e2fsprogs btrfs-progs mount bats bpftrace strace jq time util-linux util-linux-extra" ;;
+    test)
+        packages="$packages libcmocka-dev bats strace jq time util-linux util-linux-extra"
+        packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
+        packages="$packages bpftrace"
+        ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
+    instructions) packages="$packages valgrind" ;;
+    bench) packages="$packages valgrind fio jq util-linux" ;;
     typecheck) packages="$packages clang" ;;
     esac
 done

@@ -1,0 +1,114 @@
+#!/bin/bash
+# foreread, fio and a bare loop on the same work, interleaved. Arguments choose rows by name.
+# shellcheck disable=SC2317 # `race` calls the runners by name
+# shellcheck source=scripts/bench/common.sh
+. "$(dirname "$0")/common.sh"
+
+ROUNDS=${ROUNDS:-15}
+PIN=(taskset -c "$(($(nproc) - 1))")
+TUNED=(--fixedbufs --registerfiles)
+BATCHED=(--iodepth_batch_submit=16 --iodepth_batch_complete_min=16 --iodepth_batch_complete_max=32)
+
+# Each prints reads a second, and CPU time for each read in ns.
+ours() {
+    "${PIN[@]}" random-read "$@" --cache keep --advice random --json 2>/dev/null |
+        jq -er '.totals | "\(.reads * 1e9 / .elapsed_ns) \((.user_ns + .system_ns) / .reads)"'
+}
+
+theirs() {
+    "${PIN[@]}" "${FIO[@]}" --io_size=1p "$@" | jq -er '.jobs[0] | "\(.read.iops) \(
+        (.usr_cpu + .sys_cpu) * 1e4 * .job_runtime / .read.total_ios)"'
+}
+
+row_instructions() {
+    echo "For reference, instructions for each pread: fio $(
+        instructions "${FIO[@]}" --thread --filename=cached --bs=8k --io_size=1p --number_ios=
+    ), the bare loop $(instructions "$BARE" pread cached 8192 '')"
+}
+
+row_null() {
+    a() { ours cached 0 2e7 --backend null; }
+    b() { theirs --ioengine=null --size=64m --bs=8k --number_ios=3000000; }
+    c() { "${PIN[@]}" "$BARE" null cached 8192 20000000; }
+    race "$ROUNDS" a b c
+    compare "null backend / fio" a b '>=' 6
+    echo "  the bare loop makes $(median c) a second"
+}
+
+row_clients() {
+    clients() {
+        random-read cached 0 2e7 --backend null --clients "$1" --cpus 0,1 --json |
+            jq -e '.totals | .reads * 1e9 / .elapsed_ns'
+    }
+    a() { clients 2; }
+    b() { clients 1; }
+    race "$ROUNDS" a b
+    compare "null backend, two clients / one" a b '>=' 1.8
+}
+
+row_pread() {
+    a() { ours cached 0 1e6 --backend pread --block-size 64; }
+    b() { theirs --ioengine=psync --filename=cached --bs=64 --number_ios=1000000; }
+    c() { "${PIN[@]}" "$BARE" pread cached 64 1000000; }
+    race "$ROUNDS" b a c
+    compare "cached 64-byte pread / the bare loop" a c '>=' 0.95
+    compare "cached 64-byte pread / fio" a b '>=' 1.3
+}
+
+row_io_uring() {
+    a() { ours cached 32 5e5 --backend io_uring --order completion; }
+    b() {
+        theirs --ioengine=io_uring --filename=cached --bs=8k --iodepth=32 --number_ios=500000 \
+            "${TUNED[@]}" "${BATCHED[@]}"
+    }
+    c() { "${PIN[@]}" "$BARE" io_uring cached 8192 500000; }
+    race "$ROUNDS" b a c
+    compare "cached 8K io_uring / tuned fio" a b '>=' 1.2
+    echo "  the bare loop makes $(median c) a second"
+}
+
+# Batching helps fio on some devices and hurts it on others, so it runs both ways.
+row_direct() {
+    foreread mkfile direct 1G >/dev/null
+    local engine tuning best
+    for engine in io_uring libaio; do
+        tuning=()
+        [ $engine = libaio ] || tuning=("${TUNED[@]}")
+        a() { ours direct 32 5e4 --backend "$engine" --direct --order completion; }
+        b() {
+            theirs --ioengine="$engine" --filename=direct --direct=1 --bs=8k --iodepth=32 \
+                --number_ios=50000 "${tuning[@]}" "$@"
+        }
+        c() { b "${BATCHED[@]}"; }
+        race $((2 * ROUNDS)) b a c
+        best=$(awk "BEGIN { print ($(median b) > $(median c) ? \"b\" : \"c\") }")
+        compare "direct 8K $engine / fio's faster set-up" a "$best" '>=' 0.97
+        compare "  CPU for each read" a "$best" '<=' 1 2
+    done
+}
+
+row_start() {
+    a() { "$BARE" spawn random-read cached 0 1 --cache keep 2>/dev/null; }
+    b() { "$BARE" spawn "${FIO[@]}" --filename=cached --bs=8k --number_ios=1; }
+    race "$ROUNDS" a b
+    in_units() { awk "BEGIN { printf \"%.1f\", $(median "$1" "$2") / $3 }"; }
+    judge "one read: start to exit, ms" "$(in_units a 1 1e6)" '<=' 10 "fio $(in_units b 1 1e6)"
+    judge "one read: peak memory, MB" "$(in_units a 2 976.6)" '<=' 4 "fio $(in_units b 2 976.6)"
+}
+
+# The consumer spins by the clock that times reads, and the elapsed time is CLOCK_MONOTONIC's.
+row_clock() {
+    judge "10 s by our clock: error, %" "$(
+        random-read cached 0 10 --backend null --work-time 1s --json |
+            jq -e '(.totals.elapsed_ns - 1e10 | fabs) / 1e4 | round / 1e4'
+    )" '<=' 0.1
+}
+
+foreread mkfile cached 64M >/dev/null
+foreread cache warm cached >/dev/null
+echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct start clock
+for row in "$@"; do
+    "row_$row"
+done
+finish
