@@ -164,11 +164,14 @@ END
 }
 
 @test "a hint, a submission or a wait that fails ends the run" {
+    record -1 inject fadvise64:error=EIO:when=20 sequential-read data 8 --cache keep
+    offset=$(sed -En 's/.*fadvise64\([0-9]+, ([0-9]+),.*INJECTED.*/\1/p' injected.log)
+    ended_with failed "data: hint at offset $offset: Input/output" '.totals.accesses > 0'
+
     while IFS='|' read -r injection way message; do
         record -1 inject $injection $way data --cache keep
         ended_with failed "data: $message"
     done <<END
-fadvise64:error=EIO:when=9|sequential-read --distance 8|hint at offset 65536: Input/output
 fadvise64:error=EIO|prefetch-threads -f --work-time 1ms|prefetch at offset [0-9]+: Input/output
 io_uring_enter:error=EPERM:when=5+|sequential-read --distance 8 --backend io_uring --direct|io_uring: cannot .*not permitted
 io_submit:error=EPERM:when=3+|sequential-read --distance 8 --backend libaio --direct|libaio: cannot submit the read at offset [0-9]+: .*not permitted
