@@ -7,9 +7,16 @@
  */
 #include "pattern/pattern.h"
 
-enum {
-    ROUNDS = 2
-};
+static uint64_t mix(uint64_t key, uint64_t value)
+{
+    return frd_hash(key * (value + 1));
+}
+
+static uint64_t rotate(uint64_t row, uint64_t bits, uint64_t rows)
+{
+    row += frd_reduce(bits, rows);
+    return row >= rows ? row - rows : row;
+}
 
 static void choose_shuffled(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)
 {
@@ -18,21 +25,17 @@ static void choose_shuffled(struct frd_pattern *pattern, struct frd_extent *acce
     const uint64_t column_mask = (UINT64_C(1) << column_bits) - 1;
     const uint64_t rows = (blocks + column_mask) >> column_bits;
 
-    uint64_t keys[ROUNDS][2];
-    for (uint64_t round = 0; round < ROUNDS; round++) {
-        keys[round][0] = frd_seed_for(pattern->seed, 2 * round);
-        keys[round][1] = frd_seed_for(pattern->seed, 2 * round + 1);
-    }
+    const uint64_t keys[] = {frd_seed_for(pattern->seed, 0), frd_seed_for(pattern->seed, 1),
+                             frd_seed_for(pattern->seed, 2), frd_seed_for(pattern->seed, 3)};
 
     uint64_t cell = pattern->cursor;
     for (size_t filled = 0; filled < count; cell++) {
         uint64_t row = cell >> column_bits;
-        uint64_t column = cell & column_mask;
-        for (size_t round = 0; round < ROUNDS; round++) {
-            column ^= frd_hash(keys[round][0] * (row + 1)) & column_mask;
-            row += frd_reduce(frd_hash(keys[round][1] * (column + 1)), rows);
-            row -= row >= rows ? rows : 0;
-        }
+        uint64_t column = (cell ^ mix(keys[0], row)) & column_mask;
+        row = rotate(row, mix(keys[1], column), rows);
+        column ^= mix(keys[2], row) & column_mask;
+        row = rotate(row, mix(keys[3], column), rows);
+
         const uint64_t block = row << column_bits | column;
         if (block < blocks)
             accesses[filled++].offset = block;
