@@ -8,13 +8,14 @@ BIN ?= $(if $(SANITIZE),$(BUILD),.)
 links = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return $4; }' | \
 	$(CC) -D_GNU_SOURCE $(CPPFLAGS) -include $2 -x c - $(LDFLAGS) $3 -o /dev/null 2>/dev/null && echo yes))
 HAVE_LIBURING := $(call links,liburing,liburing.h,-luring,io_uring_get_events(0))
+HAVE_SDT := $(call links,sdt,sys/sdt.h,,0)
 HAVE_LIBAIO := $(call links,libaio,libaio.h,-laio,io_destroy(0))
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
-	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO)
+	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT)
 LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(CPPFLAGS)
 CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)

@@ -3,7 +3,7 @@
 # tools of the tests, checks and benchmarks are added only when those are asked for.
 set -eu
 
-packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev gnuplot-nox"
+packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-dev gnuplot-nox"
 for goal in "$@"; do
     case $goal in
     test)

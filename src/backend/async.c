@@ -43,7 +43,7 @@ void frd_async_start(struct frd_io *io, struct frd_request *request)
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result)
 {
     io->in_flight--;
-    frd_recorder_span(&io->recorder, FRD_OP_READ, request->submitted_ns);
+    frd_recorder_reaped(&io->recorder, &request->extent, request->submitted_ns);
 
     if (FRD_LIKELY(request->done_bytes + result >= request->extent.length)) {
         request->state = FRD_REQUEST_DONE;
@@ -135,8 +135,7 @@ static enum frd_waited await(struct frd_io *io, const struct frd_request *reques
         reap(io, true);
         frd_async_flush(io);
     } while (!is_ready(io, request));
-    frd_recorder_span(&io->recorder, FRD_OP_STALL, since_ns);
-    io->recorder.counts.waits++;
+    frd_recorder_wait(&io->recorder, since_ns);
     return FRD_WAITED_YES;
 }
 

@@ -105,8 +105,7 @@ int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
     for (uint32_t retries = 0; extent.length > 0;) {
         const uint32_t length = (uint32_t)frd_min(extent.length, FRD_HINT_LIMIT_BYTES);
         const int cause = frd_file_hint(file, extent.offset, length);
-        frd_recorder_lap(recorder, FRD_OP_ADVISE);
-        recorder->counts.hints++;
+        frd_recorder_hint(recorder, &(struct frd_extent){extent.offset, length, extent.file});
 
         if (FRD_LIKELY(cause == 0)) {
             extent.offset += length;

@@ -1,12 +1,12 @@
 /* Demand reads, buffered or with O_DIRECT. */
 #include "backend/io.h"
 
-FRD_HOT int64_t read_once(struct frd_io *io, uint32_t file, struct frd_transfer transfer)
+FRD_HOT int64_t read_once(struct frd_io *io, const struct frd_request *request)
 {
-    const int64_t result =
-        frd_file_pread(&io->files[file], transfer.buffer, transfer.length, transfer.offset);
-    frd_recorder_lap(&io->recorder, FRD_OP_READ);
-    io->recorder.counts.reads++;
+    const struct frd_transfer transfer = frd_request_transfer(io, request);
+    const int64_t result = frd_file_pread(&io->files[request->extent.file], transfer.buffer,
+                                          transfer.length, transfer.offset);
+    frd_recorder_read(&io->recorder, &request->extent);
     return result;
 }
 
@@ -14,13 +14,13 @@ __attribute__((cold, noinline)) static void read_rest(struct frd_io *io,
                                                       struct frd_request *request, int64_t result)
 {
     while (!frd_request_absorb(io, request, result))
-        result = read_once(io, request->extent.file, frd_request_transfer(io, request));
+        result = read_once(io, request);
 }
 
 enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
 {
     frd_request_take_buffer(io, request);
-    const int64_t result = read_once(io, request->extent.file, frd_request_transfer(io, request));
+    const int64_t result = read_once(io, request);
 
     if (FRD_LIKELY(result >= request->extent.length))
         request->state = FRD_REQUEST_DONE;

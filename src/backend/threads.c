@@ -81,8 +81,7 @@ static int read_and_discard(struct helper *helper, const struct frd_file *file,
                             struct frd_extent extent)
 {
     const int64_t result = frd_file_pread(file, helper->buffer, extent.length, extent.offset);
-    frd_recorder_lap(&helper->recorder, FRD_OP_READ);
-    helper->recorder.counts.reads++;
+    frd_recorder_read(&helper->recorder, &extent);
     helper->recorder.counts.helper_reads++;
     helper->recorder.counts.short_reads += result >= 0 && result < extent.length;
     /* Whatever is left unread, the reader fetches. */

@@ -4,6 +4,7 @@
 
 #include "base/histogram.h"
 #include "os/clock.h"
+#include "os/probes.h"
 
 enum frd_operation {
     FRD_OP_READ,
@@ -46,27 +47,58 @@ FRD_HOT void frd_recorder_mark(struct frd_recorder *recorder)
         recorder->mark_ns = frd_clock_now_ns(&recorder->clock);
 }
 
-/* Records an operation that ran from `start_ns` to the mark. */
-FRD_HOT void frd_recorder_span(struct frd_recorder *recorder, enum frd_operation operation,
-                               uint64_t start_ns)
+/* Records an operation that ran from `start_ns` to the mark. Returns its time, or 0 if untimed. */
+FRD_HOT uint64_t frd_recorder_span(struct frd_recorder *recorder, enum frd_operation operation,
+                                   uint64_t start_ns)
 {
+    if (FRD_UNLIKELY(!recorder->timed))
+        return 0;
     /* After a move to another CPU, its cycle counter may be a few ticks behind. */
-    if (FRD_LIKELY(recorder->timed))
-        frd_histogram_add(&recorder->latency[operation], FRD_LIKELY(recorder->mark_ns >= start_ns)
-                                                             ? recorder->mark_ns - start_ns
-                                                             : 0);
+    const uint64_t now_ns = recorder->mark_ns;
+    const uint64_t duration_ns = FRD_LIKELY(now_ns >= start_ns) ? now_ns - start_ns : 0;
+    frd_histogram_add(&recorder->latency[operation], duration_ns);
+    return duration_ns;
 }
 
-/* Records an operation that ran from the mark until now. */
-FRD_HOT void frd_recorder_lap(struct frd_recorder *recorder, enum frd_operation operation)
+/* The same for an operation that ran from the mark until now. */
+FRD_HOT uint64_t frd_recorder_lap(struct frd_recorder *recorder, enum frd_operation operation)
 {
-    if (FRD_LIKELY(recorder->timed)) {
-        const uint64_t now_ns = frd_clock_now_ns(&recorder->clock);
-        const uint64_t start_ns = recorder->mark_ns;
-        recorder->mark_ns = now_ns;
-        frd_histogram_add(&recorder->latency[operation],
-                          FRD_LIKELY(now_ns >= start_ns) ? now_ns - start_ns : 0);
-    }
+    if (FRD_UNLIKELY(!recorder->timed))
+        return 0;
+    const uint64_t start_ns = recorder->mark_ns;
+    recorder->mark_ns = frd_clock_now_ns(&recorder->clock);
+    return frd_recorder_span(recorder, operation, start_ns);
+}
+
+/* A synchronous read that has just returned. */
+FRD_HOT void frd_recorder_read(struct frd_recorder *recorder, const struct frd_extent *extent)
+{
+    const uint64_t duration_ns = frd_recorder_lap(recorder, FRD_OP_READ);
+    recorder->counts.reads++;
+    FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
+}
+
+/* An asynchronous read that was reaped at the mark. It was counted when it was submitted. */
+FRD_HOT void frd_recorder_reaped(struct frd_recorder *recorder, const struct frd_extent *extent,
+                                 uint64_t submitted_ns)
+{
+    const uint64_t duration_ns = frd_recorder_span(recorder, FRD_OP_READ, submitted_ns);
+    FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
+}
+
+FRD_HOT void frd_recorder_hint(struct frd_recorder *recorder, const struct frd_extent *extent)
+{
+    const uint64_t duration_ns = frd_recorder_lap(recorder, FRD_OP_ADVISE);
+    recorder->counts.hints++;
+    FRD_PROBE3(hint, extent->offset, extent->length, duration_ns);
+}
+
+/* The consumer waited until the mark. */
+FRD_HOT void frd_recorder_wait(struct frd_recorder *recorder, uint64_t since_ns)
+{
+    const uint64_t duration_ns = frd_recorder_span(recorder, FRD_OP_STALL, since_ns);
+    recorder->counts.waits++;
+    FRD_PROBE1(wait, duration_ns);
 }
 
 #endif

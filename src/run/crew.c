@@ -140,10 +140,15 @@ struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *wa
 
 const struct frd_client *frd_crew_run(struct frd_crew *crew)
 {
+    const uint32_t clients = crew->plan->spec->clients;
+
+    FRD_PROBE1(start, clients);
+    FRD_PROBE2(distance, crew->plan->policy.limits.distance, crew->plan->policy.limits.combine);
     crew->race.start_ns = frd_monotonic_ns();
     send_on(crew, RUNNING);
     frd_client_run(&crew->race, 0);
     await_reports(crew);
+    FRD_PROBE1(stop, clients);
     return crew->race.clients;
 }
 
