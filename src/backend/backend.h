@@ -9,6 +9,10 @@
 struct frd_io;
 struct frd_request;
 
+enum {
+    FRD_RING_LIMIT = 32768 /* the most entries that the kernel gives an io_uring */
+};
+
 enum frd_async_rule {
     FRD_ASYNC_NEVER,
     FRD_ASYNC_ALWAYS,

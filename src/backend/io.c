@@ -23,14 +23,17 @@ bool frd_io_open(struct frd_io *io)
     io->free_buffers = frd_allocate(config->buffers, sizeof io->free_buffers[0], &io->error);
     if (io->free_buffers == NULL)
         return false;
-    io->memory = frd_map_buffers(memory_bytes(config), &io->error);
+    io->memory = frd_reserve_buffers(memory_bytes(config), &io->error);
     if (io->memory == NULL)
         return false;
 
     io->free_top = io->free_buffers;
     for (size_t i = config->buffers; i > 0; i--)
         *io->free_top++ = io->memory + (i - 1) * config->buffer_bytes;
-    return io->backend->open == NULL || io->backend->open(io);
+    if (io->backend->open != NULL && !io->backend->open(io))
+        return false;
+    memset(io->memory, 0, memory_bytes(config)); /* last, so that a refusal comes at once */
+    return true;
 }
 
 void frd_io_close(struct frd_io *io)

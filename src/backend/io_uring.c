@@ -7,7 +7,6 @@
 #include "backend/async.h"
 
 enum {
-    RING_LIMIT = 32768,
     PROBE_TRIES = 100,
     /* PostgreSQL's thresholds for IOSQE_ASYNC. */
     PG_ASYNC_READS = 4,
@@ -155,10 +154,6 @@ static bool confine_workers(struct frd_io *io, struct io_uring *uring)
 static bool open_ring(struct frd_io *io)
 {
     const struct frd_backend_config *const config = io->config;
-    if (config->depth > RING_LIMIT)
-        return FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
-                        "io_uring takes at most %d reads at once; lower the distance", RING_LIMIT);
-
     struct ring *const ring = io->state = frd_allocate(1, sizeof *ring, &io->error);
     if (ring == NULL)
         return false;
@@ -166,7 +161,8 @@ static bool open_ring(struct frd_io *io)
     ring->polled = config->options->sqpoll;
 
     /* A polling thread may report a read before it frees the read's entry, so leave it room. */
-    const uint32_t entries = (uint32_t)frd_min((uint64_t)config->depth << ring->polled, RING_LIMIT);
+    const uint32_t entries =
+        (uint32_t)frd_min((uint64_t)config->depth << ring->polled, FRD_RING_LIMIT);
     struct io_uring_params params = choose_params(io);
     const int result = io_uring_queue_init_params(entries, &ring->uring, &params);
     if (result < 0)

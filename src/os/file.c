@@ -45,6 +45,9 @@ bool frd_file_open(struct frd_file *file, const char *path, bool direct, struct 
 {
     *file = (struct frd_file){path, -1};
 
+    if (path[0] == '\0')
+        return FRD_FAIL(error, FRD_INVALID, "the file's name is empty; is a shell variable unset?");
+
     /* Opening a FIFO would block, and opening a tape would rewind it. */
     struct stat status;
     if (stat(path, &status) != 0)

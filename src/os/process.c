@@ -80,11 +80,17 @@ void *frd_allocate(size_t count, size_t size_bytes, struct frd_error *error)
     return memory != NULL ? memset(memory, 0, total_bytes) : out_of_memory(total_bytes, error);
 }
 
-uint8_t *frd_map_buffers(size_t size_bytes, struct frd_error *error)
+uint8_t *frd_reserve_buffers(size_t size_bytes, struct frd_error *error)
 {
     void *const memory =
         mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory != MAP_FAILED ? memset(memory, 0, size_bytes) : out_of_memory(size_bytes, error);
+    return memory != MAP_FAILED ? memory : out_of_memory(size_bytes, error);
+}
+
+uint8_t *frd_map_buffers(size_t size_bytes, struct frd_error *error)
+{
+    uint8_t *const memory = frd_reserve_buffers(size_bytes, error);
+    return memory != NULL ? memset(memory, 0, size_bytes) : NULL;
 }
 
 void frd_unmap_buffers(uint8_t *buffers, size_t size_bytes)

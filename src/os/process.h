@@ -21,8 +21,12 @@ struct frd_usage frd_usage_since(const struct frd_usage *start);
 /* Zeroed, faulted in, and on cache lines of its own. Release it with free(). */
 void *frd_allocate(size_t count, size_t size_bytes, struct frd_error *error);
 
-/* For reads to land in: page-aligned, and faulted in, since a first touch is slow. */
+/*
+ * For reads to land in: page-aligned, and faulted in. A first touch is slow, and makes btrfs serve
+ * a direct read through the cache. Reserving leaves the faulting to the caller.
+ */
 uint8_t *frd_map_buffers(size_t size_bytes, struct frd_error *error);
+uint8_t *frd_reserve_buffers(size_t size_bytes, struct frd_error *error);
 void frd_unmap_buffers(uint8_t *buffers, size_t size_bytes);
 
 uint64_t frd_fresh_seed(void);

@@ -23,6 +23,7 @@ bool frd_client_open(struct frd_race *race, uint32_t number)
     client->policy = plan->policy;
     frd_work_init(&client->work, plan, race->watch);
     client->stream.pattern = &client->pattern;
+    client->stream.watch = race->watch;
     client->stream.policy = &client->policy;
     client->stream.consumer = &client->work.consumer;
 

@@ -126,11 +126,13 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan)
     for (uint32_t i = 0; i < plan->targets->count; i++)
         judge_file(result, &plan->targets->each[i]);
 
-    if (result->engine.ring.registration_cause != 0)
+    const int cause = result->engine.ring.registration_cause;
+    if (cause != 0)
         frd_warn(&result->warnings, FRD_WARN_BUFFERS_UNREGISTERED,
-                 "io_uring ran without registered buffers (%s), which costs CPU; raise 'ulimit "
-                 "-l', or pass --register-buffers off",
-                 strerror(result->engine.ring.registration_cause));
+                 "io_uring ran without registered buffers (%s), which costs CPU; %s, or pass "
+                 "--register-buffers off",
+                 cause == E2BIG ? "they exceed 1 GiB" : strerror(cause),
+                 cause == E2BIG ? "lower the distance" : "raise 'ulimit -l'");
 
     if (result->error.status == FRD_OK && result->elapsed_ns < SHORTEST_RUN_NS)
         frd_warn(&result->warnings, FRD_WARN_SHORT_RUN,

@@ -6,7 +6,6 @@
 enum {
     COMPLETION_BATCH = 16,
     BUFFER_ALIGNMENT = 64,
-    RING_DEPTH_LIMIT = 32768,
 };
 
 /* Each purpose has a random stream of its own. Clients take the numbers from here up. */
@@ -94,15 +93,14 @@ static bool check_memory(const struct frd_plan *plan, struct frd_error *error)
                     frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
 }
 
-/* The kernel would refuse these too, but only after seconds spent faulting in the buffers. */
 static bool check_depth(const struct frd_plan *plan, struct frd_error *error)
 {
     const struct frd_backend_config *const config = &plan->backend_config;
 
-    if (plan->backend == &frd_backend_io_uring && config->depth > RING_DEPTH_LIMIT)
+    if (plan->backend == &frd_backend_io_uring && config->depth > FRD_RING_LIMIT)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "io_uring takes at most %d reads at once; lower the distance",
-                        RING_DEPTH_LIMIT);
+                        FRD_RING_LIMIT);
 
     const uint64_t limit =
         plan->backend == &frd_backend_libaio ? frd_host_aio_limit() : FRD_UNKNOWN;

@@ -67,6 +67,10 @@ __attribute__((noinline)) static bool refill(struct frd_stream *stream)
     const uint32_t pending = stream->window.pending;
     struct frd_extent *const fresh = stream->accesses + pending;
 
+    /* Filling a long window takes seconds, and nothing else looks up meanwhile. */
+    if (frd_watch_stopped(stream->watch) || stream->io.error.status != FRD_OK)
+        return false;
+
     memmove(stream->accesses, stream->next - pending, pending * sizeof *fresh);
     stream->next = fresh;
     stream->end = fresh + frd_pattern_fill(stream->pattern, fresh, PATTERN_BATCH);

@@ -14,6 +14,7 @@
 #define FRD_STREAM_STREAM_H
 
 #include "backend/io.h"
+#include "base/watch.h"
 #include "pattern/pattern.h"
 #include "policy/policy.h"
 
@@ -44,6 +45,7 @@ struct frd_stream {
     const struct frd_extent *end;
     struct frd_extent *accesses;
     struct frd_pattern *pattern;
+    const struct frd_watch *watch;
     bool ended;
 
     /* Requests in delivery order. In completion order, the backend's finished queue serves. */
@@ -62,8 +64,8 @@ struct frd_stream {
 };
 
 /*
- * The caller has zeroed the stream, set the pattern, policy and consumer, and made `io` ready for
- * frd_io_open. Errors go to `io.error`. Close the stream whether or not it opened.
+ * The caller has zeroed the stream, set the pattern, policy, consumer and watch, and made `io`
+ * ready for frd_io_open. Errors go to `io.error`. Close the stream whether or not it opened.
  */
 bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *config);
 void frd_stream_close(struct frd_stream *stream);

@@ -279,6 +279,12 @@ to_broken_pipe() {
     done
 }
 
+@test "a signal ends the first filling of a long window" {
+    record -130 strace -qq -o log -e inject=fadvise64:signal=INT:when=100 \
+        random-read data 100000 --cache keep
+    holds '.status == "interrupted" and .totals.hints < 1000'
+}
+
 @test "after a signal, a read that is stuck is waited for and counted as waste" {
     disk_serve data
     for options in "io_uring" "io_uring --direct" "libaio --direct" "workers"; do

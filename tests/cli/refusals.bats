@@ -39,6 +39,7 @@ refuses() {
     refuses 2 "is a character device" "name a regular file" random-read /dev/null
     refuses 2 "circle: cannot open it: Too many levels" "check the name" random-read circle
     refuses 2 "no FILE" "--help" random-read ""
+    refuses 2 "name is empty" "shell variable" foreread cache status ""
     refuses 2 "the name is too long" "the limit is" random-read "$(printf '%05000d' 0)"
     refuses 2 "fifo: is a FIFO" "name a regular file" foreread cache warm fifo
     mv data data0
