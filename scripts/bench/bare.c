@@ -58,9 +58,11 @@ static inline uint64_t ticks(void)
 #endif
 }
 
-static inline void note(uint64_t duration)
+/* One value behind, since a store whose address waits for the clock can stall the CPU. */
+static inline void note(uint64_t duration, int *latest)
 {
-    histogram[63 - __builtin_clzll(duration | 1)]++;
+    histogram[*latest]++;
+    *latest = 63 - __builtin_clzll(duration | 1);
 }
 
 static inline uint64_t next_offset(const struct job *job, uint64_t *state)
@@ -72,6 +74,7 @@ static inline uint64_t next_offset(const struct job *job, uint64_t *state)
 static void read_in_turn(struct job job, bool really)
 {
     uint64_t state = 1;
+    int latest = 0;
     uint64_t before = ticks();
     for (uint64_t i = 0; i < job.count; i++) {
         const uint64_t offset = next_offset(&job, &state);
@@ -79,7 +82,7 @@ static void read_in_turn(struct job job, bool really)
             require(pread(job.fd, buffers, job.block_bytes, (off_t)offset) == job.block_bytes,
                     "a read failed");
         const uint64_t after = ticks();
-        note(after - before);
+        note(after - before, &latest);
         before = after;
     }
 }
@@ -94,6 +97,7 @@ static void read_in_batches(struct job job)
             "io_uring is unavailable");
 
     uint64_t state = 1;
+    int latest = 0;
     for (uint64_t done = 0; done < job.count; done += BATCH) {
         for (unsigned i = 0; i < BATCH; i++) {
             struct io_uring_sqe *const entry = io_uring_get_sqe(&ring);
@@ -109,7 +113,7 @@ static void read_in_batches(struct job job)
         const uint64_t after = ticks();
         for (unsigned i = 0; i < BATCH; i++) {
             require(completions[i]->res == (int)job.block_bytes, "a read failed");
-            note(after - before);
+            note(after - before, &latest);
         }
         io_uring_cq_advance(&ring, BATCH);
     }

@@ -17,7 +17,12 @@ struct frd_histogram {
     uint64_t sum_ns;
     uint64_t min_ns;
     uint64_t max_ns;
-    uint64_t buckets[FRD_HISTOGRAM_BUCKETS];
+    /*
+     * The latest value's bucket is raised only when the next value comes. A store whose address
+     * waits for the clock holds up every later load, where speculation past stores is disabled.
+     */
+    size_t latest;
+    uint64_t buckets[FRD_HISTOGRAM_BUCKETS + 1]; /* the last is `latest` while there is no value */
 };
 
 void frd_histogram_init(struct frd_histogram *histogram);
@@ -28,7 +33,8 @@ FRD_HOT void frd_histogram_add(struct frd_histogram *histogram, uint64_t value_n
         63U ^ (unsigned)__builtin_clzll(value_ns | 1U << FRD_HISTOGRAM_FINE_BITS);
     const uint64_t shift = top_bit - FRD_HISTOGRAM_FINE_BITS;
 
-    histogram->buckets[(shift << FRD_HISTOGRAM_FINE_BITS) + (value_ns >> shift)]++;
+    histogram->buckets[histogram->latest]++;
+    histogram->latest = (shift << FRD_HISTOGRAM_FINE_BITS) + (value_ns >> shift);
     histogram->sum_ns += value_ns;
     if (FRD_UNLIKELY(value_ns < histogram->min_ns))
         histogram->min_ns = value_ns;
