@@ -69,7 +69,7 @@ const struct frd_option frd_options[] = {
      FIELD(cpus, backend_options.cpus), .quantity = {FRD_UNIT_COUNT, 0, FRD_CPU_LIMIT - 1}},
     {"order", "stream|completion", "stream", "deliver in request order, or as reads finish",
      FIELD(choice, order)},
-    {"batch", "N", NULL, "reads to submit at once (default: 1; 16 in completion order)",
+    {"batch", "N", NULL, "reads to submit at once (default: 1; in completion order 2 or 16)",
      COUNT(batch, 1, FRD_DISTANCE_LIMIT)},
     {"workers", "N", "3", "threads of the workers backend, shared by all clients",
      COUNT(backend_options.workers, 1, FRD_THREAD_LIMIT)},

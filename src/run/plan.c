@@ -4,7 +4,8 @@
 #include "os/host.h"
 
 enum {
-    COMPLETION_BATCH = 16,
+    CACHED_BATCH = 16,
+    DEVICE_BATCH = 2,
     BUFFER_ALIGNMENT = 64,
 };
 
@@ -69,6 +70,16 @@ static uint32_t choose_depth(const struct frd_spec *spec, uint64_t distance, uin
     return (uint32_t)frd_max(depth, 1);
 }
 
+/* Long batches spare system calls on cached reads, but leave a device idle while they fill. */
+static uint32_t choose_batch(const struct frd_spec *spec)
+{
+    if (spec->batch != 0)
+        return spec->batch;
+    if (spec->order == FRD_ORDER_STREAM)
+        return 1;
+    return spec->direct || spec->cache == FRD_CACHE_COLD ? DEVICE_BATCH : CACHED_BATCH;
+}
+
 static uint32_t count_buffers(const struct frd_plan *plan, uint32_t depth)
 {
     const struct frd_backend_options *const options = &plan->spec->backend_options;
@@ -129,12 +140,11 @@ bool frd_plan_make(struct frd_plan *plan, const struct frd_spec *spec,
     const uint32_t depth = choose_depth(spec, distance, most.accesses);
     const uint64_t read_bytes =
         frd_min((uint64_t)spec->block_size.max_bytes * combine, most.region_bytes);
-    const uint32_t usual_batch = spec->order == FRD_ORDER_COMPLETION ? COMPLETION_BATCH : 1;
 
     plan->policy = frd_policy_fixed(distance, combine, depth);
     plan->stream_config = (struct frd_stream_config){
         .max_combine = combine,
-        .batch = (uint32_t)frd_min(spec->batch != 0 ? spec->batch : usual_batch, depth),
+        .batch = (uint32_t)frd_min(choose_batch(spec), depth),
         .order = spec->order,
     };
     plan->backend_config = (struct frd_backend_config){
