@@ -1,0 +1,186 @@
+#!/bin/bash
+# Runs one of our programs under bpftrace, and prints the tracer's histograms beside its own.
+set -u
+
+self=$(readlink -f -- "${BASH_SOURCE[0]}")
+tracers=${self%/*}/tracers
+checkout=${self%/*/*}
+
+usage() {
+    cat <<'END'
+Usage: trace.sh COMMAND...
+
+Runs a foreread program under bpftrace. After the program's own output come its histograms beside
+the kernel's, for pread, fadvise, io_uring and the block layer. Only the timed part is traced.
+With --json, standard output holds only the record, and the tables go to standard error.
+
+It needs root. The exit status is the command's, or 3 if tracing is impossible here.
+
+Examples:
+  sudo scripts/trace.sh ./random-read data 20
+  sudo scripts/trace.sh ./sequential-read data 8 --backend io_uring --direct
+END
+}
+
+# quit STATUS MESSAGE
+quit() {
+    printf 'trace.sh: %s\n' "$2" >&2
+    exit "$1"
+}
+
+warn() {
+    printf 'trace.sh: warning: %s\n' "$1" >&2
+}
+
+# Looks in the checkout too, because sudo resets PATH.
+find_program() {
+    local path
+    path=$(type -P -- "$1") || { [[ $1 != */* ]] && path=$checkout/$1; } || return
+    [ -f "$path" ] && [ -x "$path" ] || return
+    [[ $path == /* ]] && echo "$path" || echo "$PWD/$path"
+}
+
+find_events() {
+    local events
+    for events in /sys/kernel/tracing/events /sys/kernel/debug/tracing/events; do
+        [ -d "$events" ] && echo "$events" && return
+    done
+}
+
+# Starts again with tracefs mounted in a namespace of our own, so that the machine is unchanged.
+restart_with_tracefs() {
+    local mount='mount -t tracefs nodev /sys/kernel/tracing' complaint
+    complaint=$(unshare -m sh -c "$mount && ls -d /sys/kernel/tracing/events" 2>&1) ||
+        quit 3 "cannot mount tracefs (${complaint%%$'\n'*}); try outside any container"
+    exec unshare -m sh -c "$mount"' && exec "$@"' sh "$BASH" "$self" -- "$@"
+}
+
+# layer NAME: its script, without the lines that the joined script may hold only once.
+layer() {
+    local text event
+    text=$(grep -v '^usdt:\|^END' "$tracers/$1.bt")
+    [ ! -d "$events/io_uring/io_uring_submit_sqe" ] || text=${text//_submit_req/_submit_sqe}
+    while read -r event; do
+        if [ ! -d "$events/$event" ]; then
+            warn "$1 is not traced: this kernel has no tracepoint $event"
+            return
+        fi
+    done < <(sed -En 's|^tracepoint:(\w+):(\w+).*|\1/\2|p' <<<"$text")
+    echo "$text"
+}
+
+# bpftrace prints nothing of a script's until it has attached every probe.
+joined_script() {
+    local name
+    echo 'interval:ms:10 /!@attached/ { @attached = 1; print("attached"); }'
+    # shellcheck disable=SC2016 # bpftrace's own $1
+    echo 'usdt:$1:foreread:start /pid == cpid/ { @runs = count(); }'
+    grep '^usdt:' "$tracers/pread.bt"
+    for name in pread fadvise io_uring block; do
+        layer "$name"
+    done
+}
+
+# bpftrace complains of the locked-memory limit even when all is well.
+tracer_complaints() {
+    grep -v RLIMIT_MEMLOCK "$work/complaints" >&2
+}
+
+# `bpftrace -c` would split arguments at spaces and hide the exit status. So the command is our own
+# child, which waits at a gate until the probes are attached. It gives up if we die first.
+hold_command() {
+    mkfifo "$work/gate" || exit 3
+    (
+        trap - INT QUIT # a background job starts with these ignored
+        read -r _ <"$work/gate" && exec "$program" "$@" >"$work/output"
+    ) <&0 &
+    command_pid=$!
+    exec {gate}>"$work/gate"
+}
+
+# In a session of its own, so that it outlasts a Ctrl-C and sees the command's last reads.
+start_tracer() {
+    joined_script | sed "s/\bcpid\b/$command_pid/g" >"$work/script.bt"
+    : >"$work/maps"
+    # A ring holds more than the default of 4,096 keys. The variable's name depends on the version.
+    env -C "$work" BPFTRACE_MAP_KEYS_MAX=65536 BPFTRACE_MAX_MAP_KEYS=65536 \
+        setsid setpriv --pdeathsig TERM bpftrace -B none script.bt ./program \
+        >"$work/maps" 2>"$work/complaints" {gate}>&- &
+    tracer_pid=$!
+    until grep -qx attached "$work/maps"; do
+        if ! kill -0 "$tracer_pid" 2>/dev/null; then
+            tracer_complaints
+            quit 3 "bpftrace cannot attach its probes, so the command was not run"
+        fi
+        sleep 0.02
+    done
+}
+
+# A trapped signal ends `wait` early.
+await() {
+    while kill -0 "$1" 2>/dev/null; do
+        wait "$1"
+    done
+    wait "$1"
+}
+
+run_command() {
+    local signal
+    for signal in INT TERM HUP; do
+        # shellcheck disable=SC2064 # expanded now on purpose
+        trap "kill -$signal $command_pid 2>/dev/null" "$signal"
+    done
+    echo go >&"$gate"
+    await "$command_pid"
+}
+
+stop_tracer() {
+    trap : INT TERM HUP
+    kill -TERM "$tracer_pid" 2>/dev/null
+    await "$tracer_pid"
+}
+
+compare() {
+    LC_ALL=C awk -f "$tracers/compare.awk" side=ours "$work/output" side=tracer "$work/maps"
+}
+
+case ${1-} in
+-h | --help) usage && exit ;;
+--version) exec "$checkout/foreread" --version ;;
+--) shift ;;
+-*) quit 2 "unknown option '$1'; the command comes first, as in --help" ;;
+esac
+[ $# -gt 0 ] || { usage >&2 && exit 2; }
+
+program=$(find_program "$1") || quit 2 "$1: no such program; has 'make' been run?"
+[ "$EUID" -eq 0 ] || quit 3 "tracing needs root; run it with sudo"
+command -v bpftrace >/dev/null || quit 3 "bpftrace is not in PATH; 'make setup' installs it"
+events=$(find_events) || restart_with_tracefs "$@"
+
+work=$(mktemp -d) || exit 3
+trap 'rm -rf "$work"' EXIT
+# A probe's name cannot hold every character that a path can.
+ln -s "$program" "$work/program"
+(cd "$work" && bpftrace -l usdt:./program:foreread:start 2>complaints) | grep -q . || {
+    tracer_complaints
+    quit 3 "$1 has no foreread probes. If it is one of our programs, install systemtap-sdt-dev \
+and run 'make' again. A wrapper such as taskset goes before trace.sh"
+}
+
+hold_command "${@:2}"
+start_tracer
+run_command
+status=$?
+stop_tracer
+traced=$?
+
+cat "$work/output" || status=$((status ? status : 1))
+tracer_complaints
+if [ "$traced" -ne 0 ]; then
+    quit $((status ? status : 1)) "bpftrace ended with status $traced, so there is no trace"
+elif grep -q '^{"schema"' "$work/output"; then
+    compare >&2
+elif [ "$status" -eq 0 ] || grep -q '^@runs' "$work/maps"; then
+    compare || status=$((status ? status : 1))
+fi
+exit "$status"

@@ -1,0 +1,222 @@
+#!/usr/bin/env bats
+# scripts/trace.sh and the USDT probes, under real bpftrace. Attaching and detaching take seconds,
+# so each traced run checks several things.
+# shellcheck disable=SC2154,SC2030,SC2031 # bats sets $stderr in each test
+# shellcheck disable=SC2016 # quoted text is for other programs
+
+load ../support/common
+load ../support/system
+
+TRACE=$ROOT/scripts/trace.sh
+
+with_tracefs() {
+    unshare -m sh -c '[ -d /sys/kernel/tracing/events ] ||
+        mount -t tracefs nodev /sys/kernel/tracing && exec "$@"' sh "$@"
+}
+
+setup_file() {
+    export CANNOT_TRACE=
+    if [ "$(id -u)" -ne 0 ]; then
+        CANNOT_TRACE="it needs root"
+    elif ! grep -q FRD_HAVE_SDT "$BUILD/flags"; then
+        CANNOT_TRACE="this build has no probes"
+    elif [ "$(readlink /proc/self/ns/pid)" != "pid:[4026531836]" ]; then
+        CANNOT_TRACE="bpftrace cannot follow a process in a PID namespace"
+    elif ! with_tracefs bpftrace -e 'tracepoint:syscalls:sys_enter_pread64 /0/ {}
+            interval:ms:1 { exit(); }' >/dev/null 2>&1; then
+        CANNOT_TRACE="bpftrace does not work here"
+    fi
+}
+
+skip_unless_traceable() {
+    [ -z "$CANNOT_TRACE" ] || skip "$CANNOT_TRACE"
+}
+
+# column TEXT TABLE N: the filled buckets of that table's Nth histogram, as a record writes them.
+column() {
+    sed -n "/^  $2, side by side/,/ total /p" <<<"$1" | awk -F'|' -v n="$3" '
+        NF > 1 { gsub(/@/, ""); if ($(n + 1) + 0) printf "[%d,%d]\n", $1, $(n + 1) }' | jq -cs .
+}
+
+column_total() {
+    column "$@" | jq 'map(.[1]) | add'
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [ "$1" = "$2" ] || fail "expected '$2', and got '$1'"
+}
+
+# counts_agree TEXT READS HINTS
+counts_agree() {
+    contains "$1" "reads     foreread $2, bpftrace $2: equal"
+    contains "$1" "hints     foreread $3, bpftrace $3: equal"
+}
+
+@test "timed preads and hints of all threads equal ours, whatever the arguments hold" {
+    skip_unless_traceable
+    local file='my "data" $(touch run); it'\''s' mounts
+    mkfile "$file" 8M
+    mkdir "odd dir:1" "odd tmp"
+    cp "$BIN/prefetch-threads" "odd dir:1/a program"
+    ln -s "$TRACE" link
+    mounts=$(grep -c tracefs /proc/self/mounts || true)
+
+    TMPDIR="$PWD/odd tmp" record ./link "odd dir:1/a program" -n 2 -f "$file" 8 500 --clients 2 \
+        --advice random --label 'note="reads": 7, "latency": {*'
+    same "$(field .params.file)" "$file"
+    holds '.labels.note == "\"reads\": 7, \"latency\": {*" and .totals.reads == 1000'
+    counts_agree "$stderr" 1000 "$(field .totals.hints)"
+    same "$(column "$stderr" read 1)" "$(field '.latency.read.buckets | tojson')"
+    same "$(column "$stderr" advise 1)" "$(field '.latency.advise.buckets | tojson')"
+    same "$(column_total "$stderr" read 2)" 1000
+    same "$(column_total "$stderr" advise 2)" "$(field .totals.hints)"
+
+    same "$(ls -A "odd tmp")" ""
+    same "$(grep -c tracefs /proc/self/mounts || true)" "$mounts"
+}
+
+@test "io_uring's reads are counted without the trial, and block requests without a neighbour's" {
+    skip_unless_traceable
+    skip_unless_runs --backend io_uring --direct
+    mount_image disk ext4
+    mkfile disk/data 4M
+    random-read disk/data 0 --backend direct --time 20s --loops 1e6 --work-time 1ms \
+        --cache keep >/dev/null 2>&1 3>&- &
+    local neighbour=$!
+
+    # Backward, so that requests in one batch merge at their fronts.
+    run --separate-stderr "$TRACE" sequential-read disk/data 16 -1 --backend io_uring --direct \
+        --batch 8
+    kill "$neighbour"
+    wait "$neighbour" || true
+    same "$status" 0
+    counts_agree "$output" 512 0
+    contains "$output" "bpftrace io_uring         bpftrace block"
+    contains "$output" " requests, 4194304 bytes"
+    same "$(column_total "$output" read 2)" 512
+    same "$(column "$output" read 1)" "$(sed -n '/^  read (ns)/,/p50/p' <<<"$output" |
+        awk '/[|]/ && $NF { printf "[%d,%d]\n", $1, $NF }' | jq -cs .)"
+}
+
+@test "a signal reaches the command, whose status, warnings and last reads come through" {
+    skip_unless_traceable
+    truncate -s 8M sparse
+    "$TRACE" random-read sparse 4 --backend workers --time 20s --loops 1e6 --work-time 1ms \
+        --cache warm --json >out 2>err 3>&- &
+    local script=$! program status=0
+    # The workers exist just before the timed part, and wake only within it.
+    until program=$(pgrep -P "$script" -x random-read) && awk '/^voluntary/ && $2 > 20 { woke++ }
+            END { exit woke < 3 }' /proc/"$program"/task/*/status; do
+        kill -0 "$script"
+        sleep 0.05
+    done
+    kill -TERM "$script"
+    wait "$script" || status=$?
+
+    same "$status" 143
+    output=$(<out) stderr=$(<err)
+    holds '.status == "interrupted" and .totals.reads > 0'
+    warns sparse_file
+    counts_agree "$stderr" "$(field .totals.reads)" 0
+}
+
+@test "a subcommand runs as the command, and its failure is passed on" {
+    skip_unless_traceable
+    run -2 --separate-stderr "$TRACE" foreread cache status "no such file"
+    contains "$stderr" "no such file: "
+    same "$output" ""
+}
+
+# probed PROGRAM ARGUMENT...: leaves its record in $output, and the maps of probes.bt in $MAPS.
+probed() {
+    cp "$BIN/$1" program
+    MAPS=$(with_tracefs bpftrace -c "./program ${*:2} --json" "$ROOT/scripts/tracers/probes.bt" \
+        ./program)
+    output=$(grep '^{' <<<"$MAPS")
+}
+
+# map NAME: 0 if it was never set.
+map() {
+    awk -v name="@$1: " 'index($0, name) == 1 { value = $NF } END { print value + 0 }' <<<"$MAPS"
+}
+
+# probe_agrees PROBE OPERATION: it fired once for each, with the durations of our histogram.
+probe_agrees() {
+    same "$(map "fired[$1]")" "$(field ".latency.$2.count")"
+    same "$(sed -n "/^@$1_ns:/,/^\$/s/^\[\([0-9KMG]*\)[^ ]* *\([0-9KMG]*)\)\? *\([1-9][0-9]*\) |.*/\1 \3/p" \
+        <<<"$MAPS" | numfmt --from=iec)" "$(field ".latency.$2.buckets[] | join(\" \")")"
+}
+
+@test "the start, stop, distance, hint and read probes fire once for each event" {
+    skip_unless_traceable
+    mkfile data 4M
+    probed random-read data 5 300 --clients 2
+    same "$(map 'fired[start]') $(map 'fired[stop]') $(map clients)" "1 1 2"
+    same "$(map 'fired[distance]') $(map 'distance_and_combine[5, 1]')" "1 1"
+    same "$(map 'fired[hint]') $(map 'fired[read]') $(map 'fired[wait]')" "600 600 0"
+    same "$(map 'bytes[hint]') $(map 'bytes[read]')" "4915200 4915200"
+    probe_agrees hint advise
+    probe_agrees read read
+}
+
+@test "the wait and read probes fire once for each asynchronous one" {
+    skip_unless_traceable
+    skip_unless_runs --backend io_uring --direct
+    mkfile data 4M
+    probed random-read data 1 300 --backend io_uring --direct
+    holds '.totals.waits > 0'
+    same "$(map 'fired[wait]') $(map 'fired[read]')" "$(field .totals.waits) 300"
+    probe_agrees wait stall
+    probe_agrees read read
+}
+
+@test "the table joins buckets of every size, and owns up to what differs" {
+    echo '{"schema": 1, "totals": {"reads": 7, "hints": 0}, "latency": {"read": {"count": 7,' \
+        '"buckets": [[0, 1], [1, 1], [1048576, 2], [2147483648, 1], [8589934592, 2]]}}}' >ours
+    printf '%s\n' '@pread_ns: ' '[1]   1 |@ |' '[512, 1K)   1 |@ |' '[1M, 2M)   1 |@ |' \
+        '[2G, 4G)   2 |@@|' '' '@pread_started: 6' '@runs: 1' >maps
+    run -0 --separate-stderr awk -f "$ROOT/scripts/tracers/compare.awk" side=ours ours \
+        side=tracer maps
+    contains "$output" "2147483648+ |@@@@@               3 |@@@@@               2"
+    same "$(column "$output" read 1 | jq -c '.[:3]')" "[[0,1],[1,1],[1048576,2]]"
+    same "$(column "$output" read 2 | jq -c '.[:3]')" "[[1,1],[512,1],[1048576,1]]"
+    contains "$output" "foreread 7, bpftrace 6: DIFFERENT"
+    contains "$output" "untimed   1 of 6 pread requests"
+    contains "$stderr" "warning: foreread counted 7 reads, and bpftrace 6"
+}
+
+@test "without root it says so" {
+    local as=(./trace.sh)
+    if [ "$(id -u)" -eq 0 ]; then
+        admit_nobody
+        as=(as_nobody trace.sh)
+    fi
+    install -m 755 "$TRACE" "$BIN/random-read" .
+    run -3 "${as[@]}" ./random-read data
+    contains "$output" "needs root"
+}
+
+@test "without bpftrace it says so" {
+    skip_unless_root
+    mkdir tools
+    ln -s "$(command -v readlink)" tools
+    run -3 env PATH="$PWD/tools" "$TRACE" "$BIN/random-read" data
+    contains "$output" "bpftrace is not in PATH"
+}
+
+@test "a program without probes is not run" {
+    skip_unless_traceable
+    run -3 "$TRACE" touch ran
+    contains "$output" "touch has no foreread probes"
+    [ ! -e ran ]
+}
+
+@test "a missing command is bad usage" {
+    run -2 "$TRACE"
+    contains "$output" "Usage:"
+    run -2 "$TRACE" no-such-program
+    contains "$output" "no-such-program: no such program"
+    run -0 "$TRACE" --help
+    contains "$output" "Examples:"
+}
