@@ -144,6 +144,13 @@ compare() {
     LC_ALL=C awk -f "$tracers/compare.awk" side=ours "$work/output" side=tracer "$work/maps"
 }
 
+# The kernel gives the first PID namespace a fixed number.
+explain_empty_trace() {
+    [ "$(readlink /proc/self/ns/pid)" = "pid:[4026531836]" ] ||
+        quit 3 "bpftrace saw nothing from inside this PID namespace; trace on the host"
+    warn "the command had no timed part, so nothing was traced"
+}
+
 case ${1-} in
 -h | --help) usage && exit ;;
 --version) exec "$checkout/foreread" --version ;;
@@ -178,9 +185,11 @@ cat "$work/output" || status=$((status ? status : 1))
 tracer_complaints
 if [ "$traced" -ne 0 ]; then
     quit $((status ? status : 1)) "bpftrace ended with status $traced, so there is no trace"
+elif ! grep -q '^@runs: [1-9]' "$work/maps"; then
+    [ "$status" -ne 0 ] || explain_empty_trace
 elif grep -q '^{"schema"' "$work/output"; then
     compare >&2
-elif [ "$status" -eq 0 ] || grep -q '^@runs' "$work/maps"; then
+else
     compare || status=$((status ? status : 1))
 fi
 exit "$status"

@@ -4,12 +4,13 @@
 set -eu
 
 packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-dev gnuplot-nox"
+packages="$packages bpftrace"
 for goal in "$@"; do
     case $goal in
     test)
         packages="$packages libcmocka-dev bats strace jq time util-linux util-linux-extra"
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
-        packages="$packages bpftrace"
+        packages="$packages procps"
         ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
     instructions) packages="$packages valgrind" ;;

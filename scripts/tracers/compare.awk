@@ -127,10 +127,6 @@ function note_untimed(layer,    started) {
 }
 
 END {
-    if (!map["runs"]) {
-        warn("bpftrace saw no timed part: the command has none, or we are in a PID namespace")
-        exit
-    }
     print_table("read", "pread io_uring block")
     print_table("advise", "fadvise")
     print ""

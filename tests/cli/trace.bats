@@ -128,6 +128,18 @@ counts_agree() {
     same "$output" ""
 }
 
+@test "a PID namespace that blinds the tracer is not reported as a run without reads" {
+    skip_unless_traceable
+    mkfile data 1M
+    run unshare --pid --fork --mount-proc "$TRACE" random-read data 4 100
+    if [ "$status" -eq 0 ]; then # a bpftrace that translates process ids
+        counts_agree "$output" 100 100
+    else
+        same "$status" 3
+        contains "$output" "inside this PID namespace"
+    fi
+}
+
 # probed PROGRAM ARGUMENT...: leaves its record in $output, and the maps of probes.bt in $MAPS.
 probed() {
     cp "$BIN/$1" program
@@ -175,7 +187,7 @@ probe_agrees() {
     echo '{"schema": 1, "totals": {"reads": 7, "hints": 0}, "latency": {"read": {"count": 7,' \
         '"buckets": [[0, 1], [1, 1], [1048576, 2], [2147483648, 1], [8589934592, 2]]}}}' >ours
     printf '%s\n' '@pread_ns: ' '[1]   1 |@ |' '[512, 1K)   1 |@ |' '[1M, 2M)   1 |@ |' \
-        '[2G, 4G)   2 |@@|' '' '@pread_started: 6' '@runs: 1' >maps
+        '[2G, 4G)   2 |@@|' '' '@pread_started: 6' >maps
     run -0 --separate-stderr awk -f "$ROOT/scripts/tracers/compare.awk" side=ours ours \
         side=tracer maps
     contains "$output" "2147483648+ |@@@@@               3 |@@@@@               2"
