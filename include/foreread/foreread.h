@@ -26,7 +26,7 @@ struct frd_spec;
 struct frd_result;
 
 /*
- * The defaults of "sequential-read", "random-read" or "prefetch-threads".
+ * The defaults of "sequential-read", "random-read", "prefetch-threads" or "stream".
  * Returns NULL for any other name, or without memory.
  */
 struct frd_spec *frd_spec_new(const char *program);

@@ -20,7 +20,7 @@ LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(CPPFLAGS)
 CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)
 LINK := $(CC) $(CODE) $(LDFLAGS)
-LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) $(LDLIBS)
+LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) -lm $(LDLIBS)
 
 READERS := sequential-read random-read prefetch-threads
 PROGRAMS := $(addprefix $(BIN)/,$(READERS) foreread)

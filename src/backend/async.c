@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backend/pages.h"
+
 /* When the kernel is short of something, or waiting itself fails, we poll for about two seconds. */
 enum {
     PATIENCE = 2000
@@ -40,6 +42,14 @@ void frd_async_start(struct frd_io *io, struct frd_request *request)
     stage(io, request);
 }
 
+void frd_async_bypass(struct frd_io *io, struct frd_request *request)
+{
+    if (FRD_UNLIKELY(request->landing != NULL))
+        frd_pages_publish(io, request);
+    if (io->keeps_finished)
+        enqueue(&io->finished, request);
+}
+
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result)
 {
     io->in_flight--;
@@ -51,14 +61,14 @@ void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t 
         stage(io, request);
         return;
     }
-    if (io->keeps_finished)
-        enqueue(&io->finished, request);
+    frd_async_bypass(io, request);
 }
 
 void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
 {
     io->in_flight--;
     io->recorder.counts.reads--;
+    io->recorder.counts.read_bytes -= request->extent.length;
     stage(io, request);
 }
 
@@ -66,12 +76,12 @@ static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted
 {
     io->staged_reads -= count;
     io->in_flight += count;
-    io->recorder.counts.reads += count;
     for (; count > 0; count--) {
         struct frd_request *const request = dequeue(&io->staged);
         request->state = FRD_REQUEST_IN_FLIGHT;
         request->submitted_ns = submitted_ns;
         io->staged_accesses -= request->accesses;
+        frd_recorder_submitted(&io->recorder, &request->extent);
     }
 }
 
@@ -113,6 +123,17 @@ void frd_async_flush(struct frd_io *io)
     }
 }
 
+void frd_async_progress(struct frd_io *io, bool wait)
+{
+    const struct frd_timeline *const timeline = io->backend->timeline;
+
+    frd_recorder_mark(&io->recorder);
+    if (wait && timeline != NULL)
+        timeline->idle(io);
+    reap(io, wait && timeline == NULL && io->in_flight > 0);
+    frd_async_flush(io);
+}
+
 /* A NULL request stands for whichever finishes first. */
 static bool is_ready(const struct frd_io *io, const struct frd_request *request)
 {
@@ -124,9 +145,7 @@ static bool is_ready(const struct frd_io *io, const struct frd_request *request)
 static enum frd_waited await(struct frd_io *io, const struct frd_request *request)
 {
     /* "Did we wait?" is decided only after one more look. */
-    frd_recorder_mark(&io->recorder);
-    reap(io, false);
-    frd_async_flush(io);
+    frd_async_progress(io, false);
     if (is_ready(io, request))
         return FRD_WAITED_NO;
 

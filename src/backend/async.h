@@ -16,6 +16,12 @@ void frd_async_settle(struct frd_io *io);
 /* Submits everything staged, and reaps what has finished meanwhile. */
 void frd_async_flush(struct frd_io *io);
 
+/* Flushes and reaps. With `wait`, blocks until some read has finished, perhaps another client's. */
+void frd_async_progress(struct frd_io *io, bool wait);
+
+/* For a read that is done without having been submitted. */
+void frd_async_bypass(struct frd_io *io, struct frd_request *request);
+
 /* The read that finished first, waiting if there is none. NULL after an error. */
 struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *waited);
 

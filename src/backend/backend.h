@@ -6,6 +6,7 @@
 #include "os/process.h"
 #include "policy/policy.h"
 
+struct frd_device_model;
 struct frd_io;
 struct frd_request;
 
@@ -45,6 +46,12 @@ struct frd_backend_options {
     struct frd_cpu_list cpus;
 };
 
+/* A read gets IOSQE_ASYNC when it reaches either of these. */
+struct frd_force {
+    uint32_t reads_before;
+    uint32_t accesses;
+};
+
 /* The same for all of a run's clients. */
 struct frd_backend_config {
     const struct frd_backend_options *options;
@@ -53,7 +60,22 @@ struct frd_backend_config {
     uint32_t buffers;      /* for each client */
     uint32_t buffer_bytes; /* holds the longest read */
     uint32_t alignment;    /* of direct reads; 0 for buffered ones */
-    void *shared;          /* from open_shared */
+    struct frd_force force;
+    const struct frd_device_model *device; /* for sim */
+    uint64_t seed;
+    void *shared; /* from open_shared */
+};
+
+/* Virtual time. Clients take turns, and only the one that is furthest behind runs. */
+struct frd_timeline {
+    void (*enter)(struct frd_io *io);
+    void (*leave)(struct frd_io *io);
+    void (*spend)(struct frd_io *io, uint64_t duration_ns);
+    /* Lets time pass until one of the client's reads has finished, or another client wakes it. */
+    void (*idle)(struct frd_io *io);
+    void (*wake_others)(struct frd_io *io);
+    /* Stands in for a pread. */
+    void (*read_now)(struct frd_io *io, struct frd_request *request);
 };
 
 enum frd_backend_trait {
@@ -70,6 +92,7 @@ struct frd_backend {
     const char *name;
     const char *missing_library; /* not NULL: this build lacks the backend */
     unsigned traits;
+    const struct frd_timeline *timeline; /* NULL for real time */
 
     bool (*open_shared)(struct frd_backend_config *config, struct frd_error *error);
     void (*close_shared)(void *shared);
@@ -100,6 +123,7 @@ extern const struct frd_backend frd_backend_io_uring;
 extern const struct frd_backend frd_backend_libaio;
 extern const struct frd_backend frd_backend_workers;
 extern const struct frd_backend frd_backend_null;
+extern const struct frd_backend frd_backend_sim;
 
 /* prefetch-threads' own, and so not in the table. */
 extern const struct frd_backend frd_backend_threads;

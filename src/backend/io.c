@@ -102,11 +102,11 @@ void frd_request_raise(struct frd_io *io, const struct frd_request *request)
                   cause);
 }
 
-int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
+int frd_hint_extent(const struct frd_file *file, struct frd_extent extent, uint32_t limit_bytes,
                     struct frd_recorder *recorder)
 {
     for (uint32_t retries = 0; extent.length > 0;) {
-        const uint32_t length = (uint32_t)frd_min(extent.length, FRD_HINT_LIMIT_BYTES);
+        const uint32_t length = (uint32_t)frd_min(extent.length, limit_bytes);
         const int cause = frd_file_hint(file, extent.offset, length);
         frd_recorder_hint(recorder, &(struct frd_extent){extent.offset, length, extent.file});
 

@@ -4,6 +4,7 @@
 
 #include "backend/backend.h"
 #include "os/file.h"
+#include "pool/pool.h"
 #include "record/recorder.h"
 
 enum frd_request_state {
@@ -15,6 +16,22 @@ enum frd_request_state {
     FRD_REQUEST_FAILED,
 };
 
+/* Where a request's data comes from. Without a pool, always from a read. */
+enum frd_source {
+    FRD_SOURCE_READ,
+    FRD_SOURCE_HIT,
+    FRD_SOURCE_JOIN, /* another request's read, which is in flight */
+};
+
+/* A request's pages in the pool. */
+struct frd_landing {
+    uint32_t *frames; /* one for each access, in delivery order */
+    struct iovec *vectors;
+    /* The accesses whose read is under way. `end` is 0 if none is. */
+    uint32_t first;
+    uint32_t end;
+};
+
 /* One read, which serves one access or several adjacent ones. */
 struct frd_request {
     struct frd_extent extent;
@@ -23,12 +40,14 @@ struct frd_request {
     uint32_t accesses;
     uint32_t reads_before; /* how many reads were outstanding when this one started */
     uint8_t *buffer;
+    struct frd_landing *landing; /* with a pool, in place of the buffer */
     uint64_t submitted_ns;
     uint16_t retries;
     int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
 
-    /* The stream's own. */
     bool backward;
+    bool was_read_now; /* synchronously, as it started */
+    enum frd_source source;
     uint32_t *lengths; /* of the accesses in delivery order, when there are several */
 
     struct frd_request *next;    /* in the stream's free list or delivery order */
@@ -55,6 +74,9 @@ struct frd_io {
     uint32_t client;
     const struct frd_file *files;
     uint32_t file_count;
+    struct frd_pool *pool; /* may be NULL */
+    uint32_t first_pool_file;
+    uint32_t hint_limit_bytes;
     uint32_t pad_mask; /* rounds a direct read's length up to the alignment */
 
     /* Last in, first out, so that CPU-cache misses do not grow with the distance. */
@@ -85,7 +107,7 @@ bool frd_request_absorb(struct frd_io *io, struct frd_request *request, int64_t 
 void frd_request_raise(struct frd_io *io, const struct frd_request *request);
 
 /* Hints all of an extent, in as many calls as that takes. Returns 0 or an errno. */
-int frd_hint_extent(const struct frd_file *file, struct frd_extent extent,
+int frd_hint_extent(const struct frd_file *file, struct frd_extent extent, uint32_t limit_bytes,
                     struct frd_recorder *recorder);
 
 /* The `finish` of every backend that reads with pread. */
@@ -93,7 +115,8 @@ enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
 
 FRD_HOT void frd_request_take_buffer(struct frd_io *io, struct frd_request *request)
 {
-    request->buffer = *--io->free_top;
+    if (FRD_LIKELY(request->landing == NULL))
+        request->buffer = *--io->free_top;
 }
 
 FRD_HOT void frd_request_return_buffer(struct frd_io *io, const struct frd_request *request)
@@ -106,17 +129,39 @@ struct frd_transfer {
     uint8_t *buffer;
     uint64_t offset;
     uint32_t length;
+    uint32_t vector_count;
+    const struct iovec *vectors; /* if not NULL, in place of the buffer and the length */
 };
+
+struct frd_transfer frd_pages_transfer(const struct frd_io *io, const struct frd_request *request);
 
 FRD_HOT struct frd_transfer frd_request_transfer(const struct frd_io *io,
                                                  const struct frd_request *request)
 {
+    if (FRD_UNLIKELY(request->landing != NULL))
+        return frd_pages_transfer(io, request);
+
     const uint32_t lacking_bytes = request->extent.length - request->done_bytes;
     return (struct frd_transfer){
         .buffer = request->buffer + request->done_bytes,
         .offset = request->extent.offset + request->done_bytes,
         .length = (lacking_bytes + io->pad_mask) & ~io->pad_mask,
     };
+}
+
+/* Returns the count, or a negated errno. */
+FRD_HOT int64_t frd_transfer_read(const struct frd_file *file, struct frd_transfer transfer)
+{
+    return transfer.vectors != NULL
+               ? frd_file_preadv(file, transfer.vectors, transfer.vector_count, transfer.offset)
+               : frd_file_pread(file, transfer.buffer, transfer.length, transfer.offset);
+}
+
+/* Whether a read that starts behind `reads_before` others is forced onto a kernel worker. */
+FRD_HOT bool frd_request_is_forced(const struct frd_io *io, const struct frd_request *request)
+{
+    return request->reads_before >= io->config->force.reads_before ||
+           request->accesses >= io->config->force.accesses;
 }
 
 #endif

@@ -8,9 +8,6 @@
 
 enum {
     PROBE_TRIES = 100,
-    /* PostgreSQL's thresholds for IOSQE_ASYNC. */
-    PG_ASYNC_READS = 4,
-    PG_ASYNC_BLOCKS = 4,
 };
 
 /* The kernel's limit for one registered buffer. All of a client's are registered as one. */
@@ -20,23 +17,7 @@ struct ring {
     struct io_uring uring;
     bool is_set_up;
     bool polled;
-    /* A read gets IOSQE_ASYNC when it reaches either of these. */
-    uint32_t async_reads_before;
-    uint32_t async_accesses;
 };
-
-static void choose_async_rule(struct ring *ring, enum frd_async_rule rule, bool direct)
-{
-    ring->async_reads_before = ring->async_accesses = UINT32_MAX;
-    if (rule == FRD_ASYNC_ALWAYS) {
-        ring->async_reads_before = 0;
-    } else if (rule == FRD_ASYNC_PG18 && !direct) {
-        ring->async_reads_before = PG_ASYNC_READS + 1;
-    } else if (rule == FRD_ASYNC_PG19 && !direct) {
-        ring->async_reads_before = PG_ASYNC_READS; /* 19 counts the new read too */
-        ring->async_accesses = PG_ASYNC_BLOCKS;
-    }
-}
 
 static bool unavailable(struct frd_io *io, const char *step, int cause)
 {
@@ -97,7 +78,7 @@ static bool probe(struct frd_io *io, struct io_uring *uring)
 static bool register_buffers(struct frd_io *io, struct io_uring *uring)
 {
     const enum frd_wish wish = io->config->options->register_buffers;
-    if (wish == FRD_WISH_OFF)
+    if (wish == FRD_WISH_OFF || io->pool != NULL)
         return true;
 
     const struct iovec all = {io->memory, (size_t)io->config->buffers * io->config->buffer_bytes};
@@ -157,7 +138,6 @@ static bool open_ring(struct frd_io *io)
     struct ring *const ring = io->state = frd_allocate(1, sizeof *ring, &io->error);
     if (ring == NULL)
         return false;
-    choose_async_rule(ring, config->options->async, config->alignment != 0);
     ring->polled = config->options->sqpoll;
 
     /* A polling thread may report a read before it frees the read's entry, so leave it room. */
@@ -188,15 +168,16 @@ static void close_ring(struct frd_io *io)
 
 static void prepare(struct frd_io *io, struct io_uring_sqe *entry, struct frd_request *request)
 {
-    const struct ring *const ring = io->state;
     const struct frd_transfer transfer = frd_request_transfer(io, request);
     const uint32_t file = request->extent.file;
     const int fd = io->ring.registered_files ? (int)file : io->files[file].fd;
-    const bool async = request->reads_before >= ring->async_reads_before ||
-                       request->accesses >= ring->async_accesses;
+    const bool async = frd_request_is_forced(io, request);
 
-    io_uring_prep_rw(io->ring.registered_buffers ? IORING_OP_READ_FIXED : IORING_OP_READ, entry, fd,
-                     transfer.buffer, transfer.length, transfer.offset);
+    if (transfer.vectors != NULL)
+        io_uring_prep_readv(entry, fd, transfer.vectors, transfer.vector_count, transfer.offset);
+    else
+        io_uring_prep_rw(io->ring.registered_buffers ? IORING_OP_READ_FIXED : IORING_OP_READ, entry,
+                         fd, transfer.buffer, transfer.length, transfer.offset);
     io_uring_sqe_set_flags(entry, (io->ring.registered_files ? IOSQE_FIXED_FILE : 0) |
                                       (async ? IOSQE_ASYNC : 0));
     io_uring_sqe_set_data(entry, request);

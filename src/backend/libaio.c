@@ -70,8 +70,12 @@ static int flush(struct frd_io *io)
          request = request->next_io) {
         const struct frd_transfer transfer = frd_request_transfer(io, request);
         struct iocb *const block = &context->blocks[count++];
-        io_prep_pread(block, io->files[request->extent.file].fd, transfer.buffer, transfer.length,
-                      (long long)transfer.offset);
+        const int fd = io->files[request->extent.file].fd;
+        if (transfer.vectors != NULL)
+            io_prep_preadv(block, fd, transfer.vectors, (int)transfer.vector_count,
+                           (long long)transfer.offset);
+        else
+            io_prep_pread(block, fd, transfer.buffer, transfer.length, (long long)transfer.offset);
         block->data = request;
     }
     return io_submit(context->id, count, context->pointers);

@@ -3,9 +3,8 @@
 
 FRD_HOT int64_t read_once(struct frd_io *io, const struct frd_request *request)
 {
-    const struct frd_transfer transfer = frd_request_transfer(io, request);
-    const int64_t result = frd_file_pread(&io->files[request->extent.file], transfer.buffer,
-                                          transfer.length, transfer.offset);
+    const int64_t result =
+        frd_transfer_read(&io->files[request->extent.file], frd_request_transfer(io, request));
     frd_recorder_read(&io->recorder, &request->extent);
     return result;
 }
@@ -17,9 +16,8 @@ __attribute__((cold, noinline)) static void read_rest(struct frd_io *io,
         result = read_once(io, request);
 }
 
-enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
+FRD_HOT enum frd_waited read_whole(struct frd_io *io, struct frd_request *request)
 {
-    frd_request_take_buffer(io, request);
     const int64_t result = read_once(io, request);
 
     if (FRD_LIKELY(result >= request->extent.length))
@@ -27,6 +25,22 @@ enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
     else
         read_rest(io, request, result);
     return FRD_WAITED_UNKNOWN;
+}
+
+__attribute__((noinline)) static enum frd_waited read_into_pool(struct frd_io *io,
+                                                                struct frd_request *request)
+{
+    return read_whole(io, request);
+}
+
+enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
+{
+    /* Kept apart, so that a plain read pays nothing for vectors. */
+    if (FRD_UNLIKELY(request->landing != NULL))
+        return read_into_pool(io, request);
+    frd_request_take_buffer(io, request);
+    request->done_bytes = 0; /* it is already, but this tells the compiler */
+    return read_whole(io, request);
 }
 
 const struct frd_backend frd_backend_pread = {

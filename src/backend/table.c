@@ -17,6 +17,7 @@ const struct frd_backend *const frd_backends[] = {
     &frd_backend_libaio,
     &frd_backend_workers,
     &frd_backend_null,
+    &frd_backend_sim,
     NULL,
 };
 /* clang-format on */

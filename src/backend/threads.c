@@ -18,6 +18,7 @@ struct slot {
     _Atomic uint64_t offset;
     _Atomic uint32_t length;
     _Atomic uint32_t file;
+    uint32_t accesses; /* only the reader looks at this */
 };
 
 struct helper {
@@ -97,7 +98,8 @@ static void *help(void *argument)
         const struct frd_file *const file = &helper->team->files[extent.file];
         frd_recorder_mark(&helper->recorder);
         helper->cause = helper->buffer != NULL ? read_and_discard(helper, file, extent)
-                                               : frd_hint_extent(file, extent, &helper->recorder);
+                                               : frd_hint_extent(file, extent, FRD_HINT_LIMIT_BYTES,
+                                                                 &helper->recorder);
         if (helper->cause != 0)
             helper->team->closing = true;
     }
@@ -125,6 +127,8 @@ static bool open_team(struct frd_io *io)
         helper->team = team;
         helper->buffer = config->options->hint ? NULL : *--io->free_top;
         frd_recorder_init(&helper->recorder, io->recorder.clock, io->recorder.timed);
+        helper->recorder.witness = io->recorder.witness;
+        helper->recorder.is_helper = true;
 
         const uint64_t turn = config->clients + (uint64_t)io->client * count + team->running;
         const int cpu = frd_cpu_for(&config->options->cpus, turn);
@@ -152,8 +156,10 @@ static void settle(struct frd_io *io)
                           io->files[helper->extent.file].path, helper->extent.offset,
                           strerror(helper->cause));
     }
-    for (; team->passed < team->claimed; team->passed++)
+    for (; team->passed < team->claimed; team->passed++) {
         io->recorder.counts.wasted_bytes += team->slots[team->passed & team->mask].length;
+        io->recorder.counts.wasted_accesses += team->slots[team->passed & team->mask].accesses;
+    }
 }
 
 static void close_team(struct frd_io *io)
@@ -174,6 +180,7 @@ static void start(struct frd_io *io, struct frd_request *request)
     atomic_store_explicit(&slot->offset, request->extent.offset, memory_order_release);
     atomic_store_explicit(&slot->length, request->extent.length, memory_order_release);
     atomic_store_explicit(&slot->file, request->extent.file, memory_order_release);
+    slot->accesses = request->accesses;
     team->queued++;
 
     if (team->sleepers > 0) {

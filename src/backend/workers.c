@@ -55,8 +55,7 @@ static bool take_job(struct workers *workers, struct job *job)
 static void *work(void *argument)
 {
     for (struct job job; take_job(argument, &job);) {
-        const int64_t result =
-            frd_file_pread(job.file, job.transfer.buffer, job.transfer.length, job.transfer.offset);
+        const int64_t result = frd_transfer_read(job.file, job.transfer);
 
         pthread_mutex_lock(&job.mailbox->lock);
         job.mailbox->replies[job.mailbox->count++] = (struct reply){job.request, result};

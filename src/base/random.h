@@ -31,6 +31,12 @@ static inline uint64_t frd_random_below(struct frd_random *random, uint64_t boun
     return frd_reduce(frd_random_next(random), bound);
 }
 
+/* From 0 up to, and not including, 1. */
+static inline double frd_random_fraction(struct frd_random *random)
+{
+    return (double)(int64_t)(frd_random_next(random) >> 11) * 0x1p-53;
+}
+
 /* An independent seed for each purpose or client, so that one's draws never shift another's. */
 static inline uint64_t frd_seed_for(uint64_t seed, uint64_t purpose)
 {

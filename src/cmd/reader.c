@@ -8,6 +8,7 @@
 #include "run/options.h"
 
 struct invocation {
+    const struct reader *reader;
     struct frd_spec spec;
     bool json;
 };
@@ -19,6 +20,8 @@ static void take(void *context, const struct flag *flag, const char *value)
     struct invocation *const invocation = context;
     if (strcmp(flag->name, json_flag.name) == 0)
         invocation->json = args_switch(flag, value, &invocation->spec.error);
+    else if (invocation->reader->set != NULL)
+        invocation->reader->set(&invocation->spec, flag->name, value);
     else
         frd_spec_set(&invocation->spec, flag->name, value);
 }
@@ -34,27 +37,33 @@ static size_t list_flags(enum frd_program program, struct flag *flags)
     return count;
 }
 
-static void write_epilogue(const struct reader *reader, char *text, size_t size)
+static void write_epilogue(const struct reader *reader, FILE *out)
 {
-    size_t used = (size_t)snprintf(text, size, "Backends:");
+    if (reader->explain != NULL)
+        reader->explain(out);
+    fputs("Backends:", out);
     for (const struct frd_backend *const *backend = frd_backends; *backend != NULL; backend++)
-        used += (size_t)snprintf(text + used, size - used, " %s%s%c", (*backend)->name,
-                                 (*backend)->missing_library != NULL ? " (not built)" : "",
-                                 backend[1] != NULL ? ',' : '.');
-    snprintf(text + used, size - used,
-             "\nSizes: 512, 8K, 1.5G (powers of 1024). Counts: 100000, 100_000, 1e5, 100k.\n"
-             "Times need a unit: ns, us, ms, s or m.\n"
-             "Exit status: 0 ran, 1 failed, 2 bad input, 3 impossible here, 128 + signal.\n"
-             "\nExamples:\n%s",
-             reader->examples);
+        fprintf(out, " %s%s%c", (*backend)->name,
+                (*backend)->missing_library != NULL ? " (not built)" : "",
+                backend[1] != NULL ? ',' : '.');
+    fprintf(out,
+            "\nSizes: 512, 8K, 1.5G (powers of 1024). Counts: 100000, 100_000, 1e5, 100k.\n"
+            "Times need a unit: ns, us, ms, s or m.\n"
+            "Exit status: 0 ran, 1 failed, 2 bad input, 3 impossible here, 128 + signal.\n"
+            "\nExamples:\n%s",
+            reader->examples);
 }
 
 static void parse(const struct reader *reader, int argc, char **argv, struct invocation *invocation)
 {
     struct frd_spec *const spec = &invocation->spec;
     struct flag flags[ARGS_FLAG_LIMIT];
-    char epilogue[2048];
-    write_epilogue(reader, epilogue, sizeof epilogue);
+    char epilogue[8192] = "";
+    FILE *const out = fmemopen(epilogue, sizeof epilogue - 1, "w");
+    if (out != NULL) {
+        write_epilogue(reader, out);
+        fclose(out);
+    }
 
     const struct command command = {
         .usage = reader->usage,
@@ -76,13 +85,14 @@ static void parse(const struct reader *reader, int argc, char **argv, struct inv
                           operands.each[taken], name);
         frd_spec_set(spec, name, operands.each[taken]);
     }
-    args_expect(&command, operands, 1, taken, &spec->error);
+    args_expect(&command, operands, spec->backend->timeline != NULL ? 0 : 1, taken, &spec->error);
 }
 
 int reader_main(const struct reader *reader, int argc, char **argv)
 {
-    struct invocation invocation = {.json = false};
-    console_start(frd_program_name(reader->program));
+    struct invocation invocation = {.reader = reader};
+    if (reader->program < FRD_STREAM) /* the others are commands of foreread */
+        console_start(frd_program_name(reader->program));
     frd_spec_init(&invocation.spec, reader->program);
     parse(reader, argc, argv, &invocation);
 

@@ -10,6 +10,10 @@ struct reader {
     const char *operands[5]; /* the options that the operands set, in order, up to a NULL */
     const char *about;
     const char *examples;
+
+    /* Either may be NULL. The first adds to --help, and the second stands in for frd_spec_set. */
+    void (*explain)(FILE *out);
+    enum frd_status (*set)(struct frd_spec *spec, const char *name, const char *value);
 };
 
 int reader_main(const struct reader *reader, int argc, char **argv);

@@ -14,20 +14,34 @@ static const char *or_unknown(const char *fact)
     return fact[0] != '\0' ? fact : "unknown";
 }
 
+static void print_policy(const struct frd_spec *spec)
+{
+    printf("%s, %s", spec->blocks[0] != '\0' ? spec->blocks : spec->pattern, spec->policy->name);
+    if (spec->settings[0] != '\0')
+        printf(" with %s", spec->settings);
+    if (spec->concurrency != FRD_NONE)
+        printf(", concurrency %" PRIu32, spec->concurrency);
+    printf(", ");
+}
+
 static void print_setup(const struct frd_spec *spec)
 {
     const struct frd_backend_options *const options = &spec->backend_options;
     const struct frd_block_size size = spec->block_size;
 
-    printf("%s %s: ", frd_program_name(spec->program), spec->file);
+    printf("%s%s%s: ", frd_program_name(spec->program), spec->file[0] != '\0' ? " " : "",
+           spec->file);
     if (spec->program == FRD_SEQUENTIAL_READ)
         printf("%s, ", spec->direction == FRD_FORWARD ? "forward" : "backward");
     if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
         printf("%" PRIu32 " %s thread%s, ", options->threads, options->hint ? "hinting" : "reading",
                options->threads == 1 ? "" : "s");
-    printf("%s%s, distance %" PRIu32 ", ", spec->backend->name,
-           spec->direct && spec->backend != &frd_backend_direct ? " with O_DIRECT" : "",
-           spec->distance);
+    if (spec->program == FRD_STREAM)
+        print_policy(spec);
+    printf("%s%s, ", spec->backend->name,
+           spec->direct && spec->backend != &frd_backend_direct ? " with O_DIRECT" : "");
+    if (spec->distance != FRD_NONE)
+        printf("distance %s%" PRIu32 ", ", spec->policy->hear ? "up to " : "", spec->distance);
     if (size.min_bytes != size.max_bytes)
         printf("%s to ", frd_show_bytes(size.min_bytes).text);
     printf("%s blocks, ", frd_show_bytes(size.max_bytes).text);
@@ -44,6 +58,11 @@ static void print_conditions(const struct frd_result *result)
 {
     const struct frd_disk *const disk = &result->disk;
 
+    if (result->spec.backend->timeline != NULL) {
+        printf("  SIMULATED device %s: every figure is a model's, in virtual time\n",
+               result->spec.device);
+        return;
+    }
     printf("  host      kernel %s, %s", or_unknown(result->host.kernel),
            disk->filesystem[0] == '\0' && disk->device[0] != '\0' ? "no filesystem"
                                                                   : or_unknown(disk->filesystem));
@@ -79,18 +98,56 @@ static void print_tally(const char *before, uint64_t count, const char *noun)
     printf("%s%s %s%s", before, frd_show_count(count).text, noun, count == 1 ? "" : "s");
 }
 
+static void print_time(const struct frd_result *result)
+{
+    const struct frd_usage *const usage = &result->usage;
+    const uint64_t stall_ns = frd_result_figures(result).stall_ns;
+
+    printf("  time      %s%s", frd_show_ns(result->elapsed_ns).text,
+           result->error.status != FRD_OK ? ", cut short" : "");
+    if (stall_ns != FRD_UNKNOWN && stall_ns > 0)
+        printf(", %s stalled%s", frd_show_ns(stall_ns).text,
+               result->spec.clients > 1 ? " over all clients" : "");
+    if (usage->user_ns != FRD_UNKNOWN)
+        printf(" (CPU: %s user, %s system, %s switches)", frd_show_ns(usage->user_ns).text,
+               frd_show_ns(usage->system_ns).text,
+               frd_show_count(usage->voluntary_switches + usage->involuntary_switches).text);
+    putchar('\n');
+}
+
+/* The figures that tell one policy from another. */
+static void print_stream(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_figures figures = frd_result_figures(result);
+    if (counts->accesses == 0)
+        return;
+
+    printf("  blocks    %s delivered", frd_show_count(counts->accesses).text);
+    if (counts->hits != FRD_UNKNOWN)
+        printf(" (%s hit, %s missed in a pool of %s)", frd_show_count(counts->hits).text,
+               frd_show_count(figures.misses).text, frd_show_bytes(result->spec.pool_bytes).text);
+    printf(", %s wasted", frd_show_count(counts->wasted_accesses).text);
+    if (counts->resets > 0)
+        print_tally(", ", counts->resets, "reset");
+
+    printf("\n  distance  mean %.1f, greatest %" PRIu64, figures.mean_distance,
+           counts->max_distance);
+    if (result->engine.pin_limit != FRD_UNKNOWN)
+        printf(", limit %" PRIu64, result->engine.pin_limit);
+    printf("\n  in flight mean %.1f, greatest %" PRIu64, figures.mean_in_flight,
+           counts->max_outstanding);
+    if (counts->reads > 0)
+        printf("; mean read %s", frd_show_bytes((uint64_t)(figures.mean_read_bytes + 0.5)).text);
+    putchar('\n');
+}
+
 static void print_totals(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->recorder.counts;
     const struct frd_usage *const usage = &result->usage;
     const double seconds = (double)frd_max(result->elapsed_ns, 1) / (double)FRD_SECOND_NS;
     const uint64_t own_reads = counts->reads - counts->helper_reads;
-
-    printf("  time      %s%s (CPU: %s user, %s system, %s switches)\n",
-           frd_show_ns(result->elapsed_ns).text,
-           result->error.status != FRD_OK ? ", cut short" : "", frd_show_ns(usage->user_ns).text,
-           frd_show_ns(usage->system_ns).text,
-           frd_show_count(usage->voluntary_switches + usage->involuntary_switches).text);
 
     printf("  rate      %s reads/s, %.1f MiB/s",
            frd_show_count((uint64_t)((double)own_reads / seconds)).text,
@@ -105,13 +162,15 @@ static void print_totals(const struct frd_result *result)
         print_tally(", ", counts->hints, "hint");
     if (counts->waits != FRD_UNKNOWN)
         print_tally(", ", counts->waits, "wait");
-    if (!isnan(result->mean_distance))
-        printf(", mean distance %.1f", result->mean_distance);
+    if (counts->accesses > 0 && result->spec.program != FRD_STREAM)
+        printf(", mean distance %.1f", frd_result_figures(result).mean_distance);
 
     printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
     if (counts->wasted_bytes > 0)
         printf("%s wasted, ", frd_show_bytes(counts->wasted_bytes).text);
-    if (usage->device_bytes == FRD_UNKNOWN)
+    if (result->spec.backend->timeline != NULL)
+        printf("%s from the simulated device\n", frd_show_bytes(counts->read_bytes).text);
+    else if (usage->device_bytes == FRD_UNKNOWN)
         puts("bytes from the device unknown");
     else
         printf("%s from the device\n", frd_show_bytes(usage->device_bytes).text);
@@ -160,7 +219,10 @@ void text_print_result(const struct frd_result *result)
 {
     print_setup(&result->spec);
     print_conditions(result);
+    print_time(result);
     print_totals(result);
+    if (result->spec.program == FRD_STREAM)
+        print_stream(result);
     for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
         print_histogram(frd_operation_name(operation), &result->recorder.latency[operation]);
 }

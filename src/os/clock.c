@@ -76,11 +76,18 @@ struct frd_clock frd_clock_best(void)
         return monotonic;
 
     const frd_uint128 span_q32 = (frd_uint128)(last.ns - first.ns) << 32;
-    return (struct frd_clock){FRD_CLOCK_CYCLES,
-                              (uint64_t)(span_q32 / (last.cycles - first.cycles))};
+    return (struct frd_clock){
+        .kind = FRD_CLOCK_CYCLES,
+        .ns_per_cycle_q32 = (uint64_t)(span_q32 / (last.cycles - first.cycles)),
+    };
 }
 
 const char *frd_clock_name(const struct frd_clock *clock)
 {
-    return clock->kind == FRD_CLOCK_CYCLES ? COUNTER_NAME : "monotonic";
+    static const char *const names[] = {
+        [FRD_CLOCK_CYCLES] = COUNTER_NAME,
+        [FRD_CLOCK_MONOTONIC] = "monotonic",
+        [FRD_CLOCK_VIRTUAL] = "virtual",
+    };
+    return names[clock->kind];
 }

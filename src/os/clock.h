@@ -7,12 +7,14 @@
 enum frd_clock_kind {
     FRD_CLOCK_CYCLES, /* the CPU's counter, where the kernel keeps its own time by it */
     FRD_CLOCK_MONOTONIC,
+    FRD_CLOCK_VIRTUAL, /* it stands still until the simulator moves it */
 };
 
 /* Readings are in ns from an arbitrary origin, and compare only with this clock's own. */
 struct frd_clock {
     enum frd_clock_kind kind;
     uint64_t ns_per_cycle_q32; /* fixed point, with 32 bits of fraction */
+    uint64_t virtual_ns;
 };
 
 uint64_t frd_monotonic_ns(void);
@@ -40,7 +42,7 @@ FRD_HOT uint64_t frd_clock_now_ns(const struct frd_clock *clock)
 {
     if (FRD_LIKELY(clock->kind == FRD_CLOCK_CYCLES))
         return (uint64_t)(((frd_uint128)frd_cycles() * clock->ns_per_cycle_q32) >> 32);
-    return frd_monotonic_ns();
+    return clock->kind == FRD_CLOCK_VIRTUAL ? clock->virtual_ns : frd_monotonic_ns();
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define FRD_OS_FILE_H
 
 #include <errno.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -65,6 +66,13 @@ FRD_HOT int64_t frd_file_pread(const struct frd_file *file, void *buffer, size_t
 {
     const ssize_t count = pread(file->fd, buffer, length, (off_t)offset);
     return FRD_LIKELY(count >= 0) ? count : -errno;
+}
+
+FRD_HOT int64_t frd_file_preadv(const struct frd_file *file, const struct iovec *vectors,
+                                uint32_t vector_count, uint64_t offset)
+{
+    const ssize_t count = preadv(file->fd, vectors, (int)vector_count, (off_t)offset);
+    return count >= 0 ? count : -errno;
 }
 
 /* The same for set-up, through read(), so that every pread in a trace is a timed one. */

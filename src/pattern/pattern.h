@@ -2,20 +2,36 @@
 #ifndef FRD_PATTERN_PATTERN_H
 #define FRD_PATTERN_PATTERN_H
 
-#include "base/random.h"
+#include <pthread.h>
+
+#include "base/parameters.h"
 #include "pattern/layout.h"
+#include "pattern/permutation.h"
+
+enum {
+    FRD_PATTERN_PARAMETERS = 2
+};
 
 struct frd_pattern;
 
 struct frd_pattern_type {
-    bool visits_once; /* it ends after one visit to each block */
-    bool is_scan;     /* every block adjoins the one before */
+    const char *name;
+    const char *help;
+    struct frd_parameter parameters[FRD_PATTERN_PARAMETERS + 1];
+    bool visits_once;      /* it ends after one visit to each block */
+    bool is_scan;          /* every block adjoins the one before */
+    bool is_seekable;      /* it depends on `position` alone */
+    bool needs_block_zero; /* the pool must always hold it */
+    /* The length when no count is given. May be NULL. */
+    uint64_t (*natural_length)(const struct frd_pattern *pattern);
     /* Puts the next `count` block numbers of this loop in each access's `offset`. */
     void (*choose)(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count);
 };
 
 struct frd_pattern {
     const struct frd_pattern_type *type;
+    const double *parameters;
+    const uint64_t *list;
     struct frd_layout layout;
     uint64_t seed;
     uint64_t length; /* accesses in each loop */
@@ -23,14 +39,21 @@ struct frd_pattern {
 
     /* These start again with each loop. */
     uint64_t position;
-    uint64_t cursor; /* the type's own */
+    uint64_t cursor; /* the type's own, as is the next */
+    uint64_t previous;
     struct frd_random random;
+
+    /* Not NULL if several clients take turns at this pattern. */
+    pthread_mutex_t *lock;
+    uint32_t takers;
 };
 
-extern const struct frd_pattern_type frd_pattern_forward;
-extern const struct frd_pattern_type frd_pattern_backward;
-extern const struct frd_pattern_type frd_pattern_random;
-extern const struct frd_pattern_type frd_pattern_shuffle;
+extern const struct frd_pattern_type frd_pattern_forward, frd_pattern_backward, frd_pattern_random,
+    frd_pattern_shuffle, frd_pattern_strided, frd_pattern_runs, frd_pattern_zipf,
+    frd_pattern_cyclic, frd_pattern_rhythm, frd_pattern_index, frd_pattern_list;
+
+/* Those that --pattern names. Ends with NULL. */
+extern const struct frd_pattern_type *const frd_patterns[];
 
 /* A type that visits each block once stops there, even if `count` is greater. */
 struct frd_pattern frd_pattern_of(const struct frd_pattern_type *type, struct frd_layout layout,
@@ -38,5 +61,7 @@ struct frd_pattern frd_pattern_of(const struct frd_pattern_type *type, struct fr
 
 /* Returns how many accesses it filled in: 0 only at the end. */
 size_t frd_pattern_fill(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity);
+
+void frd_pattern_skip(struct frd_pattern *pattern, uint64_t count);
 
 #endif

@@ -11,4 +11,8 @@ static void choose_random(struct frd_pattern *pattern, struct frd_extent *access
     pattern->random = random;
 }
 
-const struct frd_pattern_type frd_pattern_random = {.choose = choose_random};
+const struct frd_pattern_type frd_pattern_random = {
+    .name = "random",
+    .help = "any block; each only once with --no-repeat",
+    .choose = choose_random,
+};

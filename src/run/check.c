@@ -1,5 +1,6 @@
 /* What can be told from the options alone. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/units.h"
 #include "run/plan.h"
@@ -61,16 +62,45 @@ static bool check_backend(struct frd_spec *spec, struct frd_error *error)
     return true;
 }
 
+static bool check_combinations(const struct frd_spec *spec, struct frd_error *error)
+{
+    if ((uint64_t)spec->block_size.max_bytes * spec->combine > FRD_READ_LIMIT_BYTES)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "the limit for one read is %s; lower --block-size or --combine",
+                        frd_show_bytes(FRD_READ_LIMIT_BYTES).text);
+    if (spec->schedule[0] != '\0' && spec->timing == FRD_TIMING_OFF)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "a schedule needs times; drop --timing off");
+    if (spec->shared_pattern && strstr(spec->file, "{client}") != NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "a shared pattern reads one file; drop {client}");
+    if (spec->backend == &frd_backend_io_uring && spec->pool_bytes > 0 &&
+        spec->backend_options.register_buffers == FRD_WISH_ON)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "a pool's pages are never registered; drop --register-buffers, or pass "
+                        "--pool none");
+    return true;
+}
+
 static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warnings *warnings)
 {
     const struct frd_backend_options *const options = &spec->backend_options;
     const bool ring = spec->backend == &frd_backend_io_uring;
+    const bool sim = spec->backend->timeline != NULL;
+    const bool fixed = spec->policy->hear == NULL;
+    const struct frd_force force = spec->chosen.force;
     const struct {
         bool idle;
         const char *name;
         const char *needs;
     } cases[] = {
-        {!ring && options->async != FRD_ASYNC_NEVER, "async", "--backend io_uring"},
+        {!ring && !sim && options->async != FRD_ASYNC_NEVER, "async", "--backend io_uring"},
+        {!ring && !sim && (force.accesses & force.reads_before) != UINT32_MAX,
+         "set async-size or async-depth", "--backend io_uring"},
+        {!sim && spec->device[0] != '\0', "device", "--backend sim"},
+        {sim && spec->work_bytes > 0, "work", "a backend that reads; try --work-time"},
+        {sim && frd_spec_has(spec, "workers") && options->workers != 3, "workers",
+         "real threads; try --device nvme,workers=N"},
+        {fixed && (spec->full || (spec->program == FRD_STREAM && spec->scan != FRD_SCAN_INDEX)),
+         spec->full ? "full" : "scan", "a policy that adapts"},
         {!ring && options->sqpoll, "sqpoll", "--backend io_uring"},
         {!ring && options->task_work != FRD_TASK_WORK_NORMAL, "task-work", "--backend io_uring"},
         {!ring && options->register_buffers == FRD_WISH_ON, "register-buffers",
@@ -79,7 +109,8 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
         {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->batch > 1, "batch", "an asynchronous backend"},
         {has_trait(spec, FRD_NO_DATA) && spec->checksum, "checksum", "a backend that reads"},
         {spec->direct && spec->cache == FRD_CACHE_WARM, "cache warm", "reads without O_DIRECT"},
-        {spec->program == FRD_SEQUENTIAL_READ && spec->no_repeat, "no-repeat", "random-read"},
+        {spec->no_repeat && spec->chosen.pattern != &frd_pattern_shuffle, "no-repeat",
+         spec->program == FRD_STREAM ? "--pattern random" : "random-read"},
     };
 
     for (size_t i = 0; i < FRD_COUNT_OF(cases); i++)
@@ -90,15 +121,16 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
 
 static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnings *warnings)
 {
+    const bool fixed = spec->policy->hear == NULL;
     if (spec->distance == 0)
         return;
 
-    if (!has_trait(spec, FRD_LOOKS_AHEAD) && spec->program != FRD_PREFETCH_THREADS)
+    if (fixed && !has_trait(spec, FRD_LOOKS_AHEAD) && spec->program != FRD_PREFETCH_THREADS)
         frd_warn(warnings, FRD_WARN_DISTANCE_IGNORED,
                  "the %s backend only reads on demand, so distance %" PRIu32
                  " changes nothing; to read ahead, choose %sio_uring, libaio or workers",
                  spec->backend->name, spec->distance, spec->direct ? "" : "fadvise, ");
-    else if (spec->distance < spec->combine)
+    else if (spec->distance < spec->combine && (fixed || frd_spec_has(spec, "combine")))
         frd_warn(warnings, FRD_WARN_COMBINE_LIMITED,
                  "distance %" PRIu32 " keeps reads below the %" PRIu32
                  " blocks of --combine; raise the distance to at least that",
@@ -115,16 +147,13 @@ bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct
     frd_error_merge(error, &spec->error);
     if (error->status != FRD_OK)
         return false;
-    if (spec->file[0] == '\0')
+    if (spec->file[0] == '\0' && spec->backend->timeline == NULL)
         return FRD_FAIL(error, FRD_INVALID, "no FILE was given; --help shows how to begin");
-    if ((uint64_t)spec->block_size.max_bytes * spec->combine > FRD_READ_LIMIT_BYTES)
-        return FRD_FAIL(error, FRD_INVALID,
-                        "the limit for one read is %s; lower --block-size or --combine",
-                        frd_show_bytes(FRD_READ_LIMIT_BYTES).text);
 
     if (spec->program == FRD_PREFETCH_THREADS && !check_threads(spec, warnings, error))
         return false;
-    if (!check_backend(spec, error))
+    if (!check_backend(spec, error) || !frd_spec_choose(spec, error) ||
+        !check_combinations(spec, error))
         return false;
     warn_of_idle_options(spec, warnings);
     warn_of_idle_distance(spec, warnings);

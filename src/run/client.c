@@ -20,11 +20,10 @@ bool frd_client_open(struct frd_race *race, uint32_t number)
     struct frd_io *const io = &client->stream.io;
 
     client->pattern = frd_plan_pattern(plan, number);
-    client->policy = plan->policy;
-    frd_work_init(&client->work, plan, race->watch);
-    client->stream.pattern = &client->pattern;
+    frd_work_init(&client->work, plan, race->watch, io);
+    client->stream.pattern = spec->shared_pattern ? &race->pattern : &client->pattern;
     client->stream.watch = race->watch;
-    client->stream.policy = &client->policy;
+    client->stream.policy = (struct frd_policy){.type = plan->policy, .setup = &plan->setup};
     client->stream.consumer = &client->work.consumer;
 
     io->backend = plan->backend;
@@ -32,7 +31,16 @@ bool frd_client_open(struct frd_race *race, uint32_t number)
     io->client = number;
     io->files = &client->file;
     io->file_count = 1;
+    io->pool = plan->pool;
+    io->first_pool_file = plan->targets->count > 1 ? number : 0;
     frd_recorder_init(&io->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
+    frd_scribe_init(&client->scribe, plan, &client->stream);
+    io->recorder.witness = plan->schedule != NULL ? &client->scribe.witness : NULL;
+
+    if (plan->backend->timeline != NULL) {
+        client->file = (struct frd_file){"the simulated device", -1};
+        return frd_stream_open(&client->stream, &plan->stream_config);
+    }
 
     /* A descriptor of its own, because readahead state and advice live in the open file. */
     const char *const path = frd_target_of(plan->targets, number)->path;
@@ -51,7 +59,7 @@ void frd_client_close(struct frd_race *race, uint32_t number)
     frd_file_close(&race->clients[number].file);
 }
 
-static void show_progress(const struct frd_race *race, uint64_t elapsed_ns)
+static void show_progress(const struct frd_race *race, uint64_t now_ns)
 {
     const struct frd_spec *const spec = race->plan->spec;
     uint64_t accesses = 0;
@@ -59,19 +67,28 @@ static void show_progress(const struct frd_race *race, uint64_t elapsed_ns)
         accesses += atomic_load_explicit(&race->clients[i].progress, memory_order_relaxed);
 
     const double by_count = (double)accesses / (double)race->plan->accesses;
-    const double by_time = spec->time_ns == 0 ? 0 : (double)elapsed_ns / (double)spec->time_ns;
+    const double by_time = spec->time_ns == 0 ? 0 : (double)now_ns / (double)spec->time_ns;
     race->watch->progress("reading", by_count > by_time ? by_count : by_time);
+}
+
+static uint64_t elapsed_ns(const struct frd_race *race, const struct frd_client *client)
+{
+    const struct frd_clock *const clock = &client->stream.io.recorder.clock;
+    return clock->kind == FRD_CLOCK_VIRTUAL ? clock->virtual_ns
+                                            : frd_monotonic_ns() - race->start_ns;
 }
 
 static void read_until_done(struct frd_race *race, struct frd_client *client, bool reports)
 {
     struct frd_recorder *const recorder = &client->stream.io.recorder;
     const uint64_t time_ns = race->plan->spec->time_ns;
-    const uint64_t origin_ns =
-        frd_clock_now_ns(&recorder->clock) - (frd_monotonic_ns() - race->start_ns);
+    const uint64_t origin_ns = frd_clock_now_ns(&recorder->clock) - elapsed_ns(race, client);
+    const bool is_simulated = race->plan->backend->timeline != NULL;
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 
+    client->scribe.origin_ns = origin_ns;
+    frd_stream_begin(&client->stream);
     frd_recorder_mark(recorder);
     for (uint32_t slice = 1; frd_stream_advance(&client->stream, slice);) {
         if (frd_watch_stopped(race->watch) ||
@@ -80,7 +97,7 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
 
         const uint64_t now_ns = frd_clock_now_ns(&recorder->clock) - origin_ns;
         /* The calibrated clock may be a shade fast, and the result is by the other one. */
-        if (time_ns != 0 && now_ns >= time_ns && frd_monotonic_ns() - race->start_ns >= time_ns)
+        if (time_ns != 0 && now_ns >= time_ns && elapsed_ns(race, client) >= time_ns)
             return;
         slice = now_ns - before_ns < QUICK_SLICE_NS
                     ? (uint32_t)frd_min(2 * (uint64_t)slice, SLICE_LIMIT)
@@ -88,9 +105,11 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
         before_ns = now_ns;
 
         atomic_store_explicit(&client->progress, recorder->counts.accesses, memory_order_relaxed);
-        if (now_ns >= report_ns) {
+        const uint64_t real_ns =
+            is_simulated && reports ? frd_monotonic_ns() - race->start_ns : now_ns;
+        if (real_ns >= report_ns) {
             show_progress(race, now_ns);
-            report_ns = now_ns + PROGRESS_INTERVAL_NS;
+            report_ns = real_ns + PROGRESS_INTERVAL_NS;
         }
         frd_recorder_mark(recorder);
     }
@@ -99,12 +118,17 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
 void frd_client_run(struct frd_race *race, uint32_t number)
 {
     struct frd_client *const client = &race->clients[number];
+    const struct frd_timeline *const timeline = race->plan->backend->timeline;
 
+    if (timeline != NULL)
+        timeline->enter(&client->stream.io);
     read_until_done(race, client, number == 0 && race->watch->progress != NULL);
-    client->elapsed_ns = frd_monotonic_ns() - race->start_ns;
+    client->elapsed_ns = elapsed_ns(race, client);
     /* Even if every access was delivered, a signal has cut the consumer's work short. */
     client->interrupted = frd_watch_stopped(race->watch);
     if (client->stream.io.error.status != FRD_OK)
         race->failed = true;
     frd_stream_stop(&client->stream);
+    if (timeline != NULL)
+        timeline->leave(&client->stream.io);
 }

@@ -4,6 +4,7 @@
 
 #include <stdalign.h>
 
+#include "run/schedule.h"
 #include "run/work.h"
 
 /* What the clients of a run have in common. While they run, they only read it. */
@@ -13,14 +14,18 @@ struct frd_race {
     struct frd_client *clients;
     uint64_t start_ns;
     atomic_bool failed; /* one client's failure stops the others */
+
+    /* Apart from these, with --shared-pattern. */
+    struct frd_pattern pattern;
+    pthread_mutex_t pattern_lock;
 };
 
 struct frd_client {
     alignas(FRD_CACHE_LINE_BYTES) struct frd_stream stream;
-    struct frd_policy policy;
     struct frd_pattern pattern;
     struct frd_file file;
     struct frd_work work;
+    struct frd_scribe scribe;
     uint64_t elapsed_ns;
     bool interrupted;
     _Atomic uint64_t progress; /* accesses so far, a little out of date */

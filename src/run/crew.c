@@ -125,6 +125,10 @@ struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *wa
     crew->plan = plan;
     crew->race.plan = plan;
     crew->race.watch = watch;
+    crew->race.pattern = frd_plan_pattern(plan, 0);
+    crew->race.pattern.lock = &crew->race.pattern_lock;
+    crew->race.pattern.takers = count;
+    pthread_mutex_init(&crew->race.pattern_lock, NULL);
     crew->race.clients = frd_allocate(count, sizeof crew->race.clients[0], error);
 
     const struct frd_backend *const backend = plan->backend;
@@ -138,18 +142,21 @@ struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *wa
     return NULL;
 }
 
-const struct frd_client *frd_crew_run(struct frd_crew *crew)
+struct frd_client *frd_crew_clients(struct frd_crew *crew)
+{
+    return crew->race.clients;
+}
+
+void frd_crew_run(struct frd_crew *crew)
 {
     const uint32_t clients = crew->plan->spec->clients;
 
     FRD_PROBE1(start, clients);
-    FRD_PROBE2(distance, crew->plan->policy.limits.distance, crew->plan->policy.limits.combine);
     crew->race.start_ns = frd_monotonic_ns();
     send_on(crew, RUNNING);
     frd_client_run(&crew->race, 0);
     await_reports(crew);
     FRD_PROBE1(stop, clients);
-    return crew->race.clients;
 }
 
 void frd_crew_close(struct frd_crew *crew)
@@ -167,6 +174,7 @@ void frd_crew_close(struct frd_crew *crew)
     pthread_cond_destroy(&crew->reported);
     pthread_cond_destroy(&crew->sent_on);
     pthread_mutex_destroy(&crew->lock);
+    pthread_mutex_destroy(&crew->race.pattern_lock);
     free(crew->race.clients);
     free(crew);
 }

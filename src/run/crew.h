@@ -10,8 +10,11 @@ struct frd_crew;
 struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *watch,
                                struct frd_error *error);
 
-/* Starts them together. Returns them when all have finished; they last until the crew closes. */
-const struct frd_client *frd_crew_run(struct frd_crew *crew);
+/* Starts them together, and returns when all have finished. */
+void frd_crew_run(struct frd_crew *crew);
+
+/* They last until the crew closes. */
+struct frd_client *frd_crew_clients(struct frd_crew *crew);
 
 void frd_crew_close(struct frd_crew *crew);
 

@@ -10,59 +10,19 @@
 /* The program's own pages and the filesystem's metadata may come from the device in any run. */
 #define STRAY_BYTES (256 * FRD_KIB)
 
-#define SMALLEST_PAGE_BYTES (4 * FRD_KIB)
-
-static double power(double base, uint64_t exponent)
+/* What the kernel was asked for. A pool keeps some repeats from it, as it is meant to. */
+static uint64_t asked_bytes(const struct frd_result *result)
 {
-    double product = 1;
-    for (; exponent > 0; exponent >>= 1) {
-        product *= exponent & 1 ? base : 1;
-        base *= base;
-    }
-    return product;
-}
-
-/* A random read fetches a whole page, and so caches the small blocks that share it. */
-static uint64_t blocks_per_fetch(const struct frd_pattern *pattern)
-{
-    const struct frd_layout *const layout = &pattern->layout;
-    const uint64_t per_page = frd_min(SMALLEST_PAGE_BYTES / layout->size.max_bytes, layout->blocks);
-    return pattern->type->is_scan ? 1 : frd_max(per_page, 1);
-}
-
-/* Bytes of the reads that no earlier one cached: exact where none repeats, else expected. */
-static double distinct_bytes(const struct frd_result *result, const struct frd_plan *plan)
-{
-    const bool share_a_file = plan->targets->count == 1;
-    double total_bytes = 0;
-    double untouched = 1; /* the fraction of this file that no client has read so far */
-
-    for (uint32_t client = 0; client < result->spec.clients; client++) {
-        const struct frd_pattern pattern = frd_plan_pattern(plan, client);
-        const uint64_t accesses = frd_min(result->clients[client].accesses, pattern.length);
-        const double blocks = (double)pattern.layout.blocks;
-        const double missed = pattern.type->visits_once ? 1 - (double)accesses / blocks
-                                                        : power(1 - 1 / blocks, accesses);
-        if (pattern.type->is_scan)
-            untouched = missed < untouched ? missed : untouched;
-        else
-            untouched *= missed;
-
-        if (!share_a_file || client + 1 == result->spec.clients) {
-            const uint64_t together = blocks_per_fetch(&pattern);
-            total_bytes += (1 - power(untouched, together)) *
-                           (double)pattern.layout.region.size_bytes / (double)together;
-            untouched = 1;
-        }
-    }
-    return total_bytes;
+    const struct frd_counts *const counts = &result->recorder.counts;
+    return result->spec.pool_bytes > 0 ? counts->read_bytes : counts->bytes;
 }
 
 static void judge_device(struct frd_result *result, double distinct)
 {
     const struct frd_spec *const spec = &result->spec;
     const uint64_t device_bytes = result->usage.device_bytes;
-    const uint64_t due_bytes = spec->direct ? result->recorder.counts.bytes : (uint64_t)distinct;
+    const uint64_t due_bytes =
+        spec->direct ? asked_bytes(result) : frd_min(asked_bytes(result), (uint64_t)distinct);
     if (device_bytes == FRD_UNKNOWN)
         return;
 
@@ -85,7 +45,9 @@ static const char *remedy_for_repeats(const struct frd_spec *spec)
     if (spec->program == FRD_SEQUENTIAL_READ)
         return spec->loops > 1 ? "use a larger file in one loop, or --cache warm"
                                : "give each client its own file with {client}, or use --cache warm";
-    if (spec->block_size.max_bytes < SMALLEST_PAGE_BYTES)
+    if (spec->program == FRD_STREAM)
+        return "use a larger file or --pool, or --direct";
+    if (spec->block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
         return "use a larger file, fewer reads, or blocks of a page or more";
     return "use a larger file, fewer reads, or --no-repeat in one loop";
 }
@@ -93,7 +55,7 @@ static const char *remedy_for_repeats(const struct frd_spec *spec)
 static void judge_repeats(struct frd_result *result, double distinct)
 {
     const struct frd_spec *const spec = &result->spec;
-    const double bytes = (double)result->recorder.counts.bytes;
+    const double bytes = (double)asked_bytes(result);
     /* A direct read is never a hit, and in a cached file every read is meant to be. */
     const bool hits_mislead =
         !spec->direct && spec->cache != FRD_CACHE_WARM && !(result->resident_before >= 1);
@@ -123,6 +85,8 @@ static void judge_file(struct frd_result *result, const struct frd_target *targe
 
 void frd_judge(struct frd_result *result, const struct frd_plan *plan)
 {
+    if (plan->backend->timeline != NULL)
+        return;
     for (uint32_t i = 0; i < plan->targets->count; i++)
         judge_file(result, &plan->targets->each[i]);
 
@@ -140,7 +104,7 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan)
                  frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
 
     if ((plan->backend->traits & FRD_NO_DATA) == 0) {
-        const double distinct = distinct_bytes(result, plan);
+        const double distinct = frd_distinct_bytes(result, plan);
         judge_device(result, distinct);
         judge_repeats(result, distinct);
     }

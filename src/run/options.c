@@ -9,10 +9,14 @@
 #define SIZE(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_BYTES, min, max}
 #define TIME(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_NS, min, max}
 
+#define OPTIONAL(member, unit, max) FIELD(optional, member), .quantity = {unit, 0, max}
+
 enum {
     SEQUENTIAL = 1 << FRD_SEQUENTIAL_READ,
     RANDOM = 1 << FRD_RANDOM_READ,
     THREADS = 1 << FRD_PREFETCH_THREADS,
+    STREAM = 1 << FRD_STREAM,
+    SMALL = SEQUENTIAL | RANDOM | THREADS,
 };
 
 #define COUNT_LIMIT UINT64_C(1000000000000000000)
@@ -24,8 +28,41 @@ static const char distance_help[] = "accesses started and not yet consumed";
 const struct frd_option frd_options[] = {
     {"file", "FILE", NULL, NULL, FIELD(path, file)},
 
+    {"policy", "NAME", "fixed", "fixed, pg18, pg19, or ./FILE.so for your own",
+     FIELD(policy, policy), .programs = STREAM},
+    {"io-concurrency", "N", NULL, "the most reads outstanding (default: 16; for fixed, no limit)",
+     OPTIONAL(concurrency, FRD_UNIT_COUNT, FRD_RING_LIMIT), .programs = STREAM},
+    {"scan", "seq|bitmap|index", "index", "seq gives no hints, and bitmap has no fast path",
+     FIELD(choice, scan), .programs = STREAM},
+    {"full", NULL, NULL, "begin with full-sized reads",
+     FIELD(switch, full), .programs = STREAM},
+    {"set", "NAME=VALUE", NULL, "switch or tune one heuristic; repeatable; see below",
+     FIELD(list, settings), .programs = STREAM},
+    {"pattern", "NAME[:PARAMETERS]", "forward", "what to read; see below",
+     FIELD(path, pattern), .programs = STREAM},
+    {"count", "N", NULL, "accesses in each loop (default: one scan of FILE, or 100000)",
+     COUNT(count, 1, COUNT_LIMIT), .programs = STREAM},
+    {"blocks", "FILE", NULL, "block numbers to read, in place of a pattern",
+     FIELD(path, blocks), .programs = STREAM},
+    {"shared-pattern", NULL, NULL, "clients take their blocks from one pattern",
+     FIELD(switch, shared_pattern), .programs = STREAM},
+    {"pool", "SIZE|none", NULL, "a buffer pool (default: 128M, but none for fixed)",
+     OPTIONAL(pool_bytes, FRD_UNIT_BYTES, FRD_TIB), .programs = STREAM},
+    {"preload", "FILE", NULL, "block numbers that the pool holds at the start",
+     FIELD(path, preload), .programs = STREAM},
+    {"reset-every", "N", NULL, "reset after every Nth block delivered",
+     COUNT(script.reset_every, 1, COUNT_LIMIT), .programs = STREAM},
+    {"pause-every", "N", NULL, "the pattern pauses after every N blocks, until all are delivered",
+     COUNT(script.pause_every, 1, COUNT_LIMIT), .programs = STREAM},
+    {"segment", "N", NULL, "the pattern is a series of scans of N blocks",
+     COUNT(script.segment, 1, COUNT_LIMIT), .programs = STREAM},
+    {"consume", "K", NULL, "each scan is abandoned after K blocks",
+     COUNT(script.consume, 1, COUNT_LIMIT), .programs = STREAM},
+
     {"backend", "NAME", "fadvise", "how to read; see below",
-     FIELD(backend, backend), .programs = SEQUENTIAL | RANDOM},
+     FIELD(backend, backend), .programs = ~(unsigned)THREADS},
+    {"device", "NAME|FIGURES", NULL, "for sim: nvme (default), sata, cloud, hdd, cache, or "
+     "latency=1ms,channels=8,...", FIELD(path, device), .programs = ~(unsigned)THREADS},
     {"backend", "NAME", "pread", "the reader always preads; fadvise is the same as -f",
      FIELD(backend, backend), .programs = THREADS},
     {"direct", NULL, NULL, "open with O_DIRECT: for pread, io_uring, libaio and workers",
@@ -34,6 +71,8 @@ const struct frd_option frd_options[] = {
      COUNT(distance, 0, FRD_DISTANCE_LIMIT), .programs = SEQUENTIAL | RANDOM},
     {"distance", "N", "32", distance_help,
      COUNT(distance, 0, FRD_DISTANCE_LIMIT), .programs = THREADS},
+    {"distance", "N|none", "none", "the distance of fixed (default 0), and a cap on the others",
+     OPTIONAL(distance, FRD_UNIT_COUNT, FRD_DISTANCE_LIMIT), .programs = STREAM},
     {"direction", "1|-1", "1", "forward or backward, in figures or in words",
      FIELD(direction, direction), .programs = SEQUENTIAL},
     {"count", "N", "100000", "accesses in each loop",
@@ -62,7 +101,9 @@ const struct frd_option frd_options[] = {
     {"no-repeat", NULL, NULL, "random order, but each block once",
      FIELD(switch, no_repeat)},
     {"combine", "N", "1", "merge up to N adjacent blocks into one read",
-     COUNT(combine, 1, FRD_COMBINE_LIMIT)},
+     COUNT(combine, 1, FRD_COMBINE_LIMIT), .programs = SMALL},
+    {"combine", "N", NULL, "the most blocks in one read (default: 16; 1 for fixed)",
+     COUNT(combine, 1, FRD_COMBINE_LIMIT), .programs = STREAM},
     {"clients", "N", "1", "readers that start together; {client} in FILE is 0, 1, ...",
      COUNT(clients, 1, FRD_THREAD_LIMIT)},
     {"cpus", "LIST", NULL, "pin clients, then threads, to these CPUs in turn: 0,2-5",
@@ -95,13 +136,15 @@ const struct frd_option frd_options[] = {
      FIELD(choice, timing)},
     {"clock", "auto|monotonic", "auto", "auto takes the cycle counter if the kernel does",
      FIELD(choice, clock)},
+    {"schedule", "FILE", NULL, "write every hint, read, wait and change of distance",
+     FIELD(path, schedule)},
     {"label", "NAME=VALUE", NULL, "carried into the record; repeatable",
      FIELD(label, labels)},
     {0},
 };
 /* clang-format on */
 
-_Static_assert(FRD_COUNT_OF(frd_options) <= 64, "`given` has a bit for each option");
+_Static_assert(FRD_COUNT_OF(frd_options) <= FRD_OPTION_LIMIT, "`given` has a place for each");
 
 bool frd_option_applies(const struct frd_option *option, enum frd_program program)
 {

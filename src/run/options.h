@@ -35,7 +35,7 @@ extern const struct frd_option frd_options[];
 
 extern const struct frd_value_type frd_value_number, frd_value_switch, frd_value_choice,
     frd_value_seed, frd_value_path, frd_value_backend, frd_value_block_size, frd_value_direction,
-    frd_value_cpus, frd_value_label;
+    frd_value_cpus, frd_value_label, frd_value_optional, frd_value_policy, frd_value_list;
 
 bool frd_option_applies(const struct frd_option *option, enum frd_program program);
 const struct frd_option *frd_option_find(enum frd_program program, const char *name);
@@ -45,7 +45,6 @@ bool frd_option_parse(const struct frd_option *option, struct frd_spec *spec, co
 
 /* The word that a choice is set to. */
 struct frd_shown frd_option_word(const struct frd_spec *spec, const char *name);
-struct frd_shown frd_choice_word(const char *words, uint64_t index);
 
 void frd_options_write(const struct frd_spec *spec, struct frd_json *json);
 

@@ -1,6 +1,5 @@
 /* The result record. docs/record.md describes it; a field, once released, stays. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "run/options.h"
@@ -44,7 +43,7 @@ static void write_heading(const struct frd_result *result, struct frd_json *json
     frd_json_string(json, "started", started);
     frd_json_string(json, "status", statuses[result->error.status]);
     frd_json_string(json, "error", frd_result_error(result));
-    frd_json_bool(json, "simulated", false);
+    frd_json_bool(json, "simulated", result->spec.backend->timeline != NULL);
 
     frd_json_open(json, "labels", '{');
     for (const char *name = result->spec.labels; *name != '\0';) {
@@ -87,6 +86,37 @@ static void write_cache(const struct frd_result *result, struct frd_json *json)
     frd_json_close(json, '}');
 }
 
+static void write_settings(const struct frd_spec *spec, struct frd_json *json)
+{
+    const struct frd_setting *setting;
+
+    frd_json_open(json, "settings", '{');
+    for (size_t i = 0; (setting = frd_setting_at(spec->policy, i)) != NULL; i++) {
+        const uint32_t value = spec->chosen.settings[i];
+        if (setting->values != NULL)
+            frd_json_string(json, setting->name, frd_choice_word(setting->values, value).text);
+        else
+            frd_json_count(json, setting->name, value);
+    }
+    frd_json_close(json, '}');
+}
+
+static void write_device(const struct frd_device_model *model, struct frd_json *json)
+{
+    frd_json_open(json, "device", '{');
+    for (size_t i = 0; i < FRD_DEVICE_FIGURE_COUNT; i++) {
+        const struct frd_parameter *const parameter = &frd_device_parameters[i];
+        char key[32];
+        snprintf(key, sizeof key, "%s%s", parameter->name,
+                 parameter->quantity.unit == FRD_UNIT_NS ? "_ns" : "");
+        if (parameter->real_max > 0)
+            frd_json_real(json, key, model->figures[i]);
+        else
+            frd_json_count(json, key, (uint64_t)model->figures[i]);
+    }
+    frd_json_close(json, '}');
+}
+
 static void write_engine(const struct frd_result *result, struct frd_json *json)
 {
     const struct frd_engine *const engine = &result->engine;
@@ -104,12 +134,19 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
     } else {
         frd_json_null(json, "io_uring");
     }
+    if (result->ran && frd_option_find(result->spec.program, "policy") != NULL) {
+        frd_json_count(json, "pin_limit", engine->pin_limit);
+        write_settings(&result->spec, json);
+    }
+    if (result->ran && result->spec.backend->timeline != NULL)
+        write_device(&result->spec.chosen.device, json);
     frd_json_close(json, '}');
 }
 
 static void write_totals(const struct frd_result *result, struct frd_json *json)
 {
     const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_figures figures = frd_result_figures(result);
     const struct {
         const char *key;
         uint64_t value;
@@ -123,7 +160,14 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
         {"helper_reads", counts->helper_reads},
         {"async_reads", counts->async_reads},
         {"waits", counts->waits},
+        {"stall_ns", figures.stall_ns},
+        {"hits", counts->hits},
+        {"misses", figures.misses},
+        {"resets", counts->resets},
+        {"wasted_blocks", counts->wasted_accesses},
         {"wasted_bytes", counts->wasted_bytes},
+        {"max_distance", counts->max_distance},
+        {"max_in_flight", counts->max_outstanding},
         {"device_bytes", result->usage.device_bytes},
         {"user_ns", result->usage.user_ns},
         {"system_ns", result->usage.system_ns},
@@ -135,7 +179,9 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
     frd_json_open(json, "totals", '{');
     for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
         frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
-    frd_json_real(json, "mean_distance", result->ran ? result->mean_distance : (double)NAN);
+    frd_json_real(json, "mean_distance", figures.mean_distance);
+    frd_json_real(json, "mean_in_flight", figures.mean_in_flight);
+    frd_json_real(json, "mean_read_bytes", figures.mean_read_bytes);
     write_checksum(json, result->ran ? result->checksum : FRD_UNKNOWN);
     frd_json_close(json, '}');
 }

@@ -20,6 +20,7 @@ struct frd_client_result {
 struct frd_engine {
     const char *clock;
     uint64_t batch;
+    uint64_t pin_limit;         /* the greatest distance that an adaptive policy may choose */
     struct frd_ring_modes ring; /* a mode is on only if it was on for every client */
 };
 
@@ -39,7 +40,7 @@ struct frd_result {
     struct frd_engine engine;
     uint64_t elapsed_ns;
     struct frd_usage usage;
-    double mean_distance;
+    uint64_t pins_left; /* in the pool: one for each block of a read that could not be reaped */
     uint64_t checksum;
     uint64_t work_sum;
     struct frd_recorder recorder;
@@ -48,6 +49,17 @@ struct frd_result {
 
 /* frd_run, with progress and a way to stop. */
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
+
+/* What follows from the counts. */
+struct frd_figures {
+    uint64_t misses;
+    uint64_t stall_ns;
+    double mean_distance;
+    double mean_in_flight;
+    double mean_read_bytes;
+};
+
+struct frd_figures frd_result_figures(const struct frd_result *result);
 
 /* The record, with no newline. */
 void frd_result_write(const struct frd_result *result, FILE *out);

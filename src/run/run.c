@@ -7,6 +7,7 @@
 #include "run/content.h"
 #include "run/crew.h"
 #include "run/judge.h"
+#include "run/preload.h"
 
 static bool prepare_cache(struct frd_result *result, const struct frd_targets *targets,
                           const struct frd_watch *watch)
@@ -88,6 +89,7 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
         .clock = frd_clock_name(&plan->clock),
         .batch = asynchronous ? plan->stream_config.batch : FRD_UNKNOWN,
         .ring = clients[0].stream.io.ring,
+        .pin_limit = plan->policy->hear != NULL ? plan->setup.max_distance : FRD_UNKNOWN,
     };
     frd_recorder_init(&result->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
     for (uint32_t i = 0; i < spec->clients; i++)
@@ -98,9 +100,11 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
                           frd_show_count(counts->accesses).text);
 
     /* Demand reads are held for a moment, but never started. */
-    const double distance_sum = plan->policy.limits.ahead ? (double)counts->distance_sum : 0;
-    result->mean_distance =
-        counts->accesses > 0 ? distance_sum / (double)counts->accesses : (double)NAN;
+    if (plan->setup.max_distance == 0)
+        counts->distance_sum = counts->max_distance = 0;
+    counts->max_outstanding = frd_max(counts->max_outstanding, counts->reads > 0);
+    if (plan->pool == NULL)
+        counts->hits = FRD_UNKNOWN;
     if (!asynchronous && has_data)
         counts->waits = FRD_UNKNOWN;
     if (!spec->checksum || !has_data)
@@ -108,6 +112,9 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     if (spec->work_bytes == 0 || !has_data)
         result->work_sum = FRD_UNKNOWN;
 
+    if (plan->backend->timeline != NULL)
+        result->usage =
+            (struct frd_usage){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN};
     for (uint32_t i = 0; i < plan->targets->count; i++) {
         const enum frd_store store = plan->targets->each[i].facts.store;
         if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
@@ -115,35 +122,71 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     }
 }
 
-static void run_on(struct frd_result *result, const struct frd_targets *targets,
-                   const struct frd_watch *watch)
+static void run_crew(struct frd_result *result, struct frd_plan *plan,
+                     const struct frd_watch *watch)
 {
-    frd_disk_describe(&result->disk, &targets->each[0].file);
-    result->region_bytes = 0;
-    for (uint32_t i = 0; i < targets->count; i++)
-        result->region_bytes += targets->each[i].region.size_bytes;
-
     /* Clients open first, so that a backend that cannot run is refused before any eviction. */
-    struct frd_plan plan;
-    if (!frd_plan_make(&plan, &result->spec, targets, &result->warnings, &result->error) ||
-        !frd_cache_check(targets, &result->spec, &result->error))
-        return;
-    struct frd_crew *const crew = frd_crew_open(&plan, watch, &result->error);
+    struct frd_crew *const crew = frd_crew_open(plan, watch, &result->error);
     if (crew == NULL)
         return;
 
-    if ((plan.backend->traits & FRD_NO_DATA) == 0 && prepare_cache(result, targets, watch))
-        measure_cache(result, targets);
+    if (frd_preload(plan, watch, &result->error) && (plan->backend->traits & FRD_NO_DATA) == 0 &&
+        prepare_cache(result, plan->targets, watch))
+        measure_cache(result, plan->targets);
 
     if (result->error.status == FRD_OK &&
         frd_watch_step(watch, "setting up", NAN, &result->error)) {
         const struct frd_usage before = frd_usage_now();
-        const struct frd_client *const clients = frd_crew_run(crew);
+        frd_crew_run(crew);
         result->usage = frd_usage_since(&before);
-        collect(result, &plan, clients);
-        frd_judge(result, &plan);
+        collect(result, plan, frd_crew_clients(crew));
+        frd_judge(result, plan);
     }
     frd_crew_close(crew);
+    frd_preload_release(plan);
+}
+
+static void run_on(struct frd_result *result, const struct frd_inputs *inputs,
+                   const struct frd_targets *targets, const struct frd_watch *watch)
+{
+    struct frd_error *const error = &result->error;
+    if (result->spec.backend->timeline == NULL)
+        frd_disk_describe(&result->disk, &targets->each[0].file);
+    result->region_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++)
+        result->region_bytes += targets->each[i].region.size_bytes;
+
+    struct frd_plan plan = {.spec = &result->spec, .inputs = inputs, .targets = targets};
+    if (!frd_plan_make(&plan, &result->warnings, error) ||
+        !frd_cache_check(targets, &result->spec, error) ||
+        !frd_schedule_open(&plan.schedule, &plan, error))
+        return;
+
+    struct frd_pool pool;
+    plan.pool = plan.pool_config.frames > 0 ? &pool : NULL;
+    if (plan.pool == NULL || frd_pool_open(&pool, plan.pool_config, error))
+        run_crew(result, &plan, watch);
+    if (plan.pool != NULL)
+        result->pins_left = frd_pool_close(&pool);
+    frd_schedule_close(plan.schedule, &result->spec, error);
+}
+
+static bool read_inputs(struct frd_inputs *inputs, const struct frd_spec *spec,
+                        struct frd_error *error)
+{
+    if (!frd_block_list_read(&inputs->blocks, spec->blocks, error) ||
+        !frd_block_list_read(&inputs->preload, spec->preload, error))
+        return false;
+    return spec->blocks[0] == '\0' || inputs->blocks.count > 0 ||
+           FRD_FAIL(error, FRD_INVALID, "%s: lists no blocks; write their numbers in it",
+                    spec->blocks);
+}
+
+/* A simulated region has room for every listed block, and for a pattern not to come round. */
+static uint64_t least_blocks(const struct frd_spec *spec, const struct frd_inputs *inputs)
+{
+    const uint64_t listed = frd_max(inputs->blocks.highest, inputs->preload.highest) + 1;
+    return frd_max(listed, frd_min(2 * spec->count + 1, UINT32_MAX));
 }
 
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
@@ -159,18 +202,42 @@ struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd
     result->resident_before = NAN;
     frd_host_describe(&result->host);
 
-    if (frd_spec_check(&result->spec, &result->warnings, &result->error)) {
+    struct frd_inputs inputs = {0};
+    if (frd_spec_check(&result->spec, &result->warnings, &result->error) &&
+        read_inputs(&inputs, &result->spec, &result->error)) {
         struct frd_targets targets;
-        if (frd_targets_open(&targets, &result->spec, &result->error))
-            run_on(result, &targets, watch);
+        if (frd_targets_open(&targets, &result->spec, least_blocks(spec, &inputs), &result->error))
+            run_on(result, &inputs, &targets, watch);
         frd_targets_close(&targets);
     }
+    free(inputs.blocks.numbers);
+    free(inputs.preload.numbers);
     return result;
 }
 
 struct frd_result *frd_run(const struct frd_spec *spec)
 {
     return frd_run_watched(spec, &(struct frd_watch){0});
+}
+
+static double mean(uint64_t sum, uint64_t count)
+{
+    return count > 0 ? (double)sum / (double)count : (double)NAN;
+}
+
+struct frd_figures frd_result_figures(const struct frd_result *result)
+{
+    const struct frd_recorder *const recorder = &result->recorder;
+    const struct frd_counts *const counts = &recorder->counts;
+    const bool knows_stalls = recorder->timed && counts->waits != FRD_UNKNOWN;
+
+    return (struct frd_figures){
+        .misses = counts->hits == FRD_UNKNOWN ? FRD_UNKNOWN : counts->accesses - counts->hits,
+        .stall_ns = knows_stalls ? recorder->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
+        .mean_distance = mean(counts->distance_sum, counts->accesses),
+        .mean_in_flight = mean(counts->outstanding_sum, counts->accesses),
+        .mean_read_bytes = mean(counts->read_bytes, counts->reads),
+    };
 }
 
 enum frd_status frd_result_status(const struct frd_result *result)

@@ -14,13 +14,19 @@ const char *frd_program_name(enum frd_program program)
         [FRD_SEQUENTIAL_READ] = "sequential-read",
         [FRD_RANDOM_READ] = "random-read",
         [FRD_PREFETCH_THREADS] = "prefetch-threads",
+        [FRD_STREAM] = "stream",
     };
     return names[program];
 }
 
 void frd_spec_init(struct frd_spec *spec, enum frd_program program)
 {
-    *spec = (struct frd_spec){.program = program, .seed = frd_fresh_seed() & FRESH_SEED_MASK};
+    *spec = (struct frd_spec){
+        .program = program,
+        .seed = frd_fresh_seed() & FRESH_SEED_MASK,
+        .policy = &frd_policy_fixed,
+        .concurrency = FRD_NONE,
+    };
 
     for (const struct frd_option *option = frd_options; option->name != NULL; option++)
         if (frd_option_applies(option, program) && option->preset != NULL)
@@ -45,11 +51,6 @@ void frd_spec_free(struct frd_spec *spec)
     free(spec);
 }
 
-static uint64_t given_bit(const struct frd_option *option)
-{
-    return UINT64_C(1) << (option - frd_options);
-}
-
 enum frd_status frd_spec_set(struct frd_spec *spec, const char *name, const char *value)
 {
     const struct frd_option *const option = frd_option_find(spec->program, name);
@@ -60,14 +61,32 @@ enum frd_status frd_spec_set(struct frd_spec *spec, const char *name, const char
     }
     if (!frd_option_parse(option, spec, value))
         return FRD_INVALID;
-    spec->given |= given_bit(option);
+    spec->given[option - frd_options] = true;
+    return FRD_OK;
+}
+
+enum frd_status frd_spec_set_policy(struct frd_spec *spec, const struct frd_policy_type *type)
+{
+    const char *problem = NULL;
+    if (frd_option_find(spec->program, "policy") == NULL)
+        problem = "this program has none; use \"stream\"";
+    else if (type->version != FRD_POLICY_VERSION)
+        problem = "its version is unknown here; set it to FRD_POLICY_VERSION, and build it again";
+    else if (type->name == NULL || type->hear == NULL)
+        problem = "it needs a name and a `hear` function";
+
+    if (problem != NULL) {
+        frd_error_set(&spec->error, FRD_INVALID, "policy: %s", problem);
+        return FRD_INVALID;
+    }
+    spec->policy = type;
     return FRD_OK;
 }
 
 bool frd_spec_has(const struct frd_spec *spec, const char *name)
 {
     const struct frd_option *const option = frd_option_find(spec->program, name);
-    return option != NULL && (spec->given & given_bit(option)) != 0;
+    return option != NULL && spec->given[option - frd_options];
 }
 
 const char *frd_label_next(const char *text)

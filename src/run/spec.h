@@ -2,14 +2,18 @@
 #ifndef FRD_RUN_SPEC_H
 #define FRD_RUN_SPEC_H
 
+#include <stdio.h>
+
 #include "backend/backend.h"
 #include "pattern/layout.h"
+#include "sim/device.h"
 #include "stream/stream.h"
 
 enum frd_program {
     FRD_SEQUENTIAL_READ,
     FRD_RANDOM_READ,
     FRD_PREFETCH_THREADS,
+    FRD_STREAM,
     FRD_PROGRAM_COUNT,
 };
 
@@ -34,26 +38,50 @@ enum frd_clock_choice {
     FRD_USE_MONOTONIC_CLOCK,
 };
 
+enum frd_scan {
+    FRD_SCAN_SEQ,
+    FRD_SCAN_BITMAP,
+    FRD_SCAN_INDEX,
+};
+
 /* The stated limits. docs/options.md lists them. */
 enum {
     FRD_DISTANCE_LIMIT = 1000000,
     FRD_COMBINE_LIMIT = 1024,
     FRD_THREAD_LIMIT = 1024, /* for clients, for workers, and for all prefetch threads together */
     FRD_LABEL_BYTES = 16384,
+    FRD_OPTION_LIMIT = 96,
+    FRD_SETTING_LIMIT = 48,
 };
 #define FRD_READ_LIMIT_BYTES FRD_GIB
 #define FRD_MEMORY_LIMIT_BYTES (2 * FRD_GIB)
 
+/* What "none" gives in a 32-bit option. A 64-bit one gets FRD_UNKNOWN. */
+#define FRD_NONE UINT32_MAX
+
+/* What the options' texts come to. Checking the spec fills it in. */
+struct frd_choices {
+    const struct frd_pattern_type *pattern;
+    double parameters[FRD_PATTERN_PARAMETERS];
+    struct frd_device_model device;
+    uint32_t settings[FRD_SETTING_LIMIT]; /* in the order of frd_setting_at */
+    struct frd_force force;
+};
+
 struct frd_spec {
     enum frd_program program;
-    uint64_t given; /* a bit for each option that was set, by its place in the table */
+    bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
 
     char file[FRD_PATH_BYTES];
     uint64_t offset;
     uint64_t size_bytes; /* 0: to the end */
     struct frd_block_size block_size;
     enum frd_direction direction;
-    uint64_t count;
+    char pattern[256];
+    char blocks[FRD_PATH_BYTES];
+    uint64_t count; /* 0: the pattern's natural length */
+    bool shared_pattern;
+    struct frd_script script;
     bool no_repeat;
     uint64_t seed;
     uint64_t loops;
@@ -61,12 +89,21 @@ struct frd_spec {
 
     const struct frd_backend *backend;
     struct frd_backend_options backend_options;
+    char device[512];
     bool direct;
     uint32_t distance;
     uint32_t combine;
     uint32_t batch; /* 0: whatever suits the order */
     enum frd_order order;
     uint32_t clients;
+
+    const struct frd_policy_type *policy;
+    char settings[1024];
+    uint32_t concurrency;
+    enum frd_scan scan;
+    bool full;
+    uint64_t pool_bytes;
+    char preload[FRD_PATH_BYTES];
 
     enum frd_cache_state cache;
     enum frd_advice advice;
@@ -75,6 +112,9 @@ struct frd_spec {
     bool checksum;
     enum frd_timing timing;
     enum frd_clock_choice clock;
+    char schedule[FRD_PATH_BYTES];
+    FILE *schedule_out; /* if not NULL, in place of that file */
+    struct frd_choices chosen;
 
     char labels[FRD_LABEL_BYTES]; /* name, NUL, value, NUL, and so on, up to an empty name */
     struct frd_error error;       /* the first refusal */
@@ -86,6 +126,9 @@ void frd_spec_init(struct frd_spec *spec, enum frd_program program);
 
 /* Whether the option was set, as opposed to left at its default. */
 bool frd_spec_has(const struct frd_spec *spec, const char *name);
+
+/* What --set takes with a policy: the engine's settings, and then the policy's. NULL ends them. */
+const struct frd_setting *frd_setting_at(const struct frd_policy_type *policy, size_t index);
 
 /* The string after this one in `labels`: a name's value, or a value's next name. */
 const char *frd_label_next(const char *text);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define IMAGINED_BYTES (10 * FRD_GIB)
+
 static const char placeholder[] = "{client}";
 
 static bool refuse_long_name(struct frd_error *error)
@@ -76,13 +78,32 @@ static bool check_alignment(struct frd_targets *targets, const struct frd_target
     return true;
 }
 
+/* The simulator needs no file. */
+static bool imagine(struct frd_target *target, const struct frd_spec *spec, uint64_t least_blocks,
+                    struct frd_error *error)
+{
+    const uint64_t needed_bytes = frd_saturating_product(least_blocks, spec->block_size.max_bytes);
+    const uint64_t size_bytes =
+        spec->size_bytes > 0 ? spec->size_bytes : frd_max(needed_bytes, IMAGINED_BYTES);
+
+    target->file = (struct frd_file){"the simulated device", -1};
+    target->region = (struct frd_region){spec->offset, size_bytes};
+    return size_bytes <= INT64_MAX - spec->offset ||
+           FRD_FAIL(
+               error, FRD_INVALID,
+               "the simulated device would pass the limit of 8 EiB; read less, or give --size");
+}
+
 bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
-                      struct frd_error *error)
+                      uint64_t least_blocks, struct frd_error *error)
 {
     const uint32_t wanted = strstr(spec->file, placeholder) != NULL ? spec->clients : 1;
     *targets = (struct frd_targets){.each = frd_allocate(wanted, sizeof targets->each[0], error)};
     if (targets->each == NULL)
         return false;
+
+    if (spec->file[0] == '\0')
+        return imagine(&targets->each[targets->count++], spec, least_blocks, error);
 
     while (targets->count < wanted) {
         char path[FRD_PATH_BYTES];
@@ -90,7 +111,8 @@ bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
 
         struct frd_target *const target = &targets->each[targets->count++];
         if (!frd_target_open(target, path, error) || !choose_region(target, spec, error) ||
-            (spec->direct && !check_alignment(targets, target, spec, error)))
+            (spec->direct && spec->backend->timeline == NULL &&
+             !check_alignment(targets, target, spec, error)))
             return false;
     }
     return true;

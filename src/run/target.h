@@ -22,9 +22,9 @@ struct frd_targets {
 /* The region is the whole file. Close the target's file whether or not this succeeds. */
 bool frd_target_open(struct frd_target *target, const char *path, struct frd_error *error);
 
-/* Close them whether or not this succeeds. */
+/* Close them whether or not this succeeds. With no FILE, the region has at least `least_blocks`. */
 bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
-                      struct frd_error *error);
+                      uint64_t least_blocks, struct frd_error *error);
 void frd_targets_close(struct frd_targets *targets);
 
 static inline const struct frd_target *frd_target_of(const struct frd_targets *targets,

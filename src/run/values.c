@@ -56,6 +56,23 @@ static void write_seed(const struct frd_option *option, const void *field, struc
     frd_json_string(json, key, text);
 }
 
+static bool parse_optional(const struct frd_option *option, const char *text, void *field,
+                           struct frd_error *error)
+{
+    if (strcasecmp(text, "none") != 0)
+        return parse_number(option, text, field, error);
+    store(option, field, FRD_UNKNOWN);
+    return true;
+}
+
+static void write_optional(const struct frd_option *option, const void *field,
+                           struct frd_json *json, const char *key)
+{
+    const uint64_t value = load(option, field);
+    frd_json_count(json, key, value > option->quantity.max ? FRD_UNKNOWN : value);
+}
+
+const struct frd_value_type frd_value_optional = {parse_optional, write_optional};
 const struct frd_value_type frd_value_number = {parse_number, write_number};
 const struct frd_value_type frd_value_seed = {parse_number, write_seed};
 
@@ -145,31 +162,11 @@ const struct frd_value_type frd_value_cpus = {parse_cpus, write_cpus};
 
 /* ---- Words ---- */
 
-struct frd_shown frd_choice_word(const char *words, uint64_t index)
-{
-    for (; index > 0 && *words != '\0'; words++)
-        index -= *words == '|';
-
-    struct frd_shown word;
-    snprintf(word.text, sizeof word.text, "%.*s", (int)strcspn(words, "|"), words);
-    return word;
-}
-
-static bool find_word(const char *name, const char *words, const char *text, uint64_t *index,
-                      struct frd_error *error)
-{
-    for (*index = 0; frd_choice_word(words, *index).text[0] != '\0'; ++*index)
-        if (strcasecmp(frd_choice_word(words, *index).text, text) == 0)
-            return true;
-    return FRD_FAIL(error, FRD_INVALID, "%s: '%.64s' is unknown; choose from %s", name, text,
-                    words);
-}
-
 static bool parse_choice(const struct frd_option *option, const char *text, void *field,
                          struct frd_error *error)
 {
     uint64_t index;
-    if (!find_word(option->name, option->argument, text, &index, error))
+    if (!frd_choice_find(option->name, option->argument, text, &index, error))
         return false;
     store(option, field, index);
     return true;
@@ -185,7 +182,7 @@ static bool parse_switch(const struct frd_option *option, const char *text, void
                          struct frd_error *error)
 {
     uint64_t index;
-    if (!find_word(option->name, "on|off|true|false|yes|no|1|0", text, &index, error))
+    if (!frd_choice_find(option->name, "on|off|true|false|yes|no|1|0", text, &index, error))
         return false;
     *(bool *)field = index % 2 == 0;
     return true;
@@ -202,7 +199,7 @@ static bool parse_direction(const struct frd_option *option, const char *text, v
                             struct frd_error *error)
 {
     uint64_t index;
-    if (!find_word(option->name, "1|-1|forward|backward", text, &index, error))
+    if (!frd_choice_find(option->name, "1|-1|forward|backward", text, &index, error))
         return false;
     store(option, field, index % 2 == 0 ? FRD_FORWARD : FRD_BACKWARD);
     return true;
@@ -223,7 +220,7 @@ static bool parse_backend(const struct frd_option *option, const char *text, voi
                                  frd_backends[i]->name);
 
     uint64_t index;
-    if (!find_word(option->name, words, text, &index, error))
+    if (!frd_choice_find(option->name, words, text, &index, error))
         return false;
     *(const struct frd_backend **)field = frd_backends[index];
     return true;
@@ -236,6 +233,29 @@ static void write_backend(const struct frd_option *option, const void *field, st
     frd_json_string(json, key, (*(const struct frd_backend *const *)field)->name);
 }
 
+static bool parse_policy(const struct frd_option *option, const char *text, void *field,
+                         struct frd_error *error)
+{
+    char words[256];
+    for (size_t i = 0, used = 0; frd_policies[i] != NULL; i++)
+        used += (size_t)snprintf(words + used, sizeof words - used, "%s%s", i > 0 ? "|" : "",
+                                 frd_policies[i]->name);
+
+    uint64_t index;
+    if (!frd_choice_find(option->name, words, text, &index, error))
+        return false;
+    *(const struct frd_policy_type **)field = frd_policies[index];
+    return true;
+}
+
+static void write_policy(const struct frd_option *option, const void *field, struct frd_json *json,
+                         const char *key)
+{
+    (void)option;
+    frd_json_string(json, key, (*(const struct frd_policy_type *const *)field)->name);
+}
+
+const struct frd_value_type frd_value_policy = {parse_policy, write_policy};
 const struct frd_value_type frd_value_choice = {parse_choice, write_choice};
 const struct frd_value_type frd_value_switch = {parse_switch, write_switch};
 const struct frd_value_type frd_value_direction = {parse_direction, write_direction};
@@ -258,6 +278,18 @@ static void write_path(const struct frd_option *option, const void *field, struc
 {
     (void)option;
     frd_json_fact(json, key, field);
+}
+
+/* Each use of the option adds to the list. */
+static bool parse_list(const struct frd_option *option, const char *text, void *field,
+                       struct frd_error *error)
+{
+    const size_t used = strlen(field);
+    if (used + 1 + strlen(text) >= option->field_bytes)
+        return FRD_FAIL(error, FRD_INVALID, "%s: too long; the limit is %zu bytes", option->name,
+                        option->field_bytes - 2);
+    snprintf((char *)field + used, option->field_bytes - used, "%s%s", used > 0 ? "," : "", text);
+    return true;
 }
 
 /* A name that is given again takes the later value, as any other option does. */
@@ -288,4 +320,5 @@ static bool parse_label(const struct frd_option *option, const char *text, void 
 }
 
 const struct frd_value_type frd_value_path = {parse_path, write_path};
+const struct frd_value_type frd_value_list = {parse_list, write_path};
 const struct frd_value_type frd_value_label = {parse_label, NULL};

@@ -33,13 +33,24 @@ static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t le
         spin(work, spec->work_time_ns);
 }
 
+/* There is no data, and only --work-time takes virtual time. */
+static void pretend(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
+{
+    const struct frd_work *const work = (struct frd_work *)consumer;
+    (void)data;
+    (void)length;
+    work->plan->backend->timeline->spend(work->io, work->plan->spec->work_time_ns);
+}
+
 void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
-                   const struct frd_watch *watch)
+                   const struct frd_watch *watch, struct frd_io *io)
 {
     const struct frd_spec *const spec = plan->spec;
     const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum;
 
-    work->consumer.take = has_work ? take : NULL;
+    if (has_work)
+        work->consumer.take = plan->backend->timeline != NULL ? pretend : take;
+    work->io = io;
     work->plan = plan;
     work->watch = watch;
     work->sum = 0;

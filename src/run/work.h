@@ -10,12 +10,13 @@ struct frd_work {
     struct frd_consumer consumer; /* first, so that one's address is the other's */
     const struct frd_plan *plan;
     const struct frd_watch *watch;
+    struct frd_io *io;
     uint64_t sum;
     uint32_t crc;
     struct frd_crc32_table crc_table;
 };
 
 void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
-                   const struct frd_watch *watch);
+                   const struct frd_watch *watch, struct frd_io *io);
 
 #endif

@@ -165,7 +165,7 @@ probe_agrees() {
     mkfile data 4M
     probed random-read data 5 300 --clients 2
     same "$(map 'fired[start]') $(map 'fired[stop]') $(map clients)" "1 1 2"
-    same "$(map 'fired[distance]') $(map 'distance_and_combine[5, 1]')" "1 1"
+    same "$(map 'fired[distance]') $(map 'distance_and_combine[5, 1]')" "2 2"
     same "$(map 'fired[hint]') $(map 'fired[read]') $(map 'fired[wait]')" "600 600 0"
     same "$(map 'bytes[hint]') $(map 'bytes[read]')" "4915200 4915200"
     probe_agrees hint advise

@@ -272,7 +272,7 @@ static bool look_at_file(struct exam *exam, struct frd_error *error)
         return false;
 
     struct frd_targets targets;
-    const bool opened = frd_targets_open(&targets, &spec, error);
+    const bool opened = frd_targets_open(&targets, &spec, 0, error);
     if (opened) {
         const struct frd_target *const target = &targets.each[0];
         exam->region_bytes = frd_min(target->facts.size_bytes, REGION_BYTES);

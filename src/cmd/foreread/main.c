@@ -13,6 +13,7 @@ static const struct {
     {"mkfile", "make a data file that cannot be compressed", mkfile_main},
     {"cache", "show, evict or warm a file's pages in the cache", cache_main},
     {"doctor", "try what works here, and say what to do about the rest", doctor_main},
+    {"stream", "try adaptive read-ahead policies, on a file or in virtual time", stream_main},
 };
 
 int main(int argc, char **argv)

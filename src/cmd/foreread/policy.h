@@ -1,0 +1,13 @@
+/* What the commands that take --policy share. */
+#ifndef FRD_CMD_FOREREAD_POLICY_H
+#define FRD_CMD_FOREREAD_POLICY_H
+
+#include "run/spec.h"
+
+/* frd_spec_set, but a policy may also be the path of a shared object. */
+enum frd_status policy_spec_set(struct frd_spec *spec, const char *name, const char *value);
+
+/* Lists what --set takes, for --help. */
+void policy_explain(FILE *out);
+
+#endif

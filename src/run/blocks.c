@@ -1,0 +1,104 @@
+#include "run/blocks.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+
+struct source {
+    const char *path;
+    FILE *in;
+    uint64_t line;
+};
+
+static bool is_separator(int c)
+{
+    return isspace(c) || c == ',' || c == ';';
+}
+
+/* Returns the word's length, which is 0 at the end. `#` starts a comment. */
+static size_t read_word(struct source *source, char *word, size_t size)
+{
+    int c = getc(source->in);
+    for (bool in_comment = false; c != EOF && (in_comment || c == '#' || is_separator(c));
+         c = getc(source->in)) {
+        in_comment = (in_comment || c == '#') && c != '\n' && c != '\r';
+        source->line += c == '\n';
+    }
+
+    size_t length = 0;
+    for (; c != EOF && c != '#' && !is_separator(c) && length + 1 < size; c = getc(source->in))
+        word[length++] = (char)c;
+    word[length] = '\0';
+    ungetc(c, source->in);
+    return length;
+}
+
+static bool append(struct frd_block_list *list, uint64_t number, const char *path,
+                   struct frd_error *error)
+{
+    if (list->count == FRD_BLOCK_LIST_LIMIT)
+        return FRD_FAIL(error, FRD_INVALID, "%s: the limit is %s blocks; use --loops", path,
+                        frd_show_count(FRD_BLOCK_LIST_LIMIT).text);
+    if ((list->count & (list->count - 1)) == 0) {
+        uint64_t *const numbers = realloc(list->numbers, (2 * list->count + 1) * sizeof number);
+        if (numbers == NULL)
+            return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: out of memory; list fewer blocks", path);
+        list->numbers = numbers;
+    }
+    list->numbers[list->count++] = number;
+    list->highest = frd_max(list->highest, number);
+    return true;
+}
+
+static bool refuse_word(const struct source *source, char *word, size_t length,
+                        struct frd_error *error)
+{
+    if (strncmp(word, "\xff\xfe", 2) == 0 || strncmp(word, "\xfe\xff", 2) == 0)
+        return FRD_FAIL(error, FRD_INVALID, "%s: is UTF-16; save it as UTF-8", source->path);
+    for (size_t i = 0; i < length; i++)
+        word[i] = isprint((unsigned char)word[i]) ? word[i] : '?';
+    return FRD_FAIL(error, FRD_INVALID,
+                    "%s:%" PRIu64 ": '%s' is not a block number; write whole numbers of up to 18 "
+                    "digits, with white space or commas between",
+                    source->path, source->line, word);
+}
+
+static bool read_numbers(struct source *source, struct frd_block_list *list,
+                         struct frd_error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char text[32] = "";
+
+    for (size_t length; (length = read_word(source, text, sizeof text)) > 0;) {
+        const size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+        char *const word = text + skipped;
+        length -= skipped;
+        if (strspn(word, "0123456789") != length || length > 18)
+            return refuse_word(source, word, length, error);
+        if (length > 0 && !append(list, strtoull(word, NULL, 10), source->path, error))
+            return false;
+    }
+    return !ferror(source->in) ||
+           FRD_FAIL(error, FRD_INVALID, "%s: cannot read it: %s", source->path, strerror(errno));
+}
+
+bool frd_block_list_read(struct frd_block_list *list, const char *path, struct frd_error *error)
+{
+    *list = (struct frd_block_list){0};
+    if (path[0] == '\0')
+        return true;
+
+    struct source source = {path, strcmp(path, "-") == 0 ? stdin : fopen(path, "re"), 1};
+    if (source.in == NULL)
+        return FRD_FAIL(error, FRD_INVALID, "%s: cannot open it: %s; name a list of block numbers",
+                        path, strerror(errno));
+    const bool ok = read_numbers(&source, list, error);
+    if (source.in != stdin)
+        fclose(source.in);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* Lists of block numbers, for --blocks and --preload. */
+#ifndef FRD_RUN_BLOCKS_H
+#define FRD_RUN_BLOCKS_H
+
+#include "base/error.h"
+
+enum {
+    FRD_BLOCK_LIST_LIMIT = 100000000
+};
+
+struct frd_block_list {
+    uint64_t *numbers; /* for the owner to free() */
+    uint64_t count;
+    uint64_t highest;
+};
+
+/* The path may be a pipe, or "-" for standard input. An empty path gives an empty list. */
+bool frd_block_list_read(struct frd_block_list *list, const char *path, struct frd_error *error);
+
+#endif
