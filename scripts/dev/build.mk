@@ -9,23 +9,28 @@ links = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return $4; 
 	$(CC) -D_GNU_SOURCE $(CPPFLAGS) -include $2 -x c - $(LDFLAGS) $3 -o /dev/null 2>/dev/null && echo yes))
 HAVE_LIBURING := $(call links,liburing,liburing.h,-luring,io_uring_get_events(0))
 HAVE_SDT := $(call links,sdt,sys/sdt.h,,0)
+HAVE_JANSSON := $(call links,jansson,jansson.h,-ljansson,!json_object())
 HAVE_LIBAIO := $(call links,libaio,libaio.h,-laio,io_destroy(0))
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
-	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT)
+	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT) \
+	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON)
 LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(CPPFLAGS)
 CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)
 LINK := $(CC) $(CODE) $(LDFLAGS)
 LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) -lm $(LDLIBS)
+# Only `foreread` reports, so the three readers do without this.
+REPORT_LIBS := $(if $(HAVE_JANSSON),-ljansson)
 
 READERS := sequential-read random-read prefetch-threads
 PROGRAMS := $(addprefix $(BIN)/,$(READERS) foreread)
 
-UNBUILT := $(if $(HAVE_LIBURING),,src/backend/io_uring.c) $(if $(HAVE_LIBAIO),,src/backend/libaio.c)
+UNBUILT := $(if $(HAVE_LIBURING),,src/backend/io_uring.c) $(if $(HAVE_LIBAIO),,src/backend/libaio.c) \
+	$(if $(HAVE_JANSSON),,src/report/json_%.c)
 LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c))
 SHARED_SOURCES := $(filter-out $(READERS:%=src/cmd/%.c),$(wildcard src/cmd/*.c))
 FOREREAD_SOURCES := $(wildcard src/cmd/foreread/*.c)
@@ -57,7 +62,7 @@ $(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/cmd/%.o $(call objects,$
 
 $(BIN)/foreread: $(call objects,$(FOREREAD_SOURCES) $(SHARED_SOURCES)) $(LIBRARY)
 	@echo "link $@"
-	@$(LINK) $^ $(LIBS) -o $@
+	@$(LINK) $^ $(LIBS) $(REPORT_LIBS) -o $@
 
 demo: all
 	@scripts/demo.sh
@@ -67,7 +72,7 @@ demo: all
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
 $(UNIT_TESTS): %: %.o $(LIBRARY)
-	@$(LINK) $^ $(LIBS) -lcmocka -o $@
+	@$(LINK) $^ $(LIBS) $(REPORT_LIBS) -lcmocka -o $@
 
 # Without libfuse3 it is not built, and the tests that need it skip.
 TEST_DISK := $(shell pkg-config --atleast-version=3.12 fuse3 2>/dev/null && echo $(BUILD)/tests/disk/test-disk)

@@ -1,0 +1,221 @@
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "cmd/args.h"
+#include "cmd/console.h"
+#include "cmd/foreread/commands.h"
+#include "report/formats.h"
+
+enum format {
+    TEXT,
+    MARKDOWN,
+    CSV,
+    FORMAT_COUNT,
+};
+
+static const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "csv"};
+
+struct invocation {
+    struct frd_report_options options;
+    size_t baseline_count;
+    enum format format;
+    bool compare;
+    struct frd_error error;
+};
+
+enum {
+    FLAG_FORMAT,
+    FLAG_BASELINE,
+    FLAG_COMPARE,
+    FLAG_FAIL_SLOWER,
+};
+
+static const struct flag flags[] = {
+    [FLAG_FORMAT] = {"format", "NAME", "text, markdown, csv", "text"},
+    [FLAG_BASELINE] = {"baseline", "NAME=VALUE", "what times are relative to; repeatable",
+                       "the smallest distance"},
+    [FLAG_COMPARE] = {"compare", NULL, "set two files side by side, as before and after"},
+    [FLAG_FAIL_SLOWER] = {"fail-slower", "PERCENT",
+                          "exit with 1 if a cell is that much slower than its baseline, beyond the "
+                          "noise; with two files it implies --compare"},
+};
+
+static void take_format(struct invocation *invocation, const char *value)
+{
+    for (invocation->format = 0; invocation->format < FORMAT_COUNT; invocation->format++)
+        if (strcasecmp(value, format_names[invocation->format]) == 0)
+            return;
+    frd_error_set(&invocation->error, FRD_INVALID, "format: '%.64s' is unknown; choose from %s",
+                  value, flags[FLAG_FORMAT].help);
+}
+
+static void take_baseline(struct invocation *invocation, const char *value)
+{
+    if (value[0] == '=' || strchr(value, '=') == NULL)
+        frd_error_set(&invocation->error, FRD_INVALID,
+                      "baseline: cannot read '%.64s'; write NAME=VALUE, such as distance=0", value);
+    else if (invocation->baseline_count == FRD_BASELINE_LIMIT)
+        frd_error_set(&invocation->error, FRD_INVALID, "baseline: the limit is %d names",
+                      FRD_BASELINE_LIMIT);
+    else
+        invocation->options.baselines[invocation->baseline_count++] = value;
+}
+
+static void take_percent(struct invocation *invocation, const char *value)
+{
+    char *end;
+    invocation->options.slower_percent = strtod(value, &end);
+    if (end == value || end != value + strspn(value, "0123456789.") ||
+        (*end != '\0' && strcmp(end, "%") != 0))
+        frd_error_set(&invocation->error, FRD_INVALID,
+                      "fail-slower: cannot read '%.64s'; write a percentage such as 10 or 2.5",
+                      value);
+}
+
+static void take(void *context, const struct flag *flag, const char *value)
+{
+    struct invocation *const invocation = context;
+    if (flag == &flags[FLAG_FORMAT])
+        take_format(invocation, value);
+    else if (flag == &flags[FLAG_BASELINE])
+        take_baseline(invocation, value);
+    else if (flag == &flags[FLAG_COMPARE])
+        invocation->compare = args_switch(flag, value, &invocation->error);
+    else
+        take_percent(invocation, value);
+}
+
+/* Merging a file with itself would double its repeats, and so claim a certainty that is not there.
+ */
+static bool are_distinct(struct operands files, struct frd_error *error)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        struct stat one, other;
+        for (size_t j = 0; j < i && stat(files.each[i], &one) == 0; j++)
+            if (stat(files.each[j], &other) == 0 && one.st_dev == other.st_dev &&
+                one.st_ino == other.st_ino)
+                return FRD_FAIL(error, FRD_INVALID, "%s and %s are the same file; name it once",
+                                files.each[j], files.each[i]);
+    }
+    return true;
+}
+
+static bool settle_mode(struct invocation *invocation, struct operands files)
+{
+    struct frd_error *const error = &invocation->error;
+    const bool gated = !isnan(invocation->options.slower_percent);
+
+    invocation->compare |= gated && files.count == 2;
+    if (invocation->compare && files.count != 2)
+        return FRD_FAIL(error, FRD_INVALID, "--compare takes two files: BEFORE and AFTER");
+    if (invocation->compare && invocation->baseline_count > 0)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "when two files are compared, the first is the baseline; drop --baseline");
+    if (gated && !invocation->compare && invocation->baseline_count == 0)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "--fail-slower needs two files, BEFORE and AFTER, or a --baseline");
+    return invocation->compare || are_distinct(files, error);
+}
+
+static bool read_file(struct frd_results *results, const char *path, const char *side,
+                      struct frd_error *error)
+{
+#ifdef FRD_HAVE_JANSSON
+    const bool piped = strcmp(path, "-") == 0;
+    const char *const name = piped ? "standard input" : path;
+    const size_t known = results->run_count;
+    FILE *const file = piped ? stdin : fopen(path, "re");
+    if (file == NULL)
+        return FRD_FAIL(error, FRD_INVALID, "%s: %s", path, strerror(errno));
+
+    if (frd_results_read(results, file, name, side, error) && results->run_count == known) {
+        if (side != NULL)
+            frd_error_set(error, FRD_INVALID, "%s holds no records", name);
+        else
+            console_warn("%s holds no records", name);
+    }
+    if (!piped)
+        fclose(file);
+    return error->status == FRD_OK;
+#else
+    (void)results, (void)path, (void)side;
+    return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "report needs Jansson to read JSON, and this foreread was built without it; "
+                    "install libjansson-dev ('make setup' does) and run make again");
+#endif
+}
+
+static void write_report(struct frd_report *report, enum format format)
+{
+    if (format == TEXT)
+        frd_report_text(stdout, report);
+    else if (format == MARKDOWN)
+        frd_report_markdown(stdout, report);
+    else
+        frd_report_csv(stdout, report);
+}
+
+static void report_on(struct invocation *invocation, struct operands files)
+{
+    struct frd_error *const error = &invocation->error;
+    struct frd_results results = {0};
+    struct frd_report report = {0};
+    char title[2 * FRD_PATH_BYTES + 64];
+
+    if (invocation->compare)
+        snprintf(title, sizeof title, "%s (before) and %s (after)", files.each[0], files.each[1]);
+    else if (files.count > 1)
+        snprintf(title, sizeof title, "%s and %zu more, merged", files.each[0], files.count - 1);
+    else
+        snprintf(title, sizeof title, "%s", strcmp(files.each[0], "-") ? files.each[0] : "Results");
+    invocation->options.title = title;
+
+    for (size_t i = 0; i < files.count && error->status == FRD_OK; i++) {
+        const char *const side = i == 0 ? "before" : "after";
+        read_file(&results, files.each[i], invocation->compare ? side : NULL, error);
+    }
+    if (error->status == FRD_OK &&
+        frd_report_build(&report, &results, &invocation->options, error)) {
+        write_report(&report, invocation->format);
+        frd_report_gate(&report, error);
+    }
+    invocation->options.title = NULL;
+    frd_report_free(&report);
+    frd_results_free(&results);
+}
+
+int report_main(int argc, char **argv)
+{
+    struct invocation invocation = {.options.slower_percent = NAN};
+    const struct command command = {
+        .usage = "foreread report [OPTION]... RESULTS...\n"
+                 "       foreread report [OPTION]... --compare BEFORE AFTER",
+        .about = "Groups the records that --json prints by what differs between them, and gives\n"
+                 "each cell's median time, its 95% interval, and its time relative to a baseline.\n"
+                 "An interval takes 5 runs. Several files are merged, unless they are compared.\n"
+                 "Hosts, kernels, and real and simulated runs are never pooled. A file named -\n"
+                 "is standard input.",
+        .epilogue =
+            "Exit status: 0 reported, 1 --fail-slower found a regression, 2 bad input,\n"
+            "3 --fail-slower cannot judge a cell, or a library or tool is missing.\n"
+            "\n"
+            "Examples:\n"
+            "  foreread report sweep.jsonl\n"
+            "  foreread report --baseline backend=pread --format html sweep.jsonl >sweep.html\n"
+            "  foreread report lab1.jsonl lab2.jsonl lab3.jsonl\n"
+            "  foreread report --fail-slower 10 before.jsonl after.jsonl",
+        .flags = flags,
+        .flag_count = FRD_COUNT_OF(flags),
+        .take = take,
+        .context = &invocation,
+    };
+    const struct operands files = args_parse(&command, argc, argv, &invocation.error);
+    if (args_expect(&command, files, 1, SIZE_MAX, &invocation.error) &&
+        settle_mode(&invocation, files))
+        report_on(&invocation, files);
+    return console_finish(&invocation.error);
+}

@@ -1,0 +1,247 @@
+/*
+ * Chooses the fewest columns that tell every setup from every other. A column is left out only if
+ * the chosen ones fix its value, so runs that differ in anything are never pooled.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/spelling.h"
+#include "report/stages.h"
+
+/* Of two columns that say the same, the earlier rank is shown. */
+enum rank {
+    RANK_SIDE,
+    RANK_SIMULATED,
+    RANK_FLEET_HOST,
+    RANK_HOST,
+    RANK_DISTANCE,
+    RANK_SWEPT_PARAM,
+    RANK_LABEL,
+    RANK_CHIEF_PARAM,
+    RANK_PARAM,
+    RANK_MACHINE,
+    RANK_COUNT,
+};
+
+static enum rank rank_of(const struct frd_column *column)
+{
+    static const char *const chief[] = {"program", "backend", "policy", "pattern"};
+    if (frd_column_is_distance(column))
+        return RANK_DISTANCE;
+
+    switch (column->source) {
+    case FRD_SOURCE_SIDE:
+        return RANK_SIDE;
+    case FRD_SOURCE_SIMULATED:
+        return RANK_SIMULATED;
+    case FRD_SOURCE_HOST:
+        return RANK_HOST;
+    case FRD_SOURCE_LABEL:
+        return strcmp(column->name, "host") == 0 ? RANK_FLEET_HOST : RANK_LABEL;
+    case FRD_SOURCE_MACHINE:
+        return RANK_MACHINE;
+    case FRD_SOURCE_PARAM:
+        break;
+    }
+    for (size_t i = 0; i < FRD_COUNT_OF(chief) && !column->swept; i++)
+        if (strcmp(column->name, chief[i]) == 0)
+            return RANK_CHIEF_PARAM;
+    return column->swept ? RANK_SWEPT_PARAM : RANK_PARAM;
+}
+
+static uint32_t setup_count(const struct frd_report *report)
+{
+    return report->results->setups.count;
+}
+
+/* A run that failed may have stopped before it knew this. */
+static bool is_known(const struct frd_report *report, const struct frd_column *column,
+                     uint32_t setup)
+{
+    return report->setup_ran[setup] || column->values[setup] != FRD_ABSENT;
+}
+
+static bool repeats_param(const struct frd_report *report, const struct frd_column *label,
+                          const struct frd_column *param)
+{
+    const struct frd_set *const texts = &report->results->texts;
+    if (label->source != FRD_SOURCE_LABEL || param->source != FRD_SOURCE_PARAM ||
+        param->spellings != NULL || !frd_same_name(label->name, param->name))
+        return false;
+
+    for (uint32_t setup = 0; setup < setup_count(report); setup++)
+        if (report->setup_ran[setup] && label->values[setup] != FRD_ABSENT &&
+            !frd_same_value(param->name, frd_set_get(texts, label->values[setup]),
+                            frd_set_get(texts, param->values[setup])))
+            return false;
+    return true;
+}
+
+/* The param keeps the label's spelling. A refused run's params may be defaults, unlike its label.
+ */
+static void merge(struct frd_report *report, struct frd_column *label, struct frd_column *param)
+{
+    const size_t value_count = report->results->texts.count;
+    uint32_t *const meanings = frd_report_allocate(report, value_count, sizeof *meanings);
+    param->spellings = frd_report_allocate(report, value_count, sizeof *param->spellings);
+
+    for (uint32_t setup = 0; setup < setup_count(report) && !report->out_of_memory; setup++) {
+        if (report->setup_ran[setup] && label->values[setup] != FRD_ABSENT) {
+            meanings[label->values[setup]] = param->values[setup];
+            param->spellings[param->values[setup]] = label->values[setup];
+        }
+    }
+    for (uint32_t setup = 0; setup < setup_count(report) && !report->out_of_memory; setup++) {
+        const uint32_t spelled = label->values[setup];
+        if (!report->setup_ran[setup] && spelled != FRD_ABSENT)
+            param->values[setup] = meanings[spelled] != FRD_ABSENT ? meanings[spelled] : spelled;
+    }
+    free(meanings);
+    label->role = FRD_ROLE_MERGED;
+    param->name = label->name;
+    param->swept = true;
+}
+
+static void make_columns(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    for (uint32_t field = 0; field < results->field_keys.count; field++) {
+        struct frd_column *const column = &report->columns[report->column_count++];
+        column->name = results->fields[field].name;
+        column->source = results->fields[field].source;
+        column->swept = column->source == FRD_SOURCE_LABEL;
+        column->values = frd_report_allocate(report, setup_count(report), sizeof *column->values);
+        if (column->values == NULL)
+            return;
+        for (uint32_t setup = 0; setup < setup_count(report); setup++)
+            column->values[setup] = frd_results_value(results, setup, field);
+    }
+
+    struct frd_column *const end = report->columns + report->column_count;
+    for (struct frd_column *label = report->columns; label < end; label++)
+        for (struct frd_column *param = report->columns; param < end; param++)
+            if (label->role != FRD_ROLE_MERGED && repeats_param(report, label, param))
+                merge(report, label, param);
+}
+
+static bool varies(const struct frd_report *report, struct frd_column *column, bool only_ran)
+{
+    bool seen = false;
+    for (uint32_t setup = 0; setup < setup_count(report); setup++) {
+        if (only_ran ? !report->setup_ran[setup] : !is_known(report, column, setup))
+            continue;
+        if (seen && column->values[setup] != column->constant)
+            return true;
+        column->constant = column->values[setup];
+        seen = true;
+    }
+    return false;
+}
+
+/* Whether setups that agree in all of `leaders` always agree in `column`. */
+static bool is_fixed_by(struct frd_report *report, struct frd_column *column,
+                        const struct frd_column *const *leaders, size_t leader_count)
+{
+    const bool only_ran = !column->swept && varies(report, column, true);
+    uint32_t *const expected = frd_report_allocate(report, setup_count(report), sizeof *expected);
+    struct frd_set groups = {0};
+    bool fixed = expected != NULL;
+
+    for (uint32_t setup = 0; setup < setup_count(report) && fixed; setup++) {
+        if (only_ran ? !report->setup_ran[setup] : !is_known(report, column, setup))
+            continue;
+        uint32_t key[FRD_FIELD_LIMIT] = {0};
+        for (size_t i = 0; i < leader_count; i++)
+            key[i] = leaders[i]->values[setup];
+
+        const uint32_t known = groups.count;
+        const uint32_t group = frd_set_add(&groups, key, leader_count * sizeof key[0]);
+        if (group == known)
+            expected[group] = column->values[setup];
+        fixed = expected[group] == column->values[setup];
+    }
+    report->out_of_memory |= groups.failed;
+    frd_set_free(&groups);
+    free(expected);
+    return fixed;
+}
+
+/* What was varied on purpose is shown even if a small or unfinished sweep makes it redundant. */
+static bool may_follow(const struct frd_column *column, const struct frd_column *leader)
+{
+    const enum rank rank = rank_of(column);
+    if (rank <= RANK_SIMULATED)
+        return false;
+    if (rank == RANK_HOST || rank >= RANK_LABEL)
+        return true;
+    return leader->source == FRD_SOURCE_SIDE || frd_same_name(column->name, leader->name);
+}
+
+static enum frd_role role_of(struct frd_report *report, struct frd_column *column)
+{
+    if (!varies(report, column, false))
+        return FRD_ROLE_CONSTANT;
+
+    const struct frd_column *deliberate[FRD_FIELD_LIMIT];
+    size_t deliberate_count = 0;
+    for (size_t i = 0; i < report->dimension_count; i++) {
+        const struct frd_column *const leader = report->dimensions[i];
+        if (may_follow(column, leader) && is_fixed_by(report, column, &leader, 1)) {
+            column->leader = leader;
+            return FRD_ROLE_FOLLOWER;
+        }
+        if (leader->swept || rank_of(leader) <= RANK_HOST)
+            deliberate[deliberate_count++] = leader;
+    }
+    if (rank_of(column) >= RANK_CHIEF_PARAM && deliberate_count > 1 &&
+        is_fixed_by(report, column, deliberate, deliberate_count))
+        return FRD_ROLE_FOLLOWER;
+    return FRD_ROLE_DIMENSION;
+}
+
+static void move_last(struct frd_report *report, const struct frd_column *column)
+{
+    for (size_t i = 0; i + 1 < report->dimension_count; i++) {
+        if (report->dimensions[i] == column) {
+            report->dimensions[i] = report->dimensions[i + 1];
+            report->dimensions[i + 1] = column;
+        }
+    }
+}
+
+static void arrange(struct frd_report *report)
+{
+    for (size_t i = 0; i < report->dimension_count; i++) {
+        const struct frd_column *const column = report->dimensions[i];
+        if (column->source == FRD_SOURCE_SIDE)
+            report->side = column;
+        if (!frd_column_is_distance(report->axis) &&
+            (report->axis == NULL || rank_of(column) < RANK_MACHINE))
+            report->axis = column;
+    }
+    move_last(report, report->axis);
+    move_last(report, report->side);
+}
+
+void frd_report_find_dimensions(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    report->setup_ran = frd_report_allocate(report, setup_count(report), sizeof(bool));
+    if (report->setup_ran == NULL)
+        return;
+    for (size_t i = 0; i < results->run_count; i++)
+        report->setup_ran[results->runs[i].setup] |= results->runs[i].outcome == FRD_OUTCOME_OK;
+
+    make_columns(report);
+    for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t i = 0; i < report->column_count && !report->out_of_memory; i++) {
+            struct frd_column *const column = &report->columns[i];
+            if (rank_of(column) != rank || column->role == FRD_ROLE_MERGED)
+                continue;
+            column->role = role_of(report, column);
+            if (column->role == FRD_ROLE_DIMENSION)
+                report->dimensions[report->dimension_count++] = column;
+        }
+    }
+    arrange(report);
+}

@@ -1,0 +1,20 @@
+/* Users' text, written so that it stays text. */
+#ifndef FRD_REPORT_ESCAPE_H
+#define FRD_REPORT_ESCAPE_H
+
+#include <stdio.h>
+
+#include "base/base.h"
+
+/* In all but CSV, a control character becomes '?'. */
+void frd_put_plain(FILE *out, const char *text, size_t length);
+void frd_put_markdown(FILE *out, const char *text);
+void frd_put_xml(FILE *out, const char *text);
+
+/* One field. What a spreadsheet would take for a formula gets an apostrophe in front. */
+void frd_put_csv(FILE *out, const char *text);
+
+/* The number of UTF-8 characters. */
+size_t frd_text_width(const char *text, size_t length);
+
+#endif

@@ -1,0 +1,12 @@
+/* One parsed record, taken into the results. Only the json_*.c files need Jansson. */
+#ifndef FRD_REPORT_JSON_RECORD_H
+#define FRD_REPORT_JSON_RECORD_H
+
+#include <jansson.h>
+
+#include "report/results.h"
+
+bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
+                      struct frd_error *error);
+
+#endif
