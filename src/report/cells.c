@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/spelling.h"
 #include "report/stages.h"
 
 static int setup_order(const struct frd_report *report, uint32_t a, uint32_t b,
@@ -29,6 +30,14 @@ static int series_order(const void *left, const void *right, void *context)
     const struct frd_cell *const b = *(struct frd_cell *const *)right;
     const int order = setup_order(report, a->setup, b->setup, report->axis);
     return order != 0 ? order : (a > b) - (a < b);
+}
+
+static int axis_order(const void *left, const void *right, void *context)
+{
+    const struct frd_report *const report = context;
+    const struct frd_cell *const a = *(struct frd_cell *const *)left;
+    const struct frd_cell *const b = *(struct frd_cell *const *)right;
+    return report->axis != NULL ? frd_column_order(report, report->axis, a->setup, b->setup) : 0;
 }
 
 static bool differ(double a, double b)
@@ -122,16 +131,31 @@ static void summarise(const struct frd_report *report, struct frd_cell *cell)
     cell->outcomes[FRD_OUTCOME_OK] = cell->times.count;
 }
 
+static void place_on_axis(struct frd_report *report, struct frd_cell **cells)
+{
+    qsort_r(cells, report->cell_count, sizeof *cells, axis_order, report);
+    for (size_t i = 0; i < report->cell_count; i++) {
+        if (i == 0 || axis_order(&cells[i - 1], &cells[i], report) != 0)
+            report->positions[report->position_count++] = cells[i]->setup;
+        cells[i]->position = (uint32_t)report->position_count - 1;
+    }
+    report->axis_is_scale =
+        report->axis != NULL &&
+        frd_spelled_number(report->axis->name, frd_report_position(report, 0)) >= 0;
+}
+
 static void make_series(struct frd_report *report)
 {
     struct frd_cell **const cells = frd_report_allocate(report, report->cell_count, sizeof *cells);
     report->cells_by_series = cells;
     report->series = frd_report_allocate(report, report->cell_count, sizeof *report->series);
+    report->positions = frd_report_allocate(report, report->cell_count, sizeof *report->positions);
     if (report->out_of_memory)
         return;
 
     for (size_t i = 0; i < report->cell_count; i++)
         cells[i] = &report->cells[i];
+    place_on_axis(report, cells);
     qsort_r(cells, report->cell_count, sizeof *cells, series_order, report);
     for (size_t i = 0; i < report->cell_count; i++) {
         if (i == 0 || setup_order(report, cells[i - 1]->setup, cells[i]->setup, report->axis) != 0)

@@ -1,6 +1,5 @@
 /* One row for each cell, in plain numbers. Scripts match on the headings, so they never change. */
 #include <math.h>
-#include <string.h>
 
 #include "report/escape.h"
 #include "report/formats.h"
@@ -9,17 +8,6 @@
 static const char headings[] =
     "status,runs,left_out,per,median_ns,low_ns,high_ns,confidence,relative,relative_low,"
     "relative_high,verdict,enough,mib_per_s,p50_ns,p99_ns,p999_ns,cpu_ns,warnings";
-
-/* A row must say that it is simulated, even when all are. */
-static const struct frd_column *all_simulated(const struct frd_report *report)
-{
-    for (const struct frd_column *column = report->columns;
-         column < report->columns + report->column_count; column++)
-        if (column->source == FRD_SOURCE_SIMULATED && column->role == FRD_ROLE_CONSTANT &&
-            strcmp(frd_set_get(&report->results->texts, column->constant), "true") == 0)
-            return column;
-    return NULL;
-}
 
 static void put_numbers(FILE *out, const double *numbers, size_t count)
 {
@@ -56,8 +44,8 @@ static void put_figures(FILE *out, const struct frd_report *report, const struct
 
 void frd_report_csv(FILE *out, const struct frd_report *report)
 {
-    const bool simulated = all_simulated(report) != NULL;
-    fputs(simulated ? "simulated," : "", out);
+    /* A row must say that it is simulated, even when all are. */
+    fputs(report->is_simulated ? "simulated," : "", out);
     for (size_t d = 0; d < report->dimension_count; d++) {
         frd_put_csv(out, report->dimensions[d]->name);
         fputc(',', out);
@@ -66,7 +54,7 @@ void frd_report_csv(FILE *out, const struct frd_report *report)
 
     for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
          cell++) {
-        fputs(simulated ? "true," : "", out);
+        fputs(report->is_simulated ? "true," : "", out);
         for (size_t d = 0; d < report->dimension_count; d++) {
             if (report->dimensions[d]->values[cell->setup] != FRD_ABSENT)
                 frd_put_csv(out, frd_report_value(report, report->dimensions[d], cell->setup));

@@ -53,10 +53,10 @@ static void list_constants(struct frd_report *report)
         const struct frd_column *const column = &report->columns[i];
         const char *const value = frd_set_get(&report->results->texts, column->constant);
         if (column->source == FRD_SOURCE_SIMULATED &&
-            (column->role != FRD_ROLE_CONSTANT || strcmp(value, "true") == 0))
+            (column->role != FRD_ROLE_CONSTANT || report->is_simulated))
             frd_set_format(&report->setting, "SIMULATED: %s come from a model, not from a device.",
-                           column->role == FRD_ROLE_CONSTANT ? "these figures"
-                                                             : "the figures with simulated=true");
+                           report->is_simulated ? "these figures"
+                                                : "the figures with simulated=true");
         if (column->role != FRD_ROLE_CONSTANT || column->constant == FRD_ABSENT)
             continue;
 

@@ -241,6 +241,9 @@ void frd_report_find_dimensions(struct frd_report *report)
             column->role = role_of(report, column);
             if (column->role == FRD_ROLE_DIMENSION)
                 report->dimensions[report->dimension_count++] = column;
+            else if (rank == RANK_SIMULATED)
+                report->is_simulated =
+                    strcmp(frd_set_get(&results->texts, column->constant), "true") == 0;
         }
     }
     arrange(report);

@@ -108,7 +108,9 @@ static void take_setup(struct intake *intake, json_t *record, const char *side)
 
     if (side != NULL)
         set_field(intake, FRD_SOURCE_SIDE, "results", frd_set_add_text(&results->texts, side));
-    take_fact(intake, FRD_SOURCE_SIMULATED, "simulated", json_object_get(record, "simulated"));
+    /* A sweep writes a record without params for a run that crashed, and cannot know this. */
+    if (intake->run.outcome == FRD_OUTCOME_OK || json_object_size(params) > 0)
+        take_fact(intake, FRD_SOURCE_SIMULATED, "simulated", json_object_get(record, "simulated"));
     take_fact(intake, FRD_SOURCE_HOST, "host", json_object_get(host, "name"));
     take_fact(intake, FRD_SOURCE_PARAM, "program", json_object_get(record, "program"));
     take_members(intake, FRD_SOURCE_LABEL, json_object_get(record, "labels"));

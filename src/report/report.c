@@ -26,6 +26,13 @@ const char *frd_report_value(const struct frd_report *report, const struct frd_c
     return value == FRD_ABSENT ? "-" : frd_set_get(&report->results->texts, value);
 }
 
+const char *frd_report_position(const struct frd_report *report, size_t position)
+{
+    return report->axis != NULL
+               ? frd_report_value(report, report->axis, report->positions[position])
+               : "";
+}
+
 const char *frd_report_name(struct frd_report *report, const struct frd_cell *cell,
                             const struct frd_column *except)
 {
@@ -109,6 +116,7 @@ void frd_report_free(struct frd_report *report)
     free(report->setup_ran);
     free(report->cells);
     free(report->series);
+    free(report->positions);
     free(report->runs_by_cell);
     free(report->cells_by_series);
     free(report->times);

@@ -50,6 +50,7 @@ enum frd_measure {
 struct frd_cell {
     uint32_t setup; /* of one of its runs */
     uint32_t series;
+    uint32_t position; /* along the axis */
     const struct frd_run_summary **runs;
     size_t run_count;
     size_t outcomes[FRD_OUTCOME_COUNT];
@@ -88,6 +89,10 @@ struct frd_report {
     size_t cell_count;
     struct frd_series *series;
     size_t series_count;
+    uint32_t *positions; /* a setup for each value of the axis, in order */
+    size_t position_count;
+    bool axis_is_scale;        /* its values are amounts, so a line may join them */
+    bool is_simulated;         /* every run is */
     const char *baseline_name; /* "distance=0", or NULL */
 
     /* Sentences, in the order shown. */
@@ -110,6 +115,9 @@ bool frd_report_gate(const struct frd_report *report, struct frd_error *error);
 /* A column's value for a setup, as it is shown. */
 const char *frd_report_value(const struct frd_report *report, const struct frd_column *column,
                              uint32_t setup);
+
+/* The value of the axis at a position, or "" if there is no axis. */
+const char *frd_report_position(const struct frd_report *report, size_t position);
 
 /* "backend=fadvise, distance=4", without the dimension `except`. */
 const char *frd_report_name(struct frd_report *report, const struct frd_cell *cell,

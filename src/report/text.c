@@ -14,8 +14,7 @@ enum {
 struct layout {
     const struct frd_column *key; /* may be NULL */
     size_t key_width;
-    int widths[FRD_FIGURE_COUNT]; /* 0: not shown */
-    int gap;
+    int widths[FRD_FIGURE_COUNT]; /* with the gap before it; 0: not shown */
 };
 
 static size_t width_of(const char *text)
@@ -69,7 +68,7 @@ static struct frd_shown brief(const struct frd_cell *cell, enum frd_figure figur
 static struct layout lay_out(const struct frd_report *report)
 {
     struct layout layout = {0};
-    size_t marks_width = 0, total = 0, shown = 0;
+    size_t marks_width = 0, total = 0;
     if (report->dimension_count > 0) {
         layout.key = report->dimensions[report->dimension_count - 1];
         layout.key_width = frd_min(width_of(layout.key->name), KEY_WIDTH_LIMIT);
@@ -90,11 +89,18 @@ static struct layout lay_out(const struct frd_report *report)
         for (size_t i = 0; i < report->cell_count; i++)
             if (report->cells[i].times.count > 0)
                 width = frd_max(width, strlen(brief(&report->cells[i], figure).text));
-        layout.widths[figure] = (int)width;
-        total += width;
-        shown++;
+        layout.widths[figure] = (int)width + 1;
+        total += width + 1;
     }
-    layout.gap = layout.key_width + total + 2 * shown + marks_width <= MAIL_WIDTH ? 2 : 1;
+
+    /* Gaps are doubled while there is room. */
+    total += layout.key_width + marks_width;
+    for (size_t figure = FRD_FIGURE_COUNT; figure-- > 0 && total < MAIL_WIDTH;) {
+        if (layout.widths[figure] > 0) {
+            layout.widths[figure]++;
+            total++;
+        }
+    }
     return layout;
 }
 
@@ -112,7 +118,7 @@ static void put_row(FILE *out, const struct layout *layout, const char *key,
         if (layout->widths[figure] == 0 ||
             (cell != NULL && cell->times.count == 0 && figure > FRD_FIGURE_MEDIAN))
             continue;
-        fprintf(out, "%*s%*s", layout->gap, "", layout->widths[figure],
+        fprintf(out, " %*s", layout->widths[figure] - 1,
                 cell != NULL ? brief(cell, figure).text : frd_figure_heading(figure));
     }
     if (cell != NULL && cell->marks[0] != '\0')

@@ -14,10 +14,12 @@ enum format {
     TEXT,
     MARKDOWN,
     CSV,
+    HTML,
+    SVG,
     FORMAT_COUNT,
 };
 
-static const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "csv"};
+static const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "csv", "html", "svg"};
 
 struct invocation {
     struct frd_report_options options;
@@ -32,16 +34,19 @@ enum {
     FLAG_BASELINE,
     FLAG_COMPARE,
     FLAG_FAIL_SLOWER,
+    FLAG_TITLE,
 };
 
 static const struct flag flags[] = {
-    [FLAG_FORMAT] = {"format", "NAME", "text, markdown, csv", "text"},
+    [FLAG_FORMAT] = {"format", "NAME", "text, markdown, csv, html, or svg for the main plot alone",
+                     "text"},
     [FLAG_BASELINE] = {"baseline", "NAME=VALUE", "what times are relative to; repeatable",
                        "the smallest distance"},
     [FLAG_COMPARE] = {"compare", NULL, "set two files side by side, as before and after"},
     [FLAG_FAIL_SLOWER] = {"fail-slower", "PERCENT",
                           "exit with 1 if a cell is that much slower than its baseline, beyond the "
                           "noise; with two files it implies --compare"},
+    [FLAG_TITLE] = {"title", "TEXT", "the heading", "the files' names"},
 };
 
 static void take_format(struct invocation *invocation, const char *value)
@@ -85,8 +90,10 @@ static void take(void *context, const struct flag *flag, const char *value)
         take_baseline(invocation, value);
     else if (flag == &flags[FLAG_COMPARE])
         invocation->compare = args_switch(flag, value, &invocation->error);
-    else
+    else if (flag == &flags[FLAG_FAIL_SLOWER])
         take_percent(invocation, value);
+    else
+        invocation->options.title = value;
 }
 
 /* Merging a file with itself would double its repeats, and so claim a certainty that is not there.
@@ -149,14 +156,22 @@ static bool read_file(struct frd_results *results, const char *path, const char 
 #endif
 }
 
-static void write_report(struct frd_report *report, enum format format)
+static void write_report(struct frd_report *report, enum format format, struct frd_error *error)
 {
+    struct frd_error no_plots = {0};
     if (format == TEXT)
         frd_report_text(stdout, report);
     else if (format == MARKDOWN)
         frd_report_markdown(stdout, report);
-    else
+    else if (format == CSV)
         frd_report_csv(stdout, report);
+    else if (format == HTML)
+        frd_report_html(stdout, report, &no_plots);
+    else
+        frd_report_svg(stdout, report, error);
+
+    if (no_plots.status != FRD_OK)
+        console_warn("the page has its tables, but plots are missing: %s", no_plots.message);
 }
 
 static void report_on(struct invocation *invocation, struct operands files)
@@ -172,18 +187,18 @@ static void report_on(struct invocation *invocation, struct operands files)
         snprintf(title, sizeof title, "%s and %zu more, merged", files.each[0], files.count - 1);
     else
         snprintf(title, sizeof title, "%s", strcmp(files.each[0], "-") ? files.each[0] : "Results");
-    invocation->options.title = title;
+    struct frd_report_options options = invocation->options;
+    options.title = options.title != NULL ? options.title : title;
 
     for (size_t i = 0; i < files.count && error->status == FRD_OK; i++) {
         const char *const side = i == 0 ? "before" : "after";
         read_file(&results, files.each[i], invocation->compare ? side : NULL, error);
     }
-    if (error->status == FRD_OK &&
-        frd_report_build(&report, &results, &invocation->options, error)) {
-        write_report(&report, invocation->format);
+    if (error->status == FRD_OK && frd_report_build(&report, &results, &options, error)) {
+        write_report(&report, invocation->format, error);
         frd_report_gate(&report, error);
     }
-    invocation->options.title = NULL;
+
     frd_report_free(&report);
     frd_results_free(&results);
 }

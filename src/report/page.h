@@ -1,0 +1,14 @@
+/* The frame of an HTML page that is one file, fetches nothing and runs no script. */
+#ifndef FRD_REPORT_PAGE_H
+#define FRD_REPORT_PAGE_H
+
+#include <stdio.h>
+
+/* `style` is CSS to add to the page's own. A <figure> may hold a "wide" and a "narrow" picture. */
+void frd_page_begin(FILE *out, const char *title, const char *style);
+void frd_page_end(FILE *out);
+
+/* `tag` may go on to attributes, as in "p class=\"notice\"". `text` is escaped. */
+void frd_page_element(FILE *out, const char *tag, const char *text);
+
+#endif
