@@ -1,0 +1,243 @@
+# What sweep.sh and fleet.sh share: reading the sweep, guarding the output file, and the report.
+# They set $me and $scripts first. Descriptor 9 holds the output file, and its lock.
+# shellcheck shell=sh disable=SC2034,SC2154
+
+newline='
+'
+PROGRAMS="sequential-read random-read prefetch-threads foreread"
+SWEEP_FILE_LIMIT=65536
+repeats='' out=sweep.jsonl dry_run='' node='' nodes='' here=''
+fingerprint='' total='' needed='' first_word=''
+
+# The directory of our programs with its slash, or nothing to leave them to PATH.
+programs=${scripts%/*}/
+[ -x "${programs}sequential-read" ] || programs=
+
+say() {
+    printf '%s: %s\n' "$me" "$*" >&2
+}
+
+# die STATUS MESSAGE
+die() {
+    say "$2"
+    exit "$1"
+}
+
+quote() {
+    for word; do
+        printf "'%s' " "$(printf '%s.\n' "$word" | LC_ALL=C sed "s/'/'\\\\''/g; \$s/.\$/''/")"
+    done
+}
+
+# with_awk 'FILE...' [NAME=VALUE]... -- [ARGUMENT]...: FILEs are in scripts/sweep. Text reaches awk
+# through the environment and ARGV, because -v would expand backslashes.
+with_awk() (
+    exec 9>&-
+    parts=$1
+    shift
+    while [ "$1" != -- ]; do
+        export "${1?}"
+        shift
+    done
+    for part in $parts; do
+        set -- -f "$scripts/sweep/$part.awk" "$@"
+    done
+    export me LC_ALL=C
+    exec awk -f "$scripts/sweep/text.awk" "$@"
+)
+
+# take_option WORD [NEXT]: an option that both scripts have. Sets $taken to the words it used.
+take_option() {
+    taken=1
+    case $1 in
+    -h | --help) usage && exit ;;
+    --version) exec "${programs}sequential-read" --version ;;
+    --dry-run) dry_run=yes ;;
+    -r | --repeats) take_value repeats "$@" ;;
+    -o | --output) take_value out "$@" ;;
+    -r?*) repeats=${1#-r} ;;
+    -o?*) out=${1#-o} ;;
+    --repeats=?*) repeats=${1#*=} ;;
+    --output=?*) out=${1#*=} ;;
+    *) die 2 "unknown option '$1'; see --help" ;;
+    esac
+}
+
+# take_value VARIABLE OPTION [VALUE]
+take_value() {
+    [ -n "${3-}" ] || die 2 "$2 needs a value; see --help"
+    eval "$1=\$3"
+    taken=2
+}
+
+# take_arguments WORD...: options may stand anywhere before "--". Leaves the rest in $operands,
+# quoted. The script's own take_own_option comes first.
+take_arguments() {
+    operands=
+    while [ $# -gt 0 ] && [ "$1" != -- ]; do
+        case $1 in
+        -?*) take_own_option "$@" ;;
+        *) operands=$operands$(quote "$1") taken=1 ;;
+        esac
+        shift "$taken"
+    done
+    if [ -z "$operands" ] && [ $# -eq 2 ]; then
+        shift # "-- FILE"
+    fi
+    operands=$operands$(quote "$@")
+    [ -n "$operands" ] || die 2 "name a sweep file, a data file, or parameters and a command; see --help"
+}
+
+# first_bytes COUNT FILE
+first_bytes() {
+    dd bs="$1" count=1 <"$2" 2>/dev/null
+}
+
+# The first characters, without white space or a byte-order mark.
+opening() {
+    first_bytes 4096 "$1" | LC_ALL=C tr -d ' \t\r\n\357\273\277' | LC_ALL=C tr -c '!-~' '?'
+}
+
+# Small text is never data, however wrong it is as a sweep. NULs count for neither side, since
+# UTF-16 is full of them.
+is_data() {
+    [ ! -b "$1" ] || return 0
+    [ -f "$1" ] || return 1
+    case $1 in *.sweep) return 1 ;; esac
+    if first_bytes 4096 "$1" | LC_ALL=C tr -d '\000' | LC_ALL=C grep -Eiq 'command *=|[{]distance[}]'; then
+        return 1
+    fi
+    size=$(($(first_bytes $((SWEEP_FILE_LIMIT + 1)) "$1" | wc -c)))
+    others=$(($(first_bytes 4096 "$1" | LC_ALL=C tr -d '\000' | wc -c)))
+    controls=$(($(first_bytes 4096 "$1" | LC_ALL=C tr -cd '\001-\010\016-\037' | wc -c)))
+    if [ "$size" -ge 512 ] && { [ "$others" -eq 0 ] || [ $((controls * 20)) -gt "$others" ]; }; then
+        return 0
+    fi
+    [ "$size" -gt "$SWEEP_FILE_LIMIT" ] &&
+        ! opening "$1" | LC_ALL=C grep -Eq '^(#|[{]"schema"|[-A-Za-z0-9_.]{1,40}=)'
+}
+
+# Prints shell text that sets the arguments, and $repeats unless -r did.
+read_sweep_file() {
+    text=$(dd bs=1 count=$((SWEEP_FILE_LIMIT + 1)) <"$1" 2>/dev/null | LC_ALL=C tr '\000' '\001' && echo .)
+    case $text in
+    '{"schema"'*) die 2 "$1 holds results; name it with -o, or give it to 'foreread report'" ;;
+    esac
+    case $(printf %s "$text" | od -An -N2 -tx1 | tr -d ' ') in
+    fffe | feff | ??01 | 01??) die 2 "$1 is UTF-16 or binary; save a sweep file as UTF-8" ;;
+    esac
+    [ "$(($(printf %s "${text%.}" | wc -c)))" -le "$SWEEP_FILE_LIMIT" ] ||
+        die 2 "$1 is over 64 KiB, the limit for a sweep file; to read it as data, write the command out"
+    printf '%s\n' "${text%.}" | with_awk file "file=$1" --
+}
+
+check_readable() {
+    case $1 in
+    *=*) [ -e "$1" ] || die 2 "the parameters must be followed by -- COMMAND...; see --help" ;;
+    *) [ -e "$1" ] || die 2 "$1: no such file; 'foreread mkfile FILE 1G' makes a data file" ;;
+    esac
+    [ -f "$1" ] || [ -b "$1" ] || [ -p "$1" ] || die 2 "$1 is not a file or a block device"
+    [ -r "$1" ] || die 2 "$1: permission denied"
+}
+
+# Prints shell text that sets the arguments to the default sweep of a data file.
+default_sweep() {
+    case $1 in
+    *\{*) set -- "file=$(printf '%s\n' "$1" | sed 's/[\\,]/\\&/g')" -- sequential-read -- '{file}' ;;
+    *) set -- -- sequential-read -- "$1" ;;
+    esac
+    printf 'set -- %s\n' "$(quote distance=0,1,4,16,64 direction=1,-1 "$@" '{distance}' '{direction}')"
+}
+
+# define NAME=V1,V2,... -- COMMAND...: checks the sweep, and sets $definition, $fingerprint, $total,
+# $needed (our programs that it runs) and $first_word.
+define() {
+    case ${repeats:=5} in
+    *[!0-9]* | 0*) die 2 "repeats: cannot use '$repeats'; write a whole number, 1 or more" ;;
+    esac
+    definition=$(quote "$@")
+    facts=$(plan check </dev/null) || exit
+    eval "$facts"
+}
+
+# plan QUESTION: see plan.awk. The records come from standard input.
+plan() {
+    ask=$1
+    eval "set -- $definition"
+    with_awk "plan progress definition record" "ask=$ask" "repeats=$repeats" "out=$out" \
+        "nodes=$nodes" "node=$node" "programs=$programs" "here=$here" -- sweep "$@"
+}
+
+# ask QUESTION: the same, of the output file.
+ask() {
+    if [ -e "$out" ]; then
+        LC_ALL=C tr '\000' '\001' <"$out" 9>&- | plan "$1"
+    else
+        plan "$1" </dev/null
+    fi
+}
+
+# A first look, which spares awk a data file's endless line.
+check_output() {
+    [ "$out" != - ] || die 2 "-o needs a file, since a rerun reads it"
+    [ -e "$out" ] || return 0
+    [ -f "$out" ] || die 2 "$out is not a regular file; name another with -o"
+    [ -r "$out" ] || die 2 "$out: permission denied"
+    case $(opening "$out") in
+    '{' | '{"'*) ;;
+    '') [ "$(($(first_bytes 4097 "$out" | wc -c)))" -le 4096 ] ;;
+    *) false ;;
+    esac || die 2 "$out is not a result file, and is left as it is. Name another with -o"
+}
+
+# Either kind of lock ends with this process. Without flock, the open descriptor is the lock.
+try_lock() {
+    if command -v flock >/dev/null; then
+        flock -n 9
+        return
+    fi
+    for holder in /proc/[0-9]*/fd/9; do
+        # shellcheck disable=SC3013 # in POSIX since 2024, and in every shell long before
+        if [ "$holder" != "/proc/$$/fd/9" ] && [ "$holder" -ef "$out" ]; then
+            return 1
+        fi
+    done
+}
+
+# Locks the output file, and leaves it ending in a whole line.
+open_output() {
+    (: >>"$out") 2>/dev/null || die 2 "cannot write to $out"
+    exec 9>>"$out"
+    # The children of a sweep that has just been killed may need a moment to go.
+    try_lock || { sleep 1 && try_lock; } || die 2 "another sweep is writing to $out"
+
+    torn_at=$(ask torn) || exit
+    if [ -n "$torn_at" ]; then
+        dd of="$out" bs=1 seek="$torn_at" </dev/null 2>/dev/null || die 1 "cannot shorten $out"
+        say "removed the torn last line of $out"
+    fi
+    [ -z "$(tail -c 1 <"$out")" ] || append ''
+}
+
+append() {
+    printf '%s\n' "$1" >&9 || die 1 "cannot write to $out; the same command resumes"
+}
+
+# Returns 1 if there should have been a report, and there is none.
+report() {
+    case $out in -*) out=./$out ;; esac
+    if "${programs}foreread" --version >/dev/null 2>&1; then
+        "${programs}foreread" report "$out" 9>&- || return 1
+    else
+        say "foreread does not run here. For the report, take $out to a machine where it does," \
+            "and run: foreread report $(quote "${out##*/}")"
+    fi
+}
+
+# finish OK FAILED SKIPPED STATUS: exits, with STATUS unless the runs give a reason for another.
+finish() {
+    say "$1 ok, $2 failed and $3 skipped in $out"
+    [ "$2" -eq 0 ] || die 1 "to try the failed runs again, delete their lines and rerun"
+    [ "$4" -ne 0 ] || [ "$1" -gt 0 ] || exit 3
+    exit "$4"
+}

@@ -1,0 +1,54 @@
+# For the tests of sweep.sh and fleet.sh. Load it after common and system.
+# shellcheck disable=SC2154 # common sets $ROOT
+
+# Copies the scripts to a directory without programs, so that they take the tested ones from PATH.
+copy_scripts() {
+    mkdir -p "$BATS_FILE_TMPDIR/a checkout"
+    cp -R "$ROOT/scripts" "$BATS_FILE_TMPDIR/a checkout"
+    export SCRIPTS="$BATS_FILE_TMPDIR/a checkout/scripts"
+}
+
+# all_hold FILE FILTER: jq finds it true of the array of records.
+all_hold() {
+    [ "$(jq -s "$2" "$1")" = true ] || fail "not true of $1: $2"
+}
+
+# is_complete FILE CELLS ROUNDS: one record on each line, and each cell once in each round.
+is_complete() {
+    [ "$(grep -c '[^[:space:]]' "$1")" -eq $(($2 * $3)) ] || fail "$1 has $(wc -l <"$1") lines"
+    all_hold "$1" "group_by(.labels | del(.repeat)) | length == $2 and
+        all(map(.labels.repeat | tonumber) | sort == [range(1; $3 + 1)])"
+}
+
+# await COMMAND...: for up to 20 seconds.
+await() {
+    local deadline=$((SECONDS + 20))
+    while [ "$SECONDS" -lt "$deadline" ]; do
+        "$@" && return
+        sleep 0.02
+    done
+    fail "never came true: $*"
+}
+
+has_ended() {
+    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
+end_process() {
+    kill -KILL "$1" 2>/dev/null || true
+    wait "$1" 2>/dev/null || true
+}
+
+# A wrapper that counts its runs, and makes run number $(cat stall) long, leaving its id in `stalled`.
+write_gate() {
+    cat >"${1:-.}/gate" <<'END'
+#!/bin/sh
+echo run >>runs
+if [ -e stall ] && [ "$(wc -l <runs)" -eq "$(cat stall)" ]; then
+    echo $$ >stalled
+    exec "$@" --loops 1000000 --work-time 1ms --time 100s
+fi
+exec "$@"
+END
+    chmod 755 "${1:-.}/gate"
+}
