@@ -1,0 +1,184 @@
+#!/bin/sh
+# Runs a sweep on many machines through ClusterShell. Each record comes back as soon as its run
+# ends, so the output file here is the only state. The manual is docs/sweeps.md.
+set -eu
+
+me=fleet.sh
+self=$(readlink -f -- "$0" 2>/dev/null) || self=$0
+scripts=$(CDPATH='' cd -- "$(dirname -- "$self")" && pwd)
+# shellcheck source=scripts/sweep/common.sh
+. "$scripts/sweep/common.sh"
+out=fleet.jsonl node_set='' directory=. user='' fanout='' ssh_options='' data_file='' data_size=''
+
+usage() {
+    cat <<'END'
+Usage: fleet.sh -w NODES [OPTION]... NAME=V1,V2,... ... -- COMMAND...
+       fleet.sh -w NODES [OPTION]... FILE
+
+Copies the programs to each node, runs the sweep there, collects the records,
+and prints one report by host. The same command resumes. FILE is a sweep file
+here, or else a data file or block device on the nodes. See sweep.sh --help.
+
+Options:
+  -w, --nodes NODES     a ClusterShell node set: lab[1-8], a,b or @group
+  -C, --directory DIR   where to run on the nodes (default: the login directory)
+  --mkfile FILE SIZE    make this data file on each node that lacks it
+  -l, --user USER       log in as USER
+  -f, --fanout N        nodes that run at once (default: clush's, usually 64)
+  --ssh-options TEXT    options for ssh, such as '-F lab.config'
+  -r, --repeats N       rounds; a higher number adds rounds later (default: 5)
+  -o, --output FILE     every node's result records (default: fleet.jsonl)
+  --dry-run             list the commands that are left, and contact no node
+  -h, --help            print this help
+  --version             print the version
+
+Exit status: 0 ran, 1 a node did not finish or a run failed, 2 bad input,
+3 impossible here, 128 + signal.
+
+Examples:
+  fleet.sh -w 'lab[1-8]' -C /mnt/test --mkfile data 4G data
+  fleet.sh -w db1,db2 distance=0,4,64 -- random-read /mnt/test/data {distance}
+END
+}
+
+take_own_option() {
+    case $1 in
+    -w | --nodes)
+        take_value more_nodes "$@"
+        node_set=${node_set:+$node_set,}$2
+        ;;
+    -C | --directory) take_value directory "$@" ;;
+    -l | --user) take_value user "$@" ;;
+    -f | --fanout) take_value fanout "$@" ;;
+    --ssh-options) take_value ssh_options "$@" ;;
+    --mkfile)
+        [ $# -ge 3 ] || die 2 "--mkfile needs a file and a size; see --help"
+        data_file=$2 data_size=$3 taken=3
+        ;;
+    *) take_option "$@" ;;
+    esac
+}
+
+list_nodes() {
+    [ -n "$node_set" ] || die 2 "name the nodes with -w; see --help"
+    for tool in clush nodeset ssh; do
+        command -v "$tool" >/dev/null || die 3 "$tool is missing; 'make setup' installs ClusterShell and ssh"
+    done
+    nodes=$(nodeset --expand -- "$node_set" </dev/null) || die 2 "cannot read the node set '$node_set'"
+    # The names pass through each node's shell.
+    case " $nodes" in
+    ' ') die 2 "there is no node in '$node_set'" ;;
+    *[!A-Za-z0-9._:@\ -]* | *' -'*) die 2 "cannot use the node names in '$node_set'" ;;
+    esac
+    case $fanout in
+    *[!0-9]* | 0*) die 2 "fanout: cannot use '$fanout'; write a whole number, 1 or more" ;;
+    esac
+}
+
+# Sets $unfinished (nodes), and $ok, $failed and $skipped (runs). With an argument, names the nodes.
+tally() {
+    counts=$(ask tally) || exit
+    unfinished='' ok=0 failed=0 skipped=0
+    while read -r left its_ok its_failed its_skipped name; do
+        ok=$((ok + its_ok)) failed=$((failed + its_failed)) skipped=$((skipped + its_skipped))
+        [ "$left" -eq 0 ] || unfinished=${unfinished:+$unfinished,}$name
+        [ $# -eq 0 ] || [ "$its_failed" -eq 0 ] || say "$name: $its_failed of $total runs failed"
+        [ $# -eq 0 ] || [ "$left" -eq 0 ] ||
+            say "$name did not finish: $left of $total runs are left; the same command resumes"
+    done <<END
+$counts
+END
+}
+
+# pack ARGUMENT...: a small checkout, with the sweep and what is known of its progress.
+pack() {
+    mkdir -p "$work/copy/scripts"
+    cp -R "$scripts/sweep.sh" "$scripts/sweep" "$scripts/fleet" "$work/copy/scripts"
+    for name in $PROGRAMS; do
+        path=$(command -v "$programs$name") || die 2 "cannot find $name; 'make' builds it"
+        cp "$path" "$work/copy"
+    done
+    # The status and the labels are all that a node needs of each record.
+    LC_ALL=C sed '/^{"schema": 1, "program"/s/, "params": {.*/}/' <"$out" >"$work/copy/done.jsonl"
+    printf '%s\n' "directory=$(quote "$directory") repeats=$repeats" \
+        "remote_data=$(quote "$remote_data")" \
+        "data_file=$(quote "$data_file") data_size=$(quote "$data_size")" \
+        "needed=$(quote "$needed${data_file:+ foreread}")" "set -- $(quote "$@")" >"$work/copy/orders"
+    (cd "$work/copy" && tar -cf ../copy.tar -- *)
+}
+
+# One line in single quotes, which any login shell hands to sh. fleet/ssh.sh adds the node's name.
+# shellcheck disable=SC2016
+UNPACK='copy=$(mktemp -d "${TMPDIR:-/var/tmp}/foreread.XXXXXX") || exit; tar -xmof - -C "$copy" ||'\
+' { rm -rf "$copy"; exit 1; }; fleet=$copy/scripts/fleet;'\
+' exec sh "$fleet/tether.sh" sh "$fleet/node.sh" "$copy" "$1"'
+
+# Only this process appends, so nothing is written once it and its lock are gone.
+run_nodes() {
+    mkfifo "$work/records"
+    PYTHONUNBUFFERED=1 sh "$scripts/fleet/tether.sh" clush -w "$unfinished" --color=never \
+        -O "ssh_path=sh $(quote "$scripts/fleet/ssh.sh")" ${user:+"--user=$user"} \
+        ${fanout:+"--fanout=$fanout"} ${ssh_options:+"--options=$ssh_options"} \
+        "exec sh -c '$UNPACK' sh" <"$work/copy.tar" 9>&- >"$work/records" &
+    clush=$!
+    exec 4<"$work/records"
+    rm -rf "$work"
+
+    while IFS= read -r line <&4; do
+        record=${line#*: }
+        if printf '%s\n' "$record" | with_awk "collect record" "fingerprint=$fingerprint" "node=${line%%: *}" --; then
+            append "$record"
+        else
+            printf '%.200s\n' "$line" >&2
+        fi
+    done
+    wait "$clush" || true # the records tell which nodes finished
+    clush=
+}
+
+# shellcheck disable=SC2317 # a trap calls it
+clean_up() {
+    [ -z "$clush" ] || kill "$clush" 2>/dev/null || true
+    rm -rf "$work"
+}
+
+take_arguments "$@"
+list_nodes
+eval "set -- $operands"
+remote_data=
+if [ $# -eq 1 ]; then
+    [ ! -e "$1" ] || [ -b "$1" ] || check_readable "$1"
+    case $1 in *.sweep | *=*) check_readable "$1" ;; esac
+    if [ -e "$1" ] && ! is_data "$1"; then
+        words=$(read_sweep_file "$1") || exit
+    else
+        remote_data=$1 words=$(default_sweep "$1")
+    fi
+    eval "$words"
+fi
+define "$@"
+check_output
+if [ -n "$dry_run" ]; then
+    programs=
+    ask list
+    exit
+fi
+
+open_output
+tally
+if [ -n "$unfinished" ]; then
+    work=$(mktemp -d "${TMPDIR:-/tmp}/fleet.XXXXXX") clush=
+    trap clean_up EXIT
+    trap 'die 129 "interrupted; the same command resumes"' HUP
+    trap 'die 130 "interrupted; the same command resumes"' INT
+    trap 'die 143 "interrupted; the same command resumes"' TERM
+    pack "$@"
+    run_nodes
+    tally
+fi
+
+status=0
+[ ! -s "$out" ] || report || [ "$ok" -eq 0 ] || status=1
+tally aloud
+[ -z "$unfinished" ] || status=1
+finish "$ok" "$failed" "$skipped" "$status"

@@ -1,0 +1,33 @@
+#!/bin/sh
+# node.sh COPY NAME: a node's part of a fleet. COPY is the directory that fleet.sh has just filled,
+# and is removed at the end. A node that is not ready records nothing, so that a rerun tries again.
+set -eu
+
+copy=$1
+export FOREREAD_NODE="$2"
+sweep=
+trap 'rm -rf "$copy"' EXIT
+trap '[ -z "$sweep" ] || kill "$sweep"; exit 1' HUP INT PIPE TERM
+
+directory='' needed='' data_file='' data_size='' remote_data='' repeats=''
+# shellcheck source=/dev/null # those, and the sweep's arguments
+. "$copy/orders"
+
+cd -- "$directory" || exit 2
+for program in $needed; do
+    "$copy/$program" --version >/dev/null || {
+        echo "$program does not run here. It needs the same architecture, its libraries," \
+            "and a TMPDIR that allows programs" >&2
+        exit 3
+    }
+done
+if [ -n "$data_file" ] && [ ! -e "$data_file" ]; then
+    "$copy/foreread" mkfile -- "$data_file" "$data_size" >&2
+fi
+if [ -n "$remote_data" ] && [ ! -r "$remote_data" ]; then
+    printf '%s\n' "cannot read $remote_data in $PWD; --mkfile makes a data file" >&2
+    exit 2
+fi
+sh "$copy/scripts/sweep.sh" -r "$repeats" -o "$copy/done.jsonl" "$@" &
+sweep=$!
+wait "$sweep"
