@@ -16,14 +16,13 @@ static uint64_t bucket_floor_ns(size_t bucket)
 
 static uint64_t count_in(const struct frd_histogram *histogram, size_t bucket)
 {
-    return histogram->buckets[bucket] + (bucket == histogram->latest);
+    return histogram->slots[1 + bucket] + (1 + bucket == histogram->latest);
 }
 
 void frd_histogram_init(struct frd_histogram *histogram)
 {
     memset(histogram, 0, sizeof *histogram);
     histogram->min_ns = UINT64_MAX;
-    histogram->latest = FRD_HISTOGRAM_BUCKETS;
 }
 
 void frd_histogram_merge(struct frd_histogram *into, const struct frd_histogram *from)
@@ -32,7 +31,7 @@ void frd_histogram_merge(struct frd_histogram *into, const struct frd_histogram 
     into->min_ns = frd_min(into->min_ns, from->min_ns);
     into->max_ns = frd_max(into->max_ns, from->max_ns);
     for (size_t bucket = 0; bucket < FRD_HISTOGRAM_BUCKETS; bucket++)
-        into->buckets[bucket] += count_in(from, bucket);
+        into->slots[1 + bucket] += count_in(from, bucket);
 }
 
 uint64_t frd_histogram_count(const struct frd_histogram *histogram)

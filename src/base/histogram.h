@@ -22,7 +22,7 @@ struct frd_histogram {
      * waits for the clock holds up every later load, where speculation past stores is disabled.
      */
     size_t latest;
-    uint64_t buckets[FRD_HISTOGRAM_BUCKETS + 1]; /* the last is `latest` while there is no value */
+    uint64_t slots[1 + FRD_HISTOGRAM_BUCKETS]; /* the first is no bucket, so zeroed means empty */
 };
 
 void frd_histogram_init(struct frd_histogram *histogram);
@@ -33,8 +33,8 @@ FRD_HOT void frd_histogram_add(struct frd_histogram *histogram, uint64_t value_n
         63U ^ (unsigned)__builtin_clzll(value_ns | 1U << FRD_HISTOGRAM_FINE_BITS);
     const uint64_t shift = top_bit - FRD_HISTOGRAM_FINE_BITS;
 
-    histogram->buckets[histogram->latest]++;
-    histogram->latest = (shift << FRD_HISTOGRAM_FINE_BITS) + (value_ns >> shift);
+    histogram->slots[histogram->latest]++;
+    histogram->latest = 1 + (shift << FRD_HISTOGRAM_FINE_BITS) + (value_ns >> shift);
     histogram->sum_ns += value_ns;
     if (FRD_UNLIKELY(value_ns < histogram->min_ns))
         histogram->min_ns = value_ns;

@@ -16,6 +16,11 @@ load ../support/common
     [ "$(pinned random-read --clients 2 --backend workers)" = "1 1 0 1 0" ]
 }
 
+@test "a run that never began has no histogram" {
+    record -2 random-read missing
+    holds '.latency == {} and .totals.reads == null'
+}
+
 @test "long batches are the default only where reads are cached" {
     skip_unless_runs --backend io_uring --direct
     mkfile data 1M
