@@ -104,10 +104,30 @@ row_clock() {
     )" '<=' 0.1
 }
 
+# Real records, relabelled into 1,000 cells of 100 runs, each with a time of its own.
+row_report() {
+    random-read cached 4 20000 --json --label cell=CELL 2>/dev/null | awk '{
+        for (i = 0; i < 100000; i++) {
+            line = $0
+            sub(/CELL/, i % 100, line)
+            sub(/"distance": 4/, "\"distance\": " int(i / 100) % 10, line)
+            sub(/"elapsed_ns": [0-9]+/, "\"elapsed_ns\": " int(1e8 * (1 + rand())), line)
+            print line
+        } }' >records
+    foreread cache warm cached >/dev/null
+    foreread report records >table
+    grep -q '^100,000 runs in 1,000 cells' table
+    a() { "$BARE" spawn foreread report records; }
+    race 3 a
+    judge "report of 100,000 records, s" "$(median a 1 | awk '{ printf "%.2f", $1 / 1e9 }')" '<=' 5 \
+        "$(($(wc -c <records) / 1000000)) MB of JSON"
+    judge "  peak memory, MB" "$(median a 2 | awk '{ printf "%.0f", $1 / 976.6 }')" '<=' 200
+}
+
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct start clock
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct start clock report
 for row in "$@"; do
     "row_$row"
 done

@@ -41,15 +41,15 @@ static void choose_distance(struct frd_report *report, const struct frd_series *
     cells[choice.enough]->is_enough = !too_few;
     if (too_few)
         frd_set_format(
-            &report->findings,
+            &report->advice,
             "%sdistance %s has the lowest median, but there are too few repeats to choose.", name,
             best);
     else if (choice.enough == choice.best)
-        frd_set_format(&report->findings, "%sdistance %s is the best%s.", name, best,
+        frd_set_format(&report->advice, "%sdistance %s is the best%s.", name, best,
                        choice.best == 0 ? "" : ", and no smaller one is as good");
     else
         frd_set_format(
-            &report->findings,
+            &report->advice,
             "%sdistance %s is the smallest as good as the best, %s: it takes %s as long.", name,
             enough, best, times(report, choice.ratio));
 }

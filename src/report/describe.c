@@ -57,7 +57,8 @@ static void list_constants(struct frd_report *report)
             frd_set_format(&report->setting, "SIMULATED: %s come from a model, not from a device.",
                            report->is_simulated ? "these figures"
                                                 : "the figures with simulated=true");
-        if (column->role != FRD_ROLE_CONSTANT || column->constant == FRD_ABSENT)
+        if (column->role != FRD_ROLE_CONSTANT || column->constant == FRD_ABSENT ||
+            strcmp(value, "none") == 0)
             continue;
 
         const bool where =

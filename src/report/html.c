@@ -11,7 +11,7 @@
 enum {
     WIDE_PX = 960,
     NARROW_PX = 360,
-    HISTOGRAM_PX = 440,
+    HISTOGRAM_PX = 460,
     SVG_PX = 760,
     /* Each picture is a run of gnuplot, and nobody looks at more. */
     TIME_PLOT_LIMIT = 8,
@@ -20,8 +20,10 @@ enum {
 };
 
 static const char style[] =
-    ".findings { padding: .6rem 1rem .6rem 1.8rem; margin: 1rem 0; background: #f3f6f9;\n"
+    ".findings { padding: .6rem 1rem; margin: 1rem 0; list-style: none; background: #f3f6f9;\n"
     "  border-radius: 6px }\n"
+    ".footnotes { padding: 0; list-style: none; font-size: .93rem }\n"
+    ".advice { font-size: .93rem }\n"
     ".matrix { border-collapse: separate; border-spacing: 2px }\n"
     ".matrix td, .matrix thead th { min-width: 3.2rem; text-align: center }\n"
     ".matrix td { padding: .4rem .5rem; border-radius: 3px; background: #f0f1f3 }\n"
@@ -32,8 +34,11 @@ static const char style[] =
     ".matrix .faster2 { background: #b4e0bd } .matrix .slower2 { background: #f8bfb8 }\n"
     ".matrix .faster3 { background: #7fc88f } .matrix .slower3 { background: #f09389 }\n"
     ".matrix .enough { font-weight: 700; box-shadow: inset 0 0 0 2px #1c2127 }\n"
+    "@media (max-width: 660px) { .matrix { font-size: .75rem; line-height: 1.25 }\n"
+    "  .matrix td, .matrix thead th { min-width: 0; padding: .4rem .25rem }\n"
+    "  .matrix th:first-child { min-width: 5.5rem; padding-right: .2rem } }\n"
     ".histograms { display: flex; flex-wrap: wrap; gap: 0 2rem }\n"
-    ".histograms figure { max-width: min(100%, 440px) }\n"
+    ".histograms figure { max-width: min(100%, 460px) }\n"
     ".figures { width: 100% }\n"
     ".figures tbody tr:hover { background: #f3f6f9 }\n"
     ".figures .first { border-top: 1px solid #d8dce1 }\n"
@@ -207,6 +212,7 @@ static void put_pictures(FILE *out, struct frd_report *report, struct frd_gnuplo
 {
     if (gnuplot->trouble.status == FRD_OK)
         put_time_plots(out, report, gnuplot);
+    put_list(out, &report->advice, "advice");
     if (report->baseline_name != NULL)
         put_matrix(out, report);
     if (gnuplot->trouble.status == FRD_OK)

@@ -53,6 +53,7 @@ void frd_report_markdown(FILE *out, const struct frd_report *report)
         put_row(out, report, &report->cells[i]);
 
     put_list(out, &report->findings);
+    put_list(out, &report->advice);
     fputs("\n### Notes\n", out);
     put_list(out, &report->footnotes);
     put_list(out, &report->method);

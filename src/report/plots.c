@@ -15,7 +15,7 @@ enum {
     LEFT = 62,
     RIGHT = 16,
     TOP = 30,
-    AXIS = 50,
+    AXIS = 54,
 };
 
 struct frame {
@@ -52,7 +52,7 @@ static void put_frame(struct frd_plot *plot, struct frame frame, const char *x_n
             "set tmargin at screen %f\nset bmargin at screen %f\n",
             LEFT / width, 1 - RIGHT / width, 1 - TOP / height, (key_top + AXIS) / height);
     fprintf(plot->script, "set label %s at graph 0.5, screen %f center textcolor rgb '#444b53'\n",
-            frd_plot_text(plot, x_name, frame.key_width).quoted, (key_top + 12) / height);
+            frd_plot_text(plot, x_name, frame.key_width).quoted, (key_top + 16) / height);
     fprintf(plot->script, "set label %s at screen %f, screen %f textcolor rgb '#444b53'\n",
             frd_plot_text(plot, y_name, FRD_PLOT_TEXT_WIDTH).quoted, 4 / width, 1 - 11 / height);
     fputs("unset key\n", plot->script);
@@ -77,9 +77,10 @@ static void put_key(struct frd_plot *plot, struct frame frame, const char *const
         const double y = (frame.key_rows - (double)row - 0.4) * KEY_ROW / frame.height;
         fprintf(plot->script, "set arrow from screen %f, %f to screen %f, %f nohead ls %zu\n",
                 x / frame.width, y, (x + 24) / frame.width, y, i + 1);
-        fprintf(plot->script, "set label %s at screen %f, %f point ls %zu offset screen %f, 0\n",
-                frd_plot_text(plot, names[i], frame.key_width).quoted, (x + 12) / frame.width, y,
-                i + 1, 18.0 / frame.width);
+        fprintf(plot->script, "set label '' at screen %f, screen %f point ls %zu\n",
+                (x + 12) / frame.width, y, i + 1);
+        fprintf(plot->script, "set label %s at screen %f, screen %f\n",
+                frd_plot_text(plot, names[i], frame.key_width).quoted, (x + 30) / frame.width, y);
     }
 }
 
@@ -179,7 +180,7 @@ static void name_series(struct frd_report *report, const struct frd_series *cons
 bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *report,
                     const struct frd_series *const *series, size_t count, int width_px)
 {
-    const char *names[FRD_PLOT_STYLES];
+    const char *names[FRD_PLOT_STYLES] = {0};
     name_series(report, series, count, width_px, names);
     const struct frame frame = make_frame(width_px, 200 + width_px / 6, names, count);
     struct frd_plot plot;

@@ -77,7 +77,8 @@ int frd_column_order(const struct frd_report *report, const struct frd_column *c
 static bool is_sound(const struct frd_report *report, struct frd_error *error)
 {
     if (report->out_of_memory || report->texts.failed || report->setting.failed ||
-        report->findings.failed || report->footnotes.failed || report->method.failed)
+        report->findings.failed || report->advice.failed || report->footnotes.failed ||
+        report->method.failed)
         frd_error_set(error, FRD_FAILED, "out of memory");
     return error->status == FRD_OK;
 }
@@ -111,6 +112,7 @@ void frd_report_free(struct frd_report *report)
     frd_set_free(&report->texts);
     frd_set_free(&report->setting);
     frd_set_free(&report->findings);
+    frd_set_free(&report->advice);
     frd_set_free(&report->footnotes);
     frd_set_free(&report->method);
     free(report->setup_ran);

@@ -96,7 +96,7 @@ struct frd_report {
     const char *baseline_name; /* "distance=0", or NULL */
 
     /* Sentences, in the order shown. */
-    struct frd_set setting, findings, footnotes, method;
+    struct frd_set setting, findings, advice, footnotes, method;
 
     const struct frd_run_summary **runs_by_cell;
     struct frd_cell **cells_by_series;

@@ -145,6 +145,7 @@ void frd_report_text(FILE *out, struct frd_report *report)
         put_row(out, &layout, key_of(report, &layout, &report->cells[i]), &report->cells[i]);
     }
     put_section(out, &report->findings);
+    put_section(out, &report->advice);
     put_section(out, &report->footnotes);
     put_section(out, &report->method);
 }

@@ -1,0 +1,330 @@
+#!/usr/bin/env bats
+# foreread report: grouping, comparing, reading and the formats.
+# shellcheck disable=SC2154,SC2016 # set by bats's `run`; jq's and labels' own dollars and backticks
+load ../support/common
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    mkfile data 1M
+    random-read data 0 50 --json 2>/dev/null | jq -c '.warnings = []' >real.json
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    run foreread report "$BATS_FILE_TMPDIR/real.json"
+    [ "$status" -ne 3 ] || skip "$output"
+}
+
+# runs FILTER MS...: a real record for each time, changed by a jq filter, as a sweep would label it.
+runs() {
+    local filter=$1
+    shift
+    jq -c --arg text "${TEXT:-}" '$ARGS.positional[] as $ms | .totals.elapsed_ns = ($ms | tonumber) * 1e6 |
+        .params.seed = $ms | .labels.repeat = $ms | .labels.sweep = $ms | '"$filter" \
+        "$BATS_FILE_TMPDIR/real.json" --args "$@"
+}
+
+# around FILTER MS: five runs with that median.
+around() {
+    runs "$1" $(($2 + 2)) $(($2 - 1)) "$2" $(($2 - 2)) $(($2 + 1))
+}
+
+# columns NAMES ARGUMENT...: those columns of the CSV, with a space after each row.
+columns() {
+    local names=$1
+    shift
+    foreread report --format csv "$@" | awk -F, -v names="$names" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, wanted, ","); next }
+        { for (i = 1; i <= count; i++) printf "%s%s", $at[wanted[i]], i < count ? "," : " " }'
+}
+
+dimensions() {
+    foreread report --format csv "$@" | sed -n '1s/,*status,.*//p'
+}
+
+same() {
+    [ "$1" = "$2" ] || fail "got '$1', not '$2'"
+}
+
+# says [-STATUS] PART ARGUMENT...: the output or the messages hold it, however it is wrapped.
+says() {
+    local expected=-0
+    if [[ $1 == -[0-9] ]]; then
+        expected=$1
+        shift
+    fi
+    run "$expected" foreread report "${@:2}"
+    contains "$(tr -s ' \n' ' ' <<<"$output")" "$1"
+}
+
+distances() {
+    around '.params.distance = 64' 20
+    around '.params.distance = 0' 100
+    around '.params.distance = 16' 21
+    around '.params.distance = 4' 50
+}
+
+skip_without_gnuplot() {
+    command -v gnuplot >/dev/null || skip "gnuplot is not installed"
+}
+
+@test "cells get a median, an interval and a time relative to the smallest distance" {
+    distances >r
+    same "$(dimensions r)" distance
+    same "$(columns distance,runs,median_ns,low_ns,high_ns,confidence r | cut -d' ' -f1)" \
+        0,5,100000000,98000000,102000000,0.9375
+    same "$(columns distance,relative,verdict,enough r)" \
+        "0,1,baseline, 4,0.5,faster, 16,0.21,faster,yes 64,0.2,faster, "
+    same "$(columns verdict --baseline distance=64 r)" "slower slower noise baseline "
+    says "distance 16 is the smallest as good as the best, 64" r
+    contains "$output" "93.75%"
+    same "$(awk 'length > 78' <<<"$output")" ""
+}
+
+@test "percentiles and CPU are medians of the runs, and null stays unknown" {
+    runs '.latency.read += {p50_ns: ($ms | tonumber), p99_ns: 70, p999_ns: null} |
+        .totals += {user_ns: 5, system_ns: ($ms | tonumber)}' 10 90 20 >r
+    same "$(columns p50_ns,p99_ns,p999_ns,cpu_ns r)" "20,70,,25 "
+    runs '.latency = {} | .totals.user_ns = null' 10 >r
+    same "$(columns median_ns,p50_ns,cpu_ns r)" "10000000,, "
+}
+
+@test "too few repeats give no interval, no verdict and no advice" {
+    { runs . 100 101 102 103 && runs '.params.distance = 8' 10 11 12 13; } >r
+    same "$(columns low_ns,relative_low,verdict,enough r)" ",,baseline, ,,, "
+    says "too few repeats to choose" r
+}
+
+@test "a label and the param that it repeats are one dimension, under either spelling" {
+    mkfile data 256K
+    for size in 4K 16K; do
+        for direction in forward backward; do
+            sequential-read data 0 $direction --block-size $size --work-time 1us --json \
+                --label block-size=$size --label direction=$direction --label work-time=1us
+        done
+    done >r 2>/dev/null
+    same "$(columns block-size,direction r)" "4K,backward 16K,backward 4K,forward 16K,forward "
+    for spelling in block-size=16K block_size=16384 block_size=16kib; do
+        same "$(columns verdict --baseline $spelling r)" " baseline  baseline "
+    done
+    same "$(columns verdict --baseline direction=1 r)" "  baseline baseline "
+    says -2 "there are 4K, 16K" --baseline block-size=8K r
+    says -2 "choose from" --baseline colour=red r
+}
+
+@test "a param that follows another is explained, and is no column" {
+    { around '.params.backend = "pread"' 10 && around '.params += {backend: "direct", direct: true}' 30; } >r
+    same "$(dimensions r)" backend
+    says "direct follows backend: true for direct; false for pread" r
+    same "$(columns backend,relative --baseline direct=false r)" "direct,3 pread,1 "
+}
+
+@test "a lone baseline cell serves every other" {
+    around '.params.backend = "pread"' 100 >r
+    for cell in '"fadvise", distance: 4' '"fadvise", distance: 8' '"workers", distance: 4'; do
+        around ".params += {backend: $cell}" 50 >>r
+    done
+    same "$(columns relative --baseline backend=pread r)" "0.5 0.5 1 0.5 "
+}
+
+@test "runs without a result are listed with their reasons, and enter no median" {
+    {
+        around '.labels.distance = "0" | .warnings = [{code: "short_run", message: "took \($ms)"}]' 100
+        runs '.labels.distance = "0" | .status = "interrupted"' 1 1 1 1 1 1
+        runs '.labels.distance = "0" | .totals.elapsed_ns = null' 1
+        runs '.labels.distance = "4" | .status = "skipped" | .error = "no ring here"' 1
+        runs '.labels.distance = "8" | .status = "failed" | .params = {} | .host = {}' 1
+    } >r
+    same "$(dimensions r)" distance
+    same "$(columns distance,status,runs,left_out,median_ns r)" \
+        "0,ok,5,7,100000000 4,skipped,0,1, 8,failed,0,1, "
+    for format in text markdown html; do
+        says "short_run, 5 runs: took 102" --format $format r
+        contains "$output" "skipped, 1 run: no ring here"
+    done
+}
+
+@test "hosts, kernels, and real and simulated runs are never pooled" {
+    for change in '.host.name = "zeta"' '.host.kernel += "-new"' '.simulated = true'; do
+        { around . 100 && around "$change" 10; } >r
+        same "$(columns runs,median_ns r)" "5,100000000 5,10000000 "
+    done
+    same "$(columns simulated,relative r)" "false, true, "
+    around '.simulated = true' 10 >r
+    same "$(columns simulated r)" "true "
+    says SIMULATED r
+}
+
+@test "merged files keep each host's baseline, and say when they share a cell" {
+    { around . 100 && around '.params.distance = 8' 50; } >a
+    jq -c '.host.name = "zeta" | .totals.elapsed_ns += 1e8' a >b
+    same "$(columns relative a b)" "1 0.5 1 0.75 "
+    cp a c
+    says "2 cells hold runs from more than one" a c
+    says -2 "the same file" a ./a
+}
+
+@test "unequal work is compared for each access or each MiB" {
+    { around . 100 && around '.params.distance = 8 | .totals.accesses *= 4 | .totals.bytes *= 4' 100; } >r
+    same "$(columns per,relative r)" "access,1 access,0.25 "
+    { around . 100 && around '.params.block_size *= 2 | .totals.bytes *= 2' 100; } >r
+    same "$(columns per,relative r)" "MiB,1 MiB,0.5 "
+    says "different amounts of work, so they are compared by time per MiB" r
+    around '.params.time_ns = 1e8' 100 >r
+    says "had a time limit" r
+}
+
+@test "new params and fields are welcome, and a new schema is refused" {
+    {
+        around '.params += {distance: null, set: {a: [1]}} | .novel = [{}]' 10
+        around '.params += {distance: 16, set: {a: [1]}}' 20 | sed 's/"work_sum":null/"work_sum":18446744073709551615/'
+    } >r
+    same "$(columns distance,runs r)" "16,5 none,5 "
+    runs '.schema = 2' 1 >>r
+    says -2 "r: line 11: the record has schema 2" r
+}
+
+@test "two files are compared across kernels, and --fail-slower needs size and certainty" {
+    { around . 100 && around '.params.distance = 8' 50; } >before
+    { around . 100 && around '.params.distance = 8' 60; } |
+        jq -c '.host += {name: "other", kernel: "99"}' >after
+    same "$(columns distance,results,relative --compare before after)" \
+        "0,before,1 0,after,1 8,before,1 8,after,1.2 "
+    says "99 for after" --compare before after
+    says -1 "REGRESSION: distance=8: takes 1.20 times" --fail-slower 10 before after
+    says "1 slower" --fail-slower 20% before after
+    says "1 faster" --fail-slower 0 after before
+    says -1 "REGRESSION" --fail-slower 10 --baseline distance=8 before
+
+    { around . 100 && runs '.params.distance = 8' 10 20 70 80 90; } >after
+    says "Over the limit, but within the noise" --fail-slower 10 before after
+}
+
+@test "fleets are compared host by host" {
+    { around . 100 && around '.host += {name: "zeta", kernel: "1"}' 10; } >before
+    { around '.host.kernel = "2"' 100 && around '.host += {name: "zeta", kernel: "3"}' 20; } >after
+    says -1 "REGRESSION: host=zeta: takes 2.00 times" --fail-slower 50 before after
+}
+
+@test "--fail-slower never passes what it could not judge" {
+    { around . 100 && around '.params.distance = 8' 50; } >before
+    head -9 before >after
+    says -3 "fewer than 5 runs" --fail-slower 10 before after
+    head -5 before >after
+    says -3 "not run again" --fail-slower 10 before after
+    runs '.params.distance = 8 | .status = "failed"' 1 >>after
+    says -3 "no result" --fail-slower 10 before after
+    jq -c '.simulated = true' before >after
+    says -3 "cannot judge" --fail-slower 10 before after
+}
+
+@test "bad arguments are refused" {
+    distances >r
+    says -2 "needs two files" --fail-slower 10 r
+    says -2 "takes two files" --compare r
+    says -2 "drop --baseline" --compare --baseline distance=0 r r
+    says -2 "write NAME=VALUE" --baseline distance r
+    says -2 "choose from text" --format pdf r
+    for percent in -1 ten nan 1e1 5x ''; do
+        says -2 "write a percentage" --fail-slower "$percent" r r
+    done
+    says -2 "absent: No such file" absent
+    says -2 "Is a directory" .
+    says -2 "no records" /dev/null
+}
+
+@test "CRLF, byte-order marks, blank lines and a missing last newline read the same" {
+    distances >clean
+    foreread report - <clean >expected
+    sed 's/$/\r/' clean | foreread report - | cmp - expected
+    sed '1~7s/^/\xef\xbb\xbf/' clean | foreread report - | cmp - expected
+    sed 's/^/\n \t\r\n/' clean | foreread report - | cmp - expected
+    head -c -1 clean | foreread report - | cmp - expected
+}
+
+@test "a broken line is reported with its number, however far in" {
+    runs . $(seq 2500) >clean
+    same "$(columns runs,median_ns clean)" "2500,1250500000 "
+    sed '2400s/"totals"/totals/; 2450s/^/x/; 1s/^/\n/' clean >r
+    says -2 "r: line 2401: not JSON" r
+    head -3 clean | head -c -20 >r
+    says -2 "line 3: not JSON" r
+    contains "$output" "torn"
+    head -1 clean | iconv -t UTF-16 >r
+    says -2 "UTF-16" r
+    head -1 clean | jq . >r
+    says -2 "jq -c" r
+    echo '[1]' >r
+    says -2 "line 1: not a result record" r
+    runs '.totals.elapsed_ns = "1"' 1 >r
+    says -2 "line 1: elapsed_ns is neither" r
+    says -2 "line 1: longer than 4 MiB" /dev/zero
+}
+
+@test "labels stay text in every format, and in gnuplot" {
+    skip_without_gnuplot
+    local hostile=('<script>alert(1)</script>&amp;' '=1+1' '`touch ran`' "'.system('touch ran').'"
+        $'"a",b|c\\' $'x\n!touch ran\e[2J' '%s%n ~0~ @x_{y}')
+    for TEXT in "${hostile[@]}"; do
+        runs '.labels["<b>"] = $text | .params.distance = (0, 4)' 10
+    done >r
+    jq -c 'select(.params.distance == 0)' r >axis
+
+    for file in r axis; do
+        foreread report --format svg $file >r.svg
+        foreread report --format html --title '</title><script>' $file >r.html
+        foreread report --format markdown $file >r.md
+        same "$(cat r.svg r.html r.md | grep -c -e '<script' -e '<b>' -e $'\e' -e 'Plots are missing')" 0
+        contains "$(<r.svg)" '`touch ran`'
+        contains "$(<r.svg)" '&lt;script&gt;'
+    done
+    [ ! -e ran ]
+    contains "$(foreread report --format svg r)" '%s%n ~0~ @x_{y}<'
+    contains "$(<r.html)" '&lt;script&gt;alert(1)&lt;/script&gt;&amp;amp;'
+    contains "$(<r.md)" '| \`touch ran\` |'
+    contains "$(<r.md)" '| "a",b\|c\\ |'
+    run -0 foreread report --format csv r
+    contains "$output" $'\n"\'=1+1",0,'
+    contains "$output" $'\n"""a"",b|c\\",0,'
+    says 'x?!touch ran?[2J' r
+}
+
+@test "the page is one file, with plots and a matrix that needs no colour" {
+    skip_without_gnuplot
+    distances >r
+    foreread report --format html --baseline distance=16 r >page 2>messages
+    [ ! -s messages ]
+    same "$(grep -c '^<svg' page)" 3 # wide, narrow, and the histograms
+    contains "$(<page)" '>▲ 4.76<'
+    contains "$(<page)" '>≈ 0.95<'
+    same "$(grep -cE "<script|<link|src=|href=[\"'][^#]|url\([^#]" page)" 0
+    same "$(grep -oE " id=[\"'][^\"']*" page | sort | uniq -d)" ""
+}
+
+@test "one run, no result and many series all make a page" {
+    skip_without_gnuplot
+    runs . 10 >one
+    runs '.status = "skipped" | .params.distance = (0, 1)' 1 >none
+    runs '.latency = {} | .params.distance = (0, 1) | .labels.n = (range(13) | tostring)' 5 >many
+    for expected in one=3 none=0 many=4; do
+        foreread report --format html "${expected%=*}" >page 2>messages
+        [ ! -s messages ]
+        same "$(grep -c '^<svg' page)" "${expected#*=}"
+    done
+    says -3 "one picture holds 12 series" --format svg many
+}
+
+@test "without gnuplot the page keeps its tables, and says so" {
+    distances >r
+    run -0 --separate-stderr env PATH="$BIN" foreread report --format html r
+    contains "$output" "Plots are missing: gnuplot is not in PATH"
+    contains "$output" "▼ 0.50"
+    contains "$output" "<td>98.0-102 ms</td>"
+    contains "$stderr" "gnuplot"
+    run -3 env PATH="$BIN" foreread report --format svg r
+}
+
+@test "the three small programs do without Jansson" {
+    contains "$(ldd "$BIN/foreread")" jansson
+    same "$(ldd "$BIN"/{sequential-read,random-read,prefetch-threads} | grep -c jansson)" 0
+}
