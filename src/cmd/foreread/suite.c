@@ -20,14 +20,15 @@ enum option {
 };
 
 static const struct flag flags[] = {
-    [POLICY] = {"policy", "NAME", "fixed, pg18, pg19, or ./FILE.so for your own", "pg19"},
+    [POLICY] = {"policy", "NAME", "fixed, pg18, pg19, or ./FILE.so for your own", .preset = "pg19"},
     [SET] = {"set", "NAME=VALUE",
-             "switch or tune one heuristic; repeatable; foreread stream --help lists them"},
+             .help = "switch or tune one heuristic; repeatable; foreread stream --help lists them"},
     [BASELINE] = {"baseline", "POLICY[,NAME=VALUE]...", "what to compare with",
-                  "with --set, the same policy without it; else pg19, or pg18 for pg19 itself"},
-    [SCENARIOS] = {"scenarios", "FILE", "your own scenarios, in place of the built-in ones"},
-    [LIST] = {"list", NULL, "say what each scenario shows, and run nothing"},
-    [JSON] = {"json", NULL, "print one JSON object, not text"},
+                  .preset = "with --set, the policy without it; else pg19, or pg18 for pg19"},
+    [SCENARIOS] = {"scenarios", "FILE",
+                   .help = "your own scenarios, in place of the built-in ones"},
+    [LIST] = {"list", .help = "say what each scenario shows, and run nothing"},
+    [JSON] = {"json", .help = "print one JSON object, not text"},
 };
 
 static const char epilogue[] =
