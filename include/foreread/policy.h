@@ -1,5 +1,5 @@
 /*
- * A read-ahead policy of your own. docs/policies.md has an example and the commands to try it.
+ * A read-ahead policy of your own. docs/own-policy.md has an example and how to try it.
  *
  * A policy is a pure state machine: it hears of events, and answers by changing its limits. It does
  * no I/O and reads no clock. Later releases add kinds of event, and members at the end of the
@@ -71,6 +71,7 @@ enum frd_event_kind {
     FRD_EVENT_RESET,   /* the scan was abandoned, the stream is empty, and a new scan begins */
     FRD_EVENT_PAUSE,   /* no more accesses for now; what is held will still be delivered */
     FRD_EVENT_RESUME,
+    FRD_EVENT_END, /* the scan has run out or is abandoned, and the stream is about to drain */
 };
 
 enum frd_waited {

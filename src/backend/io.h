@@ -47,6 +47,7 @@ struct frd_request {
 
     bool backward;
     bool was_read_now; /* synchronously, as it started */
+    bool was_seen;     /* finished, as far as PostgreSQL would know */
     enum frd_source source;
     uint32_t *lengths; /* of the accesses in delivery order, when there are several */
 

@@ -62,7 +62,7 @@ struct distances {
 struct state {
     const struct frd_setup *setup;
     struct distances now;
-    struct distances at_pause;
+    bool is_draining; /* PostgreSQL's distances are 0 then, so nothing moves them */
     uint32_t holdoff;
     bool on_fast_path;
     bool grew_early;
@@ -96,7 +96,7 @@ static void begin_scan(struct state *state, uint32_t distance)
 {
     state->now = (struct distances){distance, combine_after(state, distance)};
     state->holdoff = 0;
-    state->on_fast_path = false;
+    state->is_draining = state->on_fast_path = false;
 }
 
 /* Hints are for jumps, and for the run after a jump until the kernel's readahead takes over. */
@@ -178,6 +178,7 @@ static void set_limits(const struct state *state, struct frd_limits *limits)
 static void hear(void *memory, const struct frd_event *event, struct frd_limits *limits)
 {
     struct state *const state = memory;
+    const struct distances before = state->now;
 
     switch (event->kind) {
     case FRD_EVENT_OPEN:
@@ -208,13 +209,15 @@ static void hear(void *memory, const struct frd_event *event, struct frd_limits 
         begin_scan(state, 1);
         break;
     case FRD_EVENT_PAUSE:
-        state->at_pause = state->now;
+    case FRD_EVENT_END:
+        state->is_draining = true;
         break;
     case FRD_EVENT_RESUME:
-        state->now = state->at_pause;
-        state->on_fast_path = false;
+        state->is_draining = state->on_fast_path = false;
         break;
     }
+    if (state->is_draining)
+        state->now = before;
     set_limits(state, limits);
 }
 

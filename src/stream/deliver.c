@@ -76,6 +76,8 @@ static void retire(struct frd_stream *stream, const struct frd_request *request,
     if (request->source == FRD_SOURCE_HIT)
         return;
     const bool was_retried = request->done_bytes > 0 || request->retries > 0;
+    if (request->source == FRD_SOURCE_READ ? !request->was_seen : waited == FRD_WAITED_YES)
+        frd_stream_poll(stream);
     stream->window.reads--;
     frd_stream_tell(stream, FRD_EVENT_FINISH, request,
                     request->was_read_now || was_retried ? FRD_WAITED_YES : waited);

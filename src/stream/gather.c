@@ -65,6 +65,8 @@ bool frd_stream_refill(struct frd_stream *stream)
     if (wanted == 0 && stream->config.script.pause_every > 0) {
         frd_stream_note(stream, FRD_NOTE_PAUSE, NULL);
         frd_stream_tell(stream, FRD_EVENT_PAUSE, NULL, FRD_WAITED_NO);
+    } else if (count == 0) {
+        frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
     }
     return count > 0;
 }
@@ -107,6 +109,15 @@ static void cover(struct frd_request *request, const struct frd_extent *accesses
     }
 }
 
+void frd_stream_poll(struct frd_stream *stream)
+{
+    if (!stream->counts_unseen)
+        return;
+    stream->unseen_reads = stream->io.in_flight + stream->io.staged_reads;
+    for (struct frd_request *request = stream->oldest; request != NULL; request = request->next)
+        request->was_seen = request->state >= FRD_REQUEST_DONE;
+}
+
 static void read_now(struct frd_io *io, struct frd_request *request)
 {
     frd_async_flush(io); /* earlier reads must not wait behind this one */
@@ -118,7 +129,7 @@ static void read_now(struct frd_io *io, struct frd_request *request)
     else
         frd_pread_finish(io, request);
     frd_recorder_wait(&io->recorder, since_ns);
-    request->was_read_now = true;
+    request->was_read_now = request->was_seen = true;
     frd_async_bypass(io, request);
 }
 
@@ -136,6 +147,8 @@ static void launch(struct frd_stream *stream, struct frd_request *request)
     } else if (!on_demand && io->backend->start != NULL) {
         if (request->landing != NULL)
             frd_recorder_mark(&io->recorder);
+        if (stream->counts_unseen)
+            request->reads_before = stream->unseen_reads++;
         io->backend->start(io, request);
     }
 }
@@ -146,21 +159,24 @@ static void start_front(struct frd_stream *stream)
     struct frd_io *const io = &stream->io;
     struct frd_window *const window = &stream->window;
     const struct frd_limits *const limits = &stream->policy.limits;
+    struct frd_counts *const counts = &io->recorder.counts;
+    const uint64_t waits = counts->waits;
     const struct frd_extent *const accesses = stream->next - window->pending;
     struct frd_request *const request = frd_stream_new_request(stream, accesses);
 
     uint32_t count = count_before_boundary(accesses, window->pending, limits->boundary_bytes);
     if (io->pool != NULL)
         count = frd_pages_claim(io, request, accesses, count, limits->joins && !io->keeps_finished);
+    if (counts->waits != waits) /* it stalled on a block in flight */
+        frd_stream_poll(stream);
     cover(request, accesses, count);
-    request->was_read_now = false;
+    request->was_read_now = request->was_seen = false;
 
     const bool hit = request->source == FRD_SOURCE_HIT;
     frd_stream_tell(stream, hit ? FRD_EVENT_HIT : FRD_EVENT_START, request, FRD_WAITED_NO);
     window->pending -= count;
     window->held += count;
     window->reads += !hit;
-    struct frd_counts *const counts = &io->recorder.counts;
     counts->max_distance = frd_max(counts->max_distance, window->held);
     counts->max_outstanding = frd_max(counts->max_outstanding, window->reads);
     if (!io->keeps_finished)

@@ -76,6 +76,8 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
     io->hint_limit_bytes = policy->limits.whole_hints ? UINT32_MAX : FRD_HINT_LIMIT_BYTES;
     io->keeps_finished = config->order == FRD_ORDER_COMPLETION && policy->setup->max_distance > 0 &&
                          (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    stream->counts_unseen = policy->type->hear != NULL && !io->keeps_finished &&
+                            io->config->force.reads_before != UINT32_MAX;
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
         is_scripted(&config->script) || policy->limits.reads < policy->limits.distance)
@@ -165,6 +167,8 @@ static void reset(struct frd_stream *stream)
 {
     frd_stream_note(stream, FRD_NOTE_RESET, NULL);
     stream->io.recorder.counts.resets++;
+    if (!stream->ended)
+        frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
     stream->ended = true;
     if (stream->config.script.abandons)
         abandon(stream);

@@ -83,6 +83,10 @@ struct frd_stream {
     uint32_t current_accesses;
     uint32_t current_bytes;
 
+    /* For IOSQE_ASYNC's depth: see frd_stream_poll. Otherwise, outstanding reads are counted. */
+    bool counts_unseen;
+    uint32_t unseen_reads;
+
     uint64_t since_reset;
     uint64_t since_scan_began;
 
