@@ -13,7 +13,7 @@ for goal in "$@"; do
         packages="$packages libcmocka-dev bats strace jq time util-linux util-linux-extra"
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
         packages="$packages busybox libnss-wrapper"
-        packages="$packages procps"
+        packages="$packages python3 procps"
         ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
     instructions) packages="$packages valgrind" ;;
