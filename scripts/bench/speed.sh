@@ -104,17 +104,14 @@ row_clock() {
     )" '<=' 0.1
 }
 
-# Real records, relabelled into 1,000 cells of 100 runs, each with a time of its own.
+# Real records, relabelled into 1,000 cells of 100 runs, each with its own seed and time.
 row_report() {
-    random-read cached 4 20000 --json --label cell=CELL 2>/dev/null | awk '{
-        for (i = 0; i < 100000; i++) {
-            line = $0
-            sub(/CELL/, i % 100, line)
-            sub(/"distance": 4/, "\"distance\": " int(i / 100) % 10, line)
-            sub(/"elapsed_ns": [0-9]+/, "\"elapsed_ns\": " int(1e8 * (1 + rand())), line)
-            print line
-        } }' >records
-    foreread cache warm cached >/dev/null
+    random-read cached 4 20000 --cache keep --json --label cell=0 2>/dev/null |
+        sed -E 's/("cell": "|"distance": |"seed": "|"totals": [{]"elapsed_ns": )[0-9]+/\1\t/g' |
+        awk -F '\t' '{
+            for (i = 0; i < 100000; i++)
+                print $1 (i % 100) $2 (int(i / 100) % 10) $3 i $4 int(1e8 * (1 + rand())) $5
+        }' >records
     foreread report records >table
     grep -q '^100,000 runs in 1,000 cells' table
     a() { "$BARE" spawn foreread report records; }

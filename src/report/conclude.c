@@ -50,8 +50,8 @@ static void choose_distance(struct frd_report *report, const struct frd_series *
     else
         frd_set_format(
             &report->advice,
-            "%sdistance %s is the smallest as good as the best, %s: it takes %s as long.", name,
-            enough, best, times(report, choice.ratio));
+            "%sdistance %s is the smallest that is as good as the best. It takes %s as long as %s.",
+            name, enough, times(report, choice.ratio), best);
 }
 
 static void choose_distances(struct frd_report *report)

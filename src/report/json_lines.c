@@ -1,137 +1,76 @@
-/*
- * A file of records, one on each line. Parsing is nearly all of a report's time, so threads share
- * each batch of lines. The records are then taken in order.
- */
+/* A file of records, one on each line. */
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "report/json_record.h"
+#include "report/skim.h"
 
 enum {
     LINE_LIMIT_BYTES = 4 << 20,
-    BATCH_LINES = 256,
-    THREADS = 4,
+    REMEMBERED_BYTES = 32 << 20, /* of setups' texts; any further setups are parsed each time */
+    REMEMBERED_LIMIT = 1 << 15,
 };
 
 struct line {
-    size_t number;
-    const char *text;
+    const char *text; /* a NUL follows */
     size_t length;
-    json_t *record;
+    bool ended; /* by a newline */
 };
 
 struct reader {
     FILE *file;
-    const char *name;
-    size_t line_number;
-    size_t start, end; /* of the unread part of `buffer` */
-    size_t line_count;
-    struct line lines[BATCH_LINES];
-    char buffer[LINE_LIMIT_BYTES];
+    const char *side;
+    size_t start, end;    /* of the unread part of `buffer` */
+    struct frd_set known; /* setups, as skimmed */
+    size_t known_bytes;
+    uint32_t setups[REMEMBERED_LIMIT]; /* by number in `known` */
+    char buffer[LINE_LIMIT_BYTES + 1], setup[LINE_LIMIT_BYTES + 1], run[LINE_LIMIT_BYTES + 1];
 };
-
-struct share {
-    struct reader *reader;
-    size_t first;
-};
-
-static json_t *parse(const struct line *line, json_error_t *trouble)
-{
-    json_t *const record = json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES, trouble);
-    if (record != NULL || json_error_code(trouble) != json_error_numeric_overflow)
-        return record;
-    /* Jansson's integers are signed, and ours are not. */
-    return json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL,
-                      trouble);
-}
-
-/* Freeing the last batch here shares that work too. */
-static void *parse_share(void *context)
-{
-    const struct share *const share = context;
-    for (size_t i = share->first; i < share->first + BATCH_LINES / THREADS; i++) {
-        struct line *const line = &share->reader->lines[i];
-        json_error_t trouble;
-        json_decref(line->record);
-        line->record = i < share->reader->line_count ? parse(line, &trouble) : NULL;
-    }
-    return NULL;
-}
-
-static void parse_batch(struct reader *reader)
-{
-    struct share shares[THREADS];
-    pthread_t threads[THREADS];
-    bool started[THREADS];
-
-    for (size_t i = 0; i < THREADS; i++) {
-        shares[i] = (struct share){reader, i * (BATCH_LINES / THREADS)};
-        started[i] = shares[i].first < reader->line_count &&
-                     pthread_create(&threads[i], NULL, parse_share, &shares[i]) == 0;
-    }
-    for (size_t i = 0; i < THREADS; i++) {
-        if (started[i])
-            pthread_join(threads[i], NULL);
-        else
-            parse_share(&shares[i]);
-    }
-}
-
-/* Files that were joined have byte-order marks in the middle too. */
-static void add_line(struct reader *reader, const char *text, size_t length)
-{
-    const char *const end = text + length;
-    if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        text += 3;
-    while (text < end && (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n'))
-        text++;
-
-    reader->line_number++;
-    if (text < end) {
-        struct line *const line = &reader->lines[reader->line_count++];
-        *line = (struct line){reader->line_number, text, (size_t)(end - text), line->record};
-    }
-}
-
-static void split_lines(struct reader *reader)
-{
-    while (reader->line_count < BATCH_LINES && reader->start < reader->end) {
-        const char *const text = reader->buffer + reader->start;
-        const size_t left = reader->end - reader->start;
-        const char *const newline = memchr(text, '\n', left);
-        if (newline == NULL && !feof(reader->file))
-            return;
-        const size_t length = newline != NULL ? (size_t)(newline - text) + 1 : left;
-        add_line(reader, text, length);
-        reader->start += length;
-    }
-}
 
 /* False at the end of the file, or with an error. */
-static bool next_batch(struct reader *reader, struct frd_error *error)
+static bool next_line(struct reader *reader, struct line *line, struct frd_error *error)
 {
-    reader->line_count = 0;
-    for (split_lines(reader); reader->line_count == 0 && !feof(reader->file); split_lines(reader)) {
+    char *newline;
+    while (!(newline = memchr(reader->buffer + reader->start, '\n', reader->end - reader->start)) &&
+           !feof(reader->file)) {
         reader->end -= reader->start;
         memmove(reader->buffer, reader->buffer + reader->start, reader->end);
         reader->start = 0;
         if (reader->end == LINE_LIMIT_BYTES)
-            return FRD_FAIL(error, FRD_INVALID,
-                            "%s: line %zu: longer than %d MiB, so not a result record",
-                            reader->name, reader->line_number + 1, LINE_LIMIT_BYTES >> 20);
+            return FRD_FAIL(error, FRD_INVALID, "longer than %d MiB, so not a result record",
+                            LINE_LIMIT_BYTES >> 20);
         reader->end +=
             fread(reader->buffer + reader->end, 1, LINE_LIMIT_BYTES - reader->end, reader->file);
         if (ferror(reader->file))
-            return FRD_FAIL(error, FRD_INVALID, "%s: %s", reader->name, strerror(errno));
+            return FRD_FAIL(error, FRD_INVALID, "%s", strerror(errno));
     }
-    return reader->line_count > 0;
+    if (reader->start == reader->end)
+        return false;
+
+    const char *text = reader->buffer + reader->start;
+    char *const end = newline != NULL ? newline : reader->buffer + reader->end;
+    *end = '\0';
+    reader->start = (size_t)(end - reader->buffer) + (newline != NULL);
+
+    /* Files that were joined have byte-order marks in the middle too. */
+    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text += strspn(text, " \t\r");
+    *line = (struct line){text, (size_t)(end - text), newline != NULL};
+    return true;
+}
+
+static json_t *parse(const char *text, size_t length, json_error_t *trouble)
+{
+    json_t *const record = json_loadb(text, length, JSON_REJECT_DUPLICATES, trouble);
+    if (record != NULL || json_error_code(trouble) != json_error_numeric_overflow)
+        return record;
+    /* Jansson's integers are signed, and ours are not. */
+    return json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, trouble);
 }
 
 static const char *likely_cause(const struct line *line, const json_error_t *trouble)
 {
-    const bool ended = line->text[line->length - 1] == '\n';
     if (line->length >= 2 && (!memcmp(line->text, "\xff\xfe", 2) ||
                               !memcmp(line->text, "\xfe\xff", 2) || line->text[1] == '\0'))
         return "; the file looks like UTF-16, so save it as UTF-8";
@@ -140,29 +79,48 @@ static const char *likely_cause(const struct line *line, const json_error_t *tro
     if (json_error_code(trouble) == json_error_invalid_utf8)
         return "; save the file as UTF-8";
     if (json_error_code(trouble) == json_error_end_of_input_expected ||
-        (ended && line->length <= 3))
+        (line->ended && line->length <= 2))
         return "; each record needs one line of its own, as from 'jq -c'";
-    return ended ? "" : "; the last line is torn, so rerun the sweep or delete the line";
+    return line->ended ? "" : "; the last line is torn, so rerun the sweep or delete the line";
 }
 
-static void take_line(struct frd_results *results, const struct reader *reader,
-                      const struct line *line, const char *side, struct frd_error *error)
+static void remember(struct reader *reader, const struct frd_skim *skim, uint32_t setup)
 {
-    struct frd_error cause;
-    cause.status = FRD_OK;
-    if (line->record == NULL) {
-        json_error_t trouble;
-        json_decref(parse(line, &trouble));
+    if (reader->known.count == REMEMBERED_LIMIT || reader->known_bytes > REMEMBERED_BYTES)
+        return;
+    const uint32_t number = frd_set_add(&reader->known, skim->setup, skim->setup_length);
+    if (!reader->known.failed)
+        reader->setups[number] = setup;
+    reader->known_bytes += skim->setup_length;
+}
+
+/* Jansson reads all of the first record of each setup, and of any line that skimming gives up on.
+ */
+static void take_line(struct frd_results *results, struct reader *reader, const struct line *line,
+                      struct frd_error *error)
+{
+    struct frd_skim skim = {.setup = reader->setup, .run = reader->run};
+    const bool skimmed = frd_skim(&skim, line->text, line->length);
+    uint32_t number;
+    const bool known = skimmed && !reader->known.failed &&
+                       frd_set_find(&reader->known, skim.setup, skim.setup_length, &number);
+
+    json_error_t trouble;
+    json_t *const record = known ? parse(skim.run, skim.run_length, &trouble)
+                                 : parse(line->text, line->length, &trouble);
+    if (record == NULL) {
         for (char *c = trouble.text; *c != '\0'; c++)
             if ((unsigned char)*c < ' ')
                 *c = '?';
-        frd_error_set(&cause, FRD_INVALID, "not JSON: %s%s", trouble.text,
+        frd_error_set(error, FRD_INVALID, "not JSON: %s%s", trouble.text,
                       likely_cause(line, &trouble));
-    } else if (frd_results_take(results, line->record, side, &cause)) {
         return;
     }
-    frd_error_set(error, cause.status, "%s: line %zu: %s", reader->name, line->number,
-                  cause.message);
+
+    const uint32_t *const setup = known ? &reader->setups[number] : NULL;
+    if (frd_results_take(results, record, reader->side, setup, error) && skimmed && !known)
+        remember(reader, &skim, results->runs[results->run_count - 1].setup);
+    json_decref(record);
 }
 
 bool frd_results_read(struct frd_results *results, FILE *file, const char *name, const char *side,
@@ -172,16 +130,22 @@ bool frd_results_read(struct frd_results *results, FILE *file, const char *name,
     if (reader == NULL)
         return FRD_FAIL(error, FRD_FAILED, "out of memory");
     reader->file = file;
-    reader->name = name;
+    reader->side = side;
 
-    json_object_seed(0); /* before threads race to do it */
-    while (error->status == FRD_OK && next_batch(reader, error)) {
-        parse_batch(reader);
-        for (size_t i = 0; i < reader->line_count && error->status == FRD_OK; i++)
-            take_line(results, reader, &reader->lines[i], side, error);
+    struct frd_error cause = {0};
+    size_t number = 1;
+    for (struct line line; next_line(reader, &line, &cause); number++) {
+        if (line.length > 0)
+            take_line(results, reader, &line, &cause);
+        if (cause.status != FRD_OK)
+            break;
     }
-    for (size_t i = 0; i < BATCH_LINES; i++)
-        json_decref(reader->lines[i].record);
+    if (ferror(file))
+        frd_error_set(error, cause.status, "%s: %s", name, cause.message);
+    else if (cause.status != FRD_OK)
+        frd_error_set(error, cause.status, "%s: line %zu: %s", name, number, cause.message);
+
+    frd_set_free(&reader->known);
     free(reader);
     results->input_count++;
     return error->status == FRD_OK;

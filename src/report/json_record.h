@@ -6,7 +6,8 @@
 
 #include "report/results.h"
 
+/* With `setup`, the number of one seen before, only the run's own part of the record is read. */
 bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
-                      struct frd_error *error);
+                      const uint32_t *setup, struct frd_error *error);
 
 #endif

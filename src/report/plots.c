@@ -98,7 +98,7 @@ static void put_time_tic(FILE *script, char axis, double ns, double position)
 /* From zero, unless that would flatten the fast cells into one line. */
 static bool put_time_scale(FILE *script, double least, double most)
 {
-    const bool logarithmic = most > 8 * least;
+    const bool logarithmic = most > 15 * least;
     const double decade = pow(10, floor(log10(logarithmic ? least : most / 5)));
     fputs("set format y ''\nunset mytics\n", script);
     if (!logarithmic) {
@@ -204,7 +204,7 @@ bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *r
     put_axis(&plot, report, width_px);
     put_key(&plot, frame, names, count);
 
-    fputs("set errorbars 0.6\nplot ", plot.script);
+    fputs("set errorbars 0.6\nset pointintervalbox 0\nplot ", plot.script);
     for (size_t s = 0; s < count; s++)
         fprintf(plot.script, "%s$s%zu with yerrorbars ls %zu lw 1 pt -1, $s%zu with %s ls %zu",
                 s > 0 ? ", " : "", s, s + 1, s, report->axis_is_scale ? "linespoints" : "points",

@@ -96,6 +96,13 @@ uint32_t frd_set_format(struct frd_set *set, const char *format, ...)
     return number;
 }
 
+bool frd_set_find(const struct frd_set *set, const void *bytes, size_t size, uint32_t *number)
+{
+    const uint32_t slot = set->count > 0 ? *slot_for(set, bytes, size) : 0;
+    *number = slot - 1;
+    return slot != 0;
+}
+
 const void *frd_set_get(const struct frd_set *set, uint32_t number)
 {
     return number < set->count ? set->members[number]->bytes : "";

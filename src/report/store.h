@@ -20,6 +20,8 @@ uint32_t frd_set_add(struct frd_set *set, const void *bytes, size_t size);
 uint32_t frd_set_add_text(struct frd_set *set, const char *text);
 uint32_t frd_set_format(struct frd_set *set, const char *format, ...) FRD_PRINTF(2, 3);
 
+bool frd_set_find(const struct frd_set *set, const void *bytes, size_t size, uint32_t *number);
+
 /* Followed by a NUL, aligned for uint32_t, and valid until the set is freed. */
 const void *frd_set_get(const struct frd_set *set, uint32_t number);
 size_t frd_set_size(const struct frd_set *set, uint32_t number);

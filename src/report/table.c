@@ -81,8 +81,8 @@ const char *frd_cell_verdict(const struct frd_cell *cell)
 const char *frd_figure_heading(enum frd_figure figure)
 {
     static const char *const headings[FRD_FIGURE_COUNT] = {
-        "n",     "median", "interval", "relative", "verdict", "its interval",
-        "MiB/s", "p50",    "p99",      "CPU",
+        "n",       "median", "interval", "relative", "its interval",
+        "verdict", "MiB/s",  "p50",      "p99",      "CPU",
     };
     return headings[figure];
 }
@@ -90,7 +90,7 @@ const char *frd_figure_heading(enum frd_figure figure)
 bool frd_figure_applies(const struct frd_report *report, enum frd_figure figure)
 {
     return report->baseline_name != NULL || figure < FRD_FIGURE_RELATIVE ||
-           figure > FRD_FIGURE_RELATIVE_INTERVAL;
+           figure > FRD_FIGURE_VERDICT;
 }
 
 struct frd_shown frd_show_figure(const struct frd_cell *cell, enum frd_figure figure)

@@ -76,7 +76,7 @@ skip_without_gnuplot() {
     same "$(columns distance,relative,verdict,enough r)" \
         "0,1,baseline, 4,0.5,faster, 16,0.21,faster,yes 64,0.2,faster, "
     same "$(columns verdict --baseline distance=64 r)" "slower slower noise baseline "
-    says "distance 16 is the smallest as good as the best, 64" r
+    says "distance 16 is the smallest that is as good as the best. It takes 1.05 times (0.91-1.21) as long as 64" r
     contains "$output" "93.75%"
     same "$(awk 'length > 78' <<<"$output")" ""
 }
@@ -240,6 +240,19 @@ skip_without_gnuplot() {
     sed '1~7s/^/\xef\xbb\xbf/' clean | foreread report - | cmp - expected
     sed 's/^/\n \t\r\n/' clean | foreread report - | cmp - expected
     head -c -1 clean | foreread report - | cmp - expected
+}
+
+@test "records that are skimmed read the same as records that are parsed whole" {
+    for change in . '.program = "x"' '.version = "9"' '.host.cpu = "y"' '.labels.a = "b"' \
+        '.params.a = 1' '.simulated = true' '.status = "failed" | .error = $ms'; do
+        around '.warnings = [{code: $ms}] | .latency.read.buckets[0][1] = ($ms | tonumber) | '"$change" 10
+    done >r
+    sed 's/"started":"/&\\t/' r >unusual
+    for format in csv html; do
+        cmp <(foreread report --format $format - <r) <(foreread report --format $format - <unusual)
+    done
+    same "$(columns runs r)" "$(columns runs unusual)"
+    says "40 runs in 7 cells" r
 }
 
 @test "a broken line is reported with its number, however far in" {
