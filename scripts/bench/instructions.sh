@@ -26,6 +26,13 @@ hinted=$(ours data 20)
 judge "a hint and a pread, at distance 20" "$hinted" '<=' 400
 no_dearer "ten times the distance" "$(ours data 200)" "$hinted"
 
+streamed() {
+    instructions foreread stream data --policy fixed --pattern random "$@" --cache keep --seed 1 \
+        --count=
+}
+judge "foreread stream --policy fixed: pread" "$(streamed --backend pread)" '<=' 200
+judge "  a hint and a pread, at distance 20" "$(streamed --distance 20)" '<=' 400
+
 shuffled=$(COUNT=10000 ours large --backend null --no-repeat)
 judge "null backend with --no-repeat" "$shuffled" '<=' 200
 no_dearer "on 1 TiB" "$(ours huge --backend null --no-repeat)" "$shuffled"

@@ -87,6 +87,16 @@ row_direct() {
     done
 }
 
+# The record's times are virtual, so the whole process is timed.
+row_sim() {
+    a() {
+        "${PIN[@]}" "$BARE" spawn foreread stream --backend sim --policy pg19 --pool 128M \
+            --pattern zipf --size 1G --count 2e6 --seed 1 | awk '{ print 2e6 * 1e3 / $1 }'
+    }
+    race "$ROUNDS" a
+    judge "simulated pg19: million accesses a second" "$(median a)" '>=' 2
+}
+
 row_start() {
     a() { "$BARE" spawn random-read cached 0 1 --cache keep 2>/dev/null; }
     b() { "$BARE" spawn "${FIO[@]}" --filename=cached --bs=8k --number_ios=1; }
@@ -124,7 +134,7 @@ row_report() {
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct start clock report
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start clock report
 for row in "$@"; do
     "row_$row"
 done

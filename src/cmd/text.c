@@ -142,19 +142,29 @@ static void print_stream(const struct frd_result *result)
     putchar('\n');
 }
 
-static void print_totals(const struct frd_result *result)
+static void print_rate(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->recorder.counts;
-    const struct frd_usage *const usage = &result->usage;
-    const double seconds = (double)frd_max(result->elapsed_ns, 1) / (double)FRD_SECOND_NS;
+    const double seconds = (double)result->elapsed_ns / (double)FRD_SECOND_NS;
     const uint64_t own_reads = counts->reads - counts->helper_reads;
 
+    if (result->elapsed_ns == 0) {
+        printf("  rate      unknown: no time passed");
+        return;
+    }
     printf("  rate      %s reads/s, %.1f MiB/s",
            frd_show_count((uint64_t)((double)own_reads / seconds)).text,
            (double)counts->bytes / (double)FRD_MIB / seconds);
     if (own_reads != counts->accesses)
         print_count((uint64_t)((double)counts->accesses / seconds), "accesses/s");
+}
 
+static void print_totals(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_usage *const usage = &result->usage;
+
+    print_rate(result);
     print_tally("\n  requests  ", counts->reads, "read");
     print_count(counts->helper_reads, "of them thrown away");
     print_count(counts->short_reads, "short");
@@ -168,7 +178,7 @@ static void print_totals(const struct frd_result *result)
     printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
     if (counts->wasted_bytes > 0)
         printf("%s wasted, ", frd_show_bytes(counts->wasted_bytes).text);
-    if (result->spec.backend->timeline != NULL)
+    if (result->spec.backend->timeline != NULL && counts->short_reads == 0)
         printf("%s from the simulated device\n", frd_show_bytes(counts->read_bytes).text);
     else if (usage->device_bytes == FRD_UNKNOWN)
         puts("bytes from the device unknown");

@@ -8,7 +8,8 @@ static uint64_t expected_accesses(const struct frd_pattern *pattern)
 {
     const double rows = pattern->parameters[0];
     const double both_in_place = pattern->parameters[1] * pattern->parameters[1];
-    return (uint64_t)((double)pattern->layout.blocks * (rows - both_in_place * (rows - 1)));
+    const double accesses = (double)pattern->layout.blocks * (rows - both_in_place * (rows - 1));
+    return accesses < 0x1p63 ? (uint64_t)accesses : INT64_MAX;
 }
 
 static void choose_index(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)

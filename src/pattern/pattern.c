@@ -25,6 +25,7 @@ struct frd_pattern frd_pattern_of(const struct frd_pattern_type *type, struct fr
         .seed = seed,
         .length = type->visits_once ? frd_min(count, layout.blocks) : count,
         .loops_left = loops,
+        .lanes = 1,
     };
     rewind_loop(&pattern);
     return pattern;

@@ -36,6 +36,8 @@ struct frd_pattern {
     uint64_t seed;
     uint64_t length; /* accesses in each loop */
     uint64_t loops_left;
+    uint32_t lane; /* which of the `lanes` patterns over this region it is */
+    uint32_t lanes;
 
     /* These start again with each loop. */
     uint64_t position;
@@ -63,5 +65,8 @@ struct frd_pattern frd_pattern_of(const struct frd_pattern_type *type, struct fr
 size_t frd_pattern_fill(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity);
 
 void frd_pattern_skip(struct frd_pattern *pattern, uint64_t count);
+
+/* After how many misses a rhythm that has not begun will repeat one: UINT64_MAX if never. */
+uint64_t frd_rhythm_cycle(const struct frd_pattern *pattern);
 
 #endif

@@ -1,5 +1,4 @@
-/* The block of rank k is drawn in proportion to 1 / k^theta. Ranks are scattered over the region.
- */
+/* The block of rank k is drawn in proportion to 1 / k^theta. Ranks lie all over the region. */
 #include <math.h>
 
 #include "pattern/pattern.h"
@@ -28,7 +27,8 @@ static void choose_zipf(struct frd_pattern *pattern, struct frd_extent *accesses
         const double y = low + frd_random_fraction(&pattern->random) * (high - low);
         const double rank = fmax(1, fmin(round(inverse_area(y, theta)), ranks));
         if (y >= area(rank + 0.5, theta) - pow(rank, -theta))
-            accesses[filled++].offset = frd_permute(&scatter, (uint64_t)rank - 1);
+            accesses[filled++].offset =
+                frd_permute(&scatter, frd_min((uint64_t)rank, scatter.size) - 1);
     }
 }
 

@@ -20,22 +20,50 @@ static bool is_separator(int c)
     return isspace(c) || c == ',' || c == ';';
 }
 
-/* Returns the word's length, which is 0 at the end. `#` starts a comment. */
+/* Returns the word's length, which is 0 at the end. A `#` can only begin a word. */
 static size_t read_word(struct source *source, char *word, size_t size)
 {
     int c = getc(source->in);
-    for (bool in_comment = false; c != EOF && (in_comment || c == '#' || is_separator(c));
-         c = getc(source->in)) {
-        in_comment = (in_comment || c == '#') && c != '\n' && c != '\r';
-        source->line += c == '\n';
-    }
+    for (int last = 0; is_separator(c); last = c, c = getc(source->in))
+        source->line += c == '\r' || (c == '\n' && last != '\r');
 
     size_t length = 0;
-    for (; c != EOF && c != '#' && !is_separator(c) && length + 1 < size; c = getc(source->in))
+    for (; c != EOF && (c != '#' || length == 0) && !is_separator(c) && length + 1 < size;
+         c = getc(source->in))
         word[length++] = (char)c;
     word[length] = '\0';
     ungetc(c, source->in);
     return length;
+}
+
+/* A spreadsheet's #N/A, #REF! or #NAME? stands where a number should, and is no comment. */
+static bool begins_comment(const char *word)
+{
+    if (word[0] != '#' || strcmp(word, "#N/A") == 0)
+        return false;
+    const char *const rest = word + 1 + strspn(word + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return rest == word + 1 || (strcmp(rest, "!") != 0 && strcmp(rest, "?") != 0);
+}
+
+static void skip_line(struct source *source)
+{
+    int c = getc(source->in);
+    while (c != EOF && c != '\n' && c != '\r')
+        c = getc(source->in);
+    ungetc(c, source->in);
+}
+
+/* Exports write 7 as "7" or 7.0 too. But 7.000 may well be seven thousand. */
+static bool parse_number(const char *word, size_t length, uint64_t *number)
+{
+    if (length > 2 && word[0] == '"' && word[length - 1] == '"') {
+        word++;
+        length -= 2;
+    }
+    if (length > 2 && strncmp(word + length - 2, ".0", 2) == 0)
+        length -= 2;
+    *number = strtoull(word, NULL, 10);
+    return strspn(word, "0123456789") == length && length <= 18;
 }
 
 static bool append(struct frd_block_list *list, uint64_t number, const char *path,
@@ -78,9 +106,13 @@ static bool read_numbers(struct source *source, struct frd_block_list *list,
         const size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
         char *const word = text + skipped;
         length -= skipped;
-        if (strspn(word, "0123456789") != length || length > 18)
+
+        uint64_t number;
+        if (begins_comment(word))
+            skip_line(source);
+        else if (!parse_number(word, length, &number))
             return refuse_word(source, word, length, error);
-        if (length > 0 && !append(list, strtoull(word, NULL, 10), source->path, error))
+        else if (length > 0 && !append(list, number, source->path, error))
             return false;
     }
     return !ferror(source->in) ||

@@ -36,7 +36,8 @@ static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
     return true;
 }
 
-static bool check_backend(struct frd_spec *spec, struct frd_error *error)
+static bool check_backend(struct frd_spec *spec, struct frd_warnings *warnings,
+                          struct frd_error *error)
 {
     if (spec->backend->missing_library != NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
@@ -57,6 +58,9 @@ static bool check_backend(struct frd_spec *spec, struct frd_error *error)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "with --sqpoll the polling thread does the task work; drop --task-work");
 
+    if (spec->backend->timeline != NULL && spec->cache == FRD_CACHE_WARM)
+        frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                 "--cache warm changes nothing here; to simulate cached data, use --device cache");
     if (has_trait(spec, FRD_NO_DATA))
         spec->cache = FRD_CACHE_KEEP;
     return true;
@@ -70,6 +74,9 @@ static bool check_combinations(const struct frd_spec *spec, struct frd_error *er
                         frd_show_bytes(FRD_READ_LIMIT_BYTES).text);
     if (spec->schedule[0] != '\0' && spec->timing == FRD_TIMING_OFF)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a schedule needs times; drop --timing off");
+    if (strcmp(spec->blocks, "-") == 0 && strcmp(spec->preload, "-") == 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "--blocks and --preload cannot both read standard input; name a file");
     if (spec->shared_pattern && strstr(spec->file, "{client}") != NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a shared pattern reads one file; drop {client}");
     if (spec->backend == &frd_backend_io_uring && spec->pool_bytes > 0 &&
@@ -96,6 +103,7 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
         {!ring && !sim && (force.accesses & force.reads_before) != UINT32_MAX,
          "set async-size or async-depth", "--backend io_uring"},
         {!sim && spec->device[0] != '\0', "device", "--backend sim"},
+        {sim && spec->advice != FRD_ADVICE_NORMAL, "advice", "a backend that reads"},
         {sim && spec->work_bytes > 0, "work", "a backend that reads; try --work-time"},
         {sim && frd_spec_has(spec, "workers") && options->workers != 3, "workers",
          "real threads; try --device nvme,workers=N"},
@@ -152,7 +160,7 @@ bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct
 
     if (spec->program == FRD_PREFETCH_THREADS && !check_threads(spec, warnings, error))
         return false;
-    if (!check_backend(spec, error) || !frd_spec_choose(spec, error) ||
+    if (!check_backend(spec, warnings, error) || !frd_spec_choose(spec, error) ||
         !check_combinations(spec, error))
         return false;
     warn_of_idle_options(spec, warnings);

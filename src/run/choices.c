@@ -1,5 +1,4 @@
-/* The options whose text is a small language: --pattern, --device and --set, and what they imply.
- */
+/* The options whose text is a small language (--pattern, --device, --set), and what they imply. */
 #include <string.h>
 #include <strings.h>
 
@@ -122,7 +121,9 @@ static bool choose_pattern(struct frd_spec *spec, struct frd_error *error)
     }
     if (*type == &frd_pattern_random && spec->no_repeat)
         *type = &frd_pattern_shuffle;
-    return true;
+    return *type != &frd_pattern_rhythm ||
+           spec->chosen.parameters[0] + spec->chosen.parameters[1] > 0 ||
+           FRD_FAIL(error, FRD_INVALID, "rhythm: miss and hit are both 0; raise one");
 }
 
 static bool check_script(const struct frd_spec *spec, struct frd_error *error)
@@ -132,6 +133,9 @@ static bool check_script(const struct frd_spec *spec, struct frd_error *error)
     if (script->consume > 0 && script->segment == 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "--consume abandons each scan early; say how long one is with --segment");
+    if (script->consume > script->segment)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "a scan would end before --consume blocks; raise --segment");
     if (script->segment > 0 && script->pause_every > 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "--segment and --pause-every exclude each other");
     return !script->abandons || spec->order == FRD_ORDER_STREAM ||

@@ -81,9 +81,12 @@ static uint64_t elapsed_ns(const struct frd_race *race, const struct frd_client 
 static void read_until_done(struct frd_race *race, struct frd_client *client, bool reports)
 {
     struct frd_recorder *const recorder = &client->stream.io.recorder;
+    FILE *const schedule = race->plan->schedule;
     const uint64_t time_ns = race->plan->spec->time_ns;
     const uint64_t origin_ns = frd_clock_now_ns(&recorder->clock) - elapsed_ns(race, client);
     const bool is_simulated = race->plan->backend->timeline != NULL;
+    /* Looking costs no virtual time, so a simulated run can stop at the very access. */
+    const uint32_t slice_limit = is_simulated && time_ns != 0 ? 1 : SLICE_LIMIT;
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 
@@ -92,7 +95,8 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
     frd_recorder_mark(recorder);
     for (uint32_t slice = 1; frd_stream_advance(&client->stream, slice);) {
         if (frd_watch_stopped(race->watch) ||
-            atomic_load_explicit(&race->failed, memory_order_relaxed))
+            atomic_load_explicit(&race->failed, memory_order_relaxed) ||
+            (schedule != NULL && ferror(schedule)))
             return;
 
         const uint64_t now_ns = frd_clock_now_ns(&recorder->clock) - origin_ns;
@@ -100,7 +104,7 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
         if (time_ns != 0 && now_ns >= time_ns && elapsed_ns(race, client) >= time_ns)
             return;
         slice = now_ns - before_ns < QUICK_SLICE_NS
-                    ? (uint32_t)frd_min(2 * (uint64_t)slice, SLICE_LIMIT)
+                    ? (uint32_t)frd_min(2 * (uint64_t)slice, slice_limit)
                     : 1;
         before_ns = now_ns;
 

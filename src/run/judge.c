@@ -10,11 +10,14 @@
 /* The program's own pages and the filesystem's metadata may come from the device in any run. */
 #define STRAY_BYTES (256 * FRD_KIB)
 
-/* What the kernel was asked for. A pool keeps some repeats from it, as it is meant to. */
+/* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
 static uint64_t asked_bytes(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->recorder.counts;
-    return result->spec.pool_bytes > 0 ? counts->read_bytes : counts->bytes;
+    if (result->spec.pool_bytes == 0 || counts->accesses == 0)
+        return counts->bytes;
+    const double missed = 1 - (double)counts->hits / (double)counts->accesses;
+    return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
 }
 
 static void judge_device(struct frd_result *result, double distinct)
@@ -83,8 +86,27 @@ static void judge_file(struct frd_result *result, const struct frd_target *targe
                  target->path);
 }
 
+/* A block that was read once has left the pool when the clock's hand has gone round twice. */
+static void judge_rhythm(struct frd_result *result, const struct frd_plan *plan)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const struct frd_pattern pattern = frd_plan_pattern(plan, 0);
+    const uint64_t cycle = frd_saturating_product(frd_rhythm_cycle(&pattern),
+                                                  spec->shared_pattern ? 1 : spec->clients);
+    const uint64_t read =
+        frd_result_figures(result).misses + result->recorder.counts.wasted_accesses;
+
+    if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
+        frd_warn(&result->warnings, FRD_WARN_RHYTHM_BROKEN,
+                 "the rhythm's misses come round after %s blocks, which the pool may still hold, "
+                 "and so turn into hits; use a larger file in one loop, or a smaller --pool",
+                 frd_show_count(cycle).text);
+}
+
 void frd_judge(struct frd_result *result, const struct frd_plan *plan)
 {
+    if (result->spec.chosen.pattern == &frd_pattern_rhythm)
+        judge_rhythm(result, plan);
     if (plan->backend->timeline != NULL)
         return;
     for (uint32_t i = 0; i < plan->targets->count; i++)

@@ -9,7 +9,6 @@ enum {
     CACHED_BATCH = 16,
     DEVICE_BATCH = 2,
     BUFFER_ALIGNMENT = 64,
-    USUAL_COUNT = 100000,
     PG_PIN_LIMIT = 32767,
     FRAME_LIMIT = 1 << 26,
 };
@@ -35,12 +34,17 @@ struct frd_pattern frd_plan_pattern(const struct frd_plan *plan, uint32_t client
     if (type == &frd_pattern_list)
         count = frd_min(count > 0 ? count : UINT64_MAX, plan->inputs->blocks.count);
     else if (count == 0)
-        count = type->natural_length && has_own_size ? type->natural_length(&sketch) : USUAL_COUNT;
+        count =
+            type->natural_length && has_own_size ? type->natural_length(&sketch) : FRD_USUAL_COUNT;
 
     struct frd_pattern pattern = frd_pattern_of(type, layout, count, spec->loops,
                                                 frd_seed_for(spec->seed, FOR_CLIENTS + client));
     pattern.parameters = spec->chosen.parameters;
     pattern.list = plan->inputs->blocks.numbers;
+    if (plan->targets->count == 1 && !spec->shared_pattern) {
+        pattern.lane = client;
+        pattern.lanes = spec->clients;
+    }
     return pattern;
 }
 
@@ -50,6 +54,7 @@ struct survey {
     uint64_t most_region_bytes;
     uint64_t fewest_blocks;
     uint64_t all_blocks;
+    bool lacks_misses;
 };
 
 static struct survey survey(struct frd_plan *plan, struct frd_warnings *warnings)
@@ -66,6 +71,8 @@ static struct survey survey(struct frd_plan *plan, struct frd_warnings *warnings
         found.most_region_bytes = frd_max(found.most_region_bytes, layout->region.size_bytes);
         found.fewest_blocks = frd_min(found.fewest_blocks, layout->blocks);
         found.all_blocks += client < plan->targets->count ? frd_min(layout->blocks, UINT32_MAX) : 0;
+        found.lacks_misses |=
+            pattern.type == &frd_pattern_rhythm && frd_rhythm_cycle(&pattern) == 0;
 
         if (pattern.length < spec->count && frd_spec_has(spec, "count"))
             frd_warn(warnings, FRD_WARN_COUNT_LIMITED,
@@ -284,6 +291,9 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
 
     const struct survey found = survey(plan, warnings);
     uint32_t share = UINT32_MAX;
+    if (found.lacks_misses)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "rhythm: the region has no blocks left to miss; use a larger file");
     if (!check_list(&plan->inputs->blocks, spec->blocks, found.fewest_blocks, error) ||
         !check_list(&plan->inputs->preload, spec->preload, found.fewest_blocks, error) ||
         (spec->pool_bytes > 0 && !plan_pool(plan, found, &share, error)))

@@ -6,6 +6,9 @@
 #include "run/blocks.h"
 #include "run/target.h"
 
+/* Accesses in each loop, where neither --count nor the region says. */
+#define FRD_USUAL_COUNT 100000
+
 /* What the files that options name hold. */
 struct frd_inputs {
     struct frd_block_list blocks;

@@ -186,7 +186,10 @@ static bool read_inputs(struct frd_inputs *inputs, const struct frd_spec *spec,
 static uint64_t least_blocks(const struct frd_spec *spec, const struct frd_inputs *inputs)
 {
     const uint64_t listed = frd_max(inputs->blocks.highest, inputs->preload.highest) + 1;
-    return frd_max(listed, frd_min(2 * spec->count + 1, UINT32_MAX));
+    const uint64_t lanes = spec->chosen.pattern == &frd_pattern_rhythm ? spec->clients : 1;
+    const uint64_t count =
+        frd_saturating_product(spec->count > 0 ? spec->count : FRD_USUAL_COUNT, lanes);
+    return frd_max(listed, 2 * frd_min(count, INT32_MAX) + 1);
 }
 
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
@@ -206,7 +209,8 @@ struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd
     if (frd_spec_check(&result->spec, &result->warnings, &result->error) &&
         read_inputs(&inputs, &result->spec, &result->error)) {
         struct frd_targets targets;
-        if (frd_targets_open(&targets, &result->spec, least_blocks(spec, &inputs), &result->error))
+        if (frd_targets_open(&targets, &result->spec, least_blocks(&result->spec, &inputs),
+                             &result->error))
             run_on(result, &inputs, &targets, watch);
         frd_targets_close(&targets);
     }

@@ -11,11 +11,26 @@ enum {
 
 static const char signature[] = "{\"schedule\": ";
 
+/* Disks and tapes are character devices too, on some systems. */
+static bool is_harmless_device(const struct stat *device)
+{
+    static const char *const paths[] = {"/dev/null", "/dev/full", "/dev/tty", "/dev/stdout",
+                                        "/dev/stderr"};
+    struct stat known;
+    for (size_t i = 0; i < FRD_COUNT_OF(paths); i++)
+        if (stat(paths[i], &known) == 0 && S_ISCHR(known.st_mode) &&
+            known.st_rdev == device->st_rdev)
+            return true;
+    return false;
+}
+
 static bool may_overwrite(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return true;
+    if (S_ISCHR(status.st_mode))
+        return is_harmless_device(&status);
     if (!S_ISREG(status.st_mode))
         return !S_ISBLK(status.st_mode);
 
@@ -74,6 +89,8 @@ void frd_schedule_close(FILE *out, const struct frd_spec *spec, struct frd_error
     if (out == NULL)
         return;
     const bool had_failed = ferror(out) != 0;
+    if (had_failed) /* the cause was lost with the buffer, so provoke it again */
+        putc('\n', out);
     const bool ends_well = (out == spec->schedule_out ? fflush(out) : fclose(out)) == 0;
     if (had_failed || !ends_well)
         frd_error_set(error, FRD_FAILED, "%s: the schedule is incomplete: %s", spec->schedule,

@@ -98,6 +98,7 @@ struct frd_spec {
     uint32_t clients;
 
     const struct frd_policy_type *policy;
+    char policy_file[FRD_PATH_BYTES]; /* where it was loaded from, if it was */
     char settings[1024];
     uint32_t concurrency;
     enum frd_scan scan;

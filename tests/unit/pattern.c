@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "../support/unit.h"
@@ -89,6 +90,74 @@ TEST(each_loop_repeats_the_first)
     }
 }
 
+static struct frd_pattern tuned(const struct frd_pattern_type *type, const double *parameters,
+                                uint64_t blocks, uint64_t count)
+{
+    struct frd_pattern pattern = frd_pattern_of(type, blocks_of_one_byte(blocks), count, 1, 3);
+    pattern.parameters = parameters;
+    return pattern;
+}
+
+TEST(zipf_draws_each_rank_as_often_as_its_law_says)
+{
+    const double thetas[] = {0, 0.5, 0.99, 1, 2, 10};
+    const struct frd_permutation scatter = frd_permutation_of(30, 0);
+
+    for (size_t i = 0; i < FRD_COUNT_OF(thetas); i++) {
+        uint32_t visits[30] = {0};
+        double sum = 0;
+        assert_int_equal(collect(tuned(&frd_pattern_zipf, &thetas[i], 30, MOST), 256), MOST);
+        for (size_t j = 0; j < MOST; j++)
+            visits[accesses[j].offset]++;
+        for (int rank = 1; rank <= 30; rank++)
+            sum += pow(rank, -thetas[i]);
+        for (uint64_t rank = 1; rank <= 30; rank++) {
+            const double due = MOST * pow((double)rank, -thetas[i]) / sum;
+            assert_true(fabs(visits[frd_permute(&scatter, rank - 1)] - due) < 4 * sqrt(due) + 1);
+        }
+    }
+}
+
+TEST(an_index_scan_visits_a_page_once_for_each_row_that_is_out_of_order)
+{
+    const double scattered[] = {15, 0};
+    uint32_t visits[1000] = {0};
+    const size_t count = collect(tuned(&frd_pattern_index, scattered, 1000, 14900), 256);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(i == 0 || accesses[i].offset != accesses[i - 1].offset);
+        assert_in_range(++visits[accesses[i].offset], 1, 15);
+    }
+
+    /* Its natural length ends near the last page, where most rows are in place. */
+    const double clustered[] = {15, 0.9};
+    struct frd_pattern pattern = tuned(&frd_pattern_index, clustered, 1000, MOST);
+    const uint64_t length = frd_pattern_index.natural_length(&pattern);
+    frd_pattern_skip(&pattern, length * 9 / 10);
+    assert_in_range(pattern.cursor, 15000 * 85 / 100, 15000 * 95 / 100);
+}
+
+TEST(no_pattern_depends_on_its_batches_or_leaves_its_region)
+{
+    static struct frd_extent whole[700];
+    const double parameters[] = {3, 1};
+
+    for (const struct frd_pattern_type *const *type = frd_patterns; *type != NULL; type++)
+        for (uint64_t blocks = 1; blocks < 900; blocks += 1 + blocks / 2) {
+            const struct frd_pattern pattern = tuned(*type, parameters, blocks, 700);
+            const size_t count = collect(pattern, 700);
+            memcpy(whole, accesses, sizeof whole);
+            assert_int_equal(collect(pattern, 7), count);
+            assert_memory_equal(whole, accesses, count * sizeof whole[0]);
+            for (size_t i = 0; i < count; i++)
+                assert_in_range(whole[i].offset, 0, blocks - 1);
+
+            struct frd_pattern skipping = pattern;
+            frd_pattern_skip(&skipping, count / 2);
+            assert_int_equal(collect(skipping, 64), count - count / 2);
+            assert_int_equal(accesses[0].offset, whole[count / 2].offset);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +165,9 @@ int main(void)
         cmocka_unit_test(random_blocks_are_spread_evenly),
         cmocka_unit_test(a_shuffle_has_no_more_neighbours_than_chance_gives),
         cmocka_unit_test(each_loop_repeats_the_first),
+        cmocka_unit_test(zipf_draws_each_rank_as_often_as_its_law_says),
+        cmocka_unit_test(an_index_scan_visits_a_page_once_for_each_row_that_is_out_of_order),
+        cmocka_unit_test(no_pattern_depends_on_its_batches_or_leaves_its_region),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

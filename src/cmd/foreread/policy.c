@@ -13,6 +13,9 @@ static bool names_a_file(const char *value)
 
 enum frd_status policy_spec_set(struct frd_spec *spec, const char *name, const char *value)
 {
+    if (strcmp(name, "policy") == 0)
+        snprintf(spec->policy_file, sizeof spec->policy_file, "%s",
+                 names_a_file(value) ? value : "");
     if (strcmp(name, "policy") != 0 || !names_a_file(value))
         return frd_spec_set(spec, name, value);
 
