@@ -1,6 +1,5 @@
 /* How much of what a run read was no repeat, and so had to come from the device if it was cold. */
 #include "run/judge.h"
-#include "run/options.h"
 
 enum {
     SAMPLE_SLOTS = 4096
@@ -109,7 +108,9 @@ static double sampled_distinct_bytes(const struct frd_result *result, const stru
 
 double frd_distinct_bytes(const struct frd_result *result, const struct frd_plan *plan)
 {
-    return frd_option_find(result->spec.program, "policy") != NULL
-               ? sampled_distinct_bytes(result, plan)
-               : expected_distinct_bytes(result, plan);
+    const struct frd_pattern_type *const type = result->spec.chosen.pattern;
+    const bool has_formula =
+        type->is_scan || type == &frd_pattern_random || type == &frd_pattern_shuffle;
+    return has_formula && !result->spec.shared_pattern ? expected_distinct_bytes(result, plan)
+                                                       : sampled_distinct_bytes(result, plan);
 }

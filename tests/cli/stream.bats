@@ -214,6 +214,19 @@ agrees_with_schedule() {
     done
 }
 
+@test "params names a loaded policy by its file" {
+    cat >mine.c <<'END'
+#include <foreread/policy.h>
+static void hear(void *state, const struct frd_event *event, struct frd_limits *limits) {}
+const struct frd_policy_type frd_user_policy = {FRD_POLICY_VERSION, "mine", 0, hear};
+END
+    cc -shared -fPIC -I"$ROOT/include" mine.c -o mine.so
+    record "${SIM[@]}" --count 1 --policy ./mine.so
+    holds '.params.policy == "./mine.so"'
+    record "${SIM[@]}" --count 1 --policy ./mine.so --policy pg18
+    holds '.params.policy == "pg18"'
+}
+
 @test "options that cannot be followed are refused" {
     seq 0 99 >list
     refuses 2 "choose from forward" --pattern spiral
