@@ -135,6 +135,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
         frd_json_null(json, "io_uring");
     }
     if (result->ran && frd_option_find(result->spec.program, "policy") != NULL) {
+        frd_json_fact(json, "policy_file", result->spec.policy_file);
         frd_json_count(json, "pin_limit", engine->pin_limit);
         write_settings(&result->spec, json);
     }

@@ -251,9 +251,8 @@ static bool parse_policy(const struct frd_option *option, const char *text, void
 static void write_policy(const struct frd_option *option, const void *field, struct frd_json *json,
                          const char *key)
 {
-    const struct frd_spec *const spec = (const void *)((const char *)field - option->field_offset);
-    frd_json_string(json, key,
-                    spec->policy_file[0] != '\0' ? spec->policy_file : spec->policy->name);
+    (void)option;
+    frd_json_string(json, key, (*(const struct frd_policy_type *const *)field)->name);
 }
 
 const struct frd_value_type frd_value_policy = {parse_policy, write_policy};

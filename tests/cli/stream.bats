@@ -214,7 +214,7 @@ agrees_with_schedule() {
     done
 }
 
-@test "params names a loaded policy by its file" {
+@test "the record says which file a policy was loaded from" {
     cat >mine.c <<'END'
 #include <foreread/policy.h>
 static void hear(void *state, const struct frd_event *event, struct frd_limits *limits) {}
@@ -222,9 +222,9 @@ const struct frd_policy_type frd_user_policy = {FRD_POLICY_VERSION, "mine", 0, h
 END
     cc -shared -fPIC -I"$ROOT/include" mine.c -o mine.so
     record "${SIM[@]}" --count 1 --policy ./mine.so
-    holds '.params.policy == "./mine.so"'
+    holds '.params.policy == "mine" and .engine.policy_file == "./mine.so"'
     record "${SIM[@]}" --count 1 --policy ./mine.so --policy pg18
-    holds '.params.policy == "pg18"'
+    holds '.params.policy == "pg18" and .engine.policy_file == null'
 }
 
 @test "options that cannot be followed are refused" {
