@@ -204,9 +204,9 @@ bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *r
     put_axis(&plot, report, width_px);
     put_key(&plot, frame, names, count);
 
-    fputs("set errorbars 0.6\nset pointintervalbox 0\nplot ", plot.script);
+    fputs("set errorbars 0.6\nunset pointintervalbox\nplot ", plot.script);
     for (size_t s = 0; s < count; s++)
-        fprintf(plot.script, "%s$s%zu with yerrorbars ls %zu lw 1 pt -1, $s%zu with %s ls %zu",
+        fprintf(plot.script, "%s$s%zu with yerrorbars ls %zu lw 1 pt -1 ps 0, $s%zu with %s ls %zu",
                 s > 0 ? ", " : "", s, s + 1, s, report->axis_is_scale ? "linespoints" : "points",
                 s + 1);
     fputc('\n', plot.script);

@@ -38,15 +38,24 @@ enum {
 };
 
 static const struct flag flags[] = {
-    [FLAG_FORMAT] = {"format", "NAME", "text, markdown, csv, html, or svg for the main plot alone",
-                     "text"},
-    [FLAG_BASELINE] = {"baseline", "NAME=VALUE", "what times are relative to; repeatable",
-                       "the smallest distance"},
-    [FLAG_COMPARE] = {"compare", NULL, "set two files side by side, as before and after"},
-    [FLAG_FAIL_SLOWER] = {"fail-slower", "PERCENT",
-                          "exit with 1 if a cell is that much slower than its baseline, beyond the "
-                          "noise; with two files it implies --compare"},
-    [FLAG_TITLE] = {"title", "TEXT", "the heading", "the files' names"},
+    [FLAG_FORMAT] = {.name = "format",
+                     .argument = "NAME",
+                     .help = "text, markdown, csv, html, or svg for the main plot alone",
+                     .preset = "text"},
+    [FLAG_BASELINE] = {.name = "baseline",
+                       .argument = "NAME=VALUE",
+                       .help = "what times are relative to; repeatable",
+                       .preset = "the smallest distance"},
+    [FLAG_COMPARE] = {.name = "compare", .help = "set two files side by side, as before and after"},
+    [FLAG_FAIL_SLOWER] =
+        {.name = "fail-slower",
+         .argument = "PERCENT",
+         .help = "exit with 1 if a cell is that much slower than its baseline, beyond the "
+                 "noise; with two files it implies --compare"},
+    [FLAG_TITLE] = {.name = "title",
+                    .argument = "TEXT",
+                    .help = "the heading",
+                    .preset = "the files' names"},
 };
 
 static void take_format(struct invocation *invocation, const char *value)
