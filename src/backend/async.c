@@ -53,7 +53,7 @@ void frd_async_bypass(struct frd_io *io, struct frd_request *request)
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result)
 {
     io->in_flight--;
-    frd_recorder_reaped(&io->recorder, &request->extent, request->submitted_ns);
+    frd_recorder_reaped(&io->recorder, FRD_REST_OF(request), request->submitted_ns);
 
     if (FRD_LIKELY(request->done_bytes + result >= request->extent.length)) {
         request->state = FRD_REQUEST_DONE;
@@ -68,7 +68,7 @@ void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
 {
     io->in_flight--;
     io->recorder.counts.reads--;
-    io->recorder.counts.read_bytes -= request->extent.length;
+    io->recorder.counts.read_bytes -= FRD_REST_OF(request)->length;
     stage(io, request);
 }
 
@@ -81,7 +81,7 @@ static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted
         request->state = FRD_REQUEST_IN_FLIGHT;
         request->submitted_ns = submitted_ns;
         io->staged_accesses -= request->accesses;
-        frd_recorder_submitted(&io->recorder, &request->extent);
+        frd_recorder_submitted(&io->recorder, FRD_REST_OF(request));
     }
 }
 

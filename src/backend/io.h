@@ -3,6 +3,7 @@
 #define FRD_BACKEND_IO_H
 
 #include "backend/backend.h"
+#include "backend/descriptors.h"
 #include "os/file.h"
 #include "pool/pool.h"
 #include "record/recorder.h"
@@ -46,6 +47,7 @@ struct frd_request {
     int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
 
     bool backward;
+    bool is_quiet;     /* outstanding, but neither hinted nor submitted */
     bool was_read_now; /* synchronously, as it started */
     bool was_seen;     /* finished, as far as PostgreSQL would know */
     enum frd_source source;
@@ -75,7 +77,8 @@ struct frd_io {
     uint32_t client;
     const struct frd_file *files;
     uint32_t file_count;
-    struct frd_pool *pool; /* may be NULL */
+    struct frd_descriptors *turns; /* NULL unless the files take turns at being open */
+    struct frd_pool *pool;         /* may be NULL */
     uint32_t first_pool_file;
     uint32_t hint_limit_bytes;
     uint32_t pad_mask; /* rounds a direct read's length up to the alignment */
@@ -124,6 +127,18 @@ FRD_HOT void frd_request_return_buffer(struct frd_io *io, const struct frd_reque
 {
     *io->free_top++ = request->buffer;
 }
+
+/* What a request still lacks. Until a read is cut short, that is all of it. */
+FRD_HOT const struct frd_extent *frd_request_rest(const struct frd_request *request,
+                                                  struct frd_extent *room)
+{
+    if (FRD_LIKELY(request->done_bytes == 0))
+        return &request->extent;
+    *room = (struct frd_extent){request->extent.offset + request->done_bytes,
+                                request->extent.length - request->done_bytes, request->extent.file};
+    return room;
+}
+#define FRD_REST_OF(request) frd_request_rest(request, &(struct frd_extent){0})
 
 /* The arguments of the call that reads what a request still lacks. */
 struct frd_transfer {

@@ -98,6 +98,11 @@ static bool register_files(struct frd_io *io, struct io_uring *uring)
     const enum frd_wish wish = io->config->options->register_files;
     if (wish == FRD_WISH_OFF)
         return true;
+    if (io->turns != NULL)
+        return wish == FRD_WISH_AUTO ||
+               FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
+                        "io_uring cannot register more files than may be open; raise 'ulimit -n', "
+                        "or pass --register-files off");
 
     int *const fds = frd_allocate(io->file_count, sizeof *fds, &io->error);
     if (fds == NULL)

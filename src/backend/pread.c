@@ -3,9 +3,10 @@
 
 FRD_HOT int64_t read_once(struct frd_io *io, const struct frd_request *request)
 {
+    const struct frd_extent *const rest = FRD_REST_OF(request);
     const int64_t result =
         frd_transfer_read(&io->files[request->extent.file], frd_request_transfer(io, request));
-    frd_recorder_read(&io->recorder, &request->extent);
+    frd_recorder_read(&io->recorder, rest);
     return result;
 }
 

@@ -26,11 +26,13 @@ static void take(void *context, const struct flag *flag, const char *value)
         frd_spec_set(&invocation->spec, flag->name, value);
 }
 
-static size_t list_flags(enum frd_program program, struct flag *flags)
+static size_t list_flags(const struct reader *reader, struct flag *flags)
 {
     size_t count = 0;
+    for (; reader->flags != NULL && reader->flags[count].name != NULL; count++)
+        flags[count] = reader->flags[count];
     for (const struct frd_option *option = frd_options; option->name != NULL; option++)
-        if (option->help != NULL && frd_option_applies(option, program))
+        if (option->help != NULL && frd_option_applies(option, reader->program))
             flags[count++] = (struct flag){option->name, option->argument, option->help,
                                            option->preset, option->letter};
     flags[count++] = json_flag;
@@ -70,7 +72,7 @@ static void parse(const struct reader *reader, int argc, char **argv, struct inv
         .about = reader->about,
         .epilogue = epilogue,
         .flags = flags,
-        .flag_count = list_flags(reader->program, flags),
+        .flag_count = list_flags(reader, flags),
         .take = take,
         .context = invocation,
     };
@@ -85,7 +87,8 @@ static void parse(const struct reader *reader, int argc, char **argv, struct inv
                           operands.each[taken], name);
         frd_spec_set(spec, name, operands.each[taken]);
     }
-    args_expect(&command, operands, spec->backend->timeline != NULL ? 0 : 1, taken, &spec->error);
+    args_expect(&command, operands, spec->backend->timeline != NULL && reader->load == NULL ? 0 : 1,
+                taken, &spec->error);
 }
 
 int reader_main(const struct reader *reader, int argc, char **argv)
@@ -96,7 +99,12 @@ int reader_main(const struct reader *reader, int argc, char **argv)
     frd_spec_init(&invocation.spec, reader->program);
     parse(reader, argc, argv, &invocation);
 
-    struct frd_result *const result = frd_run_watched(&invocation.spec, console_watch());
+    const struct frd_watch *const watch = console_watch();
+    if (reader->load != NULL && invocation.spec.error.status == FRD_OK) {
+        frd_allow_many_files();
+        reader->load(&invocation.spec, watch);
+    }
+    struct frd_result *const result = frd_run_watched(&invocation.spec, watch);
     if (result == NULL)
         return console_finish(&(struct frd_error){FRD_FAILED, "out of memory"});
     console_clear_progress();
@@ -105,7 +113,10 @@ int reader_main(const struct reader *reader, int argc, char **argv)
         frd_result_write(result, stdout);
         putchar('\n');
     } else if (result->ran) {
-        text_print_result(result);
+        text_print_summary(result);
+        if (reader->print != NULL)
+            reader->print(result);
+        text_print_histograms(result);
     }
     for (enum frd_warning warning = 0; result->ran && warning < FRD_WARN_COUNT; warning++)
         if (result->warnings.messages[warning][0] != '\0')

@@ -2,7 +2,8 @@
 #ifndef FRD_CMD_READER_H
 #define FRD_CMD_READER_H
 
-#include "run/spec.h"
+#include "cmd/args.h"
+#include "run/result.h"
 
 struct reader {
     enum frd_program program;
@@ -11,9 +12,14 @@ struct reader {
     const char *about;
     const char *examples;
 
-    /* Either may be NULL. The first adds to --help, and the second stands in for frd_spec_set. */
-    void (*explain)(FILE *out);
+    /* The rest may be NULL. */
+    void (*explain)(FILE *out); /* adds to --help */
+    const struct flag *flags;   /* the command's own, up to one with no name */
+    /* Stands in for frd_spec_set, and hears of the command's own flags too. */
     enum frd_status (*set)(struct frd_spec *spec, const char *name, const char *value);
+    /* Once the arguments are read: gives the spec its workload, or sets its error. */
+    void (*load)(struct frd_spec *spec, const struct frd_watch *watch);
+    void (*print)(const struct frd_result *result); /* more summary lines */
 };
 
 int reader_main(const struct reader *reader, int argc, char **argv);

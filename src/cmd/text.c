@@ -16,7 +16,9 @@ static const char *or_unknown(const char *fact)
 
 static void print_policy(const struct frd_spec *spec)
 {
-    printf("%s, %s", spec->blocks[0] != '\0' ? spec->blocks : spec->pattern, spec->policy->name);
+    if (spec->workload == NULL)
+        printf("%s, ", spec->blocks[0] != '\0' ? spec->blocks : spec->pattern);
+    printf("%s", spec->policy->name);
     if (spec->settings[0] != '\0')
         printf(" with %s", spec->settings);
     if (spec->concurrency != FRD_NONE)
@@ -36,7 +38,7 @@ static void print_setup(const struct frd_spec *spec)
     if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
         printf("%" PRIu32 " %s thread%s, ", options->threads, options->hint ? "hinting" : "reading",
                options->threads == 1 ? "" : "s");
-    if (spec->program == FRD_STREAM)
+    if (spec->program >= FRD_STREAM)
         print_policy(spec);
     printf("%s%s, ", spec->backend->name,
            spec->direct && spec->backend != &frd_backend_direct ? " with O_DIRECT" : "");
@@ -172,7 +174,7 @@ static void print_totals(const struct frd_result *result)
         print_tally(", ", counts->hints, "hint");
     if (counts->waits != FRD_UNKNOWN)
         print_tally(", ", counts->waits, "wait");
-    if (counts->accesses > 0 && result->spec.program != FRD_STREAM)
+    if (counts->accesses > 0 && result->spec.program < FRD_STREAM)
         printf(", mean distance %.1f", frd_result_figures(result).mean_distance);
 
     printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
@@ -225,14 +227,18 @@ static void print_histogram(const char *name, const struct frd_histogram *histog
            frd_show_ns(histogram->max_ns).text);
 }
 
-void text_print_result(const struct frd_result *result)
+void text_print_summary(const struct frd_result *result)
 {
     print_setup(&result->spec);
     print_conditions(result);
     print_time(result);
     print_totals(result);
-    if (result->spec.program == FRD_STREAM)
+    if (result->spec.program >= FRD_STREAM)
         print_stream(result);
+}
+
+void text_print_histograms(const struct frd_result *result)
+{
     for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
         print_histogram(frd_operation_name(operation), &result->recorder.latency[operation]);
 }

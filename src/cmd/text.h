@@ -4,6 +4,7 @@
 #include "run/result.h"
 
 /* A few summary lines, then each operation's histogram as DTrace's quantize() lays it out. */
-void text_print_result(const struct frd_result *result);
+void text_print_summary(const struct frd_result *result);
+void text_print_histograms(const struct frd_result *result);
 
 #endif

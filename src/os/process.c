@@ -1,6 +1,7 @@
 #include "os/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +98,27 @@ void frd_unmap_buffers(uint8_t *buffers, size_t size_bytes)
 {
     if (buffers != NULL)
         munmap(buffers, size_bytes);
+}
+
+void frd_allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+uint64_t frd_spare_descriptors(void)
+{
+    const int looked_at = 1024; /* any that we inherited are low */
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+
+    uint64_t taken = 4;
+    for (int fd = 0; fd < looked_at && (rlim_t)fd < limit.rlim_cur; fd++)
+        taken += fcntl(fd, F_GETFD) != -1;
+    return limit.rlim_cur - frd_min(taken, limit.rlim_cur);
 }
 
 uint64_t frd_fresh_seed(void)

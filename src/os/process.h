@@ -29,6 +29,12 @@ uint8_t *frd_map_buffers(size_t size_bytes, struct frd_error *error);
 uint8_t *frd_reserve_buffers(size_t size_bytes, struct frd_error *error);
 void frd_unmap_buffers(uint8_t *buffers, size_t size_bytes);
 
+/* Lifts the soft limit on open files to the hard one. For programs, not for the library. */
+void frd_allow_many_files(void);
+
+/* How many more files may be open, less a few for set-up. */
+uint64_t frd_spare_descriptors(void);
+
 uint64_t frd_fresh_seed(void);
 
 enum {

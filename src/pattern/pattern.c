@@ -56,15 +56,17 @@ size_t frd_pattern_fill(struct frd_pattern *pattern, struct frd_extent *accesses
 
     if (pattern->lock != NULL)
         pthread_mutex_unlock(pattern->lock);
-    frd_layout_place(&pattern->layout, accesses, count);
+    if (!pattern->type->gives_extents)
+        frd_layout_place(&pattern->layout, accesses, count);
     return count;
 }
 
-void frd_pattern_skip(struct frd_pattern *pattern, uint64_t count)
+void frd_pattern_skip(struct frd_pattern *pattern, uint64_t count, const struct frd_watch *watch)
 {
     struct frd_extent unused[256];
 
-    for (uint64_t skipped = 1; count > 0 && skipped > 0; count -= skipped) {
+    for (uint64_t skipped = 1; count > 0 && skipped > 0 && !frd_watch_stopped(watch);
+         count -= skipped) {
         if (pattern->type->is_seekable && pattern->lock == NULL && pattern->loops_left > 0) {
             skipped = frd_min(count, pattern->length - pattern->position);
             move_on(pattern, skipped);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "base/parameters.h"
+#include "base/watch.h"
 #include "pattern/layout.h"
 #include "pattern/permutation.h"
 
@@ -21,6 +22,7 @@ struct frd_pattern_type {
     bool visits_once;      /* it ends after one visit to each block */
     bool is_scan;          /* every block adjoins the one before */
     bool is_seekable;      /* it depends on `position` alone */
+    bool gives_extents;    /* and not block numbers */
     bool needs_block_zero; /* the pool must always hold it */
     /* The length when no count is given. May be NULL. */
     uint64_t (*natural_length)(const struct frd_pattern *pattern);
@@ -32,6 +34,7 @@ struct frd_pattern {
     const struct frd_pattern_type *type;
     const double *parameters;
     const uint64_t *list;
+    const struct frd_extent *extents;
     struct frd_layout layout;
     uint64_t seed;
     uint64_t length; /* accesses in each loop */
@@ -52,7 +55,8 @@ struct frd_pattern {
 
 extern const struct frd_pattern_type frd_pattern_forward, frd_pattern_backward, frd_pattern_random,
     frd_pattern_shuffle, frd_pattern_strided, frd_pattern_runs, frd_pattern_zipf,
-    frd_pattern_cyclic, frd_pattern_rhythm, frd_pattern_index, frd_pattern_list;
+    frd_pattern_cyclic, frd_pattern_rhythm, frd_pattern_index, frd_pattern_list,
+    frd_pattern_extents;
 
 /* Those that --pattern names. Ends with NULL. */
 extern const struct frd_pattern_type *const frd_patterns[];
@@ -64,7 +68,8 @@ struct frd_pattern frd_pattern_of(const struct frd_pattern_type *type, struct fr
 /* Returns how many accesses it filled in: 0 only at the end. */
 size_t frd_pattern_fill(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity);
 
-void frd_pattern_skip(struct frd_pattern *pattern, uint64_t count);
+/* A pattern that cannot seek must make up what it skips, so the watch may cut this short. */
+void frd_pattern_skip(struct frd_pattern *pattern, uint64_t count, const struct frd_watch *watch);
 
 /* After how many misses a rhythm that has not begun will repeat one: UINT64_MAX if never. */
 uint64_t frd_rhythm_cycle(const struct frd_pattern *pattern);

@@ -20,6 +20,7 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_WARM_READ_DEVICE] = "warm_read_device",
         [FRD_WARN_MOSTLY_REPEATS] = "mostly_repeats",
         [FRD_WARN_SHORT_RUN] = "short_run",
+        [FRD_WARN_FILES_REOPENED] = "files_reopened",
         [FRD_WARN_FILE_CHANGED] = "file_changed",
         [FRD_WARN_RHYTHM_BROKEN] = "rhythm_broken",
     };

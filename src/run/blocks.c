@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/units.h"
 
 struct source {
@@ -72,12 +73,10 @@ static bool append(struct frd_block_list *list, uint64_t number, const char *pat
     if (list->count == FRD_BLOCK_LIST_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "%s: the limit is %s blocks; use --loops", path,
                         frd_show_count(FRD_BLOCK_LIST_LIMIT).text);
-    if ((list->count & (list->count - 1)) == 0) {
-        uint64_t *const numbers = realloc(list->numbers, (2 * list->count + 1) * sizeof number);
-        if (numbers == NULL)
-            return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: out of memory; list fewer blocks", path);
-        list->numbers = numbers;
-    }
+    uint64_t *const numbers = frd_array_grown(list->numbers, list->count, sizeof number);
+    if (numbers == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: out of memory; list fewer blocks", path);
+    list->numbers = numbers;
     list->numbers[list->count++] = number;
     list->highest = frd_max(list->highest, number);
     return true;

@@ -75,7 +75,8 @@ static bool drop_until_settled(const struct frd_target *target, const struct frd
             fewest_pages = left->cached_pages;
             progress_ns = now_ns;
         }
-        if (now_ns - progress_ns > PATIENCE_NS || now_ns - started_ns > GIVE_UP_NS)
+        const uint64_t patience_ns = target->share < 0.01 ? 4 * RETRY_INTERVAL_NS : PATIENCE_NS;
+        if (now_ns - progress_ns > patience_ns || now_ns - started_ns > GIVE_UP_NS)
             return true;
     }
 }
@@ -187,7 +188,8 @@ bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *s
 {
     uint64_t total_bytes = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
-        if (spec->cache == FRD_CACHE_COLD && !can_be_cold(&targets->each[i], error))
+        if (spec->cache == FRD_CACHE_COLD && spec->workload == NULL &&
+            !can_be_cold(&targets->each[i], error))
             return false;
         total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
     }

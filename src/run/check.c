@@ -107,7 +107,7 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
         {sim && spec->work_bytes > 0, "work", "a backend that reads; try --work-time"},
         {sim && frd_spec_has(spec, "workers") && options->workers != 3, "workers",
          "real threads; try --device nvme,workers=N"},
-        {fixed && (spec->full || (spec->program == FRD_STREAM && spec->scan != FRD_SCAN_INDEX)),
+        {fixed && (spec->full || (frd_spec_has(spec, "scan") && spec->scan != FRD_SCAN_INDEX)),
          spec->full ? "full" : "scan", "a policy that adapts"},
         {!ring && options->sqpoll, "sqpoll", "--backend io_uring"},
         {!ring && options->task_work != FRD_TASK_WORK_NORMAL, "task-work", "--backend io_uring"},
@@ -150,6 +150,31 @@ static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnin
                  "add --direct");
 }
 
+/* A workload's reads have their own places and sizes. */
+static bool adopt_workload(struct frd_spec *spec, struct frd_warnings *warnings,
+                           struct frd_error *error)
+{
+    static const char *const idle[] = {"block-size", "offset", "size", "no-repeat"};
+    const struct frd_workload *const workload = spec->workload;
+
+    *warnings = workload->warnings;
+    for (size_t i = 0; i < FRD_COUNT_OF(idle); i++)
+        if (frd_spec_has(spec, idle[i]))
+            frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                     "--%s changes nothing here; the reads are as they were recorded", idle[i]);
+    spec->offset = spec->size_bytes = 0;
+    spec->no_repeat = false;
+    if (workload->count == 0)
+        return FRD_FAIL(error, FRD_INVALID, "%s: holds no read that can be made", spec->file);
+    spec->block_size = (struct frd_block_size){workload->shortest_bytes, workload->longest_bytes};
+
+    const bool keeps_step = !spec->shared_pattern && spec->script.reset_every == 0;
+    return workload->due_ns == NULL || keeps_step ||
+           FRD_FAIL(
+               error, FRD_IMPOSSIBLE,
+               "recorded gaps need every read in turn; drop --shared-pattern and --reset-every");
+}
+
 bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct frd_error *error)
 {
     frd_error_merge(error, &spec->error);
@@ -158,6 +183,8 @@ bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct
     if (spec->file[0] == '\0' && spec->backend->timeline == NULL)
         return FRD_FAIL(error, FRD_INVALID, "no FILE was given; --help shows how to begin");
 
+    if (spec->workload != NULL && !adopt_workload(spec, warnings, error))
+        return false;
     if (spec->program == FRD_PREFETCH_THREADS && !check_threads(spec, warnings, error))
         return false;
     if (!check_backend(spec, warnings, error) || !frd_spec_choose(spec, error) ||

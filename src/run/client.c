@@ -1,6 +1,6 @@
 #include "run/client.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /*
  * A client looks at the time and the stop flags between slices of accesses. Slices grow while they
@@ -11,6 +11,33 @@ enum {
 };
 #define QUICK_SLICE_NS (200 * FRD_MICROSECOND_NS)
 #define PROGRESS_INTERVAL_NS (200 * FRD_MILLISECOND_NS)
+
+/* Descriptors of its own, because readahead state and advice live in the open file. */
+static bool open_files(struct frd_client *client, const struct frd_plan *plan, uint32_t number)
+{
+    const struct frd_spec *const spec = plan->spec;
+    const struct frd_target *const targets = frd_target_of(plan->targets, number);
+    const uint32_t count = plan->targets->one_each ? 1 : plan->targets->count;
+    const bool is_simulated = plan->backend->timeline != NULL;
+    struct frd_io *const io = &client->stream.io;
+    struct frd_file *const files = frd_allocate(count, sizeof *files, &io->error);
+    if (files == NULL)
+        return false;
+
+    for (uint32_t i = 0; i < count; i++)
+        files[i] = (struct frd_file){is_simulated ? "the simulated device" : targets[i].path, -1};
+    client->descriptors = (struct frd_descriptors){
+        .files = files,
+        .count = count,
+        .limit = plan->open_file_limit,
+        .direct = spec->direct,
+        .advice = spec->advice,
+    };
+    io->files = files;
+    io->file_count = count;
+    io->turns = count > plan->open_file_limit && !is_simulated ? &client->descriptors : NULL;
+    return is_simulated || frd_descriptors_open(&client->descriptors, &io->error);
+}
 
 bool frd_client_open(struct frd_race *race, uint32_t number)
 {
@@ -29,34 +56,20 @@ bool frd_client_open(struct frd_race *race, uint32_t number)
     io->backend = plan->backend;
     io->config = &plan->backend_config;
     io->client = number;
-    io->files = &client->file;
-    io->file_count = 1;
     io->pool = plan->pool;
-    io->first_pool_file = plan->targets->count > 1 ? number : 0;
+    io->first_pool_file = plan->targets->one_each ? number : 0;
     frd_recorder_init(&io->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
     frd_scribe_init(&client->scribe, plan, &client->stream);
     io->recorder.witness = plan->schedule != NULL ? &client->scribe.witness : NULL;
-
-    if (plan->backend->timeline != NULL) {
-        client->file = (struct frd_file){"the simulated device", -1};
-        return frd_stream_open(&client->stream, &plan->stream_config);
-    }
-
-    /* A descriptor of its own, because readahead state and advice live in the open file. */
-    const char *const path = frd_target_of(plan->targets, number)->path;
-    if (!frd_file_open(&client->file, path, spec->direct, &io->error))
-        return false;
-    const int cause = frd_file_advise(&client->file, spec->advice);
-    if (cause != 0)
-        return FRD_FAIL(&io->error, FRD_IMPOSSIBLE, "%s: it takes no advice: %s; drop --advice",
-                        path, strerror(cause));
-    return frd_stream_open(&client->stream, &plan->stream_config);
+    return open_files(client, plan, number) &&
+           frd_stream_open(&client->stream, &plan->stream_config);
 }
 
 void frd_client_close(struct frd_race *race, uint32_t number)
 {
     frd_stream_close(&race->clients[number].stream);
-    frd_file_close(&race->clients[number].file);
+    frd_descriptors_close(&race->clients[number].descriptors);
+    free(race->clients[number].descriptors.files);
 }
 
 static void show_progress(const struct frd_race *race, uint64_t now_ns)
@@ -90,7 +103,7 @@ static void read_until_done(struct frd_race *race, struct frd_client *client, bo
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 
-    client->scribe.origin_ns = origin_ns;
+    client->scribe.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
     frd_stream_begin(&client->stream);
     frd_recorder_mark(recorder);
     for (uint32_t slice = 1; frd_stream_advance(&client->stream, slice);) {

@@ -23,7 +23,7 @@ struct frd_race {
 struct frd_client {
     alignas(FRD_CACHE_LINE_BYTES) struct frd_stream stream;
     struct frd_pattern pattern;
-    struct frd_file file;
+    struct frd_descriptors descriptors;
     struct frd_work work;
     struct frd_scribe scribe;
     uint64_t elapsed_ns;

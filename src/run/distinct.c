@@ -27,7 +27,7 @@ static uint64_t blocks_per_fetch(const struct frd_pattern *pattern)
 /* Bytes of the reads that no earlier one cached: exact where none repeats, else expected. */
 static double expected_distinct_bytes(const struct frd_result *result, const struct frd_plan *plan)
 {
-    const bool share_a_file = plan->targets->count == 1;
+    const bool share_a_file = !plan->targets->one_each;
     double total_bytes = 0;
     double untouched = 1; /* the fraction of this file that no client has read so far */
 
@@ -85,19 +85,22 @@ static double sampled_distinct_bytes(const struct frd_result *result, const stru
 {
     const struct frd_spec *const spec = &result->spec;
     const struct frd_counts *const counts = &result->recorder.counts;
+    /* A recorded read of a few bytes fetches a whole page. */
+    const uint64_t grain_bytes = spec->workload != NULL ? FRD_SMALLEST_PAGE_BYTES : 1;
     struct sample sample = {0};
     struct frd_extent accesses[256];
 
     for (uint32_t client = 0; client < (spec->shared_pattern ? 1 : spec->clients); client++) {
         struct frd_pattern pattern = frd_plan_pattern(plan, client);
-        const uint64_t file = plan->targets->count > 1 ? client : 0;
+        const uint64_t file = plan->targets->one_each ? client : 0;
         uint64_t left =
             frd_min(pattern.length,
                     spec->shared_pattern ? counts->accesses : result->clients[client].accesses);
         for (size_t count; left > 0; left -= count) {
             count = frd_pattern_fill(&pattern, accesses, frd_min(left, FRD_COUNT_OF(accesses)));
             for (size_t i = 0; i < count; i++)
-                add_to_sample(&sample, frd_seed_for(accesses[i].offset, file));
+                add_to_sample(&sample, frd_seed_for(accesses[i].offset / grain_bytes,
+                                                    file + accesses[i].file));
             if (sample.count > SAMPLE_SLOTS / 2)
                 thin_sample(&sample);
         }

@@ -48,6 +48,8 @@ static const char *remedy_for_repeats(const struct frd_spec *spec)
     if (spec->program == FRD_SEQUENTIAL_READ)
         return spec->loops > 1 ? "use a larger file in one loop, or --cache warm"
                                : "give each client its own file with {client}, or use --cache warm";
+    if (spec->workload != NULL)
+        return "that is the workload's nature, and prefetching can help only the rest";
     if (spec->program == FRD_STREAM)
         return "use a larger file or --pool, or --direct";
     if (spec->block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
@@ -109,8 +111,22 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan)
         judge_rhythm(result, plan);
     if (plan->backend->timeline != NULL)
         return;
-    for (uint32_t i = 0; i < plan->targets->count; i++)
-        judge_file(result, &plan->targets->each[i]);
+    for (uint32_t i = 0; i < plan->targets->count; i++) {
+        struct frd_error gone = {0};
+        const struct frd_target *const target = frd_targets_visit(plan->targets, i, &gone);
+        if (target != NULL)
+            judge_file(result, target);
+        else
+            frd_warn(&result->warnings, FRD_WARN_FILE_CHANGED,
+                     "%.400s went away during the run; measure files that nothing else uses",
+                     plan->targets->each[i].path);
+        frd_targets_leave(plan->targets, i);
+    }
+    if (result->reopenings > 0)
+        frd_warn(&result->warnings, FRD_WARN_FILES_REOPENED,
+                 "there are more files than descriptors, so one was opened %s times on the clock, "
+                 "each time losing its readahead; raise 'ulimit -n'",
+                 frd_show_count(result->reopenings).text);
 
     const int cause = result->engine.ring.registration_cause;
     if (cause != 0)

@@ -16,6 +16,8 @@ enum {
     RANDOM = 1 << FRD_RANDOM_READ,
     THREADS = 1 << FRD_PREFETCH_THREADS,
     STREAM = 1 << FRD_STREAM,
+    REPLAY = 1 << FRD_REPLAY,
+    POLICED = STREAM | REPLAY,
     SMALL = SEQUENTIAL | RANDOM | THREADS,
 };
 
@@ -29,31 +31,33 @@ const struct frd_option frd_options[] = {
     {"file", "FILE", NULL, NULL, FIELD(path, file)},
 
     {"policy", "NAME", "fixed", "fixed, pg18, pg19, or ./FILE.so for your own",
-     FIELD(policy, policy), .programs = STREAM},
+     FIELD(policy, policy), .programs = POLICED},
     {"io-concurrency", "N", NULL, "the most reads outstanding (default: 16; for fixed, no limit)",
-     OPTIONAL(concurrency, FRD_UNIT_COUNT, FRD_RING_LIMIT), .programs = STREAM},
+     OPTIONAL(concurrency, FRD_UNIT_COUNT, FRD_RING_LIMIT), .programs = POLICED},
     {"scan", "seq|bitmap|index", "index", "seq gives no hints, and bitmap has no fast path",
-     FIELD(choice, scan), .programs = STREAM},
+     FIELD(choice, scan), .programs = POLICED},
     {"full", NULL, NULL, "begin with full-sized reads",
-     FIELD(switch, full), .programs = STREAM},
+     FIELD(switch, full), .programs = POLICED},
     {"set", "NAME=VALUE", NULL, "switch or tune one heuristic; repeatable; see below",
-     FIELD(list, settings), .programs = STREAM},
+     FIELD(list, settings), .programs = POLICED},
     {"pattern", "NAME[:PARAMETERS]", "forward", "what to read; see below",
      FIELD(path, pattern), .programs = STREAM},
     {"count", "N", NULL, "accesses in each loop (default: one scan of FILE, or 100000)",
      COUNT(count, 1, COUNT_LIMIT), .programs = STREAM},
+    {"count", "N", NULL, "make only the first N reads",
+     COUNT(count, 1, COUNT_LIMIT), .programs = REPLAY},
     {"blocks", "FILE", NULL, "block numbers to read, in place of a pattern",
      FIELD(path, blocks), .programs = STREAM},
     {"shared-pattern", NULL, NULL, "clients take their blocks from one pattern",
-     FIELD(switch, shared_pattern), .programs = STREAM},
-    {"pool", "SIZE|none", NULL, "a buffer pool (default: 128M, but none for fixed)",
-     OPTIONAL(pool_bytes, FRD_UNIT_BYTES, FRD_TIB), .programs = STREAM},
+     FIELD(switch, shared_pattern), .programs = POLICED},
+    {"pool", "SIZE|none", NULL, "a buffer pool (default: none; 128M in stream, unless fixed)",
+     OPTIONAL(pool_bytes, FRD_UNIT_BYTES, FRD_TIB), .programs = POLICED},
     {"preload", "FILE", NULL, "block numbers that the pool holds at the start",
      FIELD(path, preload), .programs = STREAM},
     {"reset-every", "N", NULL, "reset after every Nth block delivered",
-     COUNT(script.reset_every, 1, COUNT_LIMIT), .programs = STREAM},
+     COUNT(script.reset_every, 1, COUNT_LIMIT), .programs = POLICED},
     {"pause-every", "N", NULL, "the pattern pauses after every N blocks, until all are delivered",
-     COUNT(script.pause_every, 1, COUNT_LIMIT), .programs = STREAM},
+     COUNT(script.pause_every, 1, COUNT_LIMIT), .programs = POLICED},
     {"segment", "N", NULL, "the pattern is a series of scans of N blocks",
      COUNT(script.segment, 1, COUNT_LIMIT), .programs = STREAM},
     {"consume", "K", NULL, "each scan is abandoned after K blocks",
@@ -72,7 +76,7 @@ const struct frd_option frd_options[] = {
     {"distance", "N", "32", distance_help,
      COUNT(distance, 0, FRD_DISTANCE_LIMIT), .programs = THREADS},
     {"distance", "N|none", "none", "the distance of fixed (default 0), and a cap on the others",
-     OPTIONAL(distance, FRD_UNIT_COUNT, FRD_DISTANCE_LIMIT), .programs = STREAM},
+     OPTIONAL(distance, FRD_UNIT_COUNT, FRD_DISTANCE_LIMIT), .programs = POLICED},
     {"direction", "1|-1", "1", "forward or backward, in figures or in words",
      FIELD(direction, direction), .programs = SEQUENTIAL},
     {"count", "N", "100000", "accesses in each loop",
@@ -103,7 +107,7 @@ const struct frd_option frd_options[] = {
     {"combine", "N", "1", "merge up to N adjacent blocks into one read",
      COUNT(combine, 1, FRD_COMBINE_LIMIT), .programs = SMALL},
     {"combine", "N", NULL, "the most blocks in one read (default: 16; 1 for fixed)",
-     COUNT(combine, 1, FRD_COMBINE_LIMIT), .programs = STREAM},
+     COUNT(combine, 1, FRD_COMBINE_LIMIT), .programs = POLICED},
     {"clients", "N", "1", "readers that start together; {client} in FILE is 0, 1, ...",
      COUNT(clients, 1, FRD_THREAD_LIMIT)},
     {"cpus", "LIST", NULL, "pin clients, then threads, to these CPUs in turn: 0,2-5",
@@ -186,5 +190,7 @@ void frd_options_write(const struct frd_spec *spec, struct frd_json *json)
             *dash = '_';
         option->type->write(option, (const char *)spec + option->field_offset, json, key);
     }
+    if (spec->workload != NULL && spec->workload->write_params != NULL)
+        spec->workload->write_params(spec->workload, json);
     frd_json_close(json, '}');
 }

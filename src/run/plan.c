@@ -20,10 +20,25 @@ enum purpose {
     FOR_DEVICE = FOR_CLIENTS + FRD_THREAD_LIMIT,
 };
 
+/* It has no layout, but as many blocks at most as it has reads. */
+static struct frd_pattern workload_pattern(const struct frd_spec *spec)
+{
+    const uint64_t listed = spec->workload->count;
+    const struct frd_layout layout = {.region.size_bytes = UINT64_MAX, .blocks = listed};
+    struct frd_pattern pattern =
+        frd_pattern_of(&frd_pattern_extents, layout,
+                       spec->count > 0 ? frd_min(spec->count, listed) : listed, spec->loops, 0);
+    pattern.extents = spec->workload->accesses;
+    return pattern;
+}
+
 struct frd_pattern frd_plan_pattern(const struct frd_plan *plan, uint32_t client)
 {
     const struct frd_spec *const spec = plan->spec;
     const struct frd_pattern_type *const type = spec->chosen.pattern;
+    if (spec->workload != NULL)
+        return workload_pattern(spec);
+
     const struct frd_layout layout =
         frd_layout_of(frd_target_of(plan->targets, client)->region, spec->block_size,
                       frd_seed_for(spec->seed, FOR_BLOCK_SIZES));
@@ -41,7 +56,7 @@ struct frd_pattern frd_plan_pattern(const struct frd_plan *plan, uint32_t client
                                                 frd_seed_for(spec->seed, FOR_CLIENTS + client));
     pattern.parameters = spec->chosen.parameters;
     pattern.list = plan->inputs->blocks.numbers;
-    if (plan->targets->count == 1 && !spec->shared_pattern) {
+    if (!plan->targets->one_each && !spec->shared_pattern) {
         pattern.lane = client;
         pattern.lanes = spec->clients;
     }
@@ -70,11 +85,12 @@ static struct survey survey(struct frd_plan *plan, struct frd_warnings *warnings
         found.most_accesses = frd_max(found.most_accesses, accesses);
         found.most_region_bytes = frd_max(found.most_region_bytes, layout->region.size_bytes);
         found.fewest_blocks = frd_min(found.fewest_blocks, layout->blocks);
-        found.all_blocks += client < plan->targets->count ? frd_min(layout->blocks, UINT32_MAX) : 0;
+        found.all_blocks +=
+            client == 0 || plan->targets->one_each ? frd_min(layout->blocks, UINT32_MAX) : 0;
         found.lacks_misses |=
             pattern.type == &frd_pattern_rhythm && frd_rhythm_cycle(&pattern) == 0;
 
-        if (pattern.length < spec->count && frd_spec_has(spec, "count"))
+        if (pattern.length < spec->count && spec->workload == NULL && frd_spec_has(spec, "count"))
             frd_warn(warnings, FRD_WARN_COUNT_LIMITED,
                      "the %s has only %s blocks, and %s reads each once; use a %s, or --loops",
                      pattern.list != NULL ? "list" : "region", frd_show_count(pattern.length).text,
@@ -151,7 +167,7 @@ static bool bound_fixed(struct frd_plan *plan, uint64_t accesses, uint32_t share
 
     /* Fewer reads than the distance can be outstanding where they are sure to combine. */
     uint64_t reads = frd_min(distance, accesses);
-    if (spec->chosen.pattern->is_scan && spec->loops == 1 && spec->program != FRD_STREAM)
+    if (spec->chosen.pattern->is_scan && spec->loops == 1 && spec->program < FRD_STREAM)
         reads = frd_min(reads, distance / spec->combine + 2);
 
     plan->setup.max_distance = distance;
@@ -307,5 +323,9 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
     if (!check_memory(plan, error) || !check_depth(plan, error))
         return false;
     plan->clock = choose_clock(plan);
+
+    /* Each client may also need a descriptor for its ring. */
+    const uint64_t spare = spec->workload != NULL ? frd_spare_descriptors() / spec->clients : 0;
+    plan->open_file_limit = (uint32_t)frd_min(frd_max(spare, 2) - 1, UINT32_MAX);
     return true;
 }

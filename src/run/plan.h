@@ -26,7 +26,8 @@ struct frd_plan {
     struct frd_setup setup;
     struct frd_pool_config pool_config; /* with no frames if there is no pool */
     struct frd_clock clock;
-    uint64_t accesses; /* of all clients, if none stops early */
+    uint32_t open_file_limit; /* for each client */
+    uint64_t accesses;        /* of all clients, if none stops early */
 
     /* Opened once the plan is made. Either may be NULL. */
     struct frd_pool *pool;

@@ -242,6 +242,8 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     write_heading(result, &json);
     frd_options_write(&result->spec, &json);
     write_host(&result->host, &result->disk, &json);
+    if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)
+        result->spec.workload->write_facts(result->spec.workload, &json);
     write_cache(result, &json);
     write_engine(result, &json);
     write_totals(result, &json);

@@ -30,7 +30,7 @@ struct frd_result {
     struct frd_warnings warnings;
     time_t started;
     struct frd_host host;
-    struct frd_disk disk; /* under the first file */
+    struct frd_disk disk; /* under the file that is read most */
 
     uint64_t region_bytes; /* of all files together */
     double resident_before;
@@ -43,6 +43,7 @@ struct frd_result {
     uint64_t pins_left; /* in the pool: one for each block of a read that could not be reaped */
     uint64_t checksum;
     uint64_t work_sum;
+    uint64_t reopenings; /* of files that took turns at the descriptors */
     struct frd_recorder recorder;
     struct frd_client_result clients[];
 };

@@ -4,52 +4,10 @@
 
 #include "base/units.h"
 #include "run/cache.h"
-#include "run/content.h"
 #include "run/crew.h"
 #include "run/judge.h"
 #include "run/preload.h"
-
-static bool prepare_cache(struct frd_result *result, const struct frd_targets *targets,
-                          const struct frd_watch *watch)
-{
-    const enum frd_cache_state state = result->spec.cache;
-    const uint64_t start_ns = frd_monotonic_ns();
-
-    /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
-    for (uint32_t i = 0; i < targets->count; i++)
-        frd_content_check(&targets->each[i], state == FRD_CACHE_KEEP, &result->warnings);
-
-    for (uint32_t i = 0; i < targets->count; i++) {
-        if (state == FRD_CACHE_COLD && !frd_cache_evict(&targets->each[i], watch, &result->error))
-            return false;
-        if (state == FRD_CACHE_WARM && !frd_cache_warm(&targets->each[i], watch, &result->error))
-            return false;
-    }
-    result->prepare_ns = state == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
-    return true;
-}
-
-static void measure_cache(struct frd_result *result, const struct frd_targets *targets)
-{
-    double resident_bytes = 0;
-    for (uint32_t i = 0; i < targets->count; i++) {
-        const struct frd_target *const target = &targets->each[i];
-        const double resident = frd_cache_resident(target);
-        if (isnan(resident))
-            frd_warn(&result->warnings, FRD_WARN_RESIDENCY_UNKNOWN,
-                     "cannot tell how much of %.400s is cached: %s", target->path,
-                     frd_cache_hidden_reason(target));
-        resident_bytes += resident * (double)target->region.size_bytes;
-    }
-
-    const double resident = result->resident_before = resident_bytes / (double)result->region_bytes;
-    const enum frd_cache_state state = result->spec.cache;
-    if ((state == FRD_CACHE_COLD && resident > 0) || (state == FRD_CACHE_WARM && resident < 1))
-        frd_warn(&result->warnings, FRD_WARN_CACHE_DISTURBED,
-                 "the cache was set up, yet %s of the region was cached when the clock started; "
-                 "stop whatever else uses the file or the memory",
-                 frd_show_percent(resident).text);
-}
+#include "run/prepare.h"
 
 static void add_client(struct frd_result *result, const struct frd_client *client,
                        bool has_checksum)
@@ -67,6 +25,7 @@ static void add_client(struct frd_result *result, const struct frd_client *clien
     result->elapsed_ns = frd_max(result->elapsed_ns, client->elapsed_ns);
     result->checksum = frd_crc32_join((uint32_t)result->checksum, client->work.crc, counts->bytes);
     result->work_sum += client->work.sum;
+    result->reopenings += client->descriptors.reopenings;
     frd_recorder_merge(&result->recorder, &io->recorder);
     frd_error_merge(&result->error, &io->error);
 
@@ -131,8 +90,8 @@ static void run_crew(struct frd_result *result, struct frd_plan *plan,
         return;
 
     if (frd_preload(plan, watch, &result->error) && (plan->backend->traits & FRD_NO_DATA) == 0 &&
-        prepare_cache(result, plan->targets, watch))
-        measure_cache(result, plan->targets);
+        frd_prepare_cache(result, plan->targets, watch))
+        frd_measure_cache(result, plan->targets);
 
     if (result->error.status == FRD_OK &&
         frd_watch_step(watch, "setting up", NAN, &result->error)) {
@@ -146,15 +105,28 @@ static void run_crew(struct frd_result *result, struct frd_plan *plan,
     frd_preload_release(plan);
 }
 
+static void describe_targets(struct frd_result *result, const struct frd_targets *targets)
+{
+    uint32_t most_read = 0;
+    result->region_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        result->region_bytes +=
+            frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->region_bytes);
+        most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
+    }
+    if (result->spec.backend->timeline != NULL)
+        return;
+    const struct frd_target *const target = frd_targets_visit(targets, most_read, &result->error);
+    if (target != NULL)
+        frd_disk_describe(&result->disk, &target->file);
+    frd_targets_leave(targets, most_read);
+}
+
 static void run_on(struct frd_result *result, const struct frd_inputs *inputs,
                    const struct frd_targets *targets, const struct frd_watch *watch)
 {
     struct frd_error *const error = &result->error;
-    if (result->spec.backend->timeline == NULL)
-        frd_disk_describe(&result->disk, &targets->each[0].file);
-    result->region_bytes = 0;
-    for (uint32_t i = 0; i < targets->count; i++)
-        result->region_bytes += targets->each[i].region.size_bytes;
+    describe_targets(result, targets);
 
     struct frd_plan plan = {.spec = &result->spec, .inputs = inputs, .targets = targets};
     if (!frd_plan_make(&plan, &result->warnings, error) ||

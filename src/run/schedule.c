@@ -47,8 +47,8 @@ static bool is_an_input(const char *path, const struct frd_targets *targets)
     struct stat output;
     struct stat input;
     for (uint32_t i = 0; i < targets->count && stat(path, &output) == 0; i++)
-        if (fstat(targets->each[i].file.fd, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (targets->each[i].path != NULL && stat(targets->each[i].path, &input) == 0 &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             return true;
     return false;
 }
@@ -136,7 +136,7 @@ static void see(const struct frd_witness *witness, const struct frd_note *note)
         frd_json_count(&json, "distance", stream->policy.limits.distance);
         frd_json_count(&json, "combine", stream->policy.limits.combine);
         frd_json_count(&json, "held", stream->window.held);
-        frd_json_count(&json, "in_flight", stream->window.reads);
+        frd_json_count(&json, "in_flight", stream->window.reads - stream->quiet_reads);
     }
     frd_json_close(&json, '}');
     putc('\n', scribe->out);
@@ -152,6 +152,7 @@ void frd_scribe_init(struct frd_scribe *scribe, const struct frd_plan *plan,
         .out = plan->schedule,
         .stream = stream,
         .region_offset = plan->spec->offset,
-        .block_bytes = size.min_bytes == size.max_bytes ? size.max_bytes : 0,
+        .block_bytes =
+            size.min_bytes == size.max_bytes && plan->spec->workload == NULL ? size.max_bytes : 0,
     };
 }

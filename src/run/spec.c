@@ -15,6 +15,7 @@ const char *frd_program_name(enum frd_program program)
         [FRD_RANDOM_READ] = "random-read",
         [FRD_PREFETCH_THREADS] = "prefetch-threads",
         [FRD_STREAM] = "stream",
+        [FRD_REPLAY] = "replay",
     };
     return names[program];
 }
@@ -35,7 +36,7 @@ void frd_spec_init(struct frd_spec *spec, enum frd_program program)
 
 struct frd_spec *frd_spec_new(const char *program)
 {
-    for (enum frd_program candidate = 0; candidate < FRD_PROGRAM_COUNT; candidate++) {
+    for (enum frd_program candidate = 0; candidate <= FRD_STREAM; candidate++) {
         if (strcmp(program, frd_program_name(candidate)) != 0)
             continue;
         struct frd_spec *const spec = malloc(sizeof *spec);

@@ -8,12 +8,14 @@
 #include "pattern/layout.h"
 #include "sim/device.h"
 #include "stream/stream.h"
+#include "trace/workload.h"
 
 enum frd_program {
     FRD_SEQUENTIAL_READ,
     FRD_RANDOM_READ,
     FRD_PREFETCH_THREADS,
     FRD_STREAM,
+    FRD_REPLAY,
     FRD_PROGRAM_COUNT,
 };
 
@@ -73,6 +75,7 @@ struct frd_spec {
     bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
 
     char file[FRD_PATH_BYTES];
+    const struct frd_workload *workload; /* in place of the file; it must outlive the result */
     uint64_t offset;
     uint64_t size_bytes; /* 0: to the end */
     struct frd_block_size block_size;

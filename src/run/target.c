@@ -17,14 +17,22 @@ static bool refuse_long_name(struct frd_error *error)
 
 bool frd_target_open(struct frd_target *target, const char *path, struct frd_error *error)
 {
-    target->file.fd = -1;
-    if (snprintf(target->path, sizeof target->path, "%s", path) >= (int)sizeof target->path)
+    *target = (struct frd_target){.path = strdup(path), .file.fd = -1, .share = 1};
+    if (target->path == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+    if (strlen(path) >= FRD_PATH_BYTES)
         return refuse_long_name(error);
     if (!frd_file_open(&target->file, target->path, false, error) ||
         !frd_file_inspect(&target->file, &target->facts, error))
         return false;
     target->region = (struct frd_region){0, target->facts.size_bytes};
     return true;
+}
+
+void frd_target_close(struct frd_target *target)
+{
+    frd_file_close(&target->file);
+    free(target->path);
 }
 
 /* No client's number is longer than the placeholder, so the result always fits. */
@@ -68,7 +76,14 @@ static bool check_alignment(struct frd_targets *targets, const struct frd_target
                         "buffered, or move it",
                         target->path);
 
-    const bool odd_blocks = frd_block_size_step(spec->block_size) % alignment != 0;
+    if (spec->workload != NULL && spec->workload->boundaries % alignment != 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "%s: direct reads need an alignment of %" PRIu32
+                        " bytes, which some of the recorded reads lack; replay them buffered",
+                        target->path, alignment);
+
+    const bool odd_blocks =
+        spec->workload == NULL && frd_block_size_step(spec->block_size) % alignment != 0;
     if (odd_blocks || spec->offset % alignment != 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "%s: direct reads need an alignment of %" PRIu32
@@ -94,14 +109,43 @@ static bool imagine(struct frd_target *target, const struct frd_spec *spec, uint
                "the simulated device would pass the limit of 8 EiB; read less, or give --size");
 }
 
+static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec,
+                        struct frd_error *error)
+{
+    const struct frd_workload *const workload = spec->workload;
+
+    targets->rest_closed = true;
+    while (targets->count < workload->file_count) {
+        const struct frd_workload_file *const file = &workload->files[targets->count];
+        struct frd_target *const target = &targets->each[targets->count++];
+
+        target->file.fd = -1;
+        if (spec->backend->timeline == NULL &&
+            (!frd_target_open(target, file->path, error) ||
+             (spec->direct && !check_alignment(targets, target, spec, error))))
+            return false;
+        frd_file_close(&target->file);
+        target->region = file->region;
+        target->share = (double)file->read_bytes / (double)workload->read_bytes;
+    }
+    return true;
+}
+
 bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
                       uint64_t least_blocks, struct frd_error *error)
 {
-    const uint32_t wanted = strstr(spec->file, placeholder) != NULL ? spec->clients : 1;
-    *targets = (struct frd_targets){.each = frd_allocate(wanted, sizeof targets->each[0], error)};
+    const bool one_each = spec->workload == NULL && strstr(spec->file, placeholder) != NULL;
+    const uint32_t listed = spec->workload != NULL ? spec->workload->file_count : 1;
+    const uint32_t wanted = one_each ? spec->clients : listed;
+    *targets = (struct frd_targets){
+        .each = frd_allocate(wanted, sizeof targets->each[0], error),
+        .one_each = one_each,
+    };
     if (targets->each == NULL)
         return false;
 
+    if (spec->workload != NULL)
+        return open_listed(targets, spec, error);
     if (spec->file[0] == '\0')
         return imagine(&targets->each[targets->count++], spec, least_blocks, error);
 
@@ -115,12 +159,33 @@ bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
              !check_alignment(targets, target, spec, error)))
             return false;
     }
+
+    double total_bytes = 0;
+    for (uint32_t i = 0; i < wanted; i++)
+        total_bytes += (double)targets->each[i].region.size_bytes;
+    for (uint32_t i = 0; i < wanted; i++)
+        targets->each[i].share = (double)targets->each[i].region.size_bytes / total_bytes;
     return true;
 }
 
 void frd_targets_close(struct frd_targets *targets)
 {
     for (uint32_t i = 0; i < targets->count; i++)
-        frd_file_close(&targets->each[i].file);
+        frd_target_close(&targets->each[i]);
     free(targets->each);
+}
+
+const struct frd_target *frd_targets_visit(const struct frd_targets *targets, uint32_t index,
+                                           struct frd_error *error)
+{
+    struct frd_target *const target = &targets->each[index];
+    return !targets->rest_closed || frd_file_open(&target->file, target->path, false, error)
+               ? target
+               : NULL;
+}
+
+void frd_targets_leave(const struct frd_targets *targets, uint32_t index)
+{
+    if (targets->rest_closed)
+        frd_file_close(&targets->each[index].file);
 }

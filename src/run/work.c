@@ -1,5 +1,8 @@
 #include "run/work.h"
 
+#define OVERSLEEP_NS (150 * FRD_MICROSECOND_NS)
+#define LONGEST_SLEEP_NS (50 * FRD_MILLISECOND_NS)
+
 static uint64_t add_up(const uint8_t *data, uint32_t length, uint64_t wanted_bytes)
 {
     uint64_t sum = 0;
@@ -21,6 +24,32 @@ static void spin(const struct frd_work *work, uint64_t duration_ns)
         continue;
 }
 
+/* The consumer reaches no recorded read before its time. If it is late, it catches up. */
+static void await_next(struct frd_work *work)
+{
+    const struct frd_spec *const spec = work->plan->spec;
+    const struct frd_clock *const clock = &work->io->recorder.clock;
+    if (spec->workload == NULL || spec->workload->due_ns == NULL)
+        return;
+
+    if (++work->position == spec->workload->count || work->position == spec->count) {
+        work->position = 0;
+        work->loop_began_ns = frd_clock_now_ns(clock);
+        return;
+    }
+    const uint64_t due_ns =
+        frd_min(work->loop_began_ns + spec->workload->due_ns[work->position],
+                spec->time_ns > 0 ? work->began_ns + spec->time_ns : UINT64_MAX);
+    for (uint64_t now_ns; (now_ns = frd_clock_now_ns(clock)) < due_ns;) {
+        if (work->plan->backend->timeline != NULL)
+            work->plan->backend->timeline->spend(work->io, due_ns - now_ns);
+        else if (frd_watch_stopped(work->watch))
+            return;
+        else if (due_ns - now_ns > 2 * OVERSLEEP_NS)
+            frd_sleep_ns(frd_min(due_ns - now_ns - OVERSLEEP_NS, LONGEST_SLEEP_NS));
+    }
+}
+
 static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
 {
     struct frd_work *const work = (struct frd_work *)consumer;
@@ -31,22 +60,25 @@ static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t le
         work->crc = frd_crc32(&work->crc_table, work->crc, data, length);
     if (spec->work_time_ns > 0)
         spin(work, spec->work_time_ns);
+    await_next(work);
 }
 
 /* There is no data, and only --work-time takes virtual time. */
 static void pretend(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
 {
-    const struct frd_work *const work = (struct frd_work *)consumer;
+    struct frd_work *const work = (struct frd_work *)consumer;
     (void)data;
     (void)length;
     work->plan->backend->timeline->spend(work->io, work->plan->spec->work_time_ns);
+    await_next(work);
 }
 
 void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
                    const struct frd_watch *watch, struct frd_io *io)
 {
     const struct frd_spec *const spec = plan->spec;
-    const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum;
+    const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum ||
+                          (spec->workload != NULL && spec->workload->due_ns != NULL);
 
     if (has_work)
         work->consumer.take = plan->backend->timeline != NULL ? pretend : take;

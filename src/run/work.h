@@ -11,6 +11,9 @@ struct frd_work {
     const struct frd_plan *plan;
     const struct frd_watch *watch;
     struct frd_io *io;
+    uint64_t position; /* in this loop, for recorded gaps */
+    uint64_t began_ns;
+    uint64_t loop_began_ns;
     uint64_t sum;
     uint32_t crc;
     struct frd_crc32_table crc_table;

@@ -142,11 +142,8 @@ static struct frd_moment submit(struct frd_io *io, struct frd_request *request,
                                 enum frd_route route)
 {
     struct frd_device *const device = &((struct world *)io->config->shared)->device;
-    const struct frd_extent rest = {
-        .offset = request->extent.offset + request->done_bytes,
-        .length = request->extent.length - request->done_bytes,
-        .file = request->extent.file + io->first_pool_file,
-    };
+    struct frd_extent rest = *FRD_REST_OF(request);
+    rest.file += io->first_pool_file;
     spend(io, frd_device_cost_ns(device, rest.length, route));
 
     struct frd_moment end = frd_device_submit(device, now_ns(io), rest, route);
@@ -161,7 +158,7 @@ static void read_now(struct frd_io *io, struct frd_request *request)
     do {
         end = submit(io, request, FRD_ROUTE_OWN);
         sleep_until(io, end.time_ns);
-        frd_recorder_read(&io->recorder, &request->extent);
+        frd_recorder_read(&io->recorder, FRD_REST_OF(request));
     } while (!frd_request_absorb(io, request, end.result));
 }
 

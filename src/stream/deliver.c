@@ -79,6 +79,7 @@ static void retire(struct frd_stream *stream, const struct frd_request *request,
     if (request->source == FRD_SOURCE_READ ? !request->was_seen : waited == FRD_WAITED_YES)
         frd_stream_poll(stream);
     stream->window.reads--;
+    stream->quiet_reads -= request->is_quiet;
     frd_stream_tell(stream, FRD_EVENT_FINISH, request,
                     request->was_read_now || was_retried ? FRD_WAITED_YES : waited);
 }
@@ -158,6 +159,8 @@ FRD_HOT void release(struct frd_stream *stream, struct frd_request *request, enu
         return;
     if (!is_pooled)
         frd_request_return_buffer(io, request);
+    if (shape == FRD_GENERAL && io->turns != NULL)
+        frd_descriptors_release(io->turns, request->extent.file);
     frd_stream_free_request(stream, request);
 }
 
@@ -176,8 +179,8 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
     counts->bytes += block.length;
     if (shape == FRD_GENERAL) {
         counts->hits += request->source != FRD_SOURCE_READ;
-        counts->outstanding_sum += stream->window.reads - io->staged_reads +
-                                   (is_first && request->source != FRD_SOURCE_HIT);
+        counts->outstanding_sum += stream->window.reads - stream->quiet_reads - io->staged_reads +
+                                   (is_first && request->source == FRD_SOURCE_READ);
     }
 
     if (shape != FRD_DEMAND) {

@@ -133,12 +133,17 @@ static void read_now(struct frd_io *io, struct frd_request *request)
     frd_async_bypass(io, request);
 }
 
+/* In completion order, a read that was never started would never come up. */
+static bool is_on_demand(const struct frd_stream *stream)
+{
+    return stream->policy.limits.start == FRD_START_ON_DEMAND && !stream->io.keeps_finished;
+}
+
 static void launch(struct frd_stream *stream, struct frd_request *request)
 {
     struct frd_io *const io = &stream->io;
-    /* In completion order, a read that was never started would never come up. */
     const enum frd_start start = stream->policy.limits.start;
-    const bool on_demand = start == FRD_START_ON_DEMAND && !io->keeps_finished;
+    const bool on_demand = is_on_demand(stream);
 
     if (on_demand && request->landing != NULL) {
         frd_pages_publish(io, request);
@@ -162,6 +167,11 @@ static void start_front(struct frd_stream *stream)
     struct frd_counts *const counts = &io->recorder.counts;
     const uint64_t waits = counts->waits;
     const struct frd_extent *const accesses = stream->next - window->pending;
+    if (io->turns != NULL) {
+        if (!frd_descriptors_hold(io->turns, accesses->file, &io->error))
+            return;
+        frd_recorder_mark(&io->recorder);
+    }
     struct frd_request *const request = frd_stream_new_request(stream, accesses);
 
     uint32_t count = count_before_boundary(accesses, window->pending, limits->boundary_bytes);
@@ -177,8 +187,11 @@ static void start_front(struct frd_stream *stream)
     window->pending -= count;
     window->held += count;
     window->reads += !hit;
+    request->is_quiet = !hit && (request->source == FRD_SOURCE_JOIN || is_on_demand(stream) ||
+                                 io->backend->start == NULL);
+    stream->quiet_reads += request->is_quiet;
     counts->max_distance = frd_max(counts->max_distance, window->held);
-    counts->max_outstanding = frd_max(counts->max_outstanding, window->reads);
+    counts->max_outstanding = frd_max(counts->max_outstanding, window->reads - stream->quiet_reads);
     if (!io->keeps_finished)
         frd_stream_append(stream, request);
 

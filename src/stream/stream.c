@@ -80,7 +80,8 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
                             io->config->force.reads_before != UINT32_MAX;
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
-        is_scripted(&config->script) || policy->limits.reads < policy->limits.distance)
+        io->turns != NULL || is_scripted(&config->script) ||
+        policy->limits.reads < policy->limits.distance)
         stream->shape = FRD_GENERAL;
     else if (policy->limits.distance == 0)
         stream->shape = FRD_DEMAND;
@@ -127,6 +128,8 @@ static void drop(struct frd_stream *stream, struct frd_request *request)
     }
     if (is_current)
         stream->current = NULL;
+    if (io->turns != NULL)
+        frd_descriptors_release(io->turns, request->extent.file);
     frd_stream_free_request(stream, request);
 }
 
@@ -161,6 +164,7 @@ static void abandon(struct frd_stream *stream)
         }
     }
     stream->window = (struct frd_window){0};
+    stream->quiet_reads = 0;
 }
 
 static void reset(struct frd_stream *stream)
@@ -184,7 +188,7 @@ static void reset(struct frd_stream *stream)
 static void begin_next_scan(struct frd_stream *stream)
 {
     reset(stream);
-    frd_pattern_skip(stream->pattern, stream->allowance);
+    frd_pattern_skip(stream->pattern, stream->allowance, stream->watch);
     frd_recorder_mark(&stream->io.recorder);
     stream->next = stream->end;
     stream->allowance = full_allowance(&stream->config.script);

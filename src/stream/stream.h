@@ -87,6 +87,7 @@ struct frd_stream {
     bool counts_unseen;
     uint32_t unseen_reads;
 
+    uint32_t quiet_reads; /* of the outstanding ones, those that are not in flight */
     uint64_t since_reset;
     uint64_t since_scan_began;
 

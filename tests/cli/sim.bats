@@ -192,3 +192,9 @@ takes() {
         holds '.totals.elapsed_ns == null'
     done
 }
+
+@test "the rest of a short read is recorded at its own place and length" {
+    record foreread stream --backend sim --device short=1 --block-size 4 --count 1 --schedule log
+    [ "$(jq -r 'select(.event == "read") | "\(.offset)+\(.length)"' log | xargs)" = "0+4 2+2 3+1" ]
+    holds '.totals.reads == 3 and .totals.short_reads == 2 and (.totals.mean_read_bytes * 3 | round) == 7'
+}

@@ -132,7 +132,7 @@ TEST(an_index_scan_visits_a_page_once_for_each_row_that_is_out_of_order)
     const double clustered[] = {15, 0.9};
     struct frd_pattern pattern = tuned(&frd_pattern_index, clustered, 1000, MOST);
     const uint64_t length = frd_pattern_index.natural_length(&pattern);
-    frd_pattern_skip(&pattern, length * 9 / 10);
+    frd_pattern_skip(&pattern, length * 9 / 10, &(struct frd_watch){0});
     assert_in_range(pattern.cursor, 15000 * 85 / 100, 15000 * 95 / 100);
 }
 
@@ -152,7 +152,7 @@ TEST(no_pattern_depends_on_its_batches_or_leaves_its_region)
                 assert_in_range(whole[i].offset, 0, blocks - 1);
 
             struct frd_pattern skipping = pattern;
-            frd_pattern_skip(&skipping, count / 2);
+            frd_pattern_skip(&skipping, count / 2, &(struct frd_watch){0});
             assert_int_equal(collect(skipping, 64), count - count / 2);
             assert_int_equal(accesses[0].offset, whole[count / 2].offset);
         }

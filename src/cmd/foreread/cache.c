@@ -60,7 +60,7 @@ static int apply_to_all(const struct action *action, struct operands files)
             console_complain(&last);
             last = error;
         }
-        frd_file_close(&target.file);
+        frd_target_close(&target);
     }
     return console_finish(&last);
 }

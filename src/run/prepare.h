@@ -1,0 +1,14 @@
+/* The page cache of all of a run's files, before the clock starts. */
+#ifndef FRD_RUN_PREPARE_H
+#define FRD_RUN_PREPARE_H
+
+#include "run/result.h"
+#include "run/target.h"
+
+/* Checks what the files hold, and brings about the state that the spec asks for. */
+bool frd_prepare_cache(struct frd_result *result, const struct frd_targets *targets,
+                       const struct frd_watch *watch);
+
+void frd_measure_cache(struct frd_result *result, const struct frd_targets *targets);
+
+#endif
