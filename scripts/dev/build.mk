@@ -86,6 +86,25 @@ $(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
 test: all $(TEST_DISK) $(UNIT_TESTS)
 	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
+# ---- Fuzzing ----
+
+# Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in tests/fuzz/NAME/.
+FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_FOR ?= -runs=20000 -seed=1
+
+fuzz:
+	$(MAKE) CC=clang BUILD=build/fuzz SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS:%=fuzz-%)
+
+$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(LIBRARY)
+	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+.PRECIOUS: $(BUILD)/tests/fuzz/% $(BUILD)/%.o
+
+fuzz-%: $(BUILD)/tests/fuzz/%
+	@rm -rf $<.corpus && mkdir $<.corpus
+	@$< $(FUZZ_FOR) -timeout=20 -artifact_prefix=$<- $<.corpus tests/fuzz/$* 2>$<.log || \
+		{ tail -n 60 $<.log; exit 1; }
+	@echo "fuzz $*: $$(tail -n 1 $<.log)"
+
 # ---- Benchmarks ----
 
 BARE := $(BUILD)/scripts/bench/bare

@@ -16,6 +16,7 @@ for goal in "$@"; do
         packages="$packages python3 procps"
         ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
+    fuzz) packages="$packages clang libclang-rt-dev" ;;
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
     typecheck) packages="$packages clang" ;;
