@@ -61,12 +61,12 @@ static bool is_known(const struct frd_report *report, const struct frd_column *c
     return report->setup_ran[setup] || column->values[setup] != FRD_ABSENT;
 }
 
-static bool repeats_param(const struct frd_report *report, const struct frd_column *label,
-                          const struct frd_column *param)
+static bool label_agrees(const struct frd_report *report, const struct frd_column *label,
+                         const struct frd_column *param)
 {
     const struct frd_set *const texts = &report->results->texts;
     if (label->source != FRD_SOURCE_LABEL || param->source != FRD_SOURCE_PARAM ||
-        param->spellings != NULL || !frd_same_name(label->name, param->name))
+        param->spellings != NULL)
         return false;
 
     for (uint32_t setup = 0; setup < setup_count(report); setup++)
@@ -120,7 +120,8 @@ static void make_columns(struct frd_report *report)
     struct frd_column *const end = report->columns + report->column_count;
     for (struct frd_column *label = report->columns; label < end; label++)
         for (struct frd_column *param = report->columns; param < end; param++)
-            if (label->role != FRD_ROLE_MERGED && repeats_param(report, label, param))
+            if (label->role != FRD_ROLE_MERGED && frd_same_name(label->name, param->name) &&
+                label_agrees(report, label, param))
                 merge(report, label, param);
 }
 
@@ -136,6 +137,23 @@ static bool varies(const struct frd_report *report, struct frd_column *column, b
         seen = true;
     }
     return false;
+}
+
+/*
+ * A run that died left no params. Where a label of another name gave the distance in all that ran,
+ * as in d=0,4,16, it gives theirs too.
+ */
+static void recall_distance(struct frd_report *report, struct frd_column *distance)
+{
+    for (size_t i = 0; i < report->column_count; i++) {
+        struct frd_column *const label = &report->columns[i];
+        if (!label_agrees(report, label, distance) || !varies(report, label, true) ||
+            !varies(report, distance, true))
+            continue;
+        for (uint32_t setup = 0; setup < setup_count(report); setup++)
+            if (!is_known(report, distance, setup))
+                distance->values[setup] = label->values[setup];
+    }
 }
 
 /* Whether setups that agree in all of `leaders` always agree in `column`. */
@@ -177,16 +195,47 @@ static bool may_follow(const struct frd_column *column, const struct frd_column 
     return leader->source == FRD_SOURCE_SIDE || frd_same_name(column->name, leader->name);
 }
 
+/* A dead run's row would otherwise have nothing to say which cell it is. */
+static bool fills_in_for(const struct frd_report *report, const struct frd_column *column,
+                         const struct frd_column *leader)
+{
+    for (uint32_t setup = 0; setup < setup_count(report) && column->swept; setup++)
+        if (!is_known(report, leader, setup) && column->values[setup] != FRD_ABSENT)
+            return true;
+    return false;
+}
+
+static bool is_policy(const struct frd_column *column)
+{
+    return column->source == FRD_SOURCE_PARAM && strcmp(column->name, "policy") == 0;
+}
+
+/* Policies have different default distances, which nobody set out to compare. */
+static const struct frd_column *policy_behind(struct frd_report *report, struct frd_column *column)
+{
+    for (size_t i = 0; i < report->column_count && frd_column_is_distance(column) && !column->swept;
+         i++) {
+        const struct frd_column *const policy = &report->columns[i];
+        if (is_policy(policy) && policy->swept && is_fixed_by(report, column, &policy, 1))
+            return policy;
+    }
+    return NULL;
+}
+
 static enum frd_role role_of(struct frd_report *report, struct frd_column *column)
 {
     if (!varies(report, column, false))
         return FRD_ROLE_CONSTANT;
+    column->leader = policy_behind(report, column);
+    if (column->leader != NULL)
+        return FRD_ROLE_FOLLOWER;
 
     const struct frd_column *deliberate[FRD_FIELD_LIMIT];
     size_t deliberate_count = 0;
     for (size_t i = 0; i < report->dimension_count; i++) {
         const struct frd_column *const leader = report->dimensions[i];
-        if (may_follow(column, leader) && is_fixed_by(report, column, &leader, 1)) {
+        if (may_follow(column, leader) && !fills_in_for(report, column, leader) &&
+            is_fixed_by(report, column, &leader, 1)) {
             column->leader = leader;
             return FRD_ROLE_FOLLOWER;
         }
@@ -216,7 +265,7 @@ static void arrange(struct frd_report *report)
         if (column->source == FRD_SOURCE_SIDE)
             report->side = column;
         if (!frd_column_is_distance(report->axis) &&
-            (report->axis == NULL || rank_of(column) < RANK_MACHINE))
+            (report->axis == NULL || (rank_of(column) < RANK_MACHINE && !is_policy(report->axis))))
             report->axis = column;
     }
     move_last(report, report->axis);
@@ -233,6 +282,9 @@ void frd_report_find_dimensions(struct frd_report *report)
         report->setup_ran[results->runs[i].setup] |= results->runs[i].outcome == FRD_OUTCOME_OK;
 
     make_columns(report);
+    for (size_t i = 0; i < report->column_count && !report->out_of_memory; i++)
+        if (frd_column_is_distance(&report->columns[i]))
+            recall_distance(report, &report->columns[i]);
     for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
         for (size_t i = 0; i < report->column_count && !report->out_of_memory; i++) {
             struct frd_column *const column = &report->columns[i];

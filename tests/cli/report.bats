@@ -144,6 +144,30 @@ skip_without_gnuplot() {
     done
 }
 
+@test "a run that died without params is placed by its labels" {
+    local -r dead='.status = "failed" | .params = {} | .host = {}'
+    {
+        around '.labels.d = "0" | .params.distance = 0' 100
+        runs ".labels.d = \"4\" | $dead" 1
+        around '.labels.d = "16" | .params.distance = 16' 50
+    } >r
+    same "$(columns distance,status r)" "0,ok 4,failed 16,ok "
+    jq -c '.labels.d |= "x" + .' r >named
+    same "$(columns d,distance,status named)" "x0,0,ok x4,,failed x16,16,ok "
+}
+
+@test "swept policies are set against one another, whatever their default distances" {
+    for device in cloud nvme; do
+        for policy in fixed pg19; do
+            foreread stream --backend sim --policy $policy --device $device --pattern random \
+                --count 100 --json --label policy=$policy --label device=$device
+        done
+    done >r
+    same "$(dimensions r)" simulated,device,policy
+    same "$(columns policy,verdict r)" "fixed,baseline pg19, fixed,baseline pg19, "
+    says "distance follows policy: 0 for fixed; none for pg19" r
+}
+
 @test "hosts, kernels, and real and simulated runs are never pooled" {
     for change in '.host.name = "zeta"' '.host.kernel += "-new"' '.simulated = true'; do
         { around . 100 && around "$change" 10; } >r
