@@ -3,23 +3,42 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Its length in bytes, if a character that terminals obey or XML forbids starts here. */
-static size_t control_length(const char *text)
+/* Terminals obey these, or XML forbids them. */
+static bool is_control(const char *text)
 {
     const unsigned char *const bytes = (const unsigned char *)text;
     if (bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] < 0xa0)
-        return 2;
+        return true;
     if (bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe)
-        return 3;
+        return true;
     return bytes[0] < ' ' || bytes[0] == 0x7f;
 }
 
-/* Writes one byte or one control character, and returns what follows. */
+/* The bytes of the UTF-8 character that starts here, or 0. A file's name can hold anything. */
+static size_t character_length(const char *text)
+{
+    const unsigned char *const bytes = (const unsigned char *)text;
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+        return bytes[0] < 0x80;
+
+    const size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    for (size_t i = 1; i < length; i++)
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+    const int least = bytes[0] == 0xe0 ? 0xa0 : bytes[0] == 0xf0 ? 0x90 : 0x80;
+    const int most = bytes[0] == 0xed ? 0x9f : bytes[0] == 0xf4 ? 0x8f : 0xbf;
+    return bytes[1] >= least && bytes[1] <= most ? length : 0;
+}
+
+/* Writes one character, and returns what follows. */
 static const char *put_next(FILE *out, const char *text)
 {
-    const size_t control = control_length(text);
-    fputc(control > 0 ? '?' : *text, out);
-    return text + frd_max(control, 1);
+    const size_t length = character_length(text);
+    if (length == 0 || is_control(text))
+        fputc('?', out);
+    else
+        fwrite(text, 1, length, out);
+    return text + frd_max(length, 1);
 }
 
 void frd_put_plain(FILE *out, const char *text, size_t length)
@@ -91,4 +110,9 @@ size_t frd_text_width(const char *text, size_t length)
     for (size_t i = 0; i < length; i++)
         width += ((unsigned char)text[i] & 0xc0) != 0x80;
     return width;
+}
+
+size_t frd_width_of(const char *text)
+{
+    return frd_text_width(text, strlen(text));
 }

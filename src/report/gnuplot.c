@@ -95,6 +95,8 @@ static void put_body(const struct frd_plot *plot, FILE *out, const char *svg)
             svg += strspn(svg, "_");
         } else if (starts_with(svg, "<title>") || starts_with(svg, "<desc>")) {
             svg = after(after(svg, "</"), ">");
+        } else if (starts_with(svg, "<g ") && starts_with(after(svg, ">"), "\n</g>\n")) {
+            svg = after(svg, "</g>\n"); /* gnuplot writes hundreds of empty groups */
         } else if (starts_with(svg, " id=") || starts_with(svg, "href='#")) {
             const int length = *svg == ' ' ? 5 : 7;
             fprintf(out, "%.*sp%u", length, svg, plot->gnuplot->picture_count);

@@ -45,16 +45,6 @@ static const char style[] =
     ".figures .key { text-align: left }\n"
     ".figures .enough { font-weight: 700 }\n";
 
-static void put_list(FILE *out, const struct frd_set *sentences, const char *class)
-{
-    if (sentences->count == 0)
-        return;
-    fprintf(out, "<ul class=\"%s\">\n", class);
-    for (uint32_t i = 0; i < sentences->count; i++)
-        frd_page_element(out, "li", frd_set_get(sentences, i));
-    fputs("</ul>\n", out);
-}
-
 static void put_time_plots(FILE *out, struct frd_report *report, struct frd_gnuplot *gnuplot)
 {
     const struct frd_series *series[FRD_PLOT_STYLES];
@@ -212,15 +202,12 @@ static void put_pictures(FILE *out, struct frd_report *report, struct frd_gnuplo
 {
     if (gnuplot->trouble.status == FRD_OK)
         put_time_plots(out, report, gnuplot);
-    put_list(out, &report->advice, "advice");
+    frd_page_list(out, &report->advice, "advice");
     if (report->baseline_name != NULL)
         put_matrix(out, report);
     if (gnuplot->trouble.status == FRD_OK)
         put_histograms(out, report, gnuplot);
-    if (gnuplot->trouble.status != FRD_OK)
-        frd_page_element(
-            out, "p class=\"notice\"",
-            FRD_REPORT_TEXT(report, "Plots are missing: %s", gnuplot->trouble.message));
+    frd_page_trouble(out, &gnuplot->trouble);
 }
 
 void frd_report_html(FILE *out, struct frd_report *report, struct frd_error *no_plots)
@@ -229,8 +216,8 @@ void frd_report_html(FILE *out, struct frd_report *report, struct frd_error *no_
     frd_gnuplot_find(&gnuplot);
 
     frd_page_begin(out, report->options.title, style);
-    put_list(out, &report->setting, "quiet");
-    put_list(out, &report->findings, "findings");
+    frd_page_list(out, &report->setting, "quiet");
+    frd_page_list(out, &report->findings, "findings");
     if (report->footnotes.count > 0)
         fputs("<p class=\"notice\">Some runs drew warnings or have no result: see the "
               "<a href=\"#notes\">notes</a>.</p>\n",
@@ -238,8 +225,8 @@ void frd_report_html(FILE *out, struct frd_report *report, struct frd_error *no_
     put_pictures(out, report, &gnuplot);
     put_table(out, report);
     fputs("<h2 id=\"notes\">Notes</h2>\n", out);
-    put_list(out, &report->footnotes, "footnotes");
-    put_list(out, &report->method, "quiet");
+    frd_page_list(out, &report->footnotes, "footnotes");
+    frd_page_list(out, &report->method, "quiet");
     frd_page_end(out);
     frd_error_merge(no_plots, &gnuplot.trouble);
 }

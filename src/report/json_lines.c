@@ -1,9 +1,11 @@
-/* A file of records, one on each line. */
+/* A file with a record, or a schedule's heading or event, on each line. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/input.h"
 #include "report/json_record.h"
+#include "report/json_schedule.h"
 #include "report/skim.h"
 
 enum {
@@ -20,9 +22,10 @@ struct line {
 
 struct reader {
     FILE *file;
-    const char *side;
-    size_t start, end;    /* of the unread part of `buffer` */
-    struct frd_set known; /* setups, as skimmed */
+    const char *name, *side;
+    struct frd_schedule *schedule; /* that this file's events belong to */
+    size_t start, end;             /* of the unread part of `buffer` */
+    struct frd_set known;          /* setups, as skimmed */
     size_t known_bytes;
     uint32_t setups[REMEMBERED_LIMIT]; /* by number in `known` */
     char buffer[LINE_LIMIT_BYTES + 1], setup[LINE_LIMIT_BYTES + 1], run[LINE_LIMIT_BYTES + 1];
@@ -38,7 +41,8 @@ static bool next_line(struct reader *reader, struct line *line, struct frd_error
         memmove(reader->buffer, reader->buffer + reader->start, reader->end);
         reader->start = 0;
         if (reader->end == LINE_LIMIT_BYTES)
-            return FRD_FAIL(error, FRD_INVALID, "longer than %d MiB, so not a result record",
+            return FRD_FAIL(error, FRD_INVALID,
+                            "longer than %d MiB, so not a result record or an event",
                             LINE_LIMIT_BYTES >> 20);
         reader->end +=
             fread(reader->buffer + reader->end, 1, LINE_LIMIT_BYTES - reader->end, reader->file);
@@ -69,7 +73,8 @@ static json_t *parse(const char *text, size_t length, json_error_t *trouble)
     return json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, trouble);
 }
 
-static const char *likely_cause(const struct line *line, const json_error_t *trouble)
+static const char *likely_cause(const struct reader *reader, const struct line *line,
+                                const json_error_t *trouble)
 {
     if (line->length >= 2 && (!memcmp(line->text, "\xff\xfe", 2) ||
                               !memcmp(line->text, "\xfe\xff", 2) || line->text[1] == '\0'))
@@ -81,7 +86,11 @@ static const char *likely_cause(const struct line *line, const json_error_t *tro
     if (json_error_code(trouble) == json_error_end_of_input_expected ||
         (line->ended && line->length <= 2))
         return "; each record needs one line of its own, as from 'jq -c'";
-    return line->ended ? "" : "; the last line is torn, so rerun the sweep or delete the line";
+    if (line->ended)
+        return "";
+    return reader->schedule != NULL
+               ? "; the last line is torn, so delete it"
+               : "; the last line is torn, so rerun the sweep or delete the line";
 }
 
 static void remember(struct reader *reader, const struct frd_skim *skim, uint32_t setup)
@@ -94,11 +103,49 @@ static void remember(struct reader *reader, const struct frd_skim *skim, uint32_
     reader->known_bytes += skim->setup_length;
 }
 
+static void refuse(const struct reader *reader, const struct line *line, json_error_t *trouble,
+                   struct frd_error *error)
+{
+    for (char *c = trouble->text; *c != '\0'; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    frd_error_set(error, FRD_INVALID, "not JSON: %s%s", trouble->text,
+                  likely_cause(reader, line, trouble));
+}
+
+/* Whatever is not a result among results. */
+static void take_of_schedule(struct frd_input *input, struct reader *reader, json_t *json,
+                             struct frd_error *error)
+{
+    struct frd_entry entry;
+    if (frd_is_heading(json) ? input->results.run_count > 0
+                             : json_object_get(json, "schema") != NULL)
+        frd_error_set(error, FRD_INVALID,
+                      "schedules and results cannot be mixed; report on each kind by itself");
+    else if (frd_is_heading(json))
+        reader->schedule = frd_heading_take(&input->schedules, json, reader->name, error);
+    else if (!frd_is_event(json))
+        frd_error_set(error, FRD_INVALID,
+                      "not a schedule's event, which is an object with an event and a time_ns");
+    else if (reader->schedule == NULL)
+        frd_error_set(error, FRD_INVALID,
+                      "an event without its schedule's first line, which starts {\"schedule\": 1");
+    else if (frd_entry_read(&entry, json, error))
+        frd_schedule_take(reader->schedule, &entry, error);
+}
+
 /* Jansson reads all of the first record of each setup, and of any line that skimming gives up on.
  */
-static void take_line(struct frd_results *results, struct reader *reader, const struct line *line,
+static void take_line(struct frd_input *input, struct reader *reader, const struct line *line,
                       struct frd_error *error)
 {
+    struct frd_entry entry;
+    if (reader->schedule != NULL && frd_entry_skim(&entry, line->text, line->length)) {
+        frd_schedule_take(reader->schedule, &entry, error);
+        return;
+    }
+
+    struct frd_results *const results = &input->results;
     struct frd_skim skim = {.setup = reader->setup, .run = reader->run};
     const bool skimmed = frd_skim(&skim, line->text, line->length);
     uint32_t number;
@@ -108,35 +155,31 @@ static void take_line(struct frd_results *results, struct reader *reader, const 
     json_error_t trouble;
     json_t *const record = known ? parse(skim.run, skim.run_length, &trouble)
                                  : parse(line->text, line->length, &trouble);
-    if (record == NULL) {
-        for (char *c = trouble.text; *c != '\0'; c++)
-            if ((unsigned char)*c < ' ')
-                *c = '?';
-        frd_error_set(error, FRD_INVALID, "not JSON: %s%s", trouble.text,
-                      likely_cause(line, &trouble));
-        return;
-    }
-
     const uint32_t *const setup = known ? &reader->setups[number] : NULL;
-    if (frd_results_take(results, record, reader->side, setup, error) && skimmed && !known)
+    if (record == NULL)
+        refuse(reader, line, &trouble, error);
+    else if (input->schedules.count > 0 || frd_is_heading(record) || frd_is_event(record))
+        take_of_schedule(input, reader, record, error);
+    else if (frd_results_take(results, record, reader->side, setup, error) && skimmed && !known)
         remember(reader, &skim, results->runs[results->run_count - 1].setup);
     json_decref(record);
 }
 
-bool frd_results_read(struct frd_results *results, FILE *file, const char *name, const char *side,
-                      struct frd_error *error)
+bool frd_input_read(struct frd_input *input, FILE *file, const char *name, const char *side,
+                    struct frd_error *error)
 {
     struct reader *const reader = calloc(1, sizeof *reader);
     if (reader == NULL)
         return FRD_FAIL(error, FRD_FAILED, "out of memory");
     reader->file = file;
+    reader->name = name;
     reader->side = side;
 
     struct frd_error cause = {0};
     size_t number = 1;
     for (struct line line; next_line(reader, &line, &cause); number++) {
         if (line.length > 0)
-            take_line(results, reader, &line, &cause);
+            take_line(input, reader, &line, &cause);
         if (cause.status != FRD_OK)
             break;
     }
@@ -147,6 +190,6 @@ bool frd_results_read(struct frd_results *results, FILE *file, const char *name,
 
     frd_set_free(&reader->known);
     free(reader);
-    results->input_count++;
+    input->results.input_count++;
     return error->status == FRD_OK;
 }

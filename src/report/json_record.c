@@ -33,9 +33,8 @@ static const char *keep(struct intake *intake, const char *text)
     return frd_set_get(texts, frd_set_add_text(texts, text != NULL ? text : ""));
 }
 
-static uint32_t value_of(struct intake *intake, const json_t *json)
+uint32_t frd_json_spell(struct frd_set *texts, const json_t *json)
 {
-    struct frd_set *const texts = &intake->results->texts;
     if (json_is_null(json))
         return frd_set_add_text(texts, "none");
     if (json_is_boolean(json))
@@ -53,8 +52,7 @@ static uint32_t value_of(struct intake *intake, const json_t *json)
 
     char *const dump = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
     const uint32_t value = dump != NULL ? frd_set_add_text(texts, dump) : FRD_ABSENT;
-    if (dump == NULL)
-        run_out(intake);
+    texts->failed |= dump == NULL;
     free(dump);
     return value;
 }
@@ -86,7 +84,7 @@ static void take_fact(struct intake *intake, enum frd_source source, const char 
                       const json_t *json)
 {
     if (json != NULL && !json_is_null(json))
-        set_field(intake, source, name, value_of(intake, json));
+        set_field(intake, source, name, frd_json_spell(&intake->results->texts, json));
 }
 
 static void take_members(struct intake *intake, enum frd_source source, json_t *object)
@@ -97,7 +95,8 @@ static void take_members(struct intake *intake, enum frd_source source, json_t *
             strcmp(name, "seed") == 0 ||
             (source == FRD_SOURCE_LABEL && (!strcmp(name, "repeat") || !strcmp(name, "sweep")));
         if (!tells_repeats_apart)
-            set_field(intake, source, name, value_of(intake, json_object_iter_value(at)));
+            set_field(intake, source, name,
+                      frd_json_spell(&intake->results->texts, json_object_iter_value(at)));
     }
 }
 

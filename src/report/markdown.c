@@ -3,7 +3,7 @@
 #include "report/formats.h"
 #include "report/table.h"
 
-static void put_list(FILE *out, const struct frd_set *sentences)
+void frd_markdown_list(FILE *out, const struct frd_set *sentences)
 {
     fputs(sentences->count > 0 ? "\n" : "", out);
     for (uint32_t i = 0; i < sentences->count; i++) {
@@ -39,7 +39,7 @@ void frd_report_markdown(FILE *out, const struct frd_report *report)
     fputs("## ", out);
     frd_put_markdown(out, report->options.title);
     fputc('\n', out);
-    put_list(out, &report->setting);
+    frd_markdown_list(out, &report->setting);
 
     fputc('\n', out);
     put_row(out, report, NULL);
@@ -52,9 +52,9 @@ void frd_report_markdown(FILE *out, const struct frd_report *report)
     for (size_t i = 0; i < report->cell_count; i++)
         put_row(out, report, &report->cells[i]);
 
-    put_list(out, &report->findings);
-    put_list(out, &report->advice);
+    frd_markdown_list(out, &report->findings);
+    frd_markdown_list(out, &report->advice);
     fputs("\n### Notes\n", out);
-    put_list(out, &report->footnotes);
-    put_list(out, &report->method);
+    frd_markdown_list(out, &report->footnotes);
+    frd_markdown_list(out, &report->method);
 }

@@ -36,6 +36,25 @@ void frd_page_element(FILE *out, const char *tag, const char *text)
     fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+void frd_page_list(FILE *out, const struct frd_set *sentences, const char *class)
+{
+    if (sentences->count == 0)
+        return;
+    fprintf(out, "<ul class=\"%s\">\n", class);
+    for (uint32_t i = 0; i < sentences->count; i++)
+        frd_page_element(out, "li", frd_set_get(sentences, i));
+    fputs("</ul>\n", out);
+}
+
+void frd_page_trouble(FILE *out, const struct frd_error *trouble)
+{
+    if (trouble->status == FRD_OK)
+        return;
+    fputs("<p class=\"notice\">Plots are missing: ", out);
+    frd_put_xml(out, trouble->message);
+    fputs("</p>\n", out);
+}
+
 void frd_page_begin(FILE *out, const char *title, const char *style)
 {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

@@ -4,95 +4,29 @@
 #include <string.h>
 
 #include "report/escape.h"
+#include "report/frame.h"
 #include "report/stages.h"
 #include "report/table.h"
 
-/* In pixels. Margins are ours, because gnuplot's own guesses leave a long legend no room. */
 enum {
-    CHARACTER = 7,
-    KEY_ROW = 18,
-    KEY_SAMPLE = 56,
-    LEFT = 62,
-    RIGHT = 16,
-    TOP = 30,
-    AXIS = 54,
+    LEFT_PX = 62
 };
 
-struct frame {
-    int width, height; /* of the whole picture */
-    int key_rows;
-    size_t key_width; /* in characters */
-};
-
-static size_t width_of(const char *text)
-{
-    return frd_text_width(text, strlen(text));
-}
-
-static struct frame make_frame(int width, int plot_height, const char *const *names, size_t count)
-{
-    struct frame frame = {.width = width, .key_width = (size_t)(width - KEY_SAMPLE) / CHARACTER};
-    size_t widest = 0;
-    for (size_t i = 0; i < count; i++)
-        widest = frd_max(widest, width_of(names[i]));
-
-    const size_t columns = (size_t)(width - RIGHT) / (frd_max(widest, 4) * CHARACTER + KEY_SAMPLE);
-    frame.key_rows = widest == 0 ? 0 : (int)frd_divide_up(count, frd_max(columns, 1));
-    frame.height = TOP + plot_height + AXIS + frame.key_rows * KEY_ROW + 4;
-    return frame;
-}
-
-static void put_frame(struct frd_plot *plot, struct frame frame, const char *x_name,
+static void put_frame(struct frd_plot *plot, struct frd_frame frame, const char *x_name,
                       const char *y_name)
 {
     const double width = frame.width, height = frame.height;
-    const double key_top = frame.key_rows * KEY_ROW + 4;
+    const double key_top = frame.key_rows * FRD_FRAME_KEY_ROW_PX + 4;
     fprintf(plot->script,
             "set lmargin at screen %f\nset rmargin at screen %f\n"
             "set tmargin at screen %f\nset bmargin at screen %f\n",
-            LEFT / width, 1 - RIGHT / width, 1 - TOP / height, (key_top + AXIS) / height);
+            LEFT_PX / width, 1 - FRD_FRAME_RIGHT_PX / width, 1 - FRD_FRAME_TOP_PX / height,
+            (key_top + FRD_FRAME_AXIS_PX) / height);
     fprintf(plot->script, "set label %s at graph 0.5, screen %f center textcolor rgb '#444b53'\n",
             frd_plot_text(plot, x_name, frame.key_width).quoted, (key_top + 16) / height);
     fprintf(plot->script, "set label %s at screen %f, screen %f textcolor rgb '#444b53'\n",
             frd_plot_text(plot, y_name, FRD_PLOT_TEXT_WIDTH).quoted, 4 / width, 1 - 11 / height);
     fputs("unset key\n", plot->script);
-}
-
-/* The legend is made of labels, so that it is laid out as make_frame expects. */
-static void put_key(struct frd_plot *plot, struct frame frame, const char *const *names,
-                    size_t count)
-{
-    if (frame.key_rows == 0)
-        return;
-    const size_t columns = frd_divide_up(count, (size_t)frame.key_rows);
-    size_t widest = 0;
-    for (size_t i = 0; i < count; i++)
-        widest = frd_max(widest, width_of(names[i]));
-    const double step = (double)(frd_min(widest, frame.key_width) * CHARACTER + KEY_SAMPLE);
-    const double left = fmax(4, (frame.width - step * (double)columns) / 2 + RIGHT);
-
-    for (size_t i = 0; i < count; i++) {
-        const size_t row = i / columns;
-        const double x = left + step * (double)(i % columns);
-        const double y = (frame.key_rows - (double)row - 0.4) * KEY_ROW / frame.height;
-        fprintf(plot->script, "set arrow from screen %f, %f to screen %f, %f nohead ls %zu\n",
-                x / frame.width, y, (x + 24) / frame.width, y, i + 1);
-        fprintf(plot->script, "set label '' at screen %f, screen %f point ls %zu\n",
-                (x + 12) / frame.width, y, i + 1);
-        fprintf(plot->script, "set label %s at screen %f, screen %f\n",
-                frd_plot_text(plot, names[i], frame.key_width).quoted, (x + 30) / frame.width, y);
-    }
-}
-
-/* Without the zeros that a table's three digits need. */
-static void put_time_tic(FILE *script, char axis, double ns, double position)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    for (; unit + 1 < FRD_COUNT_OF(units) && ns >= 999.5; unit++)
-        ns /= 1000;
-    fprintf(script, "set %ctics add ('%g %s' %.17g)\n", axis, ns, ns > 0 ? units[unit] : "",
-            position);
 }
 
 /* From zero, unless that would flatten the fast cells into one line. */
@@ -105,7 +39,7 @@ static bool put_time_scale(FILE *script, double least, double most)
         const double step = decade * (most / decade > 30 ? 5 : most / decade > 12 ? 2.5 : 1);
         fprintf(script, "set yrange [0:%.17g]\nset ytics ('' 0)\n", most * 1.05);
         for (int i = 0; i * step <= most * 1.05; i++)
-            put_time_tic(script, 'y', i * step, i * step);
+            frd_put_time_tic(script, 'y', i * step, i * step);
         return false;
     }
 
@@ -114,8 +48,8 @@ static bool put_time_scale(FILE *script, double least, double most)
             least / 1.15, most * 1.15, decade / 10);
     for (int i = 0; decade * pow(10, i) <= most * 1.15; i++)
         for (size_t s = 0; s < (most > 2000 * least ? 1 : FRD_COUNT_OF(steps)); s++)
-            put_time_tic(script, 'y', decade * pow(10, i) * steps[s],
-                         decade * pow(10, i) * steps[s]);
+            frd_put_time_tic(script, 'y', decade * pow(10, i) * steps[s],
+                             decade * pow(10, i) * steps[s]);
     return true;
 }
 
@@ -123,10 +57,10 @@ static bool put_time_scale(FILE *script, double least, double most)
 static void put_axis(struct frd_plot *plot, const struct frd_report *report, int width_px)
 {
     const size_t count = report->position_count;
-    const size_t room = (size_t)(width_px - LEFT - RIGHT) / CHARACTER;
+    const size_t room = (size_t)(width_px - LEFT_PX - FRD_FRAME_RIGHT_PX) / FRD_FRAME_CHARACTER_PX;
     size_t widest = 1;
     for (size_t i = 0; i < count; i++)
-        widest = frd_max(widest, width_of(frd_report_position(report, i)));
+        widest = frd_max(widest, frd_width_of(frd_report_position(report, i)));
 
     const size_t stride = frd_divide_up(count * (frd_min(widest, 5) + 1), room);
     fprintf(plot->script, "set xrange [-0.5:%zu.5]\nset xtics ('' -1)\n", count - 1);
@@ -166,7 +100,9 @@ static void name_series(struct frd_report *report, const struct frd_series *cons
 {
     bool fit = true;
     for (size_t i = 0; i < count; i++)
-        fit &= (int)width_of(series[i]->name) * CHARACTER + KEY_SAMPLE <= width_px;
+        fit &=
+            (int)frd_width_of(series[i]->name) * FRD_FRAME_CHARACTER_PX + FRD_FRAME_KEY_SAMPLE_PX <=
+            width_px;
     for (size_t i = 0; i < count; i++) {
         names[i] = fit ? series[i]->name : "";
         for (size_t d = 0; d < report->dimension_count && !fit; d++)
@@ -182,7 +118,7 @@ bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *r
 {
     const char *names[FRD_PLOT_STYLES] = {0};
     name_series(report, series, count, width_px, names);
-    const struct frame frame = make_frame(width_px, 200 + width_px / 6, names, count);
+    const struct frd_frame frame = frd_frame_make(width_px, 200 + width_px / 6, names, count);
     struct frd_plot plot;
     if (!frd_plot_begin(&plot, gnuplot, frame.width, frame.height))
         return false;
@@ -202,7 +138,7 @@ bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *r
                         frd_report_measure(report), logarithmic ? ", log scale" : "");
     put_frame(&plot, frame, report->axis != NULL ? report->axis->name : "", y_name);
     put_axis(&plot, report, width_px);
-    put_key(&plot, frame, names, count);
+    frd_frame_key(&plot, frame, names, count, true);
 
     fputs("set errorbars 0.6\nunset pointintervalbox\nplot ", plot.script);
     for (size_t s = 0; s < count; s++)
@@ -272,7 +208,7 @@ static void put_bucket_scale(FILE *script, const struct frd_report *report)
     fprintf(script, "set xrange [%d:%u]\nset xtics ('' -9)\n", (int)first - 1, last + 2);
     fputs("set yrange [0:100]\nset ytics 25\nset format y '%g%%'\n", script);
     for (int decade = 0; decade < 20; decade += 1 + (int)(last - first) / 20)
-        put_time_tic(script, 'x', pow(10, decade), log2(pow(10, decade)) + 1);
+        frd_put_time_tic(script, 'x', pow(10, decade), log2(pow(10, decade)) + 1);
 }
 
 bool frd_plot_histograms(FILE *out, struct frd_gnuplot *gnuplot, const struct frd_report *report,
@@ -290,13 +226,15 @@ bool frd_plot_histograms(FILE *out, struct frd_gnuplot *gnuplot, const struct fr
             seen++ * (wanted - 1) >= count * (available - 1))
             names[count++] = frd_report_position(report, series->cells[i]->position);
 
-    const struct frame frame = make_frame(width_px, 140, names, count);
+    const struct frd_frame frame = frd_frame_make(width_px, 140, names, count);
     struct frd_plot plot;
     if (!frd_plot_begin(&plot, gnuplot, frame.width, frame.height))
         return false;
-    put_frame(&plot, frame, "time of one read", "share of reads");
+    put_frame(&plot, frame,
+              report->is_simulated ? "SIMULATED time of one read" : "time of one read",
+              "share of reads");
     put_bucket_scale(plot.script, report);
-    put_key(&plot, frame, names, count);
+    frd_frame_key(&plot, frame, names, count, true);
     for (size_t i = 0; i < count; i++) {
         fprintf(plot.script, "$h%zu << END\n", i);
         for (size_t b = 0; b < FRD_BUCKETS; b++)

@@ -10,6 +10,8 @@
 #ifndef FRD_REPORT_REPORT_H
 #define FRD_REPORT_REPORT_H
 
+#include <stdio.h>
+
 #include "report/results.h"
 #include "report/stats.h"
 

@@ -2,8 +2,6 @@
 #ifndef FRD_REPORT_RESULTS_H
 #define FRD_REPORT_RESULTS_H
 
-#include <stdio.h>
-
 #include "base/error.h"
 #include "report/store.h"
 
@@ -75,10 +73,6 @@ struct frd_results {
     uint32_t input_count;
     bool time_limited; /* some run had --time */
 };
-
-/* Adds a file's records. `side` is "before" or "after" in a comparison, and otherwise NULL. */
-bool frd_results_read(struct frd_results *results, FILE *file, const char *name, const char *side,
-                      struct frd_error *error);
 
 uint32_t frd_results_value(const struct frd_results *results, uint32_t setup, uint32_t field);
 

@@ -36,6 +36,15 @@ struct frd_shown frd_show_time(double ns)
     return isnan(ns) ? word("-") : shown;
 }
 
+struct frd_shown frd_show_round_time(double ns)
+{
+    struct frd_shown shown;
+    double scale;
+    const char *const unit = unit_for(ns, &scale);
+    snprintf(shown.text, sizeof shown.text, "%g %s", ns / scale, unit);
+    return ns > 0 ? shown : word("0");
+}
+
 static struct frd_shown show_interval(struct frd_estimate time)
 {
     struct frd_shown shown;

@@ -32,6 +32,10 @@ const char *frd_cell_status(const struct frd_cell *cell);
 const char *frd_cell_verdict(const struct frd_cell *cell);
 
 struct frd_shown frd_show_time(double ns);
+
+/* Without the zeros that a table's three digits need. */
+struct frd_shown frd_show_round_time(double ns);
+
 struct frd_shown frd_show_ratio(double ratio);
 struct frd_shown frd_show_ratio_interval(struct frd_estimate ratio);
 

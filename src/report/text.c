@@ -7,7 +7,6 @@
 
 enum {
     PROSE_WIDTH = 72,
-    MAIL_WIDTH = 78,
     KEY_WIDTH_LIMIT = 12, /* a longer value gets a line of its own */
 };
 
@@ -17,12 +16,7 @@ struct layout {
     int widths[FRD_FIGURE_COUNT]; /* with the gap before it; 0: not shown */
 };
 
-static size_t width_of(const char *text)
-{
-    return frd_text_width(text, strlen(text));
-}
-
-static void put_paragraph(FILE *out, const char *text)
+void frd_text_paragraph(FILE *out, const char *text)
 {
     size_t column = 0;
     for (bool fresh = true; *text != '\0'; fresh = false) {
@@ -39,11 +33,11 @@ static void put_paragraph(FILE *out, const char *text)
     fputc('\n', out);
 }
 
-static void put_section(FILE *out, const struct frd_set *sentences)
+void frd_text_section(FILE *out, const struct frd_set *sentences)
 {
     fputs(sentences->count > 0 ? "\n" : "", out);
     for (uint32_t i = 0; i < sentences->count; i++)
-        put_paragraph(out, frd_set_get(sentences, i));
+        frd_text_paragraph(out, frd_set_get(sentences, i));
 }
 
 static const char *key_of(const struct frd_report *report, const struct layout *layout,
@@ -71,10 +65,10 @@ static struct layout lay_out(const struct frd_report *report)
     size_t marks_width = 0, total = 0;
     if (report->dimension_count > 0) {
         layout.key = report->dimensions[report->dimension_count - 1];
-        layout.key_width = frd_min(width_of(layout.key->name), KEY_WIDTH_LIMIT);
+        layout.key_width = frd_min(frd_width_of(layout.key->name), KEY_WIDTH_LIMIT);
     }
     for (size_t i = 0; i < report->cell_count; i++) {
-        const size_t width = width_of(key_of(report, &layout, &report->cells[i]));
+        const size_t width = frd_width_of(key_of(report, &layout, &report->cells[i]));
         const size_t marks = strlen(report->cells[i].marks);
         if (width <= KEY_WIDTH_LIMIT)
             layout.key_width = frd_max(layout.key_width, width);
@@ -95,7 +89,7 @@ static struct layout lay_out(const struct frd_report *report)
 
     /* Gaps are doubled while there is room. */
     total += layout.key_width + marks_width;
-    for (size_t figure = FRD_FIGURE_COUNT; figure-- > 0 && total < MAIL_WIDTH;) {
+    for (size_t figure = FRD_FIGURE_COUNT; figure-- > 0 && total < FRD_MAIL_WIDTH;) {
         if (layout.widths[figure] > 0) {
             layout.widths[figure]++;
             total++;
@@ -108,8 +102,8 @@ static struct layout lay_out(const struct frd_report *report)
 static void put_row(FILE *out, const struct layout *layout, const char *key,
                     const struct frd_cell *cell)
 {
-    const bool fits = width_of(key) <= layout->key_width;
-    fprintf(out, "%*s", fits ? (int)(layout->key_width - width_of(key)) : 0, "");
+    const bool fits = frd_width_of(key) <= layout->key_width;
+    fprintf(out, "%*s", fits ? (int)(layout->key_width - frd_width_of(key)) : 0, "");
     frd_put_plain(out, key, strlen(key));
     if (!fits)
         fprintf(out, "\n%*s", (int)layout->key_width, "");
@@ -131,21 +125,21 @@ void frd_report_text(FILE *out, struct frd_report *report)
     const struct layout layout = lay_out(report);
     const char *group = "";
 
-    put_paragraph(out, report->options.title);
-    put_section(out, &report->setting);
+    frd_text_paragraph(out, report->options.title);
+    frd_text_section(out, &report->setting);
     fputc('\n', out);
     put_row(out, &layout, layout.key != NULL ? layout.key->name : "", NULL);
     for (size_t i = 0; i < report->cell_count; i++) {
         const char *const name = frd_report_name(report, &report->cells[i], layout.key);
         if (strcmp(name, group) != 0) {
             fputs(i > 0 ? "\n" : "", out);
-            put_paragraph(out, name[0] != '\0' ? name : "(the rest)");
+            frd_text_paragraph(out, name[0] != '\0' ? name : "(the rest)");
         }
         group = name;
         put_row(out, &layout, key_of(report, &layout, &report->cells[i]), &report->cells[i]);
     }
-    put_section(out, &report->findings);
-    put_section(out, &report->advice);
-    put_section(out, &report->footnotes);
-    put_section(out, &report->method);
+    frd_text_section(out, &report->findings);
+    frd_text_section(out, &report->advice);
+    frd_text_section(out, &report->footnotes);
+    frd_text_section(out, &report->method);
 }

@@ -9,6 +9,8 @@
 #include "cmd/console.h"
 #include "cmd/foreread/commands.h"
 #include "report/formats.h"
+#include "report/input.h"
+#include "report/schedule_formats.h"
 
 enum format {
     TEXT,
@@ -26,7 +28,7 @@ struct invocation {
     size_t baseline_count;
     enum format format;
     bool compare;
-    struct frd_error error;
+    struct frd_error error, no_plots;
 };
 
 enum {
@@ -137,18 +139,19 @@ static bool settle_mode(struct invocation *invocation, struct operands files)
     return invocation->compare || are_distinct(files, error);
 }
 
-static bool read_file(struct frd_results *results, const char *path, const char *side,
+static bool read_file(struct frd_input *input, const char *path, const char *side,
                       struct frd_error *error)
 {
 #ifdef FRD_HAVE_JANSSON
     const bool piped = strcmp(path, "-") == 0;
     const char *const name = piped ? "standard input" : path;
-    const size_t known = results->run_count;
+    const size_t known = input->results.run_count + input->schedules.count;
     FILE *const file = piped ? stdin : fopen(path, "re");
     if (file == NULL)
         return FRD_FAIL(error, FRD_INVALID, "%s: %s", path, strerror(errno));
 
-    if (frd_results_read(results, file, name, side, error) && results->run_count == known) {
+    if (frd_input_read(input, file, name, side, error) &&
+        input->results.run_count + input->schedules.count == known) {
         if (side != NULL)
             frd_error_set(error, FRD_INVALID, "%s holds no records", name);
         else
@@ -158,16 +161,16 @@ static bool read_file(struct frd_results *results, const char *path, const char 
         fclose(file);
     return error->status == FRD_OK;
 #else
-    (void)results, (void)path, (void)side;
+    (void)input, (void)path, (void)side;
     return FRD_FAIL(error, FRD_IMPOSSIBLE,
                     "report needs Jansson to read JSON, and this foreread was built without it; "
                     "install libjansson-dev ('make setup' does) and run make again");
 #endif
 }
 
-static void write_report(struct frd_report *report, enum format format, struct frd_error *error)
+static void write_report(struct frd_report *report, struct invocation *invocation)
 {
-    struct frd_error no_plots = {0};
+    const enum format format = invocation->format;
     if (format == TEXT)
         frd_report_text(stdout, report);
     else if (format == MARKDOWN)
@@ -175,18 +178,15 @@ static void write_report(struct frd_report *report, enum format format, struct f
     else if (format == CSV)
         frd_report_csv(stdout, report);
     else if (format == HTML)
-        frd_report_html(stdout, report, &no_plots);
+        frd_report_html(stdout, report, &invocation->no_plots);
     else
-        frd_report_svg(stdout, report, error);
-
-    if (no_plots.status != FRD_OK)
-        console_warn("the page has its tables, but plots are missing: %s", no_plots.message);
+        frd_report_svg(stdout, report, &invocation->error);
 }
 
-static void report_on(struct invocation *invocation, struct operands files)
+static void report_on_results(struct invocation *invocation, struct frd_results *results,
+                              struct operands files)
 {
     struct frd_error *const error = &invocation->error;
-    struct frd_results results = {0};
     struct frd_report report = {0};
     char title[2 * FRD_PATH_BYTES + 64];
 
@@ -199,17 +199,57 @@ static void report_on(struct invocation *invocation, struct operands files)
     struct frd_report_options options = invocation->options;
     options.title = options.title != NULL ? options.title : title;
 
-    for (size_t i = 0; i < files.count && error->status == FRD_OK; i++) {
-        const char *const side = i == 0 ? "before" : "after";
-        read_file(&results, files.each[i], invocation->compare ? side : NULL, error);
-    }
-    if (error->status == FRD_OK && frd_report_build(&report, &results, &options, error)) {
-        write_report(&report, invocation->format, error);
+    if (frd_report_build(&report, results, &options, error)) {
+        write_report(&report, invocation);
         frd_report_gate(&report, error);
     }
-
     frd_report_free(&report);
-    frd_results_free(&results);
+}
+
+static void report_on_schedules(struct invocation *invocation, struct frd_schedules *schedules)
+{
+    const enum format format = invocation->format;
+    if (invocation->baseline_count > 0 || !isnan(invocation->options.slower_percent)) {
+        frd_error_set(
+            &invocation->error, FRD_INVALID,
+            "%s is a schedule, and --baseline and --fail-slower need results, as from --json",
+            schedules->each[0]->name);
+        return;
+    }
+    if (!frd_schedules_describe(schedules, invocation->options.title, &invocation->error))
+        return;
+
+    if (format == TEXT)
+        frd_schedules_text(stdout, schedules);
+    else if (format == MARKDOWN)
+        frd_schedules_markdown(stdout, schedules);
+    else if (format == CSV)
+        frd_schedules_csv(stdout, schedules);
+    else if (format == HTML)
+        frd_schedules_html(stdout, schedules, &invocation->no_plots);
+    else
+        frd_schedules_svg(stdout, schedules, &invocation->error);
+}
+
+static void report_on(struct invocation *invocation, struct operands files)
+{
+    struct frd_error *const error = &invocation->error;
+    struct frd_input input = {0};
+
+    for (size_t i = 0; i < files.count && error->status == FRD_OK; i++) {
+        const char *const side = i == 0 ? "before" : "after";
+        read_file(&input, files.each[i], invocation->compare ? side : NULL, error);
+    }
+    if (error->status == FRD_OK && input.schedules.count > 0)
+        report_on_schedules(invocation, &input.schedules);
+    else if (error->status == FRD_OK)
+        report_on_results(invocation, &input.results, files);
+    if (invocation->no_plots.status != FRD_OK)
+        console_warn("the page has its tables, but plots are missing: %s",
+                     invocation->no_plots.message);
+
+    frd_schedules_free(&input.schedules);
+    frd_results_free(&input.results);
 }
 
 int report_main(int argc, char **argv)
@@ -217,12 +257,15 @@ int report_main(int argc, char **argv)
     struct invocation invocation = {.options.slower_percent = NAN};
     const struct command command = {
         .usage = "foreread report [OPTION]... RESULTS...\n"
-                 "       foreread report [OPTION]... --compare BEFORE AFTER",
+                 "       foreread report [OPTION]... --compare BEFORE AFTER\n"
+                 "       foreread report [OPTION]... SCHEDULE...",
         .about = "Groups the records that --json prints by what differs between them, and gives\n"
                  "each cell's median time, its 95% interval, and its time relative to a baseline.\n"
                  "An interval takes 5 runs. Several files are merged, unless they are compared.\n"
                  "Hosts, kernels, and real and simulated runs are never pooled. A file named -\n"
-                 "is standard input.",
+                 "is standard input.\n"
+                 "\n"
+                 "Files from --schedule give distance, reads in flight and stalls over time.",
         .epilogue =
             "Exit status: 0 reported, 1 --fail-slower found a regression, 2 bad input,\n"
             "3 --fail-slower cannot judge a cell, or a library or tool is missing.\n"
@@ -231,7 +274,8 @@ int report_main(int argc, char **argv)
             "  foreread report sweep.jsonl\n"
             "  foreread report --baseline backend=pread --format html sweep.jsonl >sweep.html\n"
             "  foreread report lab1.jsonl lab2.jsonl lab3.jsonl\n"
-            "  foreread report --fail-slower 10 before.jsonl after.jsonl",
+            "  foreread report --fail-slower 10 before.jsonl after.jsonl\n"
+            "  foreread report --format svg pg18.schedule pg19.schedule >both.svg",
         .flags = flags,
         .flag_count = FRD_COUNT_OF(flags),
         .take = take,

@@ -1,0 +1,30 @@
+/* What all pictures share: room for a legend, the legend, and marks on an axis of time. */
+#ifndef FRD_REPORT_FRAME_H
+#define FRD_REPORT_FRAME_H
+
+#include "report/gnuplot.h"
+
+/* Margins are ours, because gnuplot's own guesses leave a long legend no room. */
+enum {
+    FRD_FRAME_CHARACTER_PX = 7,
+    FRD_FRAME_KEY_ROW_PX = 18,
+    FRD_FRAME_KEY_SAMPLE_PX = 56,
+    FRD_FRAME_RIGHT_PX = 16,
+    FRD_FRAME_TOP_PX = 30,
+    FRD_FRAME_AXIS_PX = 54,
+};
+
+struct frd_frame {
+    int width, height; /* of the whole picture */
+    int key_rows;
+    size_t key_width; /* in characters */
+};
+
+struct frd_frame frd_frame_make(int width, int plot_height, const char *const *names, size_t count);
+
+void frd_frame_key(struct frd_plot *plot, struct frd_frame frame, const char *const *names,
+                   size_t count, bool with_markers);
+
+void frd_put_time_tic(FILE *script, char axis, double ns, double position);
+
+#endif
