@@ -12,7 +12,7 @@ enum {
 
 bool frd_is_heading(const json_t *line)
 {
-    return json_is_number(json_object_get(line, "schedule")) && !json_object_get(line, "schema");
+    return json_object_get(line, "schedule") != NULL && !json_object_get(line, "schema");
 }
 
 bool frd_is_event(const json_t *line)
@@ -36,6 +36,8 @@ static bool take_param(struct frd_set *params, const char *name, const json_t *j
 static bool check_heading(const json_t *heading, struct frd_error *error)
 {
     const double format = json_number_value(json_object_get(heading, "schedule"));
+    if (!json_is_number(json_object_get(heading, "schedule")))
+        return FRD_FAIL(error, FRD_INVALID, "schedule is not a number");
     if (format != FORMAT)
         return FRD_FAIL(error, FRD_INVALID,
                         "the schedule has format %g, and this foreread reads format %d%s", format,

@@ -37,6 +37,17 @@ struct frd_schedule *frd_schedules_add(struct frd_schedules *schedules, const ch
     return schedule;
 }
 
+/* Passing over a misspelt one would quietly change the counts. */
+static bool is_known(const char *event)
+{
+    static const char *const events[] = {"hit",      "read",  "done",  "wait",  "hint",
+                                         "distance", "reset", "pause", "resume"};
+    for (size_t i = 0; i < FRD_COUNT_OF(events); i++)
+        if (strcmp(event, events[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool check(const struct frd_entry *entry, struct frd_error *error)
 {
     static const uint64_t limits[FRD_ENTRY_FIELD_COUNT] = {
@@ -47,6 +58,10 @@ static bool check(const struct frd_entry *entry, struct frd_error *error)
         UINT32_MAX,
         UINT32_MAX,
     };
+    if (!is_known(entry->event))
+        return FRD_FAIL(
+            error, FRD_INVALID,
+            "the event is not hint, read, done, wait, hit, distance, reset, pause or resume");
     for (size_t i = 0; i < FRD_ENTRY_FIELD_COUNT; i++) {
         const bool needed = i == FRD_ENTRY_DURATION ? strcmp(entry->event, "wait") == 0
                                                     : i < FRD_ENTRY_LEVELS || !entry->by_helper;

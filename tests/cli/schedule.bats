@@ -72,6 +72,17 @@ print("|".join(filter(None, map(str.strip, tree.parse(sys.stdin.buffer).getroot(
     done
 }
 
+@test "resets, pauses and prefetch threads are read as they are written" {
+    foreread stream --backend sim --policy pg19 --count 300 --pause-every 20 --reset-every 70 \
+        --schedule s >/dev/null
+    mkfile data 1M
+    prefetch-threads data 8 50 --cache keep --schedule threads &>/dev/null
+    for file in s threads; do
+        same "$(slices $file | jq 'map(.reads) | add')" \
+            "$(jq -s 'map(select(.event == "read" and (.helper | not))) | length' $file)"
+    done
+}
+
 @test "means are over time and clients, in whatever order the clients' lines come" {
     {
         heading
@@ -196,6 +207,8 @@ print("|".join(filter(None, map(str.strip, tree.parse(sys.stdin.buffer).getroot(
     refused "line 3: client is beyond the limit of 1023" <(sed '3s/"client": 0/"client": 1024/' pg19)
     refused "line 3: the event has no held" <(sed '3s/"held"/"x"/' pg19)
     refused "line 3: not a schedule's event" <(sed '3s/.*/[]/' pg19)
+    refused "line 3: the event is not hint, read," <(sed '3s/"read"/"Read"/' pg19)
+    refused "line 1: schedule is not a number" <(sed '1s/: 1,/: "1",/' pg19)
     refused "time_ns is beyond the limit" <(heading && event 1e30 0 hit null 1 1 1)
     refused "line 1: an event without its schedule's first line" pg18 <(tail -n +2 pg19)
     refused "format 2, and this foreread reads format 1; upgrade it" <(sed '1s/: 1,/: 2,/' pg19)
