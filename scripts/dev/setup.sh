@@ -14,6 +14,7 @@ for goal in "$@"; do
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
         packages="$packages busybox libnss-wrapper"
         packages="$packages python3 procps"
+        packages="$packages fio sqlite3"
         ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;

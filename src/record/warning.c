@@ -21,6 +21,13 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_MOSTLY_REPEATS] = "mostly_repeats",
         [FRD_WARN_SHORT_RUN] = "short_run",
         [FRD_WARN_FILES_REOPENED] = "files_reopened",
+        [FRD_WARN_FILES_MISSING] = "files_missing",
+        [FRD_WARN_FILES_LEFT_OUT] = "files_left_out",
+        [FRD_WARN_FILES_UNNAMED] = "files_unnamed",
+        [FRD_WARN_READS_SHORTENED] = "reads_shortened",
+        [FRD_WARN_READS_PAST_END] = "reads_past_end",
+        [FRD_WARN_POSITION_GUESSED] = "position_guessed",
+        [FRD_WARN_LINES_SKIPPED] = "lines_skipped",
         [FRD_WARN_FILE_CHANGED] = "file_changed",
         [FRD_WARN_RHYTHM_BROKEN] = "rhythm_broken",
     };

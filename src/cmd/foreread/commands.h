@@ -6,6 +6,7 @@ int mkfile_main(int argc, char **argv);
 int cache_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int stream_main(int argc, char **argv);
+int replay_main(int argc, char **argv);
 int suite_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 

@@ -14,6 +14,7 @@ static const struct {
     {"cache", "show, evict or warm a file's pages in the cache", cache_main},
     {"doctor", "try what works here, and say what to do about the rest", doctor_main},
     {"stream", "try adaptive read-ahead policies, on a file or in virtual time", stream_main},
+    {"replay", "make the reads that strace, fio or a CSV file recorded", replay_main},
     {"suite", "check a policy against scenarios, and compare it with another", suite_main},
     {"report", "turn result records into tables and plots, or compare two sets", report_main},
 };

@@ -1,0 +1,304 @@
+#!/usr/bin/env bats
+# foreread replay, on what real fio and strace write, and on traces as people save them.
+# shellcheck disable=SC2154 # $stderr is set by bats's `run`
+
+load ../support/common
+
+# planned TRACE OPTION...: its reads as "FILE:OFFSET+LENGTH ...", with files numbered from 0.
+planned() {
+    foreread replay "$@" --backend sim --schedule plan.jsonl >plan.out 2>plan.err || cat plan.err
+    jq -r 'select(.event == "read") | "\(.file // 0):\(.offset)+\(.length)"' plan.jsonl | xargs
+}
+
+# plans READS TRACE OPTION...
+plans() {
+    local got
+    got=$(planned "${@:2}")
+    [ "$got" = "$1" ] || fail "$2 gave: $got"
+}
+
+# refuses MESSAGE OPTION...: the trace on standard input.
+refuses() {
+    cat >bad
+    record -2 foreread replay bad --backend sim "${@:2}"
+    contains "$(field .error)" "$1"
+}
+
+warning() {
+    field ".warnings[] | select(.code == \"$1\") | .message"
+}
+
+@test "a log that fio wrote replays fio's reads in fio's order" {
+    mkfile data 4M
+    strace -f -qq -s0 -P "$PWD/data" -e trace=pread64 -o fio.calls fio --name=job --filename=data \
+        --rw=randrw --bsrange=4k-32k --ioengine=psync --write_iolog=fio.log >fio.out
+    sed -En 's/.*pread64\(.*, ([0-9]+), ([0-9]+)\).*/read \2 \1/p' fio.calls >expected
+    [ "$(wc -l <expected)" -gt 50 ]
+    cp data before
+
+    calls data foreread replay fio.log | diff expected -
+    record foreread replay fio.log
+    holds ".trace | .format == \"fio\" and .writes == $(grep -c ' write ' fio.log) and .writes > 0"
+    cmp data before
+}
+
+@test "an strace of sqlite3's indexed query replays its reads in order, hinted ahead" {
+    sqlite3 app.db "CREATE TABLE t(k, v); CREATE INDEX i ON t(k);
+        WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n WHERE x < 4000)
+        INSERT INTO t SELECT x * x * x % 4001, randomblob(900) FROM n"
+    strace -o app.trace sqlite3 app.db 'SELECT sum(length(hex(v))) FROM t WHERE k < 300' >rows
+    strace -o only.trace -s0 -P "$PWD/app.db" -e trace=pread64 \
+        sqlite3 app.db 'SELECT sum(length(hex(v))) FROM t WHERE k < 300' >rows
+    sed -En 's/^pread64\(.*, ([0-9]+)\) += ([1-9][0-9]*)$/read \1 \2/p' only.trace >expected
+    [ "$(wc -l <expected)" -gt 200 ]
+
+    calls app.db foreread replay app.trace --only app.db --distance 16 >made
+    grep ^read made | diff expected -
+    [ "$(head -n 16 made | grep -c ^hint)" -eq 16 ]
+
+    # The libraries that it loaded are mapped, and that does not stop a cold run.
+    record foreread replay app.trace
+    holds '.trace | .files > 1 and .skipped_lines == 0 and .unnamed_reads == 0'
+}
+
+@test "positions, threads, forks and odd names are followed under any of strace's options" {
+    mkdir data
+    local options sum
+    for options in "" "-y -ttt -T" "-yy -tt -r -i -n -s0" "-r -xx -y -qq" "-t -X raw -s 300" "-C -v"; do
+        # shellcheck disable=SC2086 # several words
+        sum=$(strace -f $options -o trace /usr/bin/python3 -IS "$ROOT/tests/support/traced.py")
+        record foreread replay trace --only data --checksum --cache keep
+        holds ".totals.checksum == \"$sum\""
+        holds '.trace | .files == 3 and .guessed_reads + .unnamed_reads + .skipped_lines == 0'
+    done
+
+    sum=$(strace -f -tt /usr/bin/python3 -IS "$ROOT/tests/support/traced.py" 2>trace)
+    grep -q '^\[pid' trace
+    record foreread replay - --only data --checksum --cache keep < <(cat trace)
+    holds ".totals.checksum == \"$sum\" and .trace.skipped_lines == 0"
+}
+
+@test "split calls are joined, and a child that runs early gets its own parent's descriptors" {
+    cat >trace <<'END'
+1 open("/a", O_RDONLY) = 3
+1 fork() = 2
+2 close(3) = 0
+2 open("/b", O_RDONLY) = 3
+1 vfork( <unfinished ...>
+2 vfork( <unfinished ...>
+4 read(3, ""..., 10) = 10
+5 read(3,  <unfinished ...>
+4 read(3, 0x7f, 10) = -1 EIO (Input/output error)
+4 read(3, 0x7f, 10) = ? ERESTARTSYS (To be restarted if SA_RESTART is set)
+4 --- SIGALRM {si_signo=SIGALRM} ---
+5 <... read resumed>""..., 99) = 20
+1 <... vfork resumed>) = 5
+2 <... vfork resumed>) = 4
+2 read(3, ""..., 1) = 1
+1 clone(child_stack=0x1, flags=CLONE_VM|CLONE_FILES) = 6
+1 close(3 <unfinished ...>
+6 open("/b", O_RDONLY|O_CLOEXEC) = 3
+1 <... close resumed>) = 0
+1 read(3, ""..., 2) = 2
+1 execve("/x", ["x"], 0x1) = 0
+1 read(3, ""..., 2) = 2
+END
+    plans "0:0+10 1:0+20 0:10+1 0:0+2" trace
+    contains "$(cat plan.err)" "trace:22: descriptor 3: 1 read was left out"
+}
+
+@test "a trace that begins with files open, or is cut short, says what it does not know" {
+    cat >trace <<'END'
+pread64(3</a>, ""..., 8, 64) = 8
+read(3</a>, ""..., 8) = 8
+lseek(3</a>, 0, SEEK_CUR) = 508
+read(3</a>, ""..., 8) = 8
+read(4, ""..., 8) = 8
+pread64(3</a>, ""..., 8, 6
+END
+    plans "0:64+8 0:0+8 0:508+8" trace
+    record foreread replay trace --backend sim
+    contains "$(warning position_guessed)" "trace:2: /a: 1 read was placed by a guess"
+    contains "$(warning files_unnamed)" "strace -y"
+    contains "$(warning lines_skipped)" "trace:6:"
+    refuses "strace -y" <<<'pread64(3, ""..., 8, 64) = 8'
+}
+
+@test "every format reads the same however it was saved" {
+    printf 'fio version 2 iolog\n/a add\n/a open\n/a read 8192 100\n/b read 0 7\n' >v2
+    printf 'fio version 3 iolog\n1 /a read 8192 100\n2 /b write 0 9\n3 /b read 0 7\n' >v3
+    printf 'pread64(3</a>, "", 100, 8192) = 100\nopen("/b", 0) = 4\nread(4, "", 9) = 7\n' >calls
+    printf 'file,offset,length\n/a,8192,100\n/b,0,7\n' >table
+    local trace edit
+    for trace in v2 v3 calls table; do
+        for edit in '' 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/$/ \t /' 's/^/\n/; s/$/\n/'; do
+            sed "$edit" "$trace" | head -c -1 >saved
+            plans "0:8192+100 1:0+7" saved
+        done
+    done
+}
+
+@test "CSV dialects read alike" {
+    local table
+    for table in \
+        '/a,8192,100\n/b,0,7' \
+        '# reads\n/a,0x2000,100,0.5\n/b,0,7,0.6' \
+        'file;offset;length;time\n/a;8192;100;0,5\n;;;\n/b;0;7;0,6' \
+        '\tfile\toffset\tlength\n0\t/a\t8192\t100\n1\t/b\t0\t7' \
+        '"file","offset","length"\n"/a, ""x""","8192","100"\n"/b" , 0 , 7,' \
+        'Reads of Monday,,\n\nLength,FILE,Offset (bytes)\n100,/a,8K\n7,/b,0.0' \
+        'sep=;\npath;size;length;offset;op\n/a;1;100;8192;R\n/a;1;1;1;Write\n/b;1;7;0;read' \
+        'file,offset,length\n/a,8192,100\nfile,offset,length\n/b,0,7'; do
+        printf '%b\n' "$table" >saved
+        plans "0:8192+100 1:0+7" saved
+    done
+}
+
+@test "what cannot be read is refused with its line" {
+    refuses "bad:4: offset: '-1' is negative" <<<$'file,offset,length\n/a,0,1\n\n/a,-1,1'
+    refuses "bad:2: offset: '512.000' is ambiguous" <<<$'file;offset;length\n/a;512.000;1'
+    refuses "bad:2: offset: '1.23457E+11' is" <<<$'file,offset,length\n/a,1.23457E+11,1'
+    refuses "bad:2: there are more fields" <<<$'file,offset,length\n/a,4,096,1'
+    refuses "bad:2: a row needs" <<<$'file,offset,length\n/a,4'
+    refuses "bad:2: a quote is not closed" <<<$'file,offset,length\n"/a,4,1'
+    refuses "bad:2: no header above" <<<$'name,count,where\n/a,4096,0'
+    refuses "bad:1: two columns" <<<$'file,offset,length,offset\n/a,0,1,2'
+    refuses "bad:2: the operation 'x'" <<<$'file,offset,length,op\n/a,0,1,x'
+    refuses "bad:2: time: cannot read 'noon'" --gaps <<<$'file,offset,length,time\n/a,0,1,noon'
+    refuses "bad:1: this read has no time" --gaps <<<'/a,0,1'
+    refuses "bad:2: cannot read '1x 2'" <<<$'fio version 2 iolog\n/a read 1x 2'
+    refuses "bad:2: expected FILE" <<<$'fio version 2 iolog\n/a raed 1 2'
+    refuses "bad:2: in version 3" <<<$'fio version 3 iolog\n/a read 1 2'
+    refuses "bad:1: this is version 4" <<<'fio version 4 iolog'
+    refuses "bad:1: a log starts with" --format fio <<<'/a,0,1'
+    refuses "bad:1: cannot read 'x' as an offset" <<<'pread64(3</a>, "", 1, x) = 1'
+    refuses "bad:1: this is not the start of" <<<'Dear diary'
+    refuses "bad: is empty" </dev/null
+    refuses "writes are never replayed" <<<$'fio version 2 iolog\n/a write 1 2'
+    refuses "UTF-16" < <(iconv -t UTF-16 <<<'/a,0,1')
+    refuses "write OLD=NEW" --map /a <<<'/a,0,1'
+    refuses "is the trace" --schedule ./bad <<<'/a,0,1'
+}
+
+@test "the limits are stated when they are passed" {
+    refuses "bad:2: the line is too long; the limit is 65536" < <(printf '/a,0,1\n%65537s\n' x)
+    refuses "bad:1: a read of 1073741825 bytes is too long; the limit is 1 GiB" <<<'/a,0,1073741825'
+    refuses "bad:1: the file's name is too long" < <(printf '/%04096d,0,1\n' 0)
+    refuses "the limit is 100,000 processes" < <(seq -f '1 fork() = %.0f' 2 100001)
+    # shellcheck disable=SC2046 # one word for each
+    refuses "the limit is 64" $(seq -f --only=/%.0f 65) <<<'/a,0,1'
+}
+
+@test "--map takes whole components and the longest match, and --only takes either name" {
+    mkdir new deep
+    mkfile new/a 8K
+    mkfile deep/b 8K
+    printf '%s\n' /srv/db/a,0,10 /srv//db/./sub/b,5,10 /srv/db2/a,0,1 >trace
+    local maps=(--map /srv/db/sub=deep --map /srv/db/=new)
+
+    record foreread replay trace "${maps[@]}" --checksum
+    holds ".totals.checksum == \"$({ head -c 10 new/a && head -c 15 deep/b | tail -c 10; } | crc32)\""
+    contains "$(warning files_missing)" "trace:3: /srv/db2/a: No such file"
+    holds '.params | .map == ["/srv/db/sub=deep", "/srv/db/=new"] and .gaps == false'
+
+    record foreread replay trace "${maps[@]}" --only /srv/db --only /none
+    holds '.trace | .reads == 2 and .filtered_reads == 1 and .missing_reads == 0'
+    contains "$(warning option_ignored)" "--only /none matches no file"
+    record foreread replay trace "${maps[@]}" --only deep
+    holds '.trace.reads == 1 and .params.only == ["deep"]'
+
+    record -2 foreread replay trace --map /srv/db/sub=deep
+    contains "$stderr" "most of the data is missing"
+    record -2 foreread replay trace --only /srv/d
+    contains "$stderr" "names such as /srv/db/a"
+}
+
+@test "reads past the end are shortened, and two names are one file" {
+    mkfile data 8K
+    ln data link
+    printf '%s\n' data,0,10 link,8000,4096 ./data,8192,1 data,5,0 >trace
+    [ "$(calls data foreread replay trace)" = $'read 0 10\nread 8000 192' ]
+    record foreread replay trace
+    holds '.trace | .files == 1 and .shortened_reads == 1 and .past_end_reads == 1'
+    contains "$(warning reads_shortened)" "trace:2:"
+    contains "$(warning reads_past_end)" "trace:3:"
+}
+
+@test "whatever is not a stored file is left out, and never opened" {
+    mkfile data 8K
+    mkfifo fifo
+    mkdir folder
+    ln -s /proc/version disguised
+    printf '%s,0,10\n' fifo folder /dev/zero /proc/version disguised /sys/kernel/notes \
+        /dev/stdin data >trace
+    record strace -o opened -e trace=%file foreread replay trace <data
+    holds '.trace.special_reads == 7 and .totals.accesses == 1'
+    contains "$(warning files_left_out)" "fifo: 7 reads were left out"
+    run -1 grep -E '^open.*(fifo|folder|zero|/version|disguised|notes|stdin)"' opened
+}
+
+@test "a block device is read, to its own end" {
+    mkfile image 1M
+    local device
+    device=$(losetup -r -f --show image) || skip "a loop device needs root"
+    run --separate-stderr foreread replay - --cache keep --checksum --json <<<"$device,1048000,4096"
+    losetup -d "$device"
+    holds ".totals.checksum == \"$(tail -c 576 image | crc32)\" and .trace.shortened_reads == 1"
+}
+
+@test "every backend and policy delivers the same bytes from several files" {
+    skip_unless_all_backends_run
+    mkfile a 1M
+    mkfile b 1M
+    local i way sum
+    for i in {1..40}; do
+        echo "$([ $((i % 3)) = 0 ] && echo a || echo b),$((i * 37 % 250 * 4096)),8192"
+    done >trace
+    sum=$(while IFS=, read -r name offset length; do
+        dd if="$name" iflag=skip_bytes skip="$offset" bs="$length" count=1 status=none
+    done <trace | crc32)
+    for way in "${READING_WAYS[@]}" "--policy pg18" "--policy pg19 --backend io_uring"; do
+        # shellcheck disable=SC2086 # several words
+        record foreread replay trace $way --distance 8 --checksum
+        holds ".totals.checksum == \"$sum\""
+    done
+}
+
+@test "--gaps keeps each format's times" {
+    local trace
+    for trace in \
+        'fio version 2 iolog\n/a wait 9 0\n/a read 0 1\n/a wait 1000000 0\n/a wait 500000 0\n/a read 9 1' \
+        'fio version 3 iolog\n500000 /a read 0 1\nfio version 3 iolog\n1500000 /a read 9 1' \
+        'file,offset,length,time\n/a,0,1,1798190935.25\n/a,9,1,1798190936.75' \
+        'file;offset;length;Time (ms)\n/a;0;1;0,5\n/a;9;1;1500,5' \
+        '23:59:59.000000 read(3</a>, "", 1) = 1\n00:00:00.500000 read(3</a>, "", 1) = 1' \
+        '7 1798190935.0 read(3</a>, "", 1) = 1\n7 1798190936.5 read(3</a>, "", 1) = 1' \
+        '  9.0 read(3</a>, "", 1) = 1\n  1.0 getpid() = 7\n  0.5 read(3</a>, "", 1) = 1'; do
+        printf '%b\n' "$trace" >saved
+        record foreread replay saved --backend sim --device latency=1ms --gaps
+        holds '.trace.span_ns == 1500000000 and .totals.elapsed_ns == 1501000000'
+    done
+    record foreread replay saved --backend sim --device latency=1ms
+    holds '.totals.elapsed_ns == 2000000'
+}
+
+@test "more files than descriptors replay" {
+    local i
+    for i in {1..200}; do
+        echo "file $i" >"f$i"
+    done
+    printf '%s,0,6\n' f* f* >trace
+    record prlimit --nofile=64:64 foreread replay trace --distance 8 --checksum --cache keep
+    holds ".trace.files == 200 and .totals.checksum == \"$(head -qc 6 f[0-9]* f[0-9]* | crc32)\""
+    contains "$(warning files_reopened)" "ulimit"
+}
+
+@test "ten million timed reads take at most 32 bytes each" {
+    skip_if_sanitized "use memory of their own"
+    mkfile data 1M
+    { echo "fio version 3 iolog" && yes "7 data read 4096 4096" | head -n 10000000; } |
+        /usr/bin/time -o peak -f %M foreread replay - --gaps --count 1000 --json >record.json
+    output=$(cat record.json)
+    holds '.trace.reads == 10000000 and .totals.accesses == 1000'
+    [ "$(($(cat peak) * 1024))" -le 320000000 ]
+}
