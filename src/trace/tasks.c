@@ -1,5 +1,6 @@
 #include "trace/tasks.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -47,6 +48,7 @@ static void remove_at(struct frd_numbered *list, uint32_t place)
 static void drop_descriptor(struct frd_tasks *tasks, struct frd_numbered *table, uint32_t place)
 {
     struct frd_open_file *const file = table->entries[place].item;
+    assert(file != NULL);
     remove_at(table, place);
     tasks->descriptor_count--;
     if (--file->references == 0)

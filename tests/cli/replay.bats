@@ -47,9 +47,11 @@ warning() {
         WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n WHERE x < 4000)
         INSERT INTO t SELECT x * x * x % 4001, randomblob(900) FROM n"
     strace -o app.trace sqlite3 app.db 'SELECT sum(length(hex(v))) FROM t WHERE k < 300' >rows
-    strace -o only.trace -s0 -P "$PWD/app.db" -e trace=pread64 \
+    strace -o only.trace -s0 -P "$PWD/app.db" -e trace=read,pread64 \
         sqlite3 app.db 'SELECT sum(length(hex(v))) FROM t WHERE k < 300' >rows
-    sed -En 's/^pread64\(.*, ([0-9]+)\) += ([1-9][0-9]*)$/read \1 \2/p' only.trace >expected
+    # The one plain read is the shell's look at the start of the file.
+    sed -En 's/^read\(.* = ([1-9][0-9]*)$/read 0 \1/p
+        s/^pread64\(.*, ([0-9]+)\) += ([1-9][0-9]*)$/read \1 \2/p' only.trace >expected
     [ "$(wc -l <expected)" -gt 200 ]
 
     calls app.db foreread replay app.trace --only app.db --distance 16 >made
