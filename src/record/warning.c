@@ -30,6 +30,8 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_LINES_SKIPPED] = "lines_skipped",
         [FRD_WARN_FILE_CHANGED] = "file_changed",
         [FRD_WARN_RHYTHM_BROKEN] = "rhythm_broken",
+        [FRD_WARN_ARITHMETIC_IGNORED] = "arithmetic_ignored",
+        [FRD_WARN_RAMP_UNFINISHED] = "ramp_unfinished",
     };
     return codes[warning];
 }
