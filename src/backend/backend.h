@@ -61,6 +61,7 @@ struct frd_backend_config {
     uint32_t buffer_bytes; /* holds the longest read */
     uint32_t alignment;    /* of direct reads; 0 for buffered ones */
     struct frd_force force;
+    uint32_t force_every;                  /* io_uring flags every Nth read as well; 0 for none */
     const struct frd_device_model *device; /* for sim */
     uint64_t seed;
     void *shared; /* from open_shared */

@@ -42,6 +42,16 @@ void frd_descriptors_close(struct frd_descriptors *descriptors)
     free(descriptors->uses);
 }
 
+bool frd_descriptors_reopen(struct frd_descriptors *descriptors, uint32_t file,
+                            struct frd_error *error)
+{
+    frd_file_close(&descriptors->files[file]);
+    if (open_one(descriptors, file, error))
+        return true;
+    error->status = FRD_FAILED; /* it could be opened before the run */
+    return false;
+}
+
 bool frd_descriptors_hold(struct frd_descriptors *descriptors, uint32_t file,
                           struct frd_error *error)
 {
@@ -58,10 +68,7 @@ bool frd_descriptors_hold(struct frd_descriptors *descriptors, uint32_t file,
         frd_file_close(&descriptors->files[*place]);
         *place = file;
         descriptors->reopenings++;
-        if (open_one(descriptors, file, error))
-            return true;
-        error->status = FRD_FAILED; /* it could be opened before the run */
-        return false;
+        return frd_descriptors_reopen(descriptors, file, error);
     }
     return FRD_FAIL(error, FRD_IMPOSSIBLE,
                     "the look-ahead spans more than the %" PRIu32

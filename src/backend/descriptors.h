@@ -21,6 +21,10 @@ struct frd_descriptors {
 bool frd_descriptors_open(struct frd_descriptors *descriptors, struct frd_error *error);
 void frd_descriptors_close(struct frd_descriptors *descriptors);
 
+/* Opens a file afresh in the middle of a run. */
+bool frd_descriptors_reopen(struct frd_descriptors *descriptors, uint32_t file,
+                            struct frd_error *error);
+
 /* Where files take turns: keeps one open until it is released. */
 bool frd_descriptors_hold(struct frd_descriptors *descriptors, uint32_t file,
                           struct frd_error *error);

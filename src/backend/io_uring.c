@@ -17,6 +17,7 @@ struct ring {
     struct io_uring uring;
     bool is_set_up;
     bool polled;
+    uint32_t until_forced; /* 0: never */
 };
 
 static bool unavailable(struct frd_io *io, const char *step, int cause)
@@ -144,6 +145,7 @@ static bool open_ring(struct frd_io *io)
     if (ring == NULL)
         return false;
     ring->polled = config->options->sqpoll;
+    ring->until_forced = config->force_every;
 
     /* A polling thread may report a read before it frees the read's entry, so leave it room. */
     const uint32_t entries =
@@ -176,7 +178,12 @@ static void prepare(struct frd_io *io, struct io_uring_sqe *entry, struct frd_re
     const struct frd_transfer transfer = frd_request_transfer(io, request);
     const uint32_t file = request->extent.file;
     const int fd = io->ring.registered_files ? (int)file : io->files[file].fd;
-    const bool async = frd_request_is_forced(io, request);
+    struct ring *const ring = io->state;
+    bool async = frd_request_is_forced(io, request);
+    if (FRD_UNLIKELY(ring->until_forced != 0) && --ring->until_forced == 0) {
+        ring->until_forced = io->config->force_every;
+        async = true;
+    }
 
     if (transfer.vectors != NULL)
         io_uring_prep_readv(entry, fd, transfer.vectors, transfer.vector_count, transfer.offset);

@@ -100,16 +100,28 @@ static void begin_message(void)
     fprintf(stderr, "%s: ", command_name);
 }
 
-void console_warn(const char *format, ...)
+FRD_PRINTF(2, 0) static void remark(const char *kind, const char *format, va_list arguments)
 {
     begin_message();
-    fputs("warning: ", stderr);
+    fprintf(stderr, "%s: ", kind);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
 
+void console_note(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    remark("note", format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+}
+
+void console_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    remark("warning", format, arguments);
+    va_end(arguments);
 }
 
 void console_complain(const struct frd_error *error)

@@ -11,6 +11,7 @@ void console_start(const char *name);
 const struct frd_watch *console_watch(void);
 void console_clear_progress(void);
 
+void console_note(const char *format, ...) FRD_PRINTF(1, 2);
 void console_warn(const char *format, ...) FRD_PRINTF(1, 2);
 void console_complain(const struct frd_error *error);
 

@@ -33,8 +33,10 @@ static size_t list_flags(const struct reader *reader, struct flag *flags)
         flags[count] = reader->flags[count];
     for (const struct frd_option *option = frd_options; option->name != NULL; option++)
         if (option->help != NULL && frd_option_applies(option, reader->program))
-            flags[count++] = (struct flag){option->name, option->argument, option->help,
-                                           option->preset, option->letter};
+            flags[count++] = (struct flag){
+                option->name, option->argument, option->help,
+                option->job_decides && reader->program == FRD_JOB ? "the job's" : option->preset,
+                option->letter};
     flags[count++] = json_flag;
     return count;
 }
@@ -87,7 +89,9 @@ static void parse(const struct reader *reader, int argc, char **argv, struct inv
                           operands.each[taken], name);
         frd_spec_set(spec, name, operands.each[taken]);
     }
-    args_expect(&command, operands, spec->backend->timeline != NULL && reader->load == NULL ? 0 : 1,
+    args_expect(&command, operands,
+                spec->backend->timeline != NULL && reader->load == NULL && reader->run == NULL ? 0
+                                                                                               : 1,
                 taken, &spec->error);
 }
 
@@ -104,7 +108,8 @@ int reader_main(const struct reader *reader, int argc, char **argv)
         frd_allow_many_files();
         reader->load(&invocation.spec, watch);
     }
-    struct frd_result *const result = frd_run_watched(&invocation.spec, watch);
+    struct frd_result *const result =
+        (reader->run != NULL ? reader->run : frd_run_watched)(&invocation.spec, watch);
     if (result == NULL)
         return console_finish(&(struct frd_error){FRD_FAILED, "out of memory"});
     console_clear_progress();
@@ -117,8 +122,11 @@ int reader_main(const struct reader *reader, int argc, char **argv)
         if (reader->print != NULL)
             reader->print(result);
         text_print_histograms(result);
+    } else if (result->spec.dry_run) {
+        reader->print(result);
     }
-    for (enum frd_warning warning = 0; result->ran && warning < FRD_WARN_COUNT; warning++)
+    const bool warns = result->ran || result->job_count > 0;
+    for (enum frd_warning warning = 0; warns && warning < FRD_WARN_COUNT; warning++)
         if (result->warnings.messages[warning][0] != '\0')
             console_warn("%s [%s]", result->warnings.messages[warning], frd_warning_code(warning));
 

@@ -19,7 +19,9 @@ struct reader {
     enum frd_status (*set)(struct frd_spec *spec, const char *name, const char *value);
     /* Once the arguments are read: gives the spec its workload, or sets its error. */
     void (*load)(struct frd_spec *spec, const struct frd_watch *watch);
-    void (*print)(const struct frd_result *result); /* more summary lines */
+    /* Stands in for frd_run_watched. */
+    struct frd_result *(*run)(const struct frd_spec *spec, const struct frd_watch *watch);
+    void (*print)(const struct frd_result *result); /* more summary lines, or a dry run */
 };
 
 int reader_main(const struct reader *reader, int argc, char **argv);

@@ -16,7 +16,9 @@ static const char *or_unknown(const char *fact)
 
 static void print_policy(const struct frd_spec *spec)
 {
-    if (spec->workload == NULL)
+    if (spec->program == FRD_JOB)
+        printf("%s, ", spec->job.shape.order == FRD_JOB_FORWARD ? "read" : "randread");
+    else if (spec->workload == NULL)
         printf("%s, ", spec->blocks[0] != '\0' ? spec->blocks : spec->pattern);
     printf("%s", spec->policy->name);
     if (spec->settings[0] != '\0')
@@ -26,13 +28,16 @@ static void print_policy(const struct frd_spec *spec)
     printf(", ");
 }
 
-static void print_setup(const struct frd_spec *spec)
+void text_print_setup(const struct frd_spec *spec)
 {
     const struct frd_backend_options *const options = &spec->backend_options;
     const struct frd_block_size size = spec->block_size;
 
-    printf("%s%s%s: ", frd_program_name(spec->program), spec->file[0] != '\0' ? " " : "",
-           spec->file);
+    if (spec->program == FRD_JOB)
+        printf("job [%s] %s: ", spec->job.name, spec->file);
+    else
+        printf("%s%s%s: ", frd_program_name(spec->program), spec->file[0] != '\0' ? " " : "",
+               spec->file);
     if (spec->program == FRD_SEQUENTIAL_READ)
         printf("%s, ", spec->direction == FRD_FORWARD ? "forward" : "backward");
     if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
@@ -51,9 +56,23 @@ static void print_setup(const struct frd_spec *spec)
         printf("combine %" PRIu32 ", ", spec->combine);
     if (spec->clients > 1)
         printf("%" PRIu32 " clients, ", spec->clients);
+    if (spec->job.shape.time_based)
+        printf("for %s, ", frd_show_ns(spec->time_ns).text);
+    else if (spec->program == FRD_JOB && spec->loops > 1)
+        printf("%s loops, ", frd_show_count(spec->loops).text);
+    if (spec->job.ramp_ns > 0)
+        printf("after a ramp of %s, ", frd_show_ns(spec->job.ramp_ns).text);
     if (spec->order == FRD_ORDER_COMPLETION)
         printf("completion order, ");
     printf("seed %" PRIu64 "\n", spec->seed);
+}
+
+static bool uses_cache(const struct frd_result *result)
+{
+    for (uint32_t i = 0; i < result->job_count; i++)
+        if ((result->jobs[i]->spec.backend->traits & FRD_NO_DATA) == 0)
+            return true;
+    return result->job_count == 0 && (result->spec.backend->traits & FRD_NO_DATA) == 0;
 }
 
 static void print_conditions(const struct frd_result *result)
@@ -62,7 +81,7 @@ static void print_conditions(const struct frd_result *result)
 
     if (result->spec.backend->timeline != NULL) {
         printf("  SIMULATED device %s: every figure is a model's, in virtual time\n",
-               result->spec.device);
+               (result->job_count > 0 ? result->jobs[0] : result)->spec.device);
         return;
     }
     printf("  host      kernel %s, %s", or_unknown(result->host.kernel),
@@ -74,19 +93,27 @@ static void print_conditions(const struct frd_result *result)
         printf(", readahead %s", frd_show_bytes(disk->read_ahead_kb * FRD_KIB).text);
     puts(result->host.is_virtual == FRD_ANSWER_YES ? ", virtual machine" : "");
 
-    if (result->spec.backend->traits & FRD_NO_DATA) {
+    if (!uses_cache(result)) {
         puts("  cache     not used: this backend reads nothing");
         return;
     }
-    printf("  cache     %s", frd_option_word(&result->spec, "cache").text);
+    const char *const state = frd_result_cache(result);
+    printf("  cache     %s", state != NULL ? state : "differs by job");
     if (isnan(result->resident_before))
         printf(", not verified");
     else
         printf(", %s of %s resident at the start", frd_show_percent(result->resident_before).text,
                frd_show_bytes(result->region_bytes).text);
-    if (result->spec.cache != FRD_CACHE_KEEP)
+    if (result->prepare_ns != 0 && result->prepare_ns != FRD_UNKNOWN)
         printf(", set up in %s", frd_show_ns(result->prepare_ns).text);
     putchar('\n');
+
+    const struct frd_counts *const counts = &result->recorder.counts;
+    if (counts->invalidations > 0)
+        printf("  evicted   %s time%s on the clock, in %s%s\n",
+               frd_show_count(counts->invalidations).text, counts->invalidations == 1 ? "" : "s",
+               frd_show_ns(counts->invalidate_ns).text,
+               result->client_count > 1 ? " over all clients" : "");
 }
 
 static void print_count(uint64_t count, const char *noun)
@@ -109,7 +136,7 @@ static void print_time(const struct frd_result *result)
            result->error.status != FRD_OK ? ", cut short" : "");
     if (stall_ns != FRD_UNKNOWN && stall_ns > 0)
         printf(", %s stalled%s", frd_show_ns(stall_ns).text,
-               result->spec.clients > 1 ? " over all clients" : "");
+               result->client_count > 1 ? " over all clients" : "");
     if (usage->user_ns != FRD_UNKNOWN)
         printf(" (CPU: %s user, %s system, %s switches)", frd_show_ns(usage->user_ns).text,
                frd_show_ns(usage->system_ns).text,
@@ -229,7 +256,10 @@ static void print_histogram(const char *name, const struct frd_histogram *histog
 
 void text_print_summary(const struct frd_result *result)
 {
-    print_setup(&result->spec);
+    for (uint32_t i = 0; i < result->job_count; i++)
+        text_print_setup(&result->jobs[i]->spec);
+    if (result->job_count == 0)
+        text_print_setup(&result->spec);
     print_conditions(result);
     print_time(result);
     print_totals(result);

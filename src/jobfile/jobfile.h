@@ -7,7 +7,6 @@
 
 /* The stated limits. docs/jobs.md lists them. */
 enum {
-    FRD_SECTION_LIMIT = 256,
     FRD_JOB_LIMIT = 1024,
     FRD_JOB_NAME_LIMIT_BYTES = 127,
     FRD_INCLUDE_DEPTH_LIMIT = 8,

@@ -90,8 +90,11 @@ static bool read_literal(struct scan *scan, uint64_t *number)
 {
     const struct frd_entry *const entry = scan->entry;
     uint64_t digits;
+    const bool is_hex = peek(scan) == '0' && tolower((unsigned char)scan->at[1]) == 'x';
     if (!read_digits(scan, &digits))
         return false;
+    if (is_hex && isalpha((unsigned char)*scan->at))
+        return FRD_REFUSE(entry, "fio drops what follows a hexadecimal number; write it in full");
     if (scan->at[0] == '.')
         return refuse_fraction(entry, digits, scan->at);
 

@@ -88,3 +88,9 @@ int frd_pagecache_drop(const struct frd_file *file)
     /* The whole file, because a range leaves behind the large folios that straddle its ends. */
     return posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
 }
+
+int frd_pagecache_drop_region(const struct frd_file *file, struct frd_region region)
+{
+    return posix_fadvise(file->fd, (off_t)region.offset, (off_t)region.size_bytes,
+                         POSIX_FADV_DONTNEED);
+}

@@ -17,4 +17,7 @@ struct frd_residency frd_pagecache_measure(const struct frd_file *file, enum frd
 /* Writes out dirty pages and asks once that all pages be dropped. Returns 0 or an errno. */
 int frd_pagecache_drop(const struct frd_file *file);
 
+/* Only asks, as fio does. Dirty pages stay, and so do folios that straddle the region's ends. */
+int frd_pagecache_drop_region(const struct frd_file *file, struct frd_region region);
+
 #endif

@@ -15,6 +15,9 @@ struct frd_usage {
     uint64_t device_bytes; /* may be FRD_UNKNOWN */
 };
 
+#define FRD_USAGE_UNKNOWN                                                                          \
+    ((struct frd_usage){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN})
+
 struct frd_usage frd_usage_now(void);
 struct frd_usage frd_usage_since(const struct frd_usage *start);
 

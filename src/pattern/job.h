@@ -5,7 +5,8 @@
 #include "pattern/pattern.h"
 
 enum {
-    FRD_SHARE_LIMIT = 64
+    FRD_SECTION_LIMIT = 256,
+    FRD_SHARE_LIMIT = 64,
 };
 
 /* Bytes, or a percentage of something that is known only once the file is open. */
@@ -52,7 +53,6 @@ struct frd_job_walk {
 
     uint64_t passes; /* finished */
     uint64_t bytes;
-    uint64_t pass_bytes;
 };
 
 extern const struct frd_pattern_type frd_pattern_job;
@@ -62,6 +62,9 @@ struct frd_job_walk frd_job_walk_of(const struct frd_job_shape *shape, uint64_t 
                                     uint32_t client, uint64_t loops);
 
 uint64_t frd_job_map_bytes(const struct frd_job_walk *walk);
+
+/* Back to the first read of a pass. */
+void frd_job_rewind(struct frd_pattern *pattern);
 
 /* Such a pattern ends with each pass. This begins the next, unless the job is done. */
 bool frd_job_next_pass(struct frd_pattern *pattern);

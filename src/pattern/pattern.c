@@ -42,6 +42,8 @@ static void move_on(struct frd_pattern *pattern, uint64_t count)
 
 size_t frd_pattern_fill(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
 {
+    if (pattern->type->generate != NULL)
+        return pattern->type->generate(pattern, accesses, capacity);
     if (pattern->lock != NULL)
         pthread_mutex_lock(pattern->lock);
 

@@ -13,6 +13,7 @@ enum {
     FRD_PATTERN_PARAMETERS = 2
 };
 
+struct frd_job_walk;
 struct frd_pattern;
 
 struct frd_pattern_type {
@@ -28,6 +29,8 @@ struct frd_pattern_type {
     uint64_t (*natural_length)(const struct frd_pattern *pattern);
     /* Puts the next `count` block numbers of this loop in each access's `offset`. */
     void (*choose)(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count);
+    /* In place of that, for a type that finds its own end: frd_pattern_fill. */
+    size_t (*generate)(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity);
 };
 
 struct frd_pattern {
@@ -35,6 +38,7 @@ struct frd_pattern {
     const double *parameters;
     const uint64_t *list;
     const struct frd_extent *extents;
+    struct frd_job_walk *walk;
     struct frd_layout layout;
     uint64_t seed;
     uint64_t length; /* accesses in each loop */

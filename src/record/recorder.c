@@ -54,6 +54,8 @@ void frd_recorder_merge(struct frd_recorder *into, const struct frd_recorder *fr
     into->counts.hits += from->counts.hits;
     into->counts.wasted_accesses += from->counts.wasted_accesses;
     into->counts.resets += from->counts.resets;
+    into->counts.invalidations += from->counts.invalidations;
+    into->counts.invalidate_ns += from->counts.invalidate_ns;
     into->counts.distance_sum += from->counts.distance_sum;
     into->counts.outstanding_sum += from->counts.outstanding_sum;
     into->counts.max_distance = frd_max(into->counts.max_distance, from->counts.max_distance);

@@ -28,6 +28,8 @@ struct frd_counts {
     uint64_t hits;         /* of `accesses`: they needed no read of their own */
     uint64_t wasted_accesses;
     uint64_t resets;
+    uint64_t invalidations; /* by a job, on the clock */
+    uint64_t invalidate_ns;
 
     /* Sums over deliveries, and peaks, of the accesses held and of the reads outstanding. */
     uint64_t distance_sum;

@@ -183,6 +183,13 @@ bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *wat
                     target->path, frd_show_percent(resident).text, remedy);
 }
 
+bool frd_cache_top_up(const struct frd_target *target, const struct frd_watch *watch,
+                      struct frd_error *error)
+{
+    double resident = frd_cache_resident(target);
+    return resident >= 1 || fill(target, watch, &resident, error);
+}
+
 bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
                      struct frd_error *error)
 {

@@ -21,4 +21,8 @@ bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *wa
 bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
                     struct frd_error *error);
 
+/* Reads back what has gone, as when warming another region of the file emptied this one. */
+bool frd_cache_top_up(const struct frd_target *target, const struct frd_watch *watch,
+                      struct frd_error *error);
+
 #endif

@@ -109,6 +109,8 @@ static bool choose_pattern(struct frd_spec *spec, struct frd_error *error)
 
     if (spec->workload != NULL) {
         *type = &frd_pattern_extents;
+    } else if (spec->program == FRD_JOB) {
+        *type = &frd_pattern_job;
     } else if (spec->program == FRD_SEQUENTIAL_READ) {
         *type = spec->direction == FRD_FORWARD ? &frd_pattern_forward : &frd_pattern_backward;
     } else if (spec->program != FRD_STREAM) {
@@ -160,7 +162,8 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
     if (adapts && spec->concurrency == FRD_NONE)
         spec->concurrency = ADAPTIVE_CONCURRENCY;
 
-    if (!frd_spec_has(spec, "pool") && ((adapts && spec->workload == NULL) || needs_pool))
+    if (!frd_spec_has(spec, "pool") &&
+        ((adapts && spec->program == FRD_STREAM && spec->workload == NULL) || needs_pool))
         spec->pool_bytes = USUAL_POOL_BYTES;
     if (spec->pool_bytes == FRD_UNKNOWN)
         spec->pool_bytes = 0;

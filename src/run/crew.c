@@ -28,7 +28,7 @@ struct frd_crew {
     enum stage stage;
     uint32_t reports;
     uint32_t thread_count;
-    struct member members[]; /* clients 1 and up */
+    struct member members[]; /* all clients but the caller */
 };
 
 static enum stage report_and_wait(struct frd_crew *crew, enum stage finished)
@@ -96,9 +96,9 @@ static void open_clients(struct frd_crew *crew, struct frd_error *error)
 {
     const struct frd_spec *const spec = crew->plan->spec;
 
-    crew->first_is_open = true;
-    bool ok = frd_client_open(&crew->race, 0);
-    for (uint32_t number = 1; ok && number < spec->clients; number++) {
+    const uint32_t first = crew->first_is_open = crew->race.has_caller;
+    bool ok = first == 0 || frd_client_open(&crew->race, 0);
+    for (uint32_t number = first; ok && number < spec->clients; number++) {
         struct member *const member = &crew->members[crew->thread_count];
         *member = (struct member){.crew = crew, .number = number};
         ok = frd_thread_start(&member->thread, frd_cpu_for(&spec->backend_options.cpus, number),
@@ -107,12 +107,12 @@ static void open_clients(struct frd_crew *crew, struct frd_error *error)
     }
 
     await_reports(crew);
-    for (uint32_t number = 0; number <= crew->thread_count; number++)
+    for (uint32_t number = 0; number < first + crew->thread_count; number++)
         frd_error_merge(error, &crew->race.clients[number].stream.io.error);
 }
 
 struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *watch,
-                               struct frd_error *error)
+                               atomic_bool *failed, bool has_caller, struct frd_error *error)
 {
     const uint32_t count = plan->spec->clients;
     struct frd_crew *const crew =
@@ -125,6 +125,8 @@ struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *wa
     crew->plan = plan;
     crew->race.plan = plan;
     crew->race.watch = watch;
+    crew->race.failed = failed;
+    crew->race.has_caller = has_caller;
     crew->race.pattern = frd_plan_pattern(plan, 0);
     crew->race.pattern.lock = &crew->race.pattern_lock;
     crew->race.pattern.takers = count;
@@ -147,16 +149,17 @@ struct frd_client *frd_crew_clients(struct frd_crew *crew)
     return crew->race.clients;
 }
 
-void frd_crew_run(struct frd_crew *crew)
+void frd_crew_start(struct frd_crew *crew, uint64_t start_ns)
 {
-    const uint32_t clients = crew->plan->spec->clients;
-
-    FRD_PROBE1(start, clients);
-    crew->race.start_ns = frd_monotonic_ns();
+    crew->race.start_ns = start_ns;
     send_on(crew, RUNNING);
-    frd_client_run(&crew->race, 0);
+}
+
+void frd_crew_finish(struct frd_crew *crew)
+{
+    if (crew->race.has_caller)
+        frd_client_run(&crew->race, 0);
     await_reports(crew);
-    FRD_PROBE1(stop, clients);
 }
 
 void frd_crew_close(struct frd_crew *crew)

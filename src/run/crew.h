@@ -6,12 +6,16 @@
 
 struct frd_crew;
 
-/* Gets every client ready. NULL, with the error set, if any cannot be. */
+/*
+ * Gets every client ready. NULL, with the error set, if any cannot be. Crews that run at once share
+ * `failed`, and only one of them has the caller as its client 0.
+ */
 struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *watch,
-                               struct frd_error *error);
+                               atomic_bool *failed, bool has_caller, struct frd_error *error);
 
-/* Starts them together, and returns when all have finished. */
-void frd_crew_run(struct frd_crew *crew);
+/* Starts them together. The caller's own client runs in frd_crew_finish, which waits for all. */
+void frd_crew_start(struct frd_crew *crew, uint64_t start_ns);
+void frd_crew_finish(struct frd_crew *crew);
 
 /* They last until the crew closes. */
 struct frd_client *frd_crew_clients(struct frd_crew *crew);

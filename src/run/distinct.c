@@ -1,4 +1,7 @@
 /* How much of what a run read was no repeat, and so had to come from the device if it was cold. */
+#include <math.h>
+#include <string.h>
+
 #include "run/judge.h"
 
 enum {
@@ -116,4 +119,53 @@ double frd_distinct_bytes(const struct frd_result *result, const struct frd_plan
         type->is_scan || type == &frd_pattern_random || type == &frd_pattern_shuffle;
     return has_formula && !result->spec.shared_pattern ? expected_distinct_bytes(result, plan)
                                                        : sampled_distinct_bytes(result, plan);
+}
+
+/* Goes through a client's first pass again, or as much of it as ran. Returns its accesses. */
+static uint64_t sample_pass(struct sample *sample, struct frd_client *client, uint64_t file)
+{
+    const uint64_t bytes = client->walk.bytes;
+    struct frd_extent accesses[256];
+    uint64_t sampled = 0;
+
+    client->walk.bytes = 0;
+    frd_job_rewind(&client->pattern);
+    for (size_t count = 1; count > 0 && client->walk.bytes < bytes; sampled += count) {
+        const uint64_t left = client->stream.io.recorder.counts.accesses - sampled;
+        count = left > 0 ? frd_pattern_fill(&client->pattern, accesses,
+                                            frd_min(left, FRD_COUNT_OF(accesses)))
+                         : 0;
+        for (size_t i = 0; i < count; i++)
+            add_to_sample(sample, frd_seed_for(accesses[i].offset / FRD_SMALLEST_PAGE_BYTES, file));
+        if (sample->count > SAMPLE_SLOTS / 2)
+            thin_sample(sample);
+    }
+    return sampled;
+}
+
+double frd_job_distinct_bytes(const struct frd_result *result, const struct frd_plan *plan,
+                              struct frd_client *clients)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const bool own_files = strstr(spec->file, "{client}") != NULL;
+    struct sample sample = {0};
+    uint64_t sampled = 0;
+    for (uint32_t i = 0; i < spec->clients; i++)
+        sampled += sample_pass(&sample, &clients[i], own_files ? i : 0);
+    if (sampled == 0)
+        return 0;
+
+    const double mean_bytes = (double)counts->bytes / (double)counts->accesses;
+    const double fetch_bytes = fmax(mean_bytes, FRD_SMALLEST_PAGE_BYTES);
+    const double passes = spec->job.invalidate ? (double)counts->accesses / (double)sampled : 1;
+    double fetches = (double)((uint64_t)sample.count << sample.halvings) * passes;
+
+    /* Clients that share a region evict it under one another, so only the device can tell. */
+    if (spec->job.invalidate && spec->clients > 1 && !plan->targets->one_each &&
+        result->usage.device_bytes != FRD_UNKNOWN)
+        fetches = fmax(fetches, (double)result->usage.device_bytes / fetch_bytes);
+
+    /* A scan's small reads share pages too, but that is no repeat. */
+    return fetches * (spec->job.shape.order == FRD_JOB_FORWARD ? fetch_bytes : mean_bytes);
 }

@@ -50,6 +50,12 @@ static const char *remedy_for_repeats(const struct frd_spec *spec)
                                : "give each client its own file with {client}, or use --cache warm";
     if (spec->workload != NULL)
         return "that is the workload's nature, and prefetching can help only the rest";
+    if (spec->program == FRD_JOB && spec->clients > 1 && spec->job.shape.increment.value == 0 &&
+        strstr(spec->file, "{client}") == NULL)
+        return "size is also the region, which all of numjobs share: raise it and limit the amount "
+               "with io_size, or set offset_increment";
+    if (spec->program == FRD_JOB)
+        return "size is also the region: raise it, and limit the amount with io_size";
     if (spec->program == FRD_STREAM)
         return "use a larger file or --pool, or --direct";
     if (spec->block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
@@ -62,8 +68,9 @@ static void judge_repeats(struct frd_result *result, double distinct)
     const struct frd_spec *const spec = &result->spec;
     const double bytes = (double)asked_bytes(result);
     /* A direct read is never a hit, and in a cached file every read is meant to be. */
-    const bool hits_mislead =
-        !spec->direct && spec->cache != FRD_CACHE_WARM && !(result->resident_before >= 1);
+    const bool hits_mislead = !spec->direct && spec->cache != FRD_CACHE_WARM &&
+                              (!(result->resident_before >= 1) ||
+                               (spec->program == FRD_JOB && !frd_spec_has(spec, "cache")));
 
     if (hits_mislead && distinct < bytes / 2)
         frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
@@ -105,8 +112,18 @@ static void judge_rhythm(struct frd_result *result, const struct frd_plan *plan)
                  frd_show_count(cycle).text);
 }
 
-void frd_judge(struct frd_result *result, const struct frd_plan *plan)
+static void judge_ramp(struct frd_result *result, const struct frd_client *clients)
 {
+    for (uint32_t i = 0; i < result->spec.clients; i++)
+        if (clients[i].ramp_end_ns < result->spec.job.ramp_ns)
+            frd_warn(&result->warnings, FRD_WARN_RAMP_UNFINISHED,
+                     "the job ended within its ramp_time, so all of it is counted; read more, or "
+                     "set time_based");
+}
+
+void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct frd_client *clients)
+{
+    judge_ramp(result, clients);
     if (result->spec.chosen.pattern == &frd_pattern_rhythm)
         judge_rhythm(result, plan);
     if (plan->backend->timeline != NULL)
@@ -114,9 +131,9 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan)
     for (uint32_t i = 0; i < plan->targets->count; i++) {
         struct frd_error gone = {0};
         const struct frd_target *const target = frd_targets_visit(plan->targets, i, &gone);
-        if (target != NULL)
+        if (target != NULL && target->file.fd >= 0)
             judge_file(result, target);
-        else
+        else if (target == NULL)
             frd_warn(&result->warnings, FRD_WARN_FILE_CHANGED,
                      "%.400s went away during the run; measure files that nothing else uses",
                      plan->targets->each[i].path);
@@ -142,8 +159,12 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan)
                  frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
 
     if ((plan->backend->traits & FRD_NO_DATA) == 0) {
-        const double distinct = frd_distinct_bytes(result, plan);
-        judge_device(result, distinct);
+        const double distinct = result->spec.program == FRD_JOB
+                                    ? frd_job_distinct_bytes(result, plan, clients)
+                                    : frd_distinct_bytes(result, plan);
+        /* What a ramp has cached need not be fetched again. */
+        if (result->spec.job.ramp_ns == 0 || result->spec.direct)
+            judge_device(result, distinct);
         judge_repeats(result, distinct);
     }
 }

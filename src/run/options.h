@@ -27,6 +27,7 @@ struct frd_option {
     size_t field_bytes;
     struct frd_quantity quantity;
     char letter;
+    bool job_decides;  /* unless it is given, so the preset does not apply to jobs */
     unsigned programs; /* a bit for each program that has it; 0 for all */
 };
 
@@ -47,5 +48,9 @@ bool frd_option_parse(const struct frd_option *option, struct frd_spec *spec, co
 struct frd_shown frd_option_word(const struct frd_spec *spec, const char *name);
 
 void frd_options_write(const struct frd_spec *spec, struct frd_json *json);
+
+/* For a whole job file: the value that its sections agree on, or else null. */
+void frd_options_write_common(const struct frd_spec *whole, const struct frd_spec *const *sections,
+                              uint32_t count, struct frd_json *json);
 
 #endif

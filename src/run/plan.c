@@ -38,6 +38,8 @@ struct frd_pattern frd_plan_pattern(const struct frd_plan *plan, uint32_t client
     const struct frd_pattern_type *const type = spec->chosen.pattern;
     if (spec->workload != NULL)
         return workload_pattern(spec);
+    if (type == &frd_pattern_job)
+        return frd_job_pattern(plan, client, frd_seed_for(spec->seed, FOR_CLIENTS + client));
 
     const struct frd_layout layout =
         frd_layout_of(frd_target_of(plan->targets, client)->region, spec->block_size,
@@ -226,6 +228,20 @@ static bool check_memory(const struct frd_plan *plan, struct frd_error *error)
                     frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
 }
 
+static bool check_maps(const struct frd_plan *plan, struct frd_error *error)
+{
+    uint64_t bytes = 0;
+    for (uint32_t client = 0; client < plan->spec->clients; client++) {
+        const struct frd_job_walk walk = frd_job_walk(plan, client);
+        bytes += frd_min(frd_job_map_bytes(&walk), FRD_TIB);
+    }
+    return bytes <= FRD_MEMORY_LIMIT_BYTES ||
+           FRD_FAIL(error, FRD_INVALID,
+                    "the map of blocks read needs %s of memory, and the limit is %s; set "
+                    "norandommap, or lower size",
+                    frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
+}
+
 static bool check_depth(const struct frd_plan *plan, struct frd_error *error)
 {
     const struct frd_backend_config *const config = &plan->backend_config;
@@ -276,6 +292,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .buffer_bytes = (uint32_t)frd_round_up(read_bytes, frd_max(alignment, BUFFER_ALIGNMENT)),
         .alignment = alignment,
         .force = spec->chosen.force,
+        .force_every = spec->job.force_every,
         .device = &spec->chosen.device,
         .seed = frd_seed_for(spec->seed, FOR_DEVICE),
     };
@@ -320,7 +337,8 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
         return false;
 
     configure(plan, found.most_region_bytes);
-    if (!check_memory(plan, error) || !check_depth(plan, error))
+    if (!check_memory(plan, error) || !check_depth(plan, error) ||
+        (spec->program == FRD_JOB && !check_maps(plan, error)))
         return false;
     plan->clock = choose_clock(plan);
 

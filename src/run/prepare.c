@@ -52,6 +52,20 @@ bool frd_prepare_cache(struct frd_result *result, const struct frd_targets *targ
     return true;
 }
 
+bool frd_restore_cache(struct frd_result *result, const struct frd_targets *targets,
+                       const struct frd_watch *watch)
+{
+    if (result->spec.program != FRD_JOB || result->spec.cache != FRD_CACHE_WARM)
+        return true;
+
+    const uint64_t start_ns = frd_monotonic_ns();
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (!frd_cache_top_up(&targets->each[i], watch, &result->error))
+            return false;
+    result->prepare_ns += frd_monotonic_ns() - start_ns;
+    return true;
+}
+
 void frd_measure_cache(struct frd_result *result, const struct frd_targets *targets)
 {
     double cached_share = 0;

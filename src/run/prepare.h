@@ -9,6 +9,10 @@
 bool frd_prepare_cache(struct frd_result *result, const struct frd_targets *targets,
                        const struct frd_watch *watch);
 
+/* Jobs may share a file, and warming one region of it empties the others. */
+bool frd_restore_cache(struct frd_result *result, const struct frd_targets *targets,
+                       const struct frd_watch *watch);
+
 void frd_measure_cache(struct frd_result *result, const struct frd_targets *targets);
 
 #endif

@@ -24,6 +24,23 @@ static void write_checksum(struct frd_json *json, uint64_t checksum)
     frd_json_string(json, "checksum", checksum == FRD_UNKNOWN ? NULL : text);
 }
 
+/* A job file's sections have the command line's options, checked and filled in. */
+static const struct frd_spec *checked_spec(const struct frd_result *result)
+{
+    return result->job_count > 0 ? &result->jobs[0]->spec : &result->spec;
+}
+
+const char *frd_result_cache(const struct frd_result *result)
+{
+    static const char *const words[] = {
+        [FRD_CACHE_COLD] = "cold", [FRD_CACHE_WARM] = "warm", [FRD_CACHE_KEEP] = "keep"};
+    const enum frd_cache_state state = checked_spec(result)->cache;
+    for (uint32_t i = 0; i < result->job_count; i++)
+        if (result->jobs[i]->spec.cache != state)
+            return NULL;
+    return words[state];
+}
+
 static void write_heading(const struct frd_result *result, struct frd_json *json)
 {
     static const char *const statuses[] = {
@@ -79,7 +96,7 @@ static void write_host(const struct frd_host *host, const struct frd_disk *disk,
 static void write_cache(const struct frd_result *result, struct frd_json *json)
 {
     frd_json_open(json, "cache", '{');
-    frd_json_string(json, "requested", frd_option_word(&result->spec, "cache").text);
+    frd_json_string(json, "requested", frd_result_cache(result));
     frd_json_real(json, "resident_before", result->resident_before);
     frd_json_count(json, "prepare_ns", result->prepare_ns);
     frd_json_count(json, "region_bytes", result->region_bytes);
@@ -128,7 +145,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
         frd_json_open(json, "io_uring", '{');
         frd_json_bool(json, "registered_buffers", engine->ring.registered_buffers);
         frd_json_bool(json, "registered_files", engine->ring.registered_files);
-        frd_json_bool(json, "sqpoll", result->spec.backend_options.sqpoll);
+        frd_json_bool(json, "sqpoll", checked_spec(result)->backend_options.sqpoll);
         frd_json_string(json, "task_work", frd_option_word(&result->spec, "task-work").text);
         frd_json_close(json, '}');
     } else {
@@ -137,10 +154,10 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
     if (result->ran && frd_option_find(result->spec.program, "policy") != NULL) {
         frd_json_fact(json, "policy_file", result->spec.policy_file);
         frd_json_count(json, "pin_limit", engine->pin_limit);
-        write_settings(&result->spec, json);
+        write_settings(checked_spec(result), json);
     }
     if (result->ran && result->spec.backend->timeline != NULL)
-        write_device(&result->spec.chosen.device, json);
+        write_device(&checked_spec(result)->chosen.device, json);
     frd_json_close(json, '}');
 }
 
@@ -180,6 +197,10 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
     frd_json_open(json, "totals", '{');
     for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
         frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
+    if (result->spec.program == FRD_JOB) {
+        frd_json_count(json, "invalidations", result->ran ? counts->invalidations : FRD_UNKNOWN);
+        frd_json_count(json, "invalidate_ns", result->ran ? counts->invalidate_ns : FRD_UNKNOWN);
+    }
     frd_json_real(json, "mean_distance", figures.mean_distance);
     frd_json_real(json, "mean_in_flight", figures.mean_in_flight);
     frd_json_real(json, "mean_read_bytes", figures.mean_read_bytes);
@@ -190,7 +211,7 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
 static void write_clients(const struct frd_result *result, struct frd_json *json)
 {
     frd_json_open(json, "clients", '[');
-    for (uint32_t i = 0; result->ran && i < result->spec.clients; i++) {
+    for (uint32_t i = 0; i < result->client_count; i++) {
         const struct frd_client_result *const client = &result->clients[i];
         frd_json_open(json, NULL, '{');
         frd_json_count(json, "elapsed_ns", client->elapsed_ns);
@@ -234,25 +255,65 @@ static void write_histogram(const struct frd_histogram *histogram, const char *k
     frd_json_close(json, '}');
 }
 
+static void write_measurements(const struct frd_result *result, struct frd_json *json)
+{
+    write_cache(result, json);
+    write_engine(result, json);
+    write_totals(result, json);
+    write_clients(result, json);
+    frd_json_open(json, "latency", '{');
+    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+        write_histogram(&result->recorder.latency[operation], frd_operation_name(operation), json);
+    frd_json_close(json, '}');
+    frd_warnings_write(&result->warnings, json);
+}
+
+static void write_params(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_spec *sections[FRD_SECTION_LIMIT];
+    for (uint32_t i = 0; i < result->job_count; i++)
+        sections[i] = &result->jobs[i]->spec;
+    if (result->spec.program == FRD_JOB)
+        frd_options_write_common(&result->spec, sections, result->job_count, json);
+    else
+        frd_options_write(&result->spec, json);
+}
+
+static void write_jobs(const struct frd_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "notes", '[');
+    for (const char *const *note = result->notes; note != NULL && *note != NULL; note++)
+        frd_json_string(json, NULL, *note);
+    frd_json_close(json, ']');
+
+    frd_json_open(json, "jobs", '[');
+    for (uint32_t i = 0; i < result->job_count; i++) {
+        const struct frd_spec *const spec = &result->jobs[i]->spec;
+        frd_json_open(json, NULL, '{');
+        frd_json_string(json, "name", spec->job.name);
+        frd_json_count(json, "stage", spec->job.stage);
+        frd_json_count(json, "group", spec->job.group);
+        frd_options_write_common(&result->spec, &spec, 1, json);
+        frd_job_write(&spec->job, json);
+        write_measurements(result->jobs[i], json);
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, ']');
+}
+
 void frd_result_write(const struct frd_result *result, FILE *out)
 {
     struct frd_json json = {.out = out};
 
     frd_json_open(&json, NULL, '{');
     write_heading(result, &json);
-    frd_options_write(&result->spec, &json);
+    write_params(result, &json);
     write_host(&result->host, &result->disk, &json);
     if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)
         result->spec.workload->write_facts(result->spec.workload, &json);
-    write_cache(result, &json);
-    write_engine(result, &json);
-    write_totals(result, &json);
-    write_clients(result, &json);
-    frd_json_open(&json, "latency", '{');
-    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
-        write_histogram(&result->recorder.latency[operation], frd_operation_name(operation), &json);
-    frd_json_close(&json, '}');
-    frd_warnings_write(&result->warnings, &json);
+    write_measurements(result, &json);
+    if (result->spec.program == FRD_JOB)
+        write_jobs(result, &json);
     frd_json_close(&json, '}');
 }
 

@@ -45,6 +45,13 @@ struct frd_result {
     uint64_t work_sum;
     uint64_t reopenings; /* of files that took turns at the descriptors */
     struct frd_recorder recorder;
+
+    /* A job file's result covers its sections, and owns one for each. */
+    struct frd_result **jobs;
+    uint32_t job_count;
+    const char *const *notes; /* up to a NULL; may be NULL */
+
+    uint32_t client_count; /* of those that ran */
     struct frd_client_result clients[];
 };
 
@@ -61,6 +68,9 @@ struct frd_figures {
 };
 
 struct frd_figures frd_result_figures(const struct frd_result *result);
+
+/* The state that was asked for, or NULL if a job file's sections differ in it. */
+const char *frd_result_cache(const struct frd_result *result);
 
 /* The record, with no newline. */
 void frd_result_write(const struct frd_result *result, FILE *out);

@@ -8,6 +8,17 @@
 #include "run/judge.h"
 #include "run/preload.h"
 #include "run/prepare.h"
+#include "run/together.h"
+
+/* All that one spec holds while it runs. */
+struct run {
+    struct frd_result *result;
+    struct frd_inputs inputs;
+    struct frd_targets targets;
+    struct frd_plan plan;
+    struct frd_pool pool;
+    struct frd_crew *crew;
+};
 
 static void add_client(struct frd_result *result, const struct frd_client *client,
                        bool has_checksum)
@@ -44,6 +55,7 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     struct frd_counts *const counts = &result->recorder.counts;
 
     result->ran = true;
+    result->client_count = spec->clients;
     result->engine = (struct frd_engine){
         .clock = frd_clock_name(&plan->clock),
         .batch = asynchronous ? plan->stream_config.batch : FRD_UNKNOWN,
@@ -72,37 +84,12 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
         result->work_sum = FRD_UNKNOWN;
 
     if (plan->backend->timeline != NULL)
-        result->usage =
-            (struct frd_usage){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN};
+        result->usage = FRD_USAGE_UNKNOWN;
     for (uint32_t i = 0; i < plan->targets->count; i++) {
         const enum frd_store store = plan->targets->each[i].facts.store;
         if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
             result->usage.device_bytes = FRD_UNKNOWN;
     }
-}
-
-static void run_crew(struct frd_result *result, struct frd_plan *plan,
-                     const struct frd_watch *watch)
-{
-    /* Clients open first, so that a backend that cannot run is refused before any eviction. */
-    struct frd_crew *const crew = frd_crew_open(plan, watch, &result->error);
-    if (crew == NULL)
-        return;
-
-    if (frd_preload(plan, watch, &result->error) && (plan->backend->traits & FRD_NO_DATA) == 0 &&
-        frd_prepare_cache(result, plan->targets, watch))
-        frd_measure_cache(result, plan->targets);
-
-    if (result->error.status == FRD_OK &&
-        frd_watch_step(watch, "setting up", NAN, &result->error)) {
-        const struct frd_usage before = frd_usage_now();
-        frd_crew_run(crew);
-        result->usage = frd_usage_since(&before);
-        collect(result, plan, frd_crew_clients(crew));
-        frd_judge(result, plan);
-    }
-    frd_crew_close(crew);
-    frd_preload_release(plan);
 }
 
 static void describe_targets(struct frd_result *result, const struct frd_targets *targets)
@@ -117,30 +104,9 @@ static void describe_targets(struct frd_result *result, const struct frd_targets
     if (result->spec.backend->timeline != NULL)
         return;
     const struct frd_target *const target = frd_targets_visit(targets, most_read, &result->error);
-    if (target != NULL)
+    if (target != NULL && target->file.fd >= 0)
         frd_disk_describe(&result->disk, &target->file);
     frd_targets_leave(targets, most_read);
-}
-
-static void run_on(struct frd_result *result, const struct frd_inputs *inputs,
-                   const struct frd_targets *targets, const struct frd_watch *watch)
-{
-    struct frd_error *const error = &result->error;
-    describe_targets(result, targets);
-
-    struct frd_plan plan = {.spec = &result->spec, .inputs = inputs, .targets = targets};
-    if (!frd_plan_make(&plan, &result->warnings, error) ||
-        !frd_cache_check(targets, &result->spec, error) ||
-        !frd_schedule_open(&plan.schedule, &plan, error))
-        return;
-
-    struct frd_pool pool;
-    plan.pool = plan.pool_config.frames > 0 ? &pool : NULL;
-    if (plan.pool == NULL || frd_pool_open(&pool, plan.pool_config, error))
-        run_crew(result, &plan, watch);
-    if (plan.pool != NULL)
-        result->pins_left = frd_pool_close(&pool);
-    frd_schedule_close(plan.schedule, &result->spec, error);
 }
 
 static bool read_inputs(struct frd_inputs *inputs, const struct frd_spec *spec,
@@ -164,10 +130,151 @@ static uint64_t least_blocks(const struct frd_spec *spec, const struct frd_input
     return frd_max(listed, 2 * frd_min(count, INT32_MAX) + 1);
 }
 
-struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
+static bool plan_run(struct run *run)
+{
+    struct frd_result *const result = run->result;
+    struct frd_spec *const spec = &result->spec;
+    struct frd_error *const error = &result->error;
+
+    if (!frd_spec_check(spec, &result->warnings, error) ||
+        !read_inputs(&run->inputs, spec, error) ||
+        !frd_targets_open(&run->targets, spec, least_blocks(spec, &run->inputs), error))
+        return false;
+    describe_targets(result, &run->targets);
+    run->plan = (struct frd_plan){.spec = spec, .inputs = &run->inputs, .targets = &run->targets};
+    return frd_plan_make(&run->plan, &result->warnings, error) &&
+           frd_cache_check(&run->targets, spec, error);
+}
+
+static bool open_run(struct run *run, const struct frd_watch *watch, atomic_bool *failed,
+                     bool has_caller)
+{
+    struct frd_plan *const plan = &run->plan;
+    struct frd_error *const error = &run->result->error;
+    if (!plan_run(run) || !frd_schedule_open(&plan->schedule, plan, error))
+        return false;
+
+    plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
+    if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
+        run->crew = frd_crew_open(plan, watch, failed, has_caller, error);
+    return run->crew != NULL;
+}
+
+static void close_run(struct run *run)
+{
+    if (run->crew != NULL) {
+        frd_crew_close(run->crew);
+        frd_preload_release(&run->plan);
+    }
+    if (run->plan.pool != NULL)
+        run->result->pins_left = frd_pool_close(run->plan.pool);
+    frd_schedule_close(run->plan.schedule, &run->result->spec, &run->result->error);
+    frd_targets_close(&run->targets);
+    free(run->inputs.blocks.numbers);
+    free(run->inputs.preload.numbers);
+}
+
+static bool uses_cache(const struct run *run)
+{
+    return (run->plan.backend->traits & FRD_NO_DATA) == 0;
+}
+
+/* Runs may share a file, so no cache is measured until all are prepared. */
+static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *watch)
+{
+    for (struct run *run = runs; run < runs + count; run++)
+        if (!frd_preload(&run->plan, watch, &run->result->error) ||
+            (uses_cache(run) && !frd_prepare_cache(run->result, &run->targets, watch)))
+            return false;
+    for (struct run *run = runs; run < runs + count; run++)
+        if (uses_cache(run) && !frd_restore_cache(run->result, &run->targets, watch))
+            return false;
+    for (struct run *run = runs; run < runs + count; run++) {
+        if (uses_cache(run))
+            frd_measure_cache(run->result, &run->targets);
+        if (run->result->error.status != FRD_OK)
+            return false;
+    }
+    return frd_watch_step(watch, "setting up", NAN, &runs->result->error);
+}
+
+/* The process's usage belongs to the measured time only if that began at once for all. */
+static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct frd_usage *before)
+{
+    const struct frd_client *const first = frd_crew_clients(runs->crew);
+    const bool ramped = first->ramp_end_ns > 0;
+    const struct frd_usage usage = frd_usage_since(ramped ? &first->ramp_usage : before);
+
+    for (struct run *run = runs; run < runs + count; run++)
+        for (uint32_t i = 0; i < run->plan.spec->clients; i++)
+            if ((frd_crew_clients(run->crew)[i].ramp_end_ns > 0) != ramped ||
+                (ramped && run->plan.spec->job.ramp_ns != runs->plan.spec->job.ramp_ns))
+                return FRD_USAGE_UNKNOWN;
+    return usage;
+}
+
+static void measure(struct run *runs, uint32_t count)
+{
+    uint32_t clients = 0;
+    for (struct run *run = runs; run < runs + count; run++)
+        clients += run->plan.spec->clients;
+
+    const struct frd_usage before = frd_usage_now();
+    FRD_PROBE1(start, clients);
+    const uint64_t start_ns = frd_monotonic_ns();
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_crew_start(run->crew, start_ns);
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_crew_finish(run->crew);
+    FRD_PROBE1(stop, clients);
+    const struct frd_usage usage = usage_of(runs, count, &before);
+
+    for (struct run *run = runs; run < runs + count; run++) {
+        run->result->usage = usage;
+        collect(run->result, &run->plan, frd_crew_clients(run->crew));
+        frd_judge(run->result, &run->plan, frd_crew_clients(run->crew));
+    }
+}
+
+void frd_run_together(struct frd_result *const *results, uint32_t count,
+                      const struct frd_watch *watch)
+{
+    struct run *const runs = frd_allocate(count, sizeof *runs, &results[0]->error);
+    atomic_bool failed = false;
+    uint32_t opened = 0;
+
+    /* Clients open first, so that a backend that cannot run is refused before any eviction. */
+    bool ok = runs != NULL;
+    for (; ok && opened < count; opened++) {
+        runs[opened].result = results[opened];
+        ok = open_run(&runs[opened], watch, &failed, opened == 0);
+    }
+    if (ok && prepare(runs, count, watch))
+        measure(runs, count);
+    while (opened > 0)
+        close_run(&runs[--opened]);
+    free(runs);
+}
+
+bool frd_rehearse(struct frd_result *result)
+{
+    struct run run = {.result = result};
+    bool ok = plan_run(&run);
+    /* A job can be understood on a machine that lacks its file. */
+    if (!ok && result->spec.dry_run && run.targets.count > 0 &&
+        run.targets.each[run.targets.count - 1].is_missing) {
+        frd_warn(&result->warnings, FRD_WARN_FILE_MISSING, "%.700s", result->error.message);
+        result->error = (struct frd_error){0};
+        ok = true;
+    }
+    close_run(&run);
+    return ok;
+}
+
+struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients)
 {
     struct frd_result *const result =
-        calloc(1, sizeof *result + spec->clients * sizeof result->clients[0]);
+        calloc(1, sizeof *result + clients * sizeof result->clients[0]);
     if (result == NULL)
         return NULL;
     result->spec = *spec;
@@ -176,18 +283,14 @@ struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd
     result->region_bytes = result->prepare_ns = FRD_UNKNOWN;
     result->resident_before = NAN;
     frd_host_describe(&result->host);
+    return result;
+}
 
-    struct frd_inputs inputs = {0};
-    if (frd_spec_check(&result->spec, &result->warnings, &result->error) &&
-        read_inputs(&inputs, &result->spec, &result->error)) {
-        struct frd_targets targets;
-        if (frd_targets_open(&targets, &result->spec, least_blocks(&result->spec, &inputs),
-                             &result->error))
-            run_on(result, &inputs, &targets, watch);
-        frd_targets_close(&targets);
-    }
-    free(inputs.blocks.numbers);
-    free(inputs.preload.numbers);
+struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
+{
+    struct frd_result *const result = frd_result_new(spec, spec->clients);
+    if (result != NULL)
+        frd_run_together(&result, 1, watch);
     return result;
 }
 
@@ -228,5 +331,9 @@ const char *frd_result_error(const struct frd_result *result)
 
 void frd_result_free(struct frd_result *result)
 {
+    for (uint32_t i = 0; result != NULL && i < result->job_count; i++)
+        free(result->jobs[i]);
+    if (result != NULL)
+        free(result->jobs);
     free(result);
 }

@@ -152,7 +152,9 @@ void frd_scribe_init(struct frd_scribe *scribe, const struct frd_plan *plan,
         .out = plan->schedule,
         .stream = stream,
         .region_offset = plan->spec->offset,
-        .block_bytes =
-            size.min_bytes == size.max_bytes && plan->spec->workload == NULL ? size.max_bytes : 0,
+        .block_bytes = size.min_bytes == size.max_bytes && plan->spec->workload == NULL &&
+                               plan->spec->program != FRD_JOB
+                           ? size.max_bytes
+                           : 0,
     };
 }

@@ -6,6 +6,7 @@
 
 #include "backend/backend.h"
 #include "pattern/layout.h"
+#include "run/job.h"
 #include "sim/device.h"
 #include "stream/stream.h"
 #include "trace/workload.h"
@@ -16,6 +17,7 @@ enum frd_program {
     FRD_PREFETCH_THREADS,
     FRD_STREAM,
     FRD_REPLAY,
+    FRD_JOB,
     FRD_PROGRAM_COUNT,
 };
 
@@ -89,6 +91,11 @@ struct frd_spec {
     uint64_t seed;
     uint64_t loops;
     uint64_t time_ns; /* 0: no limit */
+
+    char filename[FRD_PATH_BYTES]; /* in place of a job's own */
+    char section[128];
+    bool dry_run;
+    struct frd_job job;
 
     const struct frd_backend *backend;
     struct frd_backend_options backend_options;

@@ -82,13 +82,15 @@ static bool check_alignment(struct frd_targets *targets, const struct frd_target
                         " bytes, which some of the recorded reads lack; replay them buffered",
                         target->path, alignment);
 
+    const bool is_job = spec->program == FRD_JOB;
     const bool odd_blocks =
         spec->workload == NULL && frd_block_size_step(spec->block_size) % alignment != 0;
-    if (odd_blocks || spec->offset % alignment != 0)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "%s: direct reads need an alignment of %" PRIu32
-                        " bytes; make %s a multiple of that",
-                        target->path, alignment, odd_blocks ? "--block-size" : "--offset");
+    if (odd_blocks || target->region.offset % alignment != 0)
+        return FRD_FAIL(
+            error, FRD_IMPOSSIBLE,
+            "%s: direct reads need an alignment of %" PRIu32 " bytes; make %s a multiple of that",
+            target->path, alignment,
+            odd_blocks ? (is_job ? "bs" : "--block-size") : (is_job ? "each offset" : "--offset"));
     targets->alignment = (uint32_t)frd_max(targets->alignment, alignment);
     return true;
 }
@@ -107,6 +109,33 @@ static bool imagine(struct frd_target *target, const struct frd_spec *spec, uint
            FRD_FAIL(
                error, FRD_INVALID,
                "the simulated device would pass the limit of 8 EiB; read less, or give --size");
+}
+
+/* A job that reads nothing needs its file only to learn the size. */
+static bool open_for_job(struct frd_target *target, const char *path, const struct frd_spec *spec,
+                         uint32_t client, struct frd_error *error)
+{
+    const struct frd_job_shape *const shape = &spec->job.shape;
+    const bool has_own_size =
+        spec->size_bytes > 0 && !shape->offset.is_percent && !shape->increment.is_percent;
+    const bool is_missing = access(path, F_OK) != 0 && errno == ENOENT;
+
+    target->file.fd = -1;
+    if (is_missing && has_own_size && (spec->backend->traits & FRD_NO_DATA)) {
+        target->file.path = target->path = strdup(path);
+        target->facts.size_bytes = INT64_MAX;
+        if (target->path == NULL)
+            return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+    } else if (is_missing) {
+        target->is_missing = true;
+        return FRD_FAIL(error, FRD_INVALID,
+                        "%s: no such file, and foreread never creates one; make it with 'foreread "
+                        "mkfile', or name another with --filename",
+                        path);
+    } else if (!frd_target_open(target, path, error)) {
+        return false;
+    }
+    return frd_job_choose_region(target, spec, client, error);
 }
 
 static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec,
@@ -134,7 +163,8 @@ static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec
 bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
                       uint64_t least_blocks, struct frd_error *error)
 {
-    const bool one_each = spec->workload == NULL && strstr(spec->file, placeholder) != NULL;
+    const bool one_each = spec->workload == NULL && (strstr(spec->file, placeholder) != NULL ||
+                                                     spec->job.shape.increment.value > 0);
     const uint32_t listed = spec->workload != NULL ? spec->workload->file_count : 1;
     const uint32_t wanted = one_each ? spec->clients : listed;
     *targets = (struct frd_targets){
@@ -154,9 +184,12 @@ bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
         name_for_client(path, spec->file, targets->count);
 
         struct frd_target *const target = &targets->each[targets->count++];
-        if (!frd_target_open(target, path, error) || !choose_region(target, spec, error) ||
-            (spec->direct && spec->backend->timeline == NULL &&
-             !check_alignment(targets, target, spec, error)))
+        const bool is_open =
+            spec->program == FRD_JOB
+                ? open_for_job(target, path, spec, targets->count - 1, error)
+                : frd_target_open(target, path, error) && choose_region(target, spec, error);
+        if (!is_open || (spec->direct && spec->backend->timeline == NULL && target->file.fd >= 0 &&
+                         !check_alignment(targets, target, spec, error)))
             return false;
     }
 

@@ -10,7 +10,8 @@ struct frd_target {
     struct frd_file file;
     struct frd_file_facts facts;
     struct frd_region region;
-    double share; /* of all the bytes to be read */
+    bool is_missing; /* and a job needs it */
+    double share;    /* of all the bytes to be read */
 };
 
 /* One for all clients, one for each, or a workload's, which are open only while visited. */

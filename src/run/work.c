@@ -50,6 +50,16 @@ static void await_next(struct frd_work *work)
     }
 }
 
+/* fio sleeps too. */
+static void think(const struct frd_work *work, uint64_t duration_ns)
+{
+    for (uint64_t nap_ns; duration_ns > 0 && !frd_watch_stopped(work->watch);
+         duration_ns -= nap_ns) {
+        nap_ns = frd_min(duration_ns, LONGEST_SLEEP_NS);
+        frd_sleep_ns(nap_ns);
+    }
+}
+
 static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
 {
     struct frd_work *const work = (struct frd_work *)consumer;
@@ -60,16 +70,18 @@ static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t le
         work->crc = frd_crc32(&work->crc_table, work->crc, data, length);
     if (spec->work_time_ns > 0)
         spin(work, spec->work_time_ns);
+    think(work, spec->job.think_ns);
     await_next(work);
 }
 
-/* There is no data, and only --work-time takes virtual time. */
+/* There is no data, and only --work-time and thinktime take virtual time. */
 static void pretend(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
 {
     struct frd_work *const work = (struct frd_work *)consumer;
     (void)data;
     (void)length;
-    work->plan->backend->timeline->spend(work->io, work->plan->spec->work_time_ns);
+    work->plan->backend->timeline->spend(work->io, work->plan->spec->work_time_ns +
+                                                       work->plan->spec->job.think_ns);
     await_next(work);
 }
 
@@ -78,6 +90,7 @@ void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
 {
     const struct frd_spec *const spec = plan->spec;
     const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum ||
+                          spec->job.think_ns > 0 ||
                           (spec->workload != NULL && spec->workload->due_ns != NULL);
 
     if (has_work)

@@ -234,6 +234,12 @@ bool frd_stream_advance(struct frd_stream *stream, uint32_t count)
     return true;
 }
 
+void frd_stream_restart(struct frd_stream *stream)
+{
+    stream->ended = stream->exhausted = false;
+    frd_stream_tell(stream, FRD_EVENT_RESET, NULL, FRD_WAITED_NO);
+}
+
 void frd_stream_stop(struct frd_stream *stream)
 {
     struct frd_io *const io = &stream->io;

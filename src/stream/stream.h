@@ -116,6 +116,9 @@ void frd_stream_begin(struct frd_stream *stream);
 /* Delivers `count` accesses. Returns false if the pattern ended first, or after an error. */
 bool frd_stream_advance(struct frd_stream *stream, uint32_t count);
 
+/* Once all is delivered, carries on with a pattern that has more again, as a new scan. */
+void frd_stream_restart(struct frd_stream *stream);
+
 /* Waits for whatever is in flight, and counts what was fetched and not delivered as waste. */
 void frd_stream_stop(struct frd_stream *stream);
 

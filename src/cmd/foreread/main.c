@@ -16,6 +16,7 @@ static const struct {
     {"stream", "try adaptive read-ahead policies, on a file or in virtual time", stream_main},
     {"replay", "make the reads that strace, fio or a CSV file recorded", replay_main},
     {"suite", "check a policy against scenarios, and compare it with another", suite_main},
+    {"job", "run the read jobs of a fio job file, with or without prefetching", job_main},
     {"report", "turn result records into tables and plots, or compare two sets", report_main},
 };
 
