@@ -22,7 +22,7 @@ struct parser {
     struct frd_section global;
     struct frd_section *section; /* NULL before the first, and in one that is left out */
     bool has_begun;
-    bool has_used_units;
+    struct frd_seen seen;
     uint64_t text_bytes;
 
     /* The job file, and the includes that are open. */
@@ -171,7 +171,7 @@ static bool begin_section(struct parser *parser, char *line)
     const char *const name = trim(line + 1);
 
     parser->has_begun = true;
-    parser->has_used_units = false;
+    parser->seen = (struct frd_seen){0};
     parser->section = strcmp(name, "global") == 0 ? &parser->global : NULL;
     if (parser->section == NULL && strcasecmp(name, "global") == 0)
         return REFUSE(parser, "fio would run [%s] as a job; write [global]", name);
@@ -237,7 +237,7 @@ static bool take_option(struct parser *parser, char *line)
         .jobfile = parser->jobfile,
         .section = parser->section,
         .value.place = here(parser),
-        .has_used_units = &parser->has_used_units,
+        .seen = &parser->seen,
         .error = parser->error,
     };
     entry.value.key = keep(parser->jobfile, trim(line));

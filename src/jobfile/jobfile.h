@@ -99,6 +99,7 @@ struct frd_section {
     struct frd_share shares[FRD_SHARE_LIMIT];
     uint32_t share_count;
     double theta;
+    bool has_several_files; /* to fio, a second filename adds to the first */
 };
 
 /* Where the text comes from, so that a fuzzer can stand in for the machine. */

@@ -295,8 +295,31 @@ static bool check_base(const struct frd_entry *entry)
     const uint64_t base = entry->value.number;
     if (base != 1000 && base != 1024)
         return FRD_REFUSE(entry, "write 1000 or 1024");
-    return !*entry->has_used_units || base == entry->section->values[FRD_KEY_KB_BASE].number ||
+    return !entry->seen->units || base == entry->section->values[FRD_KEY_KB_BASE].number ||
            FRD_REFUSE(entry, "put it before the section's sizes");
+}
+
+/* Most values replace an earlier one, but not all do in fio. */
+static bool store(const struct frd_entry *entry, enum frd_key key)
+{
+    struct frd_section *const section = entry->section;
+    const bool has_file = section->values[FRD_KEY_FILENAME].key != NULL;
+
+    if (key == FRD_KEY_KB_BASE && !check_base(entry))
+        return false;
+    if (key == FRD_KEY_BSRANGE && section->share_count > 0)
+        return FRD_REFUSE(entry, "fio would mix it with the earlier bssplit; keep one of them");
+    if (key == FRD_KEY_DIRECTORY && has_file && !entry->seen->filename) {
+        frd_jobfile_note(entry->jobfile, entry->value.place,
+                         "as in fio, directory does not apply to a filename from [global]");
+        return true;
+    }
+    if (key == FRD_KEY_FILENAME) {
+        section->has_several_files |= has_file;
+        entry->seen->filename = true;
+    }
+    section->values[key] = entry->value;
+    return true;
 }
 
 bool frd_entry_apply(struct frd_entry *entry)
@@ -312,10 +335,7 @@ bool frd_entry_apply(struct frd_entry *entry)
     char text[FRD_PATH_BYTES];
     if ((size_t)snprintf(text, sizeof text, "%s", entry->value.text) >= sizeof text)
         return FRD_REFUSE(entry, "the value is too long; the limit is %zu bytes", sizeof text - 1);
-    if (!read_value(entry, &keys[key], text) || (key == FRD_KEY_KB_BASE && !check_base(entry)))
-        return false;
-    entry->section->values[key] = entry->value;
-    return true;
+    return read_value(entry, &keys[key], text) && store(entry, (enum frd_key)key);
 }
 
 void frd_section_explain(const struct frd_section *section, enum frd_key key, FILE *out)

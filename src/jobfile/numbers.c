@@ -108,7 +108,7 @@ static bool read_literal(struct scan *scan, uint64_t *number)
         return too_large(entry);
 
     scan->at += length;
-    *entry->has_used_units |= bytes > 1;
+    entry->seen->units |= bytes > 1;
     if (length == 3 && bytes % 1000 == 0)
         frd_jobfile_note(entry->jobfile, entry->value.place,
                          "%" PRIu64 "%.3s is %s, as in fio; for powers of 1024, write %" PRIu64

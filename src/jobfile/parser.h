@@ -4,12 +4,18 @@
 
 #include "jobfile/jobfile.h"
 
+/* What has stood since the last [NAME] or [global]. */
+struct frd_seen {
+    bool units;
+    bool filename;
+};
+
 /* One KEY=VALUE line on its way into a section. */
 struct frd_entry {
     struct frd_jobfile *jobfile;
     struct frd_section *section;
     struct frd_job_value value;
-    bool *has_used_units; /* in this section so far */
+    struct frd_seen *seen;
     struct frd_error *error;
 };
 

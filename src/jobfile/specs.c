@@ -36,6 +36,13 @@ static bool choose_file(const struct draft *draft, struct frd_error *error)
     const char *const directory = draft->values[FRD_KEY_DIRECTORY].text;
     const char *const name = draft->values[FRD_KEY_FILENAME].text;
 
+    if (is_left_to_job(draft, "filename") && draft->section->has_several_files) {
+        frd_place_refuse(
+            draft->values[FRD_KEY_FILENAME].place, error,
+            "fio would read this file as well as the earlier filename, and foreread "
+            "reads one in each job; take filename out of [global], or pass --filename");
+        return false;
+    }
     if (is_left_to_job(draft, "filename")) {
         /* Without a filename, fio gives each client a file of its own. */
         char path[FRD_PATH_BYTES];

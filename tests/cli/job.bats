@@ -29,7 +29,7 @@ our_bytes() {
 # io COMMAND...: its reads of `data`, and its evictions of a region. The trace is left in io.log.
 io() {
     strace -f -qq -s0 -o io.log -P "$PWD/data" -e trace=pread64,fadvise64 "$@" >/dev/null 2>&1
-    sed -En 's/.*pread64\(.*, ([0-9]+), ([0-9]+)\).*/read \2 \1/p
+    sed -En 's/.*pread64.*, ([0-9]+), ([0-9]+)\).*/read \2 \1/p
         s/.*fadvise64\([0-9]+, ([0-9]+), ([1-9][0-9]*), POSIX_FADV_DONTNEED.*/evict \1 \2/p' io.log
 }
 
@@ -43,7 +43,7 @@ refuses() {
     contains "$stderr" "$part"
 }
 
-@test "each of 32 jobs reads as many bytes as fio's" {
+@test "each of 33 jobs reads as many bytes as fio's" {
     need_fio
     mkfile data 1M
     mkdir sub
@@ -54,7 +54,8 @@ refuses() {
     export SIZE=300k
     local number=0 options
     {
-        printf '[unnamed]\ndirectory=sub\nnumjobs=2\n[global]\nfilename=data\n'
+        printf '[unnamed]\ndirectory=sub\nnumjobs=2\n'
+        printf '[odd]\nfilename=odd\ndirectory=sub\nbs=5000,4k\n[global]\nfilename=data\n'
         while read -r options; do
             printf '[j%d]\n%s\n' $((++number)) "$(tr ' +' '\n ' <<<"$options")"
         done <<'END'
@@ -80,7 +81,7 @@ bsrange=4k-16k size=50000
 readwrite=randread blocksize_range=50:100 size=5937
 rw=randread bssplit=4k/50:16k/:64k/10 loops=2
 rw=randread random_distribution=zipf:1.2 size=512k randseed=7
-directory=sub filename=odd bs=5000,4k
+directory=sub
 ioengine=sync size=${SIZE} fadvise_hint=0
 ioengine=pvsync include+more.inc invalidate=0
 ioengine=null size=512k
@@ -93,7 +94,7 @@ END
     } >all.fio
     skip_unless_all_backends_run
     fio_bytes all.fio >theirs
-    [ "$(cut -d' ' -f1 theirs | uniq | wc -l)" -eq 32 ]
+    [ "$(cut -d' ' -f1 theirs | uniq | wc -l)" -eq 33 ]
     diff theirs <(our_bytes all.fio)
 }
 
@@ -116,7 +117,7 @@ END
     sed s/loops=100/loops=30/ "$PUBLISHED"/6-*.fio >j.fio
     fio_bytes j.fio >/dev/null # so that fio's own pages are cached
     # A shell's counters take in its children's, once they have ended.
-    theirs=$(bash -c 'fio --readonly j.fio >/dev/null; sed -n "s/^read_bytes: //p" /proc/$$/io')
+    theirs=$(bash -c 'fio --readonly j.fio >fio.out && grep ^read_bytes /proc/$$/io | cut -d" " -f2')
     record foreread job j.fio
     holds ".totals.bytes == $(fio_bytes j.fio | cut -d' ' -f2)"
     holds ".totals.device_bytes / $theirs | . > 0.9 and . < 1.1"
@@ -267,7 +268,7 @@ END
     holds '.totals.reads == 32 and .params.filename == "other" and .params.file == "j.fio"'
 
     "$ROOT/scripts/sweep.sh" -r 2 -o runs.jsonl distance=0,16 -- \
-        foreread job j.fio --filename other --backend fadvise 2>/dev/null
+        foreread job j.fio --filename other --backend fadvise --distance '{distance}' 2>/dev/null
     [ "$(jq -sc 'map([.params.distance, .totals.hints]) | unique' runs.jsonl)" = '[[0,0],[16,320]]' ]
     run -0 --separate-stderr foreread report runs.jsonl
     contains "$output" distance
@@ -302,6 +303,8 @@ END
     refuses "one of: read randread" rw=read:4k
     refuses "writes" rw=randrw
     refuses "colon" filename=a:b
+    refuses "as well as the earlier filename" filename=other
+    refuses "keep one of them" bssplit=4k/50:8k/50 bsrange=1k-2k
     refuses "more than 100" bssplit=4k/60:8k/60
     refuses "0 or 1" direct=true
     refuses "is not set" 'size=${FOREREAD_UNSET}'

@@ -77,6 +77,13 @@ load ../support/system
     [ "$(calls data sequential-read data --block-size 64KiB | xargs)" = "read 0 65536 read 65536 65536" ]
 }
 
+@test "axboe/fio 1396: 64KiB is 64,000 bytes in a job file, with a note" {
+    mkfile data 128K
+    printf '%s\n' '[j]' filename=data bs=64KiB >j.fio
+    [ "$(calls data foreread job j.fio | xargs)" = "read 0 64000 read 64000 64000" ]
+    contains "$(cat calls.err)" "note: j.fio:3: 64KiB is 64,000"
+}
+
 @test "axboe/fio 186: O_DIRECT with 4,000-byte blocks is refused before any I/O" {
     mkfile data 1M
     run -3 strace -qq -o log -P "$PWD/data" -e trace=read,pread64,fadvise64,fdatasync \

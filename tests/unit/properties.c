@@ -309,14 +309,16 @@ static bool run_with_probes(struct frd_spec *spec)
     if (runs) {
         plan.pool = plan.pool_config.frames > 0 ? &pool : NULL;
         assert_true(plan.pool == NULL || frd_pool_open(&pool, plan.pool_config, &error));
-        struct frd_crew *const crew = frd_crew_open(&plan, &watch, &error);
+        atomic_bool failed = false;
+        struct frd_crew *const crew = frd_crew_open(&plan, &watch, &failed, true, &error);
         assert_true(frd_preload(&plan, &watch, &error));
         struct frd_client *const clients = frd_crew_clients(crew);
         for (uint32_t i = 0; i < spec->clients; i++) {
             probes[i] = (struct probe){{take}, &clients[i].stream, .random = {spec->seed + i}};
             clients[i].stream.consumer = &probes[i].consumer;
         }
-        frd_crew_run(crew);
+        frd_crew_start(crew, frd_monotonic_ns());
+        frd_crew_finish(crew);
         for (uint32_t i = 0; i < spec->clients; i++)
             frd_error_merge(&error, &clients[i].stream.io.error);
         frd_crew_close(crew);
