@@ -32,7 +32,6 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_RHYTHM_BROKEN] = "rhythm_broken",
         [FRD_WARN_ARITHMETIC_IGNORED] = "arithmetic_ignored",
         [FRD_WARN_RAMP_UNFINISHED] = "ramp_unfinished",
-        [FRD_WARN_FILE_MISSING] = "file_missing",
     };
     return codes[warning];
 }

@@ -263,7 +263,7 @@ bool frd_rehearse(struct frd_result *result)
     /* A job can be understood on a machine that lacks its file. */
     if (!ok && result->spec.dry_run && run.targets.count > 0 &&
         run.targets.each[run.targets.count - 1].is_missing) {
-        frd_warn(&result->warnings, FRD_WARN_FILE_MISSING, "%.700s", result->error.message);
+        frd_warn(&result->warnings, FRD_WARN_FILES_MISSING, "%.700s", result->error.message);
         result->error = (struct frd_error){0};
         ok = true;
     }

@@ -116,6 +116,7 @@ END
     mkfile data 1M
     sed s/loops=100/loops=30/ "$PUBLISHED"/6-*.fio >j.fio
     fio_bytes j.fio >/dev/null # so that fio's own pages are cached
+    foreread cache evict data >/dev/null # fio leaves a large folio that straddles the region's end
     # A shell's counters take in its children's, once they have ended.
     theirs=$(bash -c 'fio --readonly j.fio >fio.out && grep ^read_bytes /proc/$$/io | cut -d" " -f2')
     record foreread job j.fio
@@ -280,7 +281,9 @@ END
     contains "$output" "64,000 bytes  (j.fio:3)"
     contains "$output" "102,498 bytes  (j.fio:4)"
     contains "$stderr" "j.fio:7: write_bw_log is passed over"
-    contains "$stderr" "[file_missing]"
+    record foreread job --dry-run j.fio
+    warns files_missing "never creates"
+    holds '.jobs[0].params.block_size == 64000 and .totals.reads == null'
     mkfile data 1M
     [ -z "$(io foreread job --dry-run j.fio)" ]
     [ ! -s io.log ]
