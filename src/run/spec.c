@@ -16,6 +16,7 @@ const char *frd_program_name(enum frd_program program)
         [FRD_PREFETCH_THREADS] = "prefetch-threads",
         [FRD_STREAM] = "stream",
         [FRD_REPLAY] = "replay",
+        [FRD_WAL_REPLAY] = "wal replay",
         [FRD_JOB] = "job",
     };
     return names[program];

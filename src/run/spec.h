@@ -17,6 +17,7 @@ enum frd_program {
     FRD_PREFETCH_THREADS,
     FRD_STREAM,
     FRD_REPLAY,
+    FRD_WAL_REPLAY,
     FRD_JOB,
     FRD_PROGRAM_COUNT,
 };

@@ -4,6 +4,9 @@
 
 #include "base/units.h"
 
+/* Reads one from the start of `text`, and returns what follows it, or NULL. */
+const char *frd_lsn_scan(const char *text, uint64_t *lsn);
+
 /* `name` starts the error's message. */
 bool frd_lsn_parse(const char *name, const char *text, uint64_t *lsn, struct frd_error *error);
 

@@ -32,6 +32,15 @@ struct frd_wal_reference {
     uint32_t flags;
 };
 
+/* The places of the fields in a record's header. */
+enum {
+    FRD_WAL_LENGTH_AT = 0,
+    FRD_WAL_PREVIOUS_AT = 8,
+    FRD_WAL_INFO_AT = 16,
+    FRD_WAL_MANAGER_AT = 17,
+    FRD_WAL_CRC_AT = 20,
+};
+
 /* Blocks that are not there until a record has been replayed. */
 struct frd_wal_span {
     struct frd_wal_relation relation; /* number 0: the whole database */

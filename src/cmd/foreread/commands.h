@@ -7,6 +7,7 @@ int cache_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int stream_main(int argc, char **argv);
 int replay_main(int argc, char **argv);
+int wal_main(int argc, char **argv);
 int job_main(int argc, char **argv);
 int suite_main(int argc, char **argv);
 int report_main(int argc, char **argv);

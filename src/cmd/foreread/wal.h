@@ -1,0 +1,19 @@
+/* The commands of `foreread wal`. Each takes its own name as argv[0], and returns the exit status.
+ */
+#ifndef FRD_CMD_FOREREAD_WAL_H
+#define FRD_CMD_FOREREAD_WAL_H
+
+#include "cmd/args.h"
+#include "wal/reads.h"
+
+int wal_list_main(int argc, char **argv);
+int wal_replay_main(int argc, char **argv);
+
+/* --start, --end and --wal-dir, and then one with no name. */
+extern const struct flag wal_stretch_flags[4];
+
+/* False if `name` is none of those. */
+bool wal_stretch_set(struct frd_wal_stretch *stretch, const char *name, const char *value,
+                     struct frd_error *error);
+
+#endif

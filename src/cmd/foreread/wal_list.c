@@ -1,0 +1,112 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cmd/console.h"
+#include "cmd/foreread/wal.h"
+
+enum {
+    LINE_LIMIT_BYTES = 128,
+    BATCH_BYTES = 64 * 1024,
+};
+
+struct request {
+    struct frd_wal_stretch stretch;
+    struct frd_error error;
+};
+
+/* Lines are made by hand, because printf would take longer than reading the WAL. */
+static char *put_number(char *out, uint32_t value, uint32_t base, int least_digits, char after)
+{
+    char digits[10];
+    int count = 0;
+    for (; value != 0 || count < least_digits; value /= base)
+        digits[count++] = "0123456789ABCDEF"[value % base];
+    while (count > 0)
+        *out++ = digits[--count];
+    *out++ = after;
+    return out;
+}
+
+static char *put_line(char *out, uint64_t lsn, const struct frd_wal_reference *reference)
+{
+    static const struct {
+        enum frd_wal_flag flag;
+        const char *word;
+    } flags[] = {
+        {FRD_WAL_IMAGE, "image "},
+        {FRD_WAL_COMPRESSED, "compressed "},
+        {FRD_WAL_VERIFY, "verify "},
+        {FRD_WAL_WILL_INIT, "init "},
+    };
+    out = put_number(out, (uint32_t)(lsn >> 32), 16, 1, '/');
+    out = put_number(out, (uint32_t)lsn, 16, 8, ' ');
+    out = put_number(out, reference->relation.tablespace, 10, 1, '/');
+    out = put_number(out, reference->relation.database, 10, 1, '/');
+    out = put_number(out, reference->relation.number, 10, 1, ' ');
+    out = stpcpy(out, frd_wal_fork_name(reference->fork));
+    *out++ = ' ';
+    out = put_number(out, reference->block, 10, 1, ' ');
+    for (size_t i = 0; i < FRD_COUNT_OF(flags); i++)
+        if (reference->flags & flags[i].flag)
+            out = stpcpy(out, flags[i].word);
+    out[-1] = '\n';
+    return out;
+}
+
+static void list(struct frd_wal_reader *reader, struct frd_error *error)
+{
+    static char batch[BATCH_BYTES + FRD_WAL_REFERENCE_LIMIT * LINE_LIMIT_BYTES];
+    const uint64_t start_lsn = frd_wal_position(reader);
+    struct frd_wal_record record;
+    char *out = batch;
+
+    while (frd_wal_next(reader, &record, error) == FRD_WAL_RECORD) {
+        for (uint32_t i = 0; i < record.reference_count; i++)
+            out = put_line(out, record.lsn, &record.references[i]);
+        if (out - batch >= BATCH_BYTES) {
+            if (fwrite(batch, (size_t)(out - batch), 1, stdout) != 1)
+                return;
+            out = batch;
+        }
+    }
+    fwrite(batch, 1, (size_t)(out - batch), stdout);
+    if (error->status == FRD_OK && frd_wal_position(reader) == start_lsn)
+        console_warn("there is no record to list from %s on", frd_show_lsn(start_lsn).text);
+}
+
+static void take(void *context, const struct flag *flag, const char *value)
+{
+    struct request *const request = context;
+    wal_stretch_set(&request->stretch, flag->name, value, &request->error);
+}
+
+int wal_list_main(int argc, char **argv)
+{
+    struct request request = {0};
+    const struct command command = {
+        .usage = "foreread wal list [OPTION]... DATADIR",
+        .about = "Prints a line for each block that PostgreSQL's WAL names:\n"
+                 "  LSN TABLESPACE/DATABASE/RELATION FORK BLOCK [FLAG]...\n"
+                 "Flags: image (the record carries the page), compressed, verify (the image is\n"
+                 "only for checking), init (the page starts empty).",
+        .epilogue =
+            "Examples:\n"
+            "  foreread wal list /var/lib/postgresql/17/main\n"
+            "  foreread wal list backup --wal-dir archive --start 0/3000028 --end 0/5000000",
+        .flags = wal_stretch_flags,
+        .flag_count = FRD_COUNT_OF(wal_stretch_flags) - 1,
+        .take = take,
+        .context = &request,
+    };
+    const struct operands operands = args_parse(&command, argc, argv, &request.error);
+    if (!args_expect(&command, operands, 1, 1, &request.error))
+        return console_finish(&request.error);
+
+    struct frd_wal_cluster cluster;
+    struct frd_wal_reader *const reader =
+        frd_wal_open_stretch(&cluster, operands.each[0], &request.stretch, &request.error);
+    if (reader != NULL)
+        list(reader, &request.error);
+    frd_wal_close(reader);
+    return console_finish(&request.error);
+}
