@@ -46,23 +46,24 @@ row_clients() {
     compare "null backend, two clients / one" a b '>=' 1.8
 }
 
+# A virtual CPU changes speed every few seconds, so close rows take many short rounds.
 row_pread() {
-    a() { ours cached 0 1e6 --backend pread --block-size 64; }
-    b() { theirs --ioengine=psync --filename=cached --bs=64 --number_ios=1000000; }
-    c() { "${PIN[@]}" "$BARE" pread cached 64 1000000; }
-    race "$ROUNDS" b a c
+    a() { ours cached 0 2e5 --backend pread --block-size 64; }
+    b() { theirs --ioengine=psync --filename=cached --bs=64 --number_ios=200000; }
+    c() { "${PIN[@]}" "$BARE" pread cached 64 200000; }
+    race $((4 * ROUNDS)) b a c
     compare "cached 64-byte pread / the bare loop" a c '>=' 0.95
     compare "cached 64-byte pread / fio" a b '>=' 1.3
 }
 
 row_io_uring() {
-    a() { ours cached 32 5e5 --backend io_uring --order completion; }
+    a() { ours cached 32 1e5 --backend io_uring --order completion; }
     b() {
-        theirs --ioengine=io_uring --filename=cached --bs=8k --iodepth=32 --number_ios=500000 \
+        theirs --ioengine=io_uring --filename=cached --bs=8k --iodepth=32 --number_ios=100000 \
             "${TUNED[@]}" "${BATCHED[@]}"
     }
-    c() { "${PIN[@]}" "$BARE" io_uring cached 8192 500000; }
-    race "$ROUNDS" b a c
+    c() { "${PIN[@]}" "$BARE" io_uring cached 8192 100000; }
+    race $((4 * ROUNDS)) b a c
     compare "cached 8K io_uring / tuned fio" a b '>=' 1.2
     echo "  the bare loop makes $(median c) a second"
 }
