@@ -46,7 +46,7 @@ static void choose_distance(struct frd_report *report, const struct frd_series *
             best);
     else if (choice.enough == choice.best)
         frd_set_format(&report->advice, "%sdistance %s is the best%s.", name, best,
-                       choice.best == 0 ? "" : ", and no smaller one is as good");
+                       choice.best == 0 ? "" : ", and no smaller one comes close");
     else
         frd_set_format(
             &report->advice,

@@ -34,7 +34,7 @@ skip_unless_traceable() {
 
 # column TEXT TABLE N: the filled buckets of that table's Nth histogram, as a record writes them.
 column() {
-    sed -n "/^  $2, side by side/,/ total /p" <<<"$1" | awk -F'|' -v n="$3" '
+    sed -n "/^ *$2, side by side/,/ total /p" <<<"$1" | awk -F'|' -v n="$3" '
         NF > 1 { gsub(/@/, ""); if ($(n + 1) + 0) printf "[%d,%d]\n", $1, $(n + 1) }' | jq -cs .
 }
 
