@@ -34,7 +34,7 @@ is_sound() {
     codes=$(sed -n 's/.*\[FRD_WARN_.*\] = "\(.*\)",/\1/p' "$ROOT/src/record/warning.c")
     contains "$codes" sparse_file
     for code in $codes; do
-        grep -rq "warns $code \|\.code == \"$code\"\|FRD_WARN_${code^^}" "$ROOT/tests" || fail "none for $code"
+        grep -rq "warns $code \|warning $code\|\.code == \"$code\"\|FRD_WARN_${code^^}" "$ROOT/tests" || fail "none for $code"
     done
 }
 
