@@ -2,6 +2,7 @@
 # make setup        install the Debian packages that the other goals on the line need
 # make demo         distance 0 beside distance 20
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart
+# make test-postgres the WAL tests against live servers of PostgreSQL 13 to 18, from conda-forge
 # make fuzz         a short seeded run of each parser's fuzzer; FUZZ_FOR=-max_total_time=600 for a long one
 # make lint         format, static analysis and layering
 # make typecheck    gcc and clang, with warnings as errors
@@ -11,7 +12,7 @@
 # WITHOUT="liburing libaio sdt jansson" builds as if those libraries were missing.
 
 .DEFAULT_GOAL := all
-.PHONY: all setup demo test fuzz lint typecheck instructions bench clean
+.PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench clean
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

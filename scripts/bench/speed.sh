@@ -1,6 +1,7 @@
 #!/bin/bash
 # foreread, fio and a bare loop on the same work, interleaved. Arguments choose rows by name.
 # shellcheck disable=SC2317 # `race` calls the runners by name
+ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=scripts/bench/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -132,10 +133,43 @@ row_report() {
     judge "  peak memory, MB" "$(median a 2 | awk '{ printf "%.0f", $1 / 976.6 }')" '<=' 200
 }
 
+# pgbench's load and transactions, and then updates: small records and page images, from the cache.
+row_wal() {
+    # shellcheck source=tests/support/postgres.bash
+    . "$ROOT/tests/support/postgres.bash"
+    pg_find || { echo "there is no PostgreSQL; run make setup bench" >&2 && exit 3; }
+    trap 'pg_stop_all; rm -rf "$work"' EXIT
+    chmod 711 .
+    pg_init cluster
+    pg_set cluster "wal_keep_size = 4GB" "autovacuum = off"
+    pg_start cluster
+    local start early end
+    start=$(pg_sql cluster "SELECT pg_current_wal_lsn()")
+    pg_client cluster pgbench -i -s 5 -q 2>/dev/null
+    early=$(pg_sql cluster CHECKPOINT "SELECT pg_current_wal_lsn()")
+    pg_client cluster pgbench -n -t 5000 >/dev/null
+    end=$(pg_sql cluster "UPDATE pgbench_accounts SET abalance = 1" "UPDATE pgbench_accounts SET abalance = 2" \
+        "SELECT pg_current_wal_lsn()")
+    local sizes
+    sizes=$(pg_sql cluster "SELECT pg_size_pretty('$end'::pg_lsn - '$start') || ' of WAL against ' ||
+        pg_size_pretty('$early'::pg_lsn - '$start')")
+    pg_stop cluster
+
+    a() { "${PIN[@]}" "$BARE" spawn foreread wal list cluster --start "$start" --end "${1:-$end}"; }
+    b() { "${PIN[@]}" "$BARE" spawn "$PG_BIN/pg_waldump" -p cluster/pg_wal -s "$start" -e "$end" "$@"; }
+    c() { b --quiet; }
+    d() { a "$early"; }
+    race $(((ROUNDS + 1) / 2)) b a c d
+    compare "pg_waldump's time / wal list's" b a '>=' 2
+    echo "  printing nothing, pg_waldump takes $(median c) ns"
+    judge "  growth of peak memory, KB" "$(awk "BEGIN { print $(median a 2) - $(median d 2) }")" '<=' 256 \
+        "$sizes; $(median a 2) KB"
+}
+
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start clock report
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start clock report wal
 for row in "$@"; do
     "row_$row"
 done

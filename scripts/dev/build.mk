@@ -86,6 +86,9 @@ $(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
 test: all $(TEST_DISK) $(UNIT_TESTS)
 	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
+test-postgres: all
+	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) scripts/dev/postgres-versions.sh
+
 # ---- Fuzzing ----
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in tests/fuzz/NAME/.

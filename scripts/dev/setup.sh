@@ -9,12 +9,13 @@ packages="$packages libjansson-dev"
 packages="$packages clustershell openssh-client"
 for goal in "$@"; do
     case $goal in
-    test)
+    test | test-postgres)
         packages="$packages libcmocka-dev bats strace jq time util-linux util-linux-extra"
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
         packages="$packages busybox libnss-wrapper"
         packages="$packages python3 procps"
         packages="$packages fio sqlite3"
+        packages="$packages xz-utils"
         ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
@@ -31,11 +32,21 @@ fi
 
 # Installing openssh-server would start the machine's sshd and enable it for every boot. The fleet
 # test needs only the program, so the package is unpacked under build/, and its libraries installed.
-unpacked=$(cd "$(dirname "$0")/../.." && pwd)/build/openssh-server
+build=$(cd "$(dirname "$0")/../.." && pwd)/build
+unpacked=$build/openssh-server
 needs_sshd=
 case " $* " in
 *" test "*) [ -x /usr/sbin/sshd ] || [ -x "$unpacked/usr/sbin/sshd" ] || needs_sshd=yes ;;
 esac
+
+# PostgreSQL likewise: installing it would create a cluster, and start it at every boot.
+needs_postgres=
+case " $* " in
+*" test "* | *" bench "*) needs_postgres=yes ;;
+esac
+for initdb in /usr/lib/postgresql/*/bin/initdb "$build"/postgresql/usr/lib/postgresql/*/bin/initdb; do
+    [ ! -x "$initdb" ] || needs_postgres=
+done
 
 # add_missing PACKAGE...: naming an installed package to apt-get would upgrade it.
 add_missing() {
@@ -48,25 +59,34 @@ add_missing() {
 missing=
 # shellcheck disable=SC2086 # one word for each package
 add_missing $packages
-[ -n "$missing$needs_sshd" ] || exit 0
+[ -n "$missing$needs_sshd$needs_postgres" ] || exit 0
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
 if [ "$(id -u)" -ne 0 ] && ! command -v sudo >/dev/null; then
-    [ -n "$missing" ] || exit 0 # the fleet test says why it skips
+    [ -n "$missing" ] || exit 0 # the tests say why they skip
     echo "setup: installing takes root, and there is no sudo; ask for: apt-get install$missing" >&2
     exit 3
 fi
 
-echo "setup: installing$missing${needs_sshd:+ (and unpacking sshd)}"
+echo "setup: installing$missing${needs_sshd:+ (and unpacking sshd)}${needs_postgres:+ (and unpacking PostgreSQL)}"
 as_root apt-get -qq update
 if [ -n "$needs_sshd" ]; then
     # shellcheck disable=SC2046
     add_missing $(LC_ALL=C apt-cache depends openssh-server | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }')
     mkdir -p "$unpacked"
     (cd "$unpacked" && apt-get -qq download openssh-server && dpkg-deb -x ./*.deb . && rm ./*.deb)
+fi
+if [ -n "$needs_postgres" ]; then
+    major=$(LC_ALL=C apt-cache depends postgresql | sed -n 's/.*Depends: postgresql-\([0-9]*\)$/\1/p')
+    set -- "postgresql-$major" "postgresql-client-$major"
+    # shellcheck disable=SC2046 # LLVM is large, and only for the JIT compiler, which is taken out
+    add_missing tzdata $(LC_ALL=C apt-cache depends "$@" | awk '$1 == "Depends:" && $2 ~ /^lib/ && $2 !~ /llvm/ { print $2 }')
+    mkdir -p "$build/postgresql"
+    (cd "$build/postgresql" && apt-get -qq download "$@" && for deb in ./*.deb; do dpkg-deb -x "$deb" .; done &&
+        rm -f ./*.deb usr/lib/postgresql/*/lib/llvmjit.so)
 fi
 # shellcheck disable=SC2086 # one word for each package
 as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing
