@@ -9,7 +9,7 @@
 # make instructions the harness's instructions for each read, against their limits
 # make bench        those, and its speed against fio and a bare loop; ROWS="null pread" picks some
 #
-# WITHOUT="liburing libaio sdt jansson" builds as if those libraries were missing.
+# WITHOUT="liburing libaio sdt jansson libpq" builds as if those libraries were missing.
 
 .DEFAULT_GOAL := all
 .PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench clean

@@ -10,6 +10,8 @@ links = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return $4; 
 HAVE_LIBURING := $(call links,liburing,liburing.h,-luring,io_uring_get_events(0))
 HAVE_SDT := $(call links,sdt,sys/sdt.h,,0)
 HAVE_JANSSON := $(call links,jansson,jansson.h,-ljansson,!json_object())
+LIBPQ_HEADERS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libpq 2>/dev/null))
+HAVE_LIBPQ := $(call links,libpq,libpq-fe.h,$(LIBPQ_HEADERS) -lpq,!PQlibVersion())
 HAVE_LIBAIO := $(call links,libaio,libaio.h,-laio,io_destroy(0))
 
 CFLAGS ?= -O2 -g
@@ -17,7 +19,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
 	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT) \
-	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON)
+	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON) $(if $(HAVE_LIBPQ),-DFRD_HAVE_LIBPQ $(LIBPQ_HEADERS))
 LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(CPPFLAGS)
 CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)
@@ -31,6 +33,7 @@ PROGRAMS := $(addprefix $(BIN)/,$(READERS) foreread)
 
 UNBUILT := $(if $(HAVE_LIBURING),,src/backend/io_uring.c) $(if $(HAVE_LIBAIO),,src/backend/libaio.c) \
 	$(if $(HAVE_JANSSON),,src/report/json_%.c)
+UNBUILT += $(addprefix src/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
 LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c))
 SHARED_SOURCES := $(filter-out $(READERS:%=src/cmd/%.c),$(wildcard src/cmd/*.c))
 FOREREAD_SOURCES := $(wildcard src/cmd/foreread/*.c)

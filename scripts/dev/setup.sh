@@ -5,7 +5,7 @@ set -eu
 
 packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-dev gnuplot-nox"
 packages="$packages bpftrace"
-packages="$packages libjansson-dev"
+packages="$packages libjansson-dev libpq-dev"
 packages="$packages clustershell openssh-client"
 for goal in "$@"; do
     case $goal in

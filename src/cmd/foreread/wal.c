@@ -13,6 +13,7 @@ static const struct {
 } actions[] = {
     {"list", "print the blocks that the WAL names", wal_list_main},
     {"replay", "time the reads that recovery would make", wal_replay_main},
+    {"follow", "hint blocks ahead of a recovering server", wal_follow_main},
 };
 
 const struct flag wal_stretch_flags[] = {

@@ -8,6 +8,7 @@
 
 int wal_list_main(int argc, char **argv);
 int wal_replay_main(int argc, char **argv);
+int wal_follow_main(int argc, char **argv);
 
 /* --start, --end and --wal-dir, and then one with no name. */
 extern const struct flag wal_stretch_flags[4];

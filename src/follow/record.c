@@ -1,0 +1,170 @@
+/* The record of `wal follow`. docs/wal-follow.md describes it; a field, once released, stays. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "follow/follow.h"
+#include "os/host.h"
+#include "record/json.h"
+#include "wal/lsn.h"
+
+enum {
+    SCHEMA = 1
+};
+
+static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
+{
+    frd_json_string(json, key, lsn != FRD_UNKNOWN ? frd_show_lsn(lsn).text : NULL);
+}
+
+static void write_heading(const struct frd_follow_result *result, struct frd_json *json)
+{
+    static const char *const statuses[] = {
+        [FRD_OK] = "ok",
+        [FRD_FAILED] = "failed",
+        [FRD_INVALID] = "failed",
+        [FRD_IMPOSSIBLE] = "skipped",
+        [FRD_INTERRUPTED] = "interrupted",
+    };
+    struct tm utc;
+    char started[32];
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&result->started, &utc));
+
+    frd_json_count(json, "schema", SCHEMA);
+    frd_json_string(json, "program", "wal follow");
+    frd_json_string(json, "version", FRD_VERSION);
+    frd_json_string(json, "started", started);
+    frd_json_string(json, "status", statuses[result->error.status]);
+    frd_json_string(json, "error", result->error.status != FRD_OK ? result->error.message : NULL);
+    frd_json_bool(json, "simulated", false);
+}
+
+/* --dbname is left out, because it may hold a password. */
+static void write_options(const struct frd_follow_options *options, struct frd_json *json)
+{
+    frd_json_open(json, "labels", '{');
+    for (uint32_t i = 0; i < options->label_count; i++) {
+        const char *const equals = strchr(options->labels[i], '=');
+        char *const name = strndup(options->labels[i], (size_t)(equals - options->labels[i]));
+        if (name != NULL)
+            frd_json_string(json, name, equals + 1);
+        free(name);
+    }
+    frd_json_close(json, '}');
+
+    frd_json_open(json, "params", '{');
+    frd_json_string(json, "datadir", options->directory);
+    frd_json_string(json, "wal_dir", options->wal_directory);
+    frd_json_count(json, "window", options->window_bytes);
+    write_lsn(json, "start", options->start_lsn);
+    frd_json_count(json, "time_ns", options->time_ns);
+    frd_json_bool(json, "no_connect", !options->connects);
+    frd_json_close(json, '}');
+}
+
+static void write_host(struct frd_json *json)
+{
+    struct frd_host host;
+    frd_host_describe(&host);
+
+    frd_json_open(json, "host", '{');
+    frd_json_fact(json, "name", host.name);
+    frd_json_fact(json, "kernel", host.kernel);
+    frd_json_fact(json, "cpu", host.cpu);
+    frd_json_count(json, "cpus", host.cpus);
+    frd_json_close(json, '}');
+}
+
+/* Named as in the record of `wal replay`. */
+static void write_wal(const struct frd_follow_result *result, struct frd_json *json)
+{
+    static const char *const keys[FRD_WAL_WANTED] = {
+        [FRD_WAL_SKIP_FORK] = "fork",     [FRD_WAL_SKIP_IMAGE] = "image",
+        [FRD_WAL_SKIP_INIT] = "init",     [FRD_WAL_SKIP_NEW] = "missing",
+        [FRD_WAL_SKIP_REPEAT] = "repeat",
+    };
+    if (!result->ran) {
+        frd_json_null(json, "wal");
+        return;
+    }
+    frd_json_open(json, "wal", '{');
+    frd_json_count(json, "version", result->major);
+    frd_json_count(json, "records", result->records);
+    frd_json_count(json, "references", result->references);
+    frd_json_open(json, "skipped", '{');
+    for (size_t i = 0; i < FRD_COUNT_OF(keys); i++)
+        frd_json_count(json, keys[i], result->skipped[i]);
+    frd_json_close(json, '}');
+    frd_json_close(json, '}');
+}
+
+static void write_position(const struct frd_follow_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "position", '{');
+    frd_json_string(json, "source", frd_source_name(result->source));
+    write_lsn(json, "replay_lsn", result->replay_lsn);
+    write_lsn(json, "read_lsn", result->read_lsn);
+    frd_json_open(json, "source_ns", '{');
+    for (enum frd_source source = 0; source < FRD_SOURCES; source++)
+        frd_json_count(json, frd_source_name(source),
+                       result->ran ? result->source_ns[source] : FRD_UNKNOWN);
+    frd_json_close(json, '}');
+    frd_json_close(json, '}');
+}
+
+static void write_totals(const struct frd_follow_result *result, struct frd_json *json)
+{
+    const struct {
+        const char *key;
+        uint64_t value;
+    } totals[] = {
+        {"elapsed_ns", result->elapsed_ns},           {"hints", result->hints},
+        {"failed_hints", result->failed_hints},       {"overtaken", result->overtaken},
+        {"overtaken_bytes", result->overtaken_bytes}, {"rewinds", result->rewinds},
+        {"max_lead_bytes", result->max_lead_bytes},   {"device_bytes", result->usage.device_bytes},
+        {"user_ns", result->usage.user_ns},           {"system_ns", result->usage.system_ns},
+    };
+
+    frd_json_open(json, "totals", '{');
+    for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
+        frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
+    frd_json_close(json, '}');
+}
+
+static void write_warnings(const struct frd_follow_result *result, struct frd_json *json)
+{
+    static const char *const codes[FRD_FOLLOW_WARNINGS] = {
+        [FRD_FOLLOW_NO_CONNECTION] = "no_connection",
+        [FRD_FOLLOW_WRONG_SERVER] = "wrong_server",
+        [FRD_FOLLOW_NARROW_WINDOW] = "narrow_window",
+        [FRD_FOLLOW_WAL_UNREADABLE] = "wal_unreadable",
+        [FRD_FOLLOW_HINT_FAILED] = "hint_failed",
+    };
+
+    frd_json_open(json, "warnings", '[');
+    for (size_t i = 0; i < FRD_FOLLOW_WARNINGS; i++) {
+        if (result->warnings[i][0] == '\0')
+            continue;
+        frd_json_open(json, NULL, '{');
+        frd_json_string(json, "code", codes[i]);
+        frd_json_string(json, "message", result->warnings[i]);
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, ']');
+}
+
+void frd_follow_write(const struct frd_follow_options *options,
+                      const struct frd_follow_result *result, FILE *out)
+{
+    struct frd_json json = {.out = out};
+
+    frd_json_open(&json, NULL, '{');
+    write_heading(result, &json);
+    write_options(options, &json);
+    write_host(&json);
+    write_wal(result, &json);
+    write_position(result, &json);
+    write_totals(result, &json);
+    write_warnings(result, &json);
+    frd_json_close(&json, '}');
+    fputc('\n', out);
+}
