@@ -31,6 +31,7 @@ struct follower {
     struct frd_relations relations;
 
     struct frd_wal_reader *reader; /* NULL while nothing is being replayed */
+    uint64_t sought_lsn;           /* it has read everything from here on */
     struct frd_wal_filter filter;
     struct frd_wal_record record;
     bool holds_record; /* it has been read, and lies beyond the window */
@@ -123,6 +124,7 @@ static uint64_t replay_position(const struct follower *follower)
 static void move_to(struct follower *follower, uint64_t lsn)
 {
     frd_wal_seek(follower->reader, lsn);
+    follower->sought_lsn = lsn;
     follower->result->read_lsn = lsn;
     follower->filter = (struct frd_wal_filter){0};
     follower->holds_record = false;
@@ -135,6 +137,15 @@ static void close_reader(struct follower *follower)
     follower->reader = NULL;
 }
 
+/* libpq's first answer can be older than the last look from outside, which is no new start. */
+static bool has_gone_back(const struct follower *follower, uint64_t replay_lsn)
+{
+    const bool is_first_answer =
+        follower->pacer.source == FRD_SOURCE_LIBPQ && follower->result->source != FRD_SOURCE_LIBPQ;
+    return replay_lsn < follower->result->replay_lsn &&
+           (!is_first_answer || replay_lsn < follower->sought_lsn);
+}
+
 /* Puts the reader at replay's position if it is behind, or if replay has begun again. */
 static void keep_up(struct follower *follower, uint64_t replay_lsn)
 {
@@ -143,7 +154,7 @@ static void keep_up(struct follower *follower, uint64_t replay_lsn)
 
     if (replay_lsn != result->replay_lsn)
         follower->busy_ns = follower->now_ns;
-    if (follower->reader != NULL && replay_lsn < result->replay_lsn) {
+    if (follower->reader != NULL && has_gone_back(follower, replay_lsn)) {
         result->rewinds++;
         close_reader(follower);
     }
@@ -239,12 +250,12 @@ static bool read_batch(struct follower *follower)
 static void step(struct follower *follower)
 {
     frd_pacer_update(&follower->pacer, follower->now_ns - follower->busy_ns > IDLE_AFTER_NS);
-    follower->result->source = follower->pacer.source;
     if (!check_cluster(follower))
         return;
     warn_of_pacing(follower);
     announce_source(follower);
     keep_up(follower, replay_position(follower));
+    follower->result->source = follower->pacer.source;
 
     if (follower->now_ns - follower->closed_ns > CLOSE_INTERVAL_NS) {
         frd_relations_close(&follower->relations);

@@ -195,7 +195,10 @@ hints_settle() {
     needs_libpq
     start_pair
     follow standby standby
+    pg_sql primary "CREATE TABLE replayed_twice ()"
+    eventually is_true standby "to_regclass('replayed_twice') IS NOT NULL"
     eventually said "position from libpq"
+    eventually said "replay at 0/0*$(replay_lsn | cut -d/ -f2)"
     pg_stop standby TERM
     eventually said "position from the control file"
     pg_start standby
@@ -211,6 +214,7 @@ hints_settle() {
     pg_sql standby "SELECT pg_promote()"
     eventually said "not in recovery"
     stop_following
+    holds '.totals.rewinds > 0'
     holds '.position | .replay_lsn == null and .source_ns.libpq > 0 and .source_ns.control_file > 0'
 }
 
@@ -254,7 +258,7 @@ holds_no_relation() {
 
     # The stopped server would replay from before the drop.
     pg_stop standby QUIT
-    record foreread wal follow standby --no-connect --time 300ms
+    record foreread wal follow standby --no-connect --time 500ms
     holds '.status == "ok" and .wal.skipped.missing > 0 and .totals.failed_hints == 0'
 }
 
@@ -265,6 +269,18 @@ holds_no_relation() {
     eventually said "is not this data directory's"
     stop_following
     holds '[.warnings[].code] == ["wrong_server"] and .position.source_ns.libpq == 0'
+}
+
+@test "where it cannot see the server's processes, postmaster.pid proves whose they are" {
+    needs_libpq
+    skip_if_sanitized "read /proc"
+    local apart=(unshare --pid --fork --mount-proc env PGHOST=/proc/self/fd/9)
+    "${apart[@]}" true || skip "a PID namespace needs root"
+    start_pair
+    record "${apart[@]}" foreread wal follow standby --time 1s 9<standby/.
+    holds '.position.source == "libpq"'
+    record "${apart[@]}" foreread wal follow standby --time 1s 9<primary
+    holds '.position.source_ns.libpq == 0 and any(.warnings[]; .code == "wrong_server")'
 }
 
 @test "without a connection it follows the startup process, by its title or by its open segment" {
