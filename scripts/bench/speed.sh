@@ -137,7 +137,7 @@ row_report() {
 row_wal() {
     # shellcheck source=tests/support/postgres.bash
     . "$ROOT/tests/support/postgres.bash"
-    pg_find || { echo "there is no PostgreSQL; run make setup bench" >&2 && exit 3; }
+    PG_SCRATCH=$work pg_find || { echo "there is no PostgreSQL; run make setup bench" >&2 && exit 3; }
     trap 'pg_stop_all; rm -rf "$work"' EXIT
     chmod 711 .
     pg_init cluster
@@ -161,7 +161,8 @@ row_wal() {
     d() { a "$early"; }
     race $(((ROUNDS + 1) / 2)) b a c d
     compare "pg_waldump's time / wal list's" b a '>=' 2
-    echo "  printing nothing, pg_waldump takes $(median c) ns"
+    echo "  with --quiet, which checks the WAL and prints nothing, pg_waldump takes $(
+        awk "BEGIN { printf \"%.2f\", $(median c) / $(median a) }") times wal list's time"
     judge "  growth of peak memory, KB" "$(awk "BEGIN { print $(median a 2) - $(median d 2) }")" '<=' 256 \
         "$sizes; $(median a 2) KB"
 }

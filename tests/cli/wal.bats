@@ -9,6 +9,7 @@ setup_file() {
     pg_find || return 0
     cd "$BATS_FILE_TMPDIR" || return
     pg_init live --wal-segsize 2 --data-checksums
+    pg_as "$PG_BIN/pg_resetwal" -l 000000010000000F000007FE live >/dev/null # to pass 10/00000000
     wal_make live
     export LIVE=$PWD/live
 }
@@ -87,6 +88,7 @@ expected_reads() {
     listed "$LIVE" --start "$(cat "$LIVE.start")" >ours
     wal_expect "$LIVE" | diff - ours
     has_every_feature
+    grep -q '^10/0' listing
 
     "$PG_BIN/pg_waldump" -p "$LIVE/pg_wal" -s "$(cat "$LIVE.start")" >records 2>/dev/null || true
     for kind in 'desc: TRUNCATE .* to ' 'desc: SWITCH' 'rmgr: Hash' 'desc: VISIBLE' 'rmgr: Tablespace'; do
@@ -104,8 +106,8 @@ expected_reads() {
     [ -s ours ]
     wal_dump "$LIVE" -t 2 -s "$redo" | diff - ours
 
-    from=$(printf '0/%X' $((0x$(cut -d / -f 2 "$LIVE.start") + 100001)))
-    to=$(printf '0/%x' $((0x${from#*/} + 200002)))
+    from=$(printf 'F/%X' $((0x$(cut -d / -f 2 "$LIVE.start") + 100001)))
+    to=$(printf 'f/%x' $((0x${from#*/} + 200002)))
     listed "$LIVE" --start "$from" --end "$to" >ours
     [ -s ours ]
     wal_dump "$LIVE" -s "$from" -e "$to" | diff - ours
@@ -120,6 +122,15 @@ expected_reads() {
     foreread wal list data --start "$start" --wal-dir archive | diff whole -
     run -2 foreread wal list data
     contains "$output" "data/pg_wal: No such file"
+}
+
+@test "a listing ends quietly when its reader has had enough, and loudly on a full disk" {
+    sample 17
+    foreread wal list data --start "$start" 2>errors | head -n 1 >first
+    [ -s first ]
+    diff /dev/null errors
+    run -1 sh -c 'foreread wal list data >/dev/full'
+    contains "$output" "No space left"
 }
 
 @test "a base backup starts where its label says" {

@@ -2,18 +2,19 @@
 # Plain bash, so that scripts can use it too. Call pg_find first, and pg_stop_all at the end.
 
 # pg_find: sets PG_BIN, unless it is set, to Debian's newest server, and PG_MAJOR. Fails without one.
+# Outside bats, PG_SCRATCH may name a directory for a copy, should nobody be unable to reach it.
 pg_find() {
-    local top
+    local top scratch=${PG_SCRATCH:-${BATS_FILE_TMPDIR:-}}
     top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
     if [ -z "${PG_BIN:-}" ]; then
         PG_BIN=$(printf '%s\n' "$top"/build/postgresql/usr/lib/postgresql/*/bin /usr/lib/postgresql/*/bin |
             while read -r bin; do [ ! -x "$bin/initdb" ] || echo "$bin"; done | sort -V | tail -n 1)
     fi
     [ -x "$PG_BIN/initdb" ] || return 1
-    if [[ $PG_BIN == "$top"/build/postgresql/* && -n ${BATS_FILE_TMPDIR:-} ]] && ! pg_as test -x "$PG_BIN/initdb"; then
-        cp -a "$top/build/postgresql" "$BATS_FILE_TMPDIR" # the checkout is in a private home
-        pg_open_up "$BATS_FILE_TMPDIR"
-        PG_BIN=$BATS_FILE_TMPDIR${PG_BIN#"$top/build"}
+    if [[ $PG_BIN == "$top"/build/postgresql/* && -n $scratch ]] && ! pg_as test -x "$PG_BIN/initdb"; then
+        cp -a "$top/build/postgresql" "$scratch" # the checkout is in a private home
+        pg_open_up "$scratch"
+        PG_BIN=$scratch${PG_BIN#"$top/build"}
     fi
     PG_MAJOR=$("$PG_BIN/postgres" --version | sed -E 's/^[^0-9]*([0-9]+).*/\1/')
     export PG_BIN PG_MAJOR

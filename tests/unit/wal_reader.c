@@ -40,7 +40,7 @@ static void put_many(void)
 {
     restart();
     for (uint16_t i = 0; i < 24; i++)
-        put(i == 9 ? 4500 : (uint16_t)(1 + i * 83 % 331));
+        put((uint16_t)(i == 9 ? 4500 : 1 + i * 83 % 331));
     wal_save(&wal, 1, 0, WAL_BYTES);
 }
 

@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -6,6 +7,7 @@
 
 enum {
     LINE_LIMIT_BYTES = 128,
+    PLACES = 64,
     BATCH_BYTES = 64 * 1024,
 };
 
@@ -14,17 +16,47 @@ struct request {
     struct frd_error error;
 };
 
-/* Lines are made by hand, because printf would take longer than reading the WAL. */
-static char *put_number(char *out, uint32_t value, uint32_t base, int least_digits, char after)
+/* Lines are made by hand, because printf would take several times as long as reading the WAL. */
+static char *put_decimal(char *out, uint32_t value, char after)
 {
-    char digits[10];
-    int count = 0;
-    for (; value != 0 || count < least_digits; value /= base)
-        digits[count++] = "0123456789ABCDEF"[value % base];
-    while (count > 0)
-        *out++ = digits[--count];
-    *out++ = after;
-    return out;
+    size_t count = 1;
+    for (uint64_t bound = 10; value >= bound; bound *= 10)
+        count++;
+    for (size_t i = count; i-- > 0; value /= 10)
+        out[i] = (char)('0' + value % 10);
+    out[count] = after;
+    return out + count + 1;
+}
+
+static char *put_hexadecimal(char *out, uint32_t value, int digits, char after)
+{
+    for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4)
+        *out++ = "0123456789ABCDEF"[value >> shift & 0xf];
+    *out = after;
+    return out + 1;
+}
+
+/* "TABLESPACE/DATABASE/RELATION FORK ", kept because few relations make most of the lines. */
+struct place {
+    struct frd_wal_reference of;
+    size_t length;
+    char text[48];
+};
+
+static char *put_place(char *out, struct place *last, const struct frd_wal_reference *reference)
+{
+    if (last->length == 0 || last->of.fork != reference->fork ||
+        !frd_wal_same_relation(last->of.relation, reference->relation)) {
+        char *end = put_decimal(last->text, reference->relation.tablespace, '/');
+        end = put_decimal(end, reference->relation.database, '/');
+        end = put_decimal(end, reference->relation.number, ' ');
+        end = stpcpy(end, frd_wal_fork_name(reference->fork));
+        *end++ = ' ';
+        last->length = (size_t)(end - last->text);
+        last->of = *reference;
+    }
+    memcpy(out, last->text, sizeof last->text);
+    return out + last->length;
 }
 
 static char *put_line(char *out, uint64_t lsn, const struct frd_wal_reference *reference)
@@ -38,15 +70,13 @@ static char *put_line(char *out, uint64_t lsn, const struct frd_wal_reference *r
         {FRD_WAL_VERIFY, "verify "},
         {FRD_WAL_WILL_INIT, "init "},
     };
-    out = put_number(out, (uint32_t)(lsn >> 32), 16, 1, '/');
-    out = put_number(out, (uint32_t)lsn, 16, 8, ' ');
-    out = put_number(out, reference->relation.tablespace, 10, 1, '/');
-    out = put_number(out, reference->relation.database, 10, 1, '/');
-    out = put_number(out, reference->relation.number, 10, 1, ' ');
-    out = stpcpy(out, frd_wal_fork_name(reference->fork));
-    *out++ = ' ';
-    out = put_number(out, reference->block, 10, 1, ' ');
-    for (size_t i = 0; i < FRD_COUNT_OF(flags); i++)
+    static struct place places[PLACES];
+    const uint32_t high = (uint32_t)(lsn >> 32);
+    out = put_hexadecimal(out, high, (35 - __builtin_clz(high | 1)) / 4, '/');
+    out = put_hexadecimal(out, (uint32_t)lsn, 8, ' ');
+    out = put_place(out, &places[reference->relation.number % PLACES], reference);
+    out = put_decimal(out, reference->block, ' ');
+    for (size_t i = 0; reference->flags != 0 && i < FRD_COUNT_OF(flags); i++)
         if (reference->flags & flags[i].flag)
             out = stpcpy(out, flags[i].word);
     out[-1] = '\n';
@@ -102,6 +132,7 @@ int wal_list_main(int argc, char **argv)
     if (!args_expect(&command, operands, 1, 1, &request.error))
         return console_finish(&request.error);
 
+    signal(SIGPIPE, SIG_DFL); /* a listing is often piped to head, and that is no failure */
     struct frd_wal_cluster cluster;
     struct frd_wal_reader *const reader =
         frd_wal_open_stretch(&cluster, operands.each[0], &request.stretch, &request.error);
