@@ -91,7 +91,8 @@ struct frd_event {
     uint64_t offset;
     uint32_t length;
     uint32_t accesses;
-    enum frd_waited waited; /* FINISH only */
+    enum frd_waited waited; /* FINISH only, as is the next */
+    uint64_t started_ns;
 };
 
 /* Something for --set NAME=VALUE. */
@@ -108,6 +109,7 @@ struct frd_policy_type {
     void (*hear)(void *state, const struct frd_event *event, struct frd_limits *limits);
     const struct frd_setting *settings; /* up to one with no name; may be NULL */
     const char *presets;                /* "NAME=VALUE,...", for those not 0; may be NULL */
+    uint32_t concurrency;               /* the default of --io-concurrency; 0 for PostgreSQL's 16 */
 };
 
 /* What a shared object defines for --policy ./FILE.so. */

@@ -118,6 +118,11 @@ BARE := $(BUILD)/scripts/bench/bare
 $(BARE): %: %.o
 	@$(LINK) $^ -luring -o $@
 
+MATRIX := $(BUILD)/scripts/bench/matrix
+
+$(MATRIX): %: %.o $(LIBRARY)
+	@$(LINK) $^ $(LIBS) -o $@
+
 instructions: all
 	@BIN=$(abspath $(BIN)) scripts/bench/instructions.sh
 

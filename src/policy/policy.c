@@ -6,6 +6,7 @@ const struct frd_policy_type *const frd_policies[] = {
     &frd_policy_fixed,
     &frd_policy_pg18,
     &frd_policy_pg19,
+    &frd_policy_auto,
     NULL,
 };
 

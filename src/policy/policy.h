@@ -16,6 +16,7 @@ struct frd_policy {
 extern const struct frd_policy_type frd_policy_fixed;
 extern const struct frd_policy_type frd_policy_pg18;
 extern const struct frd_policy_type frd_policy_pg19;
+extern const struct frd_policy_type frd_policy_auto;
 
 /* Ends with NULL. */
 extern const struct frd_policy_type *const frd_policies[];

@@ -160,7 +160,9 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
     if (spec->combine == 0)
         spec->combine = adapts ? ADAPTIVE_COMBINE : 1;
     if (adapts && spec->concurrency == FRD_NONE)
-        spec->concurrency = ADAPTIVE_CONCURRENCY;
+        spec->concurrency = spec->policy->concurrency > 0
+                                ? (uint32_t)frd_min(spec->policy->concurrency, FRD_RING_LIMIT)
+                                : ADAPTIVE_CONCURRENCY;
 
     if (!frd_spec_has(spec, "pool") &&
         ((adapts && spec->program == FRD_STREAM && spec->workload == NULL) || needs_pool))

@@ -30,6 +30,7 @@ void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
         event.offset = request->extent.offset;
         event.length = request->extent.length;
         event.accesses = request->accesses;
+        event.started_ns = request->started_ns;
     }
     const uint32_t distance = policy->limits.distance;
     const uint32_t combine = policy->limits.combine;
@@ -181,6 +182,7 @@ static void start_front(struct frd_stream *stream)
         frd_stream_poll(stream);
     cover(request, accesses, count);
     request->was_read_now = request->was_seen = false;
+    request->started_ns = io->recorder.mark_ns;
 
     const bool hit = request->source == FRD_SOURCE_HIT;
     frd_stream_tell(stream, hit ? FRD_EVENT_HIT : FRD_EVENT_START, request, FRD_WAITED_NO);
