@@ -167,6 +167,8 @@ static void hear(void *memory, const struct frd_event *event, struct frd_limits 
         state->reach = 1;
         state->starves = true;
         state->trial = (struct trial){.factor = 1, .next_factor = 2, .rounds_left = 4};
+        if (event->setup->sequential && !event->setup->asynchronous)
+            limits->start = FRD_START_ON_DEMAND; /* the kernel reads ahead by itself */
         limits->peeks = limits->backward = limits->joins = true;
         break;
     case FRD_EVENT_START:
@@ -190,7 +192,7 @@ static void hear(void *memory, const struct frd_event *event, struct frd_limits 
         return;
     }
 
-    const uint64_t prudent = prudent_distance(state);
+    const uint64_t prudent = event->setup->full ? UINT32_MAX : prudent_distance(state);
     limits->distance = (uint32_t)frd_min((uint64_t)ceil(state->distance), prudent);
     /* A starving consumer gains most from large reads; otherwise the next must start in time. */
     limits->combine =
