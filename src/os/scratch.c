@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/random.h"
@@ -46,6 +47,21 @@ int frd_scratch_open(struct frd_scratch *scratch, uint64_t size_bytes)
         return errno;
     snprintf(scratch->path, sizeof scratch->path, "/proc/self/fd/%d", scratch->fd);
     return access(scratch->path, R_OK) == 0 ? fill(scratch->fd, size_bytes) : errno;
+}
+
+int frd_scratch_adopt(struct frd_scratch *scratch, const char *path)
+{
+    scratch->fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int cause = scratch->fd < 0 ? errno : 0;
+    snprintf(scratch->path, sizeof scratch->path, "/proc/self/fd/%d", scratch->fd);
+    return unlink(path) == 0 || cause != 0 ? cause : errno;
+}
+
+uint64_t frd_free_bytes(const char *directory)
+{
+    struct statvfs status;
+    return statvfs(directory, &status) == 0 ? (uint64_t)status.f_bavail * status.f_frsize
+                                            : FRD_UNKNOWN;
 }
 
 void frd_scratch_close(struct frd_scratch *scratch)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "run/options.h"
+#include "run/record.h"
 #include "run/result.h"
 
 enum {
@@ -41,7 +42,8 @@ const char *frd_result_cache(const struct frd_result *result)
     return words[state];
 }
 
-static void write_heading(const struct frd_result *result, struct frd_json *json)
+void frd_record_heading(struct frd_json *json, const char *program, time_t started,
+                        const struct frd_error *error, bool simulated)
 {
     static const char *const statuses[] = {
         [FRD_OK] = "ok",
@@ -51,17 +53,20 @@ static void write_heading(const struct frd_result *result, struct frd_json *json
         [FRD_INTERRUPTED] = "interrupted",
     };
     struct tm utc;
-    char started[32];
-    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&result->started, &utc));
+    char text[32];
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&started, &utc));
 
     frd_json_count(json, "schema", SCHEMA);
-    frd_json_string(json, "program", frd_program_name(result->spec.program));
+    frd_json_string(json, "program", program);
     frd_json_string(json, "version", FRD_VERSION);
-    frd_json_string(json, "started", started);
-    frd_json_string(json, "status", statuses[result->error.status]);
-    frd_json_string(json, "error", frd_result_error(result));
-    frd_json_bool(json, "simulated", result->spec.backend->timeline != NULL);
+    frd_json_string(json, "started", text);
+    frd_json_string(json, "status", statuses[error->status]);
+    frd_json_string(json, "error", error->status != FRD_OK ? error->message : NULL);
+    frd_json_bool(json, "simulated", simulated);
+}
 
+static void write_labels(const struct frd_result *result, struct frd_json *json)
+{
     frd_json_open(json, "labels", '{');
     for (const char *name = result->spec.labels; *name != '\0';) {
         const char *const value = frd_label_next(name);
@@ -71,8 +76,8 @@ static void write_heading(const struct frd_result *result, struct frd_json *json
     frd_json_close(json, '}');
 }
 
-static void write_host(const struct frd_host *host, const struct frd_disk *disk,
-                       struct frd_json *json)
+void frd_record_host(struct frd_json *json, const struct frd_host *host,
+                     const struct frd_disk *disk)
 {
     frd_json_open(json, "host", '{');
     frd_json_fact(json, "name", host->name);
@@ -306,9 +311,11 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     struct frd_json json = {.out = out};
 
     frd_json_open(&json, NULL, '{');
-    write_heading(result, &json);
+    frd_record_heading(&json, frd_program_name(result->spec.program), result->started,
+                       &result->error, result->spec.backend->timeline != NULL);
+    write_labels(result, &json);
     write_params(result, &json);
-    write_host(&result->host, &result->disk, &json);
+    frd_record_host(&json, &result->host, &result->disk);
     if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)
         result->spec.workload->write_facts(result->spec.workload, &json);
     write_measurements(result, &json);

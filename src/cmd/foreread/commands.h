@@ -11,5 +11,6 @@ int wal_main(int argc, char **argv);
 int job_main(int argc, char **argv);
 int suite_main(int argc, char **argv);
 int report_main(int argc, char **argv);
+int tune_main(int argc, char **argv);
 
 #endif

@@ -19,6 +19,7 @@ static const struct {
     {"suite", "check a policy against scenarios, and compare it with another", suite_main},
     {"job", "run the read jobs of a fio job file, with or without prefetching", job_main},
     {"report", "turn result records into tables and plots, or compare two sets", report_main},
+    {"tune", "find the best way to read here, and PostgreSQL's settings", tune_main},
 };
 
 int main(int argc, char **argv)

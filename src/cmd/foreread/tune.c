@@ -1,0 +1,164 @@
+#include "cmd/foreread/tune.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cmd/args.h"
+#include "cmd/console.h"
+#include "cmd/foreread/commands.h"
+#include "os/scratch.h"
+#include "run/datafile.h"
+
+/* A file of its own grows with the budget, so that writing it takes a small part of that. */
+#define BYTES_FOR_A_SECOND (32 * FRD_MIB)
+#define SMALLEST_FILE_BYTES (32 * FRD_MIB)
+#define LARGEST_FILE_BYTES (4 * FRD_GIB)
+
+struct invocation {
+    struct frd_tuning tuning;
+    const char *save_path;
+    bool json;
+};
+
+static const struct flag flags[] = {
+    {.name = "budget", .argument = "TIME", .help = "how long to take", .preset = "60s"},
+    {.name = "block-size", .argument = "SIZE", .help = "bytes in each access", .preset = "8K"},
+    {.name = "backend", .argument = "NAME", .help = "try only this one against plain pread"},
+    {.name = "device",
+     .argument = "NAME|FIGURES",
+     .help = "tune a simulated device; needs no FILE"},
+    {.name = "seed", .argument = "N", .help = "fixes the random orders (default: a new one)"},
+    {.name = "save", .argument = "FILE", .help = "add every run's record, for foreread report"},
+    {.name = "json", .help = "print the answer as JSON, not text"},
+};
+
+static void take(void *context, const struct flag *flag, const char *value)
+{
+    const struct frd_quantity budgets = {FRD_UNIT_NS, FRD_SECOND_NS, 86400 * FRD_SECOND_NS};
+    struct invocation *const invocation = context;
+    struct frd_spec *const base = &invocation->tuning.base;
+
+    if (strcmp(flag->name, "budget") == 0)
+        frd_parse(budgets, flag->name, value, &invocation->tuning.budget_ns, &base->error);
+    else if (strcmp(flag->name, "save") == 0)
+        invocation->save_path = value;
+    else if (strcmp(flag->name, "json") == 0)
+        invocation->json = args_switch(flag, value, &base->error);
+    else
+        frd_spec_set(base, flag->name, value);
+}
+
+static bool check(struct frd_spec *base)
+{
+    if (base->device[0] != '\0' && !frd_spec_has(base, "backend"))
+        frd_spec_set(base, "backend", "sim");
+    const unsigned traits = base->backend->traits;
+
+    if (base->block_size.min_bytes != base->block_size.max_bytes)
+        return FRD_FAIL(&base->error, FRD_IMPOSSIBLE, "tuning takes one --block-size, not a range");
+    if (base->backend->missing_library == NULL && base->backend->timeline == NULL &&
+        ((traits & FRD_LOOKS_AHEAD) == 0 || (traits & FRD_NO_DATA) != 0))
+        return FRD_FAIL(&base->error, FRD_IMPOSSIBLE,
+                        "%s prefetches nothing, so there is nothing to tune; drop --backend",
+                        base->backend->name);
+    return base->error.status == FRD_OK;
+}
+
+static bool make_own_file(struct frd_tuning *tuning, const char *directory,
+                          struct frd_scratch *scratch)
+{
+    char path[FRD_PATH_BYTES + 64];
+    snprintf(path, sizeof path, "%s/.foreread-tune.%ld", directory, (long)getpid());
+    const uint64_t wanted_bytes = tuning->budget_ns / FRD_SECOND_NS * BYTES_FOR_A_SECOND;
+    const uint64_t size_bytes =
+        frd_min(frd_min(wanted_bytes, LARGEST_FILE_BYTES), frd_free_bytes(directory) / 4);
+    if (!frd_datafile_make(path, frd_max(size_bytes / FRD_MIB * FRD_MIB, SMALLEST_FILE_BYTES),
+                           tuning->watch, &tuning->error))
+        return false;
+
+    const int cause = frd_scratch_adopt(scratch, path);
+    return cause == 0 ? frd_spec_set(&tuning->base, "file", scratch->path) == FRD_OK
+                      : FRD_FAIL(&tuning->error, FRD_FAILED, "%s: %s", path, strerror(cause));
+}
+
+/* Records are added only to a file of records, so that a slip cannot damage a data file. */
+static bool open_records(struct frd_tuning *tuning, const char *path)
+{
+    static const char signature[] = "{\"schema\"";
+    char start[sizeof signature] = "";
+    struct stat status;
+
+    const bool exists = stat(path, &status) == 0;
+    FILE *const in = exists && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    const size_t length = in != NULL ? fread(start, 1, sizeof start - 1, in) : 0;
+    if (in != NULL)
+        fclose(in);
+    if (exists && (in == NULL || (length > 0 && strcmp(start, signature) != 0)))
+        return FRD_FAIL(&tuning->error, FRD_INVALID,
+                        "%s: exists and holds no records; name a new file for --save", path);
+
+    tuning->records = fopen(path, "ae");
+    return tuning->records != NULL ||
+           FRD_FAIL(&tuning->error, FRD_INVALID, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+static void run(struct invocation *invocation, struct tune_subject *subject)
+{
+    struct frd_tuning *const tuning = &invocation->tuning;
+    struct frd_scratch scratch = {.fd = -1};
+    struct stat status;
+
+    subject->is_directory = subject->path != NULL && tuning->base.backend->timeline == NULL &&
+                            stat(subject->path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (subject->path != NULL)
+        frd_spec_set(&tuning->base, "file", subject->path);
+    if ((invocation->save_path == NULL || open_records(tuning, invocation->save_path)) &&
+        (!subject->is_directory || make_own_file(tuning, subject->path, &scratch)))
+        frd_tune(tuning);
+
+    frd_scratch_close(&scratch);
+    if (tuning->records != NULL && (ferror(tuning->records) | fclose(tuning->records)) != 0)
+        frd_error_set(&tuning->error, FRD_FAILED, "%s: some records could not be written",
+                      invocation->save_path);
+}
+
+int tune_main(int argc, char **argv)
+{
+    static struct invocation invocation;
+    struct frd_tuning *const tuning = &invocation.tuning;
+    const struct command command = {
+        .usage = "foreread tune [OPTION]... FILE|DIRECTORY",
+        .about = "Finds the best way to read here, and what it means for PostgreSQL's settings.\n"
+                 "FILE is evicted from the cache for each run. In a DIRECTORY it makes a file of\n"
+                 "its own, and removes it. It changes no setting.",
+        .epilogue = "Examples:\n"
+                    "  foreread tune /var/lib/postgresql\n"
+                    "  foreread tune data --budget 20s --save runs.jsonl\n"
+                    "  foreread tune --device latency=1ms,channels=8",
+        .flags = flags,
+        .flag_count = FRD_COUNT_OF(flags),
+        .take = take,
+        .context = &invocation,
+    };
+
+    frd_tuning_init(tuning);
+    const struct operands operands = args_parse(&command, argc, argv, &tuning->base.error);
+    struct tune_subject subject = {.path = operands.count > 0 ? operands.each[0] : NULL};
+    if (check(&tuning->base))
+        args_expect(&command, operands, tuning->base.backend->timeline == NULL, 1,
+                    &tuning->base.error);
+    frd_error_merge(&tuning->error, &tuning->base.error);
+    tuning->watch = console_watch();
+    if (tuning->error.status == FRD_OK)
+        run(&invocation, &subject);
+    console_clear_progress();
+
+    if (invocation.json)
+        tune_print_json(tuning, subject);
+    else if (tuning->runs > 0)
+        tune_print_text(tuning, subject);
+    for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
+        if (tuning->warnings.messages[warning][0] != '\0')
+            console_warn("%s [%s]", tuning->warnings.messages[warning], frd_warning_code(warning));
+    return console_finish(&tuning->error);
+}
