@@ -8,11 +8,12 @@
 # make typecheck    gcc and clang, with warnings as errors
 # make instructions the harness's instructions for each read, against their limits
 # make bench        those, and its speed against fio and a bare loop; ROWS="null pread" picks some
+# make bench-policies  auto, pg18 and pg19 against the best fixed distance, simulated and real
 #
 # WITHOUT="liburing libaio sdt jansson libpq" builds as if those libraries were missing.
 
 .DEFAULT_GOAL := all
-.PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench clean
+.PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench bench-policies clean
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

@@ -129,6 +129,10 @@ instructions: all
 bench: instructions $(BARE)
 	@BIN=$(abspath $(BIN)) BARE=$(abspath $(BARE)) scripts/bench/speed.sh $(ROWS)
 
+bench-policies: all $(MATRIX) $(TEST_DISK)
+	@$(MATRIX) $(or $(SEED),2026) 400
+	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) scripts/bench/policies.sh
+
 # ---- Checks ----
 
 C_FILES = $(shell find include src scripts tests -name '*.[ch]')

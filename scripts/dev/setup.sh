@@ -21,6 +21,7 @@ for goal in "$@"; do
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
+    bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
     typecheck) packages="$packages clang" ;;
     esac
 done

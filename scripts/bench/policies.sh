@@ -1,0 +1,58 @@
+#!/bin/bash
+# The adaptive policies against the best fixed distance, on this disk and on the slow test disk.
+# shellcheck disable=SC2317 # `race` calls the runners by name
+root=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=scripts/bench/common.sh
+. "$root/scripts/bench/common.sh"
+
+DISTANCES=(16 32 64 128 256 512)
+
+# contest NAME ROUNDS FILE OPTION...: every policy has the same pool, and reads the same count.
+contest() {
+    local name=$1 rounds=$2 options=("${@:3}") runner runners=(auto pg19 pg18) best
+    seconds() {
+        foreread stream "${options[@]}" --pattern random --no-repeat --pool 128M "$@" --json \
+            2>/dev/null | jq -e '.totals.elapsed_ns / 1e9'
+    }
+    auto() { seconds --policy auto; }
+    pg19() { seconds --policy pg19; }
+    pg18() { seconds --policy pg18; }
+    for runner in "${DISTANCES[@]}"; do
+        eval "fixed$runner() { seconds --distance $runner; }"
+        runners+=("fixed$runner")
+    done
+    race "$rounds" "${runners[@]}"
+
+    best=$(for runner in "${runners[@]:3}"; do echo "$(median "$runner") $runner"; done |
+        sort -g | awk 'NR == 1 { print $2 }')
+    compare "$name: auto / distance ${best#fixed}" auto "$best" '<=' 1.15
+    for runner in pg19 pg18; do
+        echo "  $runner: $(paste $runner "$best" | awk '{ print $1 / $2 }' | quantile 0.5)"
+    done
+}
+
+foreread mkfile data 1G >/dev/null
+for way in io_uring "workers --workers 32"; do
+    for direct in off on; do
+        # shellcheck disable=SC2086 # a way is several words
+        contest "${way%% *}, direct $direct" "${ROUNDS:-7}" data --count 30000 --backend $way --direct=$direct
+    done
+done
+
+skip() {
+    echo "the slow test disk is left out: $*"
+    finish
+    exit
+}
+BATS_TEST_TMPDIR=$work
+# shellcheck source=tests/support/disk.bash
+. "$root/tests/support/disk.bash"
+trap 'disk_teardown; rm -rf --one-file-system "$work"' EXIT
+foreread mkfile small 128M >/dev/null
+disk_mount small
+disk delay 2000
+for way in io_uring "workers --workers 32"; do
+    # shellcheck disable=SC2086
+    contest "slow disk, ${way%% *}" 3 "$DISK/small" --count 5000 --backend $way --direct
+done
+finish
