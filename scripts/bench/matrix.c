@@ -100,9 +100,10 @@ static struct cell draw_cell(uint64_t seed, uint64_t number)
     else
         snprintf(cell.pattern, sizeof cell.pattern, "rhythm:miss=1,hit=%.0f", 3 + length / 2);
 
-    /* The shortest streams are the hardest, since ramping up weighs most in them. */
+    /* Ramping up weighs most in the shortest streams, and drifting in longer ones. */
+    const double latencies = LEAST_LATENCIES * (number / 16 % 2 == 0 ? 1 : draw(&random, 2, 20));
     for (cell.count = 32;; cell.count += cell.count / 2)
-        if (run(&cell, "fixed", 8192, 16).time_ns >= LEAST_LATENCIES * cell.latency_ns)
+        if (run(&cell, "fixed", 8192, 16).time_ns >= latencies * cell.latency_ns)
             return cell;
 }
 

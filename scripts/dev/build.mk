@@ -86,7 +86,9 @@ $(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(LDFLAGS) $< -lfuse3 -o $@
 
-test: all $(TEST_DISK) $(UNIT_TESTS)
+MATRIX := $(BUILD)/scripts/bench/matrix
+
+test: all $(TEST_DISK) $(UNIT_TESTS) $(MATRIX)
 	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
 test-postgres: all
@@ -117,8 +119,6 @@ BARE := $(BUILD)/scripts/bench/bare
 
 $(BARE): %: %.o
 	@$(LINK) $^ -luring -o $@
-
-MATRIX := $(BUILD)/scripts/bench/matrix
 
 $(MATRIX): %: %.o $(LIBRARY)
 	@$(LINK) $^ $(LIBS) -o $@

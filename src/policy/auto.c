@@ -14,7 +14,7 @@ enum {
     CAUTIOUS_ACCESSES = 16, /* so far into new ground, look only as far as we have come */
     BOLDNESS = 6,           /* and after that, this many times as far */
     LEAST_ROUND_READS = 32,
-    LONGEST_REST = 16,
+    LONGEST_REST = 32,
 };
 
 #define USUAL_GAIN 2.25
@@ -24,7 +24,7 @@ enum {
 
 /* The changes of throughput for which a trial is kept. */
 #define WORTHWHILE 1.08
-#define HARMLESS 0.98
+#define HARMLESS 0.97
 
 /* A pread that takes longer than this has waited for a device. */
 #define COPY_NS(accesses) (10 * FRD_MICROSECOND_NS + (accesses)*2 * FRD_MICROSECOND_NS)
@@ -66,6 +66,12 @@ struct state {
     uint64_t scan_count;
 };
 
+static void scale_gain(struct state *state, double factor)
+{
+    state->gain *= factor;
+    state->distance = fmax(state->distance * fmin(factor, 1), 1);
+}
+
 static void end_round(struct state *state, const struct frd_event *event)
 {
     struct trial *const trial = &state->trial;
@@ -81,19 +87,19 @@ static void end_round(struct state *state, const struct frd_event *event)
             trial->factor = stalls ? 2 : 1;
         trial->throughput_before = throughput;
         trial->rounds_left = trial->factor != 1; /* for the new gain to take effect */
-        state->gain *= trial->factor;
+        scale_gain(state, trial->factor);
     } else {
         const double needed = trial->factor > 1 ? WORTHWHILE : HARMLESS;
         const bool keep = throughput > needed * trial->throughput_before;
-        state->gain /= keep ? 1 : trial->factor;
+        scale_gain(state, keep ? 1 : 1 / trial->factor);
         trial->next_factor = keep ? trial->factor : 1 / trial->factor;
-        trial->rest = keep ? 0 : (uint32_t)frd_min(2 * (uint64_t)trial->rest + 2, LONGEST_REST);
+        trial->rest = keep ? 0 : (uint32_t)frd_min(2 * (uint64_t)trial->rest + 6, LONGEST_REST);
         trial->rounds_left = trial->rest;
         trial->factor = 1;
     }
     trial->began_ns = event->now_ns;
     trial->stall_ns = trial->accesses = 0;
-    trial->reads_left = (uint32_t)frd_max(2 * (uint64_t)event->window->reads, LEAST_ROUND_READS);
+    trial->reads_left = (uint32_t)frd_max(4 * (uint64_t)event->window->reads, LEAST_ROUND_READS);
 }
 
 static void hear_finish(struct state *state, const struct frd_event *event)
@@ -166,7 +172,7 @@ static void hear(void *memory, const struct frd_event *event, struct frd_limits 
         state->distance = 1;
         state->reach = 1;
         state->starves = true;
-        state->trial = (struct trial){.factor = 1, .next_factor = 2, .rounds_left = 4};
+        state->trial = (struct trial){.factor = 1, .next_factor = 2, .rounds_left = 3};
         if (event->setup->sequential && !event->setup->asynchronous)
             limits->start = FRD_START_ON_DEMAND; /* the kernel reads ahead by itself */
         limits->peeks = limits->backward = limits->joins = true;

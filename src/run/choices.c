@@ -157,6 +157,9 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
                             "the fixed policy needs a distance; only the others can have none");
         spec->distance = 0;
     }
+    if (spec->policy == &frd_policy_auto && spec->timing == FRD_TIMING_OFF)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "auto goes by how long reads take; drop --timing off");
     if (spec->combine == 0)
         spec->combine = adapts ? ADAPTIVE_COMBINE : 1;
     if (adapts && spec->concurrency == FRD_NONE)

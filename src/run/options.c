@@ -38,9 +38,9 @@ const struct frd_option frd_options[] = {
     {"section", "NAME", NULL, "run only this section",
      FIELD(path, section), .programs = JOB},
 
-    {"policy", "NAME", "fixed", "fixed, pg18, pg19, or ./FILE.so for your own",
+    {"policy", "NAME", "fixed", "fixed, pg18, pg19, auto, or ./FILE.so for your own",
      FIELD(policy, policy), .programs = POLICED},
-    {"io-concurrency", "N", NULL, "the most reads outstanding (default: 16; for fixed, no limit)",
+    {"io-concurrency", "N", NULL, "the most reads outstanding (default: 16; auto 1024; fixed none)",
      OPTIONAL(concurrency, FRD_UNIT_COUNT, FRD_RING_LIMIT), .programs = POLICED},
     {"scan", "seq|bitmap|index", "index", "seq gives no hints, and bitmap has no fast path",
      FIELD(choice, scan), .programs = POLICED},

@@ -74,11 +74,11 @@ struct frd_fit frd_fit_device(const struct frd_field *ladder, uint32_t block_byt
     const double lone_ns = frd_candidate_ns(&ladder->each[0]);
 
     for (size_t shape = 0; shape < 3 * 16; shape++) {
-        const double latency_ns = fmax(lone_ns * latency_scales[shape % 4] - transfer_ns, 1000);
+        const double latency_ns = fmax(lone_ns * latency_scales[shape % 4] - transfer_ns, 0);
         struct frd_fit next = {.worst_error = 0};
         snprintf(next.device, sizeof next.device,
-                 "latency=%.0fus,channels=%.0f,bandwidth=%.0fM,iops=%.0f,jitter=%g",
-                 latency_ns / 1000,
+                 "latency=%.*fus,channels=%.0f,bandwidth=%.0fM,iops=%.0f,jitter=%g",
+                 latency_ns < 20000 ? 2 : 0, latency_ns / 1000,
                  fmax(round(lone_ns / least_ns * channel_scales[shape / 4 % 2]), 1), mib,
                  ceil(most_iops * iops_scales[shape / 8 % 2]), (double)(shape >> 4) / 2);
         consider(&fit, next, ladder, block_bytes);

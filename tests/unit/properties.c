@@ -188,7 +188,7 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
     frd_spec_set(spec, "cache", "keep");
     frd_spec_set(spec, "clock", "monotonic");
 
-    set_one_of(spec, random, "policy", "fixed|pg18|pg19|pg19");
+    set_one_of(spec, random, "policy", "fixed|pg18|pg19|pg19|auto");
     for (size_t i = 0; frd_setting_at(spec->policy, i) != NULL; i++) {
         const struct frd_setting *const setting = frd_setting_at(spec->policy, i);
         char text[80];
@@ -204,7 +204,8 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
 
     set_one_of(spec, random, "pattern",
                "forward|backward|random|strided|runs:length=5|runs:length=9,gap=1|zipf|"
-               "cyclic:blocks=7|cyclic:blocks=1|rhythm:miss=2,hit=3|index:correlation=0.9");
+               "cyclic:blocks=7|cyclic:blocks=1|rhythm:miss=2,hit=3|index:correlation=0.9|phases:"
+               "length=40");
     set_one_of(spec, random, "size", "64|1000|4K|16K");
     set_one_of(spec, random, "count", "1|50|400|400");
     set_one_of(spec, random, "distance", "-|-|0|1|3|9|40");

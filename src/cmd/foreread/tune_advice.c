@@ -4,6 +4,7 @@
 
 #include "cmd/foreread/tune.h"
 
+#define USUAL_COMBINED_BYTES (128 * FRD_KIB)
 #define LONGEST_COMBINED_KB 1024
 
 double tune_mib_per_second(const struct frd_tuning *tuning, const struct frd_candidate *candidate)
@@ -90,6 +91,10 @@ static void advise_combine(const struct frd_tuning *tuning, struct tune_advice *
         if (combines->each[i].runs > 0)
             add_evidence(advice, name, tune_mib_per_second(tuning, &combines->each[i]));
     }
+    const size_t used = strlen(advice->evidence);
+    if (way.combine * block_bytes > USUAL_COMBINED_BYTES)
+        snprintf(advice->evidence + used, sizeof advice->evidence - used,
+                 "; raise io_max_combine_limit too");
 }
 
 void tune_advise(const struct frd_tuning *tuning, struct tune_advice advice[TUNE_ADVICE_COUNT])

@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# foreread tune. What it should find is known only on a simulated device.
+# shellcheck disable=SC2154 # bats sets $stderr
+load ../support/common
+load ../support/system
+
+@test "it finds the knee of a simulated device" {
+    for channels in 2 8 64; do
+        record foreread tune --device "latency=1ms,channels=$channels" --seed 1
+        holds ".simulated and .best.random.distance == $channels"
+        holds ".best.random | .prefetching == \"helps\" and .gain.value > 0.95 * $channels"
+        holds ".postgresql.effective_io_concurrency.value == \"$channels\" and .fit == null"
+    done
+    record foreread tune --device latency=1ms,iops=16k --seed 1
+    holds '.best.random.distance == 16'
+}
+
+@test "on one channel it says that prefetching does not help, and credits larger reads apart" {
+    for device in latency=1ms,channels=1 hdd; do
+        record foreread tune --device $device --seed 1
+        holds '.best.random | .distance == 0 and .prefetching == "does_not_help"'
+    done
+    holds '.best.backward | .distance == 0 and .combine > 1 and .gain.low > 10'
+    run -0 foreread tune --device hdd --seed 1
+    contains "${lines[0]}" SIMULATED
+    contains "$output" "random   Prefetching does not help"
+}
+
+@test "with too few runs it claims nothing" {
+    mkfile data 8M
+    record strace -f -qq -o log --seccomp-bpf -e trace=fdatasync \
+        -e inject=fdatasync:delay_enter=150ms foreread tune data --budget 1s
+    holds '[.best[] | values | .prefetching] - ["too_noisy"] == []'
+    holds '.best.forward == null'
+}
+
+@test "on a real file the answer fits a screen, and its commands and saved runs work" {
+    mkfile "it's data" 64M
+    before=$(stat -c %y "it's data"; crc32 <"it's data")
+    record foreread tune "it's data" --budget 6s --save runs.jsonl
+    holds '[.best | .random, .backward, .forward
+        | (.backend | type), (.direct | type), (.distance | type)] | unique == ["boolean", "number", "string"]'
+    holds '.postgresql | keys == ["effective_io_concurrency", "io_combine_limit", "io_method"]'
+    holds ".runs == $(grep -c '"status": "ok"' runs.jsonl)"
+    warns short_run "--budget"
+    [ "$(jq -s 'map(select(.status == "ok").cache.resident_before) | max' runs.jsonl)" = 0 ]
+
+    answer=$output
+    for pattern in random backward forward; do
+        record sh -c "$(jq -r ".best.$pattern.command" <<<"$answer") \"\$1\"" -
+        holds ".params | {backend, direct, distance, combine} ==
+            $(jq -c ".best.$pattern | {backend, direct, distance, combine}" <<<"$answer")"
+    done
+    foreread report runs.jsonl >/dev/null
+    [ "$(stat -c %y "it's data"; crc32 <"it's data")" = "$before" ]
+
+    run -0 --separate-stderr foreread tune "it's data" --budget 2s
+    [ "$(wc -l <<<"$output")" -le 26 ]
+    contains "$output" "one reader on an idle device"
+}
+
+@test "in a directory it makes its own file, and leaves none, after a signal too" {
+    mkdir empty
+    record foreread tune empty --budget 2s
+    holds '.runs > 0'
+    [ -z "$(ls -A empty)" ]
+
+    for call in write pread64; do
+        record -143 strace -f -qq -o log -e inject=$call:signal=TERM:when=9 foreread tune empty
+        holds '.status == "interrupted"'
+        [ -z "$(ls -A empty)" ]
+    done
+}
+
+@test "a backend that cannot run is named and left out" {
+    skip_unless_runs --backend io_uring
+    mkfile data 8M
+    record strace -f -qq -o log --seccomp-bpf -e trace=io_uring_setup \
+        -e inject=io_uring_setup:error=EPERM foreread tune data --budget 2s
+    holds '.unavailable | contains("io_uring buffered")'
+    holds '[.best[].backend] | index("io_uring") == null'
+}
+
+@test "bad input is refused, and --save overwrites nothing" {
+    mkfile data 1M
+    before=$(crc32 <data)
+    while IFS='|' read -r expected part arguments; do
+        # shellcheck disable=SC2086 # several words
+        record "-$expected" foreread tune $arguments
+        contains "$stderr" "$part"
+        holds '.runs == 0 and .best.random == null'
+    done <<END
+2|No such file|missing
+2|budget|data --budget 20
+2|holds no records|data --save data
+3|nothing to tune|data --backend pread
+3|one --block-size|data --block-size 4K-8K
+END
+    [ "$(crc32 <data)" = "$before" ]
+}

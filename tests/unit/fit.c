@@ -1,0 +1,69 @@
+/* Fitting the simulator's device to measurements. */
+#include <math.h>
+#include <string.h>
+
+#include "../support/unit.h"
+#include "tune/race.h"
+
+static double block_ns(const char *device, uint32_t distance)
+{
+    static struct frd_spec spec;
+    frd_spec_init(&spec, FRD_RANDOM_READ);
+    frd_spec_set(&spec, "backend", "sim");
+    frd_spec_set(&spec, "device", device);
+    spec.distance = distance;
+    spec.count = 20000;
+    spec.seed = 7;
+
+    struct frd_result *const result = frd_run(&spec);
+    assert_int_equal(result->error.status, FRD_OK);
+    const double time_ns = (double)result->elapsed_ns / (double)spec.count;
+    frd_result_free(result);
+    return time_ns;
+}
+
+static struct frd_field climb(const char *device)
+{
+    struct frd_field ladder = {.count = 0};
+    for (uint32_t distance = 1; distance <= 64; distance *= 2)
+        ladder.each[ladder.count++] = (struct frd_candidate){
+            .way.distance = distance, .runs = 1, .block_ns = {block_ns(device, distance)}};
+    return ladder;
+}
+
+TEST(the_fit_predicts_every_preset_within_the_tolerance)
+{
+    for (const struct frd_device_preset *preset = frd_device_presets; preset->name; preset++) {
+        const struct frd_field ladder = climb(preset->name);
+        const struct frd_fit fit = frd_fit_device(&ladder, 8192, 0);
+        assert_true(fit.worst_error <= FRD_FIT_TOLERANCE);
+        for (size_t i = 0; i < ladder.count; i++) {
+            const double predicted_ns = block_ns(fit.device, ladder.each[i].way.distance);
+            assert_true(fabs(ladder.each[i].block_ns[0] / predicted_ns - 1) <= FRD_FIT_TOLERANCE);
+        }
+    }
+}
+
+TEST(a_device_that_slows_down_when_pushed_fits_poorly)
+{
+    struct frd_field ladder = climb("sata");
+    ladder.each[ladder.count - 1].block_ns[0] *= 3;
+    assert_true(frd_fit_device(&ladder, 8192, 0).worst_error > FRD_FIT_TOLERANCE);
+}
+
+TEST(a_few_distances_are_not_fitted)
+{
+    struct frd_field ladder = climb("sata");
+    ladder.count = 3;
+    assert_string_equal(frd_fit_device(&ladder, 8192, 0).device, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_fit_predicts_every_preset_within_the_tolerance),
+        cmocka_unit_test(a_device_that_slows_down_when_pushed_fits_poorly),
+        cmocka_unit_test(a_few_distances_are_not_fitted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
