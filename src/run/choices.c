@@ -174,7 +174,7 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
         spec->pool_bytes = 0;
     return spec->pool_bytes > 0 || !needs_pool ||
            FRD_FAIL(error, FRD_IMPOSSIBLE, "%s needs a pool; give --pool a size",
-                    spec->preload[0] != '\0' ? "--preload" : "the rhythm pattern");
+                    spec->preload[0] != '\0' ? "--preload" : "this pattern");
 }
 
 bool frd_spec_choose(struct frd_spec *spec, struct frd_error *error)

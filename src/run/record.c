@@ -42,8 +42,8 @@ const char *frd_result_cache(const struct frd_result *result)
     return words[state];
 }
 
-void frd_record_heading(struct frd_json *json, const char *program, time_t started,
-                        const struct frd_error *error, bool simulated)
+void frd_record_heading(struct frd_json *json, const char *program, const time_t *started,
+                        const struct frd_error *error)
 {
     static const char *const statuses[] = {
         [FRD_OK] = "ok",
@@ -54,15 +54,15 @@ void frd_record_heading(struct frd_json *json, const char *program, time_t start
     };
     struct tm utc;
     char text[32];
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&started, &utc));
 
     frd_json_count(json, "schema", SCHEMA);
     frd_json_string(json, "program", program);
     frd_json_string(json, "version", FRD_VERSION);
-    frd_json_string(json, "started", text);
+    if (started != NULL &&
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(started, &utc)))
+        frd_json_string(json, "started", text);
     frd_json_string(json, "status", statuses[error->status]);
     frd_json_string(json, "error", error->status != FRD_OK ? error->message : NULL);
-    frd_json_bool(json, "simulated", simulated);
 }
 
 static void write_labels(const struct frd_result *result, struct frd_json *json)
@@ -311,8 +311,9 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     struct frd_json json = {.out = out};
 
     frd_json_open(&json, NULL, '{');
-    frd_record_heading(&json, frd_program_name(result->spec.program), result->started,
-                       &result->error, result->spec.backend->timeline != NULL);
+    frd_record_heading(&json, frd_program_name(result->spec.program), &result->started,
+                       &result->error);
+    frd_json_bool(&json, "simulated", result->spec.backend->timeline != NULL);
     write_labels(result, &json);
     write_params(result, &json);
     frd_record_host(&json, &result->host, &result->disk);

@@ -7,8 +7,9 @@
 #include "os/host.h"
 #include "record/json.h"
 
-void frd_record_heading(struct frd_json *json, const char *program, time_t started,
-                        const struct frd_error *error, bool simulated);
+/* `started` may be NULL. */
+void frd_record_heading(struct frd_json *json, const char *program, const time_t *started,
+                        const struct frd_error *error);
 void frd_record_host(struct frd_json *json, const struct frd_host *host,
                      const struct frd_disk *disk);
 

@@ -3,6 +3,7 @@
 
 #include "cmd/foreread/doctor.h"
 #include "record/json.h"
+#include "run/record.h"
 
 enum {
     LINE_WIDTH = 80
@@ -119,29 +120,12 @@ static void write_finding(struct frd_json *json, const char *key, const struct f
 
 void doctor_print_json(const struct diagnosis *diagnosis)
 {
-    static const char *const statuses[] = {
-        [FRD_OK] = "ok",
-        [FRD_FAILED] = "failed",
-        [FRD_INVALID] = "failed",
-        [FRD_IMPOSSIBLE] = "skipped",
-        [FRD_INTERRUPTED] = "interrupted",
-    };
     struct frd_json json = {.out = stdout};
 
     frd_json_open(&json, NULL, '{');
-    frd_json_int(&json, "schema", 1);
-    frd_json_string(&json, "program", "foreread doctor");
-    frd_json_string(&json, "version", FRD_VERSION);
-    frd_json_string(&json, "status", statuses[diagnosis->error.status]);
-    frd_json_fact(&json, "error", diagnosis->error.message);
+    frd_record_heading(&json, "doctor", NULL, &diagnosis->error);
     frd_json_string(&json, "file", diagnosis->file);
-
-    frd_json_open(&json, "host", '{');
-    frd_json_fact(&json, "name", diagnosis->host.name);
-    frd_json_fact(&json, "kernel", diagnosis->host.kernel);
-    frd_json_fact(&json, "filesystem", diagnosis->disk.filesystem);
-    frd_json_fact(&json, "device", diagnosis->disk.device);
-    frd_json_close(&json, '}');
+    frd_record_host(&json, &diagnosis->host, &diagnosis->disk);
 
     frd_json_open(&json, "checks", '{');
     for (enum check check = 0; check < CHECK_COUNT; check++)

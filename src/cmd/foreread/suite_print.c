@@ -2,6 +2,7 @@
 
 #include "cmd/foreread/suite.h"
 #include "record/json.h"
+#include "run/record.h"
 
 static const char *const side_names[FRD_SIDES] = {"policy", "baseline"};
 static const char *const change_names[] = {[FRD_BETTER] = "better", [FRD_WORSE] = "worse"};
@@ -184,21 +185,10 @@ static void write_contest(const struct frd_contest *contest, struct frd_json *js
 
 void suite_print_json(const struct standings *standings)
 {
-    static const char *const statuses[] = {
-        [FRD_OK] = "ok",
-        [FRD_FAILED] = "failed",
-        [FRD_INVALID] = "failed",
-        [FRD_IMPOSSIBLE] = "skipped",
-        [FRD_INTERRUPTED] = "interrupted",
-    };
     struct frd_json json = {.out = stdout};
 
     frd_json_open(&json, NULL, '{');
-    frd_json_count(&json, "schema", 1);
-    frd_json_string(&json, "program", "suite");
-    frd_json_string(&json, "version", FRD_VERSION);
-    frd_json_string(&json, "status", statuses[standings->error.status]);
-    frd_json_fact(&json, "error", standings->error.message);
+    frd_record_heading(&json, "suite", NULL, &standings->error);
     frd_json_bool(&json, "simulated", true);
     for (enum frd_side side = 0; side < FRD_SIDES; side++) {
         frd_json_open(&json, side_names[side], '{');

@@ -247,7 +247,8 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
     snprintf(seed, sizeof seed, "%" PRIu64, tuning->base.seed);
 
     frd_json_open(&json, NULL, '{');
-    frd_record_heading(&json, "tune", tuning->started, &tuning->error, is_simulated(tuning));
+    frd_record_heading(&json, "tune", &tuning->started, &tuning->error);
+    frd_json_bool(&json, "simulated", is_simulated(tuning));
     frd_json_open(&json, "params", '{');
     frd_json_string(&json, "file", subject.path);
     frd_json_count(&json, "budget_ns", tuning->budget_ns);
