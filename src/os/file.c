@@ -92,6 +92,19 @@ static enum frd_store classify(int fd)
     }
 }
 
+bool frd_path_is_in_memory(const char *path)
+{
+    struct stat status;
+    const int fd = open(path, O_PATH | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const bool in_memory = fstat(fd, &status) == 0 &&
+                           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
+                           classify(fd) == FRD_STORE_MEMORY;
+    close(fd);
+    return in_memory;
+}
+
 bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
                       struct frd_error *error)
 {

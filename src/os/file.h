@@ -53,6 +53,9 @@ void frd_file_close(struct frd_file *file);
 bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
                       struct frd_error *error);
 
+/* For a directory too. */
+bool frd_path_is_in_memory(const char *path);
+
 /* What direct reads' offsets and lengths must be multiples of; 0 if the file takes none. */
 uint32_t frd_file_direct_alignment(const struct frd_file *file);
 

@@ -27,7 +27,7 @@ enum {
 #define HARMLESS 0.97
 
 /* A pread that takes longer than this has waited for a device. */
-#define COPY_NS(accesses) (10 * FRD_MICROSECOND_NS + (accesses)*2 * FRD_MICROSECOND_NS)
+#define COPY_NS(accesses) ((10 + 2 * (uint64_t)(accesses)) * FRD_MICROSECOND_NS)
 
 /* Tries twice or half the gain now and then, for devices whose latency rises before they are full.
  */

@@ -146,6 +146,19 @@ static bool check_script(const struct frd_spec *spec, struct frd_error *error)
            FRD_FAIL(error, FRD_IMPOSSIBLE, "reset-wait=off needs --order stream");
 }
 
+/* Without a pool, every read that may be outstanding needs a buffer of the greatest size. */
+static uint32_t usual_concurrency(const struct frd_spec *spec)
+{
+    const uint64_t wanted = frd_min(spec->policy->concurrency, FRD_RING_LIMIT);
+    const uint64_t read_bytes = (uint64_t)spec->block_size.max_bytes * spec->combine;
+    if (wanted == 0)
+        return ADAPTIVE_CONCURRENCY;
+    if (spec->pool_bytes > 0 || spec->backend->timeline != NULL)
+        return (uint32_t)wanted;
+    return (uint32_t)frd_min(
+        wanted, frd_max(USUAL_POOL_BYTES / spec->clients / read_bytes, ADAPTIVE_CONCURRENCY));
+}
+
 static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
 {
     const bool adapts = spec->policy->hear != NULL;
@@ -162,16 +175,14 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
                         "auto goes by how long reads take; drop --timing off");
     if (spec->combine == 0)
         spec->combine = adapts ? ADAPTIVE_COMBINE : 1;
-    if (adapts && spec->concurrency == FRD_NONE)
-        spec->concurrency = spec->policy->concurrency > 0
-                                ? (uint32_t)frd_min(spec->policy->concurrency, FRD_RING_LIMIT)
-                                : ADAPTIVE_CONCURRENCY;
 
     if (!frd_spec_has(spec, "pool") &&
         ((adapts && spec->program == FRD_STREAM && spec->workload == NULL) || needs_pool))
         spec->pool_bytes = USUAL_POOL_BYTES;
     if (spec->pool_bytes == FRD_UNKNOWN)
         spec->pool_bytes = 0;
+    if (adapts && spec->concurrency == FRD_NONE)
+        spec->concurrency = usual_concurrency(spec);
     return spec->pool_bytes > 0 || !needs_pool ||
            FRD_FAIL(error, FRD_IMPOSSIBLE, "%s needs a pool; give --pool a size",
                     spec->preload[0] != '\0' ? "--preload" : "this pattern");

@@ -6,6 +6,7 @@
 enum {
     GREATEST_DISTANCE = 64,
     LEAST_POINTS = 4,
+    SHAPES = 48, /* 4 latencies, 2 numbers of channels, 2 caps and 3 jitters */
     SIMULATED_ROUNDS = 30,
 };
 
@@ -73,7 +74,7 @@ struct frd_fit frd_fit_device(const struct frd_field *ladder, uint32_t block_byt
     const double transfer_ns = (double)FRD_SECOND_NS * block_bytes / (mib * (double)FRD_MIB);
     const double lone_ns = frd_candidate_ns(&ladder->each[0]);
 
-    for (size_t shape = 0; shape < 3 * 16; shape++) {
+    for (size_t shape = 0; shape < SHAPES; shape++) {
         const double latency_ns = fmax(lone_ns * latency_scales[shape % 4] - transfer_ns, 0);
         struct frd_fit next = {.worst_error = 0};
         snprintf(next.device, sizeof next.device,

@@ -42,6 +42,12 @@ simulate() {
     done
 }
 
+@test "without a pool, its buffers stay within the size of one" {
+    mkfile data 4M
+    record foreread stream data --policy auto --backend workers --pool none --block-size 256K
+    holds '.params.io_concurrency == 32'
+}
+
 @test "it cannot do without the clock" {
     record -3 foreread stream --backend sim --policy auto --timing off
     contains "$stderr" "drop --timing off"

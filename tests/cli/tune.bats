@@ -93,6 +93,7 @@ load ../support/system
 2|No such file|missing
 2|budget|data --budget 20
 2|holds no records|data --save data
+3|name a place on a disk|/dev/shm
 3|nothing to tune|data --backend pread
 3|one --block-size|data --block-size 4K-8K
 END

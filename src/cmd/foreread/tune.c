@@ -67,6 +67,11 @@ static bool check(struct frd_spec *base)
 static bool make_own_file(struct frd_tuning *tuning, const char *directory,
                           struct frd_scratch *scratch)
 {
+    if (access(directory, W_OK) != 0)
+        return FRD_FAIL(&tuning->error, FRD_INVALID,
+                        "%s: cannot make a data file there: %s; name another directory, or a file",
+                        directory, strerror(errno));
+
     char path[FRD_PATH_BYTES + 64];
     snprintf(path, sizeof path, "%s/.foreread-tune.%ld", directory, (long)getpid());
     const uint64_t wanted_bytes = tuning->budget_ns / FRD_SECOND_NS * BYTES_FOR_A_SECOND;
@@ -110,6 +115,13 @@ static void run(struct invocation *invocation, struct tune_subject *subject)
 
     subject->is_directory = subject->path != NULL && tuning->base.backend->timeline == NULL &&
                             stat(subject->path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (subject->path != NULL && tuning->base.backend->timeline == NULL &&
+        frd_path_is_in_memory(subject->path)) {
+        frd_error_set(&tuning->error, FRD_IMPOSSIBLE,
+                      "%s: tmpfs has no device to read from; name a place on a disk",
+                      subject->path);
+        return;
+    }
     if (subject->path != NULL)
         frd_spec_set(&tuning->base, "file", subject->path);
     if ((invocation->save_path == NULL || open_records(tuning, invocation->save_path)) &&
