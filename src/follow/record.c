@@ -3,39 +3,12 @@
 #include <string.h>
 
 #include "follow/follow.h"
-#include "os/host.h"
-#include "record/json.h"
+#include "run/record.h"
 #include "wal/lsn.h"
-
-enum {
-    SCHEMA = 1
-};
 
 static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
 {
     frd_json_string(json, key, lsn != FRD_UNKNOWN ? frd_show_lsn(lsn).text : NULL);
-}
-
-static void write_heading(const struct frd_follow_result *result, struct frd_json *json)
-{
-    static const char *const statuses[] = {
-        [FRD_OK] = "ok",
-        [FRD_FAILED] = "failed",
-        [FRD_INVALID] = "failed",
-        [FRD_IMPOSSIBLE] = "skipped",
-        [FRD_INTERRUPTED] = "interrupted",
-    };
-    struct tm utc;
-    char started[32];
-    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&result->started, &utc));
-
-    frd_json_count(json, "schema", SCHEMA);
-    frd_json_string(json, "program", "wal follow");
-    frd_json_string(json, "version", FRD_VERSION);
-    frd_json_string(json, "started", started);
-    frd_json_string(json, "status", statuses[result->error.status]);
-    frd_json_string(json, "error", result->error.status != FRD_OK ? result->error.message : NULL);
-    frd_json_bool(json, "simulated", false);
 }
 
 /* --dbname is left out, because it may hold a password. */
@@ -65,13 +38,7 @@ static void write_host(struct frd_json *json)
 {
     struct frd_host host;
     frd_host_describe(&host);
-
-    frd_json_open(json, "host", '{');
-    frd_json_fact(json, "name", host.name);
-    frd_json_fact(json, "kernel", host.kernel);
-    frd_json_fact(json, "cpu", host.cpu);
-    frd_json_count(json, "cpus", host.cpus);
-    frd_json_close(json, '}');
+    frd_record_host(json, &host, &FRD_DISK_UNKNOWN);
 }
 
 /* Named as in the record of `wal replay`. */
@@ -158,7 +125,8 @@ void frd_follow_write(const struct frd_follow_options *options,
     struct frd_json json = {.out = out};
 
     frd_json_open(&json, NULL, '{');
-    write_heading(result, &json);
+    frd_record_heading(&json, "wal follow", &result->started, &result->error);
+    frd_json_bool(&json, "simulated", false);
     write_options(options, &json);
     write_host(&json);
     write_wal(result, &json);
