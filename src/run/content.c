@@ -13,8 +13,6 @@ enum {
 /* Database files have a few holes as a matter of course. */
 #define NEGLIGIBLE_FRACTION 0.01
 
-static const char remedy[] = "'foreread mkfile' makes a file of real data";
-
 /* Usually the first sample settles it. One that cannot be read proves nothing. */
 static bool samples_are_zero(const struct frd_file *file, struct frd_region region, uint8_t *buffer)
 {
@@ -53,9 +51,11 @@ static bool sampling_warms(const struct frd_target *target, const struct frd_sto
     return direct && (map->encoded_bytes > 0 || frd_file_direct_alignment(&target->file) == 0);
 }
 
-void frd_content_check(const struct frd_target *target, bool keep_cache,
+void frd_content_check(const struct frd_target *target, bool keep_cache, bool is_test_file,
                        struct frd_warnings *warnings)
 {
+    const char *const remedy = is_test_file ? "'foreread mkfile' makes a file of real data"
+                                            : "the program that made these reads met the same";
     const struct frd_storage_map map =
         frd_storage_map_of(&target->file, &target->facts, target->region);
     const double holes = (double)map.hole_bytes / (double)target->region.size_bytes;

@@ -15,7 +15,8 @@ static bool prepare_one(struct frd_result *result, const struct frd_target *targ
     const enum frd_cache_state state = result->spec.cache;
 
     /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
-    frd_content_check(target, state == FRD_CACHE_KEEP, &result->warnings);
+    frd_content_check(target, state == FRD_CACHE_KEEP, result->spec.workload == NULL,
+                      &result->warnings);
     if (state != FRD_CACHE_COLD)
         return state == FRD_CACHE_KEEP || frd_cache_warm(target, watch, &result->error);
 
