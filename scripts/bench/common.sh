@@ -41,15 +41,13 @@ quantile() {
 }
 
 # race ROUNDS FUNCTION...: runs each in turn, ROUNDS times, and collects their lines in files of the
-# same names. The order alternates, so that drift favours nobody.
+# same names. Each round is shuffled, so that neither drift nor a neighbour favours any.
 race() {
-    local rounds=$1 round i
+    local rounds=$1 round runner
     shift
-    local runners=("$@")
     rm -f "$@"
     for ((round = 0; round < rounds; round++)); do
-        for ((i = 0; i < $#; i++)); do
-            local runner=${runners[round % 2 ? $# - 1 - i : i]}
+        for runner in $(shuf -e "$@"); do
             # shellcheck disable=SC2094 # a function, and a file of its name
             "$runner" >>"$runner"
         done

@@ -9,7 +9,7 @@ DISTANCES=(16 32 64 128 256 512)
 
 # contest NAME ROUNDS FILE OPTION...: every policy has the same pool, and reads the same count.
 contest() {
-    local name=$1 rounds=$2 options=("${@:3}") runner runners=(auto pg19 pg18) best
+    local name=$1 rounds=$2 options=("${@:3}") runner runners=() best
     seconds() {
         foreread stream "${options[@]}" --pattern random --no-repeat --pool 128M "$@" --json \
             2>/dev/null | jq -e '.totals.elapsed_ns / 1e9'
@@ -21,10 +21,12 @@ contest() {
         eval "fixed$runner() { seconds --distance $runner; }"
         runners+=("fixed$runner")
     done
-    race "$rounds" "${runners[@]}"
-
-    best=$(for runner in "${runners[@]:3}"; do echo "$(median "$runner") $runner"; done |
+    race 3 "${runners[@]}"
+    best=$(for runner in "${runners[@]}"; do echo "$(median "$runner") $runner"; done |
         sort -g | awk 'NR == 1 { print $2 }')
+
+    # Afresh, because the winner was partly lucky.
+    race "$rounds" auto pg19 pg18 "$best"
     compare "$name: auto / distance ${best#fixed}" auto "$best" '<=' 1.15
     for runner in pg19 pg18; do
         echo "  $runner: $(paste $runner "$best" | awk '{ print $1 / $2 }' | quantile 0.5)"
@@ -35,7 +37,7 @@ foreread mkfile data 1G >/dev/null
 for way in io_uring "workers --workers 32"; do
     for direct in off on; do
         # shellcheck disable=SC2086 # a way is several words
-        contest "${way%% *}, direct $direct" "${ROUNDS:-7}" data --count 30000 --backend $way --direct=$direct
+        contest "${way%% *}, direct $direct" "${ROUNDS:-9}" data --count 30000 --backend $way --direct=$direct
     done
 done
 
@@ -53,6 +55,6 @@ disk_mount small
 disk delay 2000
 for way in io_uring "workers --workers 32"; do
     # shellcheck disable=SC2086
-    contest "slow disk, ${way%% *}" 3 "$DISK/small" --count 5000 --backend $way --direct
+    contest "slow disk, ${way%% *}" 5 "$DISK/small" --count 5000 --backend $way --direct
 done
 finish

@@ -130,7 +130,7 @@ bench: instructions $(BARE)
 	@BIN=$(abspath $(BIN)) BARE=$(abspath $(BARE)) scripts/bench/speed.sh $(ROWS)
 
 bench-policies: all $(MATRIX) $(TEST_DISK)
-	@$(MATRIX) $(or $(SEED),2026) 400
+	@$(MATRIX) $(or $(SEED),2026) 256
 	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) scripts/bench/policies.sh
 
 # ---- Checks ----
