@@ -42,7 +42,7 @@ struct frd_request {
     uint32_t reads_before; /* how many reads were outstanding when this one started */
     uint8_t *buffer;
     struct frd_landing *landing; /* with a pool, in place of the buffer */
-    uint64_t started_ns; /* for a policy that listens */
+    uint64_t started_ns;         /* for a policy that listens */
     uint64_t submitted_ns;
     uint16_t retries;
     int16_t cause; /* of a failure: an errno, or 0 for the end of the file */

@@ -3,11 +3,7 @@
 const struct frd_policy_type frd_policy_fixed = {.version = FRD_POLICY_VERSION, .name = "fixed"};
 
 const struct frd_policy_type *const frd_policies[] = {
-    &frd_policy_fixed,
-    &frd_policy_pg18,
-    &frd_policy_pg19,
-    &frd_policy_auto,
-    NULL,
+    &frd_policy_fixed, &frd_policy_pg18, &frd_policy_pg19, &frd_policy_auto, NULL,
 };
 
 struct frd_limits frd_policy_defaults(const struct frd_policy_type *type,
