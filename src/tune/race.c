@@ -42,6 +42,15 @@ struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
     return frd_ratio(frd_sample_of(b.block_ns, b.runs), frd_sample_of(a.block_ns, a.runs));
 }
 
+enum frd_outcome frd_outcome_of(struct frd_estimate gain)
+{
+    if (gain.low > 1 && gain.value > 1.05)
+        return FRD_HELPS;
+    if (gain.high < 1 && gain.value < 0.95)
+        return FRD_HURTS;
+    return gain.high < 1.25 ? FRD_DOES_NOT_HELP : FRD_TOO_NOISY;
+}
+
 void frd_field_add(struct frd_field *field, struct frd_way way)
 {
     for (size_t i = 0; i < field->count; i++) {

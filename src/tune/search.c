@@ -99,15 +99,6 @@ static void add_finalists(struct frd_field *final, const struct frd_field *ladde
     frd_field_add(final, way_at(ladder, frd_field_best(ladder)));
 }
 
-static enum frd_outcome outcome_of(struct frd_estimate gain)
-{
-    if (gain.low > 1 && gain.value > 1.05)
-        return FRD_HELPS;
-    if (gain.high < 1 && gain.value < 0.95)
-        return FRD_HURTS;
-    return gain.high < 1.25 ? FRD_DOES_NOT_HELP : FRD_TOO_NOISY;
-}
-
 static struct frd_field part_of(const struct frd_field *field, bool prefetches)
 {
     struct frd_field part = {.count = 0};
@@ -130,7 +121,7 @@ static void confirm(const struct search *search, struct frd_field *final)
     const struct frd_candidate *const demanding = &without.each[frd_field_enough(&without)];
 
     answer->prefetch_gain = frd_candidate_gain(prefetching, demanding);
-    answer->outcome = outcome_of(answer->prefetch_gain);
+    answer->outcome = frd_outcome_of(answer->prefetch_gain);
     const bool seems_to_help = answer->outcome == FRD_HELPS || (answer->outcome == FRD_TOO_NOISY &&
                                                                 answer->prefetch_gain.value > 1.05);
     answer->best = seems_to_help ? *prefetching : *demanding;

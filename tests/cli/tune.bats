@@ -37,7 +37,7 @@ load ../support/system
 @test "on a real file the answer fits a screen, and its commands and saved runs work" {
     mkfile "it's data" 64M
     before=$(stat -c %y "it's data"; crc32 <"it's data")
-    record foreread tune "it's data" --budget 6s --save runs.jsonl
+    record foreread tune "it's data" --budget 10s --save runs.jsonl
     holds '[.best | .random, .backward, .forward
         | (.backend | type), (.direct | type), (.distance | type)] | unique == ["boolean", "number", "string"]'
     holds '.postgresql | keys == ["effective_io_concurrency", "io_combine_limit", "io_method"]'
