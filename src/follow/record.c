@@ -5,6 +5,7 @@
 #include "follow/follow.h"
 #include "run/record.h"
 #include "wal/lsn.h"
+#include "wal/reads.h"
 
 static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
 {
@@ -44,11 +45,6 @@ static void write_host(struct frd_json *json)
 /* Named as in the record of `wal replay`. */
 static void write_wal(const struct frd_follow_result *result, struct frd_json *json)
 {
-    static const char *const keys[FRD_WAL_WANTED] = {
-        [FRD_WAL_SKIP_FORK] = "fork",     [FRD_WAL_SKIP_IMAGE] = "image",
-        [FRD_WAL_SKIP_INIT] = "init",     [FRD_WAL_SKIP_NEW] = "missing",
-        [FRD_WAL_SKIP_REPEAT] = "repeat",
-    };
     if (!result->ran) {
         frd_json_null(json, "wal");
         return;
@@ -57,10 +53,7 @@ static void write_wal(const struct frd_follow_result *result, struct frd_json *j
     frd_json_count(json, "version", result->major);
     frd_json_count(json, "records", result->records);
     frd_json_count(json, "references", result->references);
-    frd_json_open(json, "skipped", '{');
-    for (size_t i = 0; i < FRD_COUNT_OF(keys); i++)
-        frd_json_count(json, keys[i], result->skipped[i]);
-    frd_json_close(json, '}');
+    frd_wal_write_skipped(result->skipped, json);
     frd_json_close(json, '}');
 }
 

@@ -136,11 +136,6 @@ static void write_params(const struct frd_workload *workload, struct frd_json *j
 
 static void write_facts(const struct frd_workload *workload, struct frd_json *json)
 {
-    static const char *const keys[FRD_WAL_WANTED] = {
-        [FRD_WAL_SKIP_FORK] = "fork",     [FRD_WAL_SKIP_IMAGE] = "image",
-        [FRD_WAL_SKIP_INIT] = "init",     [FRD_WAL_SKIP_NEW] = "missing",
-        [FRD_WAL_SKIP_REPEAT] = "repeat",
-    };
     const struct frd_wal_reads *const reads = (const struct frd_wal_reads *)workload;
     if (reads->end_lsn == 0) {
         frd_json_null(json, "wal");
@@ -154,10 +149,7 @@ static void write_facts(const struct frd_workload *workload, struct frd_json *js
     frd_json_count(json, "references", reads->references);
     frd_json_count(json, "reads", workload->count);
     frd_json_count(json, "files", workload->file_count);
-    frd_json_open(json, "skipped", '{');
-    for (size_t i = 0; i < FRD_COUNT_OF(keys); i++)
-        frd_json_count(json, keys[i], reads->skipped[i]);
-    frd_json_close(json, '}');
+    frd_wal_write_skipped(reads->skipped, json);
     frd_json_close(json, '}');
 }
 
@@ -197,4 +189,17 @@ bool frd_wal_list_reads(struct frd_wal_reads *reads, const char *directory,
     reads->end_lsn = frd_wal_position(reader);
     frd_wal_close(reader);
     return error->status == FRD_OK;
+}
+
+void frd_wal_write_skipped(const uint64_t skipped[FRD_WAL_WANTED], struct frd_json *json)
+{
+    static const char *const keys[FRD_WAL_WANTED] = {
+        [FRD_WAL_SKIP_FORK] = "fork",     [FRD_WAL_SKIP_IMAGE] = "image",
+        [FRD_WAL_SKIP_INIT] = "init",     [FRD_WAL_SKIP_NEW] = "missing",
+        [FRD_WAL_SKIP_REPEAT] = "repeat",
+    };
+    frd_json_open(json, "skipped", '{');
+    for (size_t i = 0; i < FRD_COUNT_OF(keys); i++)
+        frd_json_count(json, keys[i], skipped[i]);
+    frd_json_close(json, '}');
 }

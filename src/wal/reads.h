@@ -34,4 +34,7 @@ struct frd_wal_reader *frd_wal_open_stretch(struct frd_wal_cluster *cluster, con
 bool frd_wal_list_reads(struct frd_wal_reads *reads, const char *directory,
                         const struct frd_watch *watch, struct frd_error *error);
 
+/* The `skipped` object of a record. */
+void frd_wal_write_skipped(const uint64_t skipped[FRD_WAL_WANTED], struct frd_json *json);
+
 #endif
