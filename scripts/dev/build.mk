@@ -153,4 +153,7 @@ typecheck:
 clean:
 	rm -rf build $(READERS) foreread
 
+-include scripts/dev/experiments.mk
+-include scripts/dev/install.mk
+
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -4,7 +4,7 @@
 set -eu
 
 packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-dev gnuplot-nox"
-packages="$packages bpftrace"
+packages="$packages bpftrace scdoc"
 packages="$packages libjansson-dev libpq-dev"
 packages="$packages clustershell openssh-client"
 for goal in "$@"; do
@@ -16,12 +16,15 @@ for goal in "$@"; do
         packages="$packages python3 procps"
         packages="$packages fio sqlite3"
         packages="$packages xz-utils"
+        packages="$packages dpkg-dev zsh man-db git g++"
         ;;
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
     bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
+    deb) packages="$packages dpkg-dev" ;;
+    experiments) packages="$packages jq fio util-linux" ;;
     typecheck) packages="$packages clang" ;;
     esac
 done
@@ -43,7 +46,7 @@ esac
 # PostgreSQL likewise: installing it would create a cluster, and start it at every boot.
 needs_postgres=
 case " $* " in
-*" test "* | *" bench "*) needs_postgres=yes ;;
+*" test "* | *" bench "* | *" experiments "*) needs_postgres=yes ;;
 esac
 for initdb in /usr/lib/postgresql/*/bin/initdb "$build"/postgresql/usr/lib/postgresql/*/bin/initdb; do
     [ ! -x "$initdb" ] || needs_postgres=
