@@ -15,17 +15,20 @@ enum {
     FIRST_LONG_CODE = 256,
 };
 
+static const char usual_statuses[] =
+    "0 done, 1 failed, 2 bad input, 3 impossible here, 128 + signal.";
+
+static const struct flag json_flag = {.name = "json", .help = "print one line of JSON, not text"};
 static const struct flag help_flag = {.name = "help", .help = "print this help", .letter = 'h'};
 static const struct flag version_flag = {.name = "version", .help = "print the version"};
 
-/* The command's own flags, and then the two that every command has. */
+/* The command's own flags, then those that commands share, then NULL. */
 static const struct flag *flag_at(const struct command *command, size_t index)
 {
-    if (index < command->flag_count)
-        return &command->flags[index];
-    if (index == command->flag_count)
-        return &help_flag;
-    return index == command->flag_count + 1 ? &version_flag : NULL;
+    static const struct flag *const shared[] = {&json_flag, &help_flag, &version_flag, NULL};
+    return index < command->flag_count
+               ? &command->flags[index]
+               : shared[index - command->flag_count + (command->json == NULL)];
 }
 
 static void print_flag(const struct flag *flag)
@@ -59,13 +62,17 @@ _Noreturn static void answer(const struct command *command, const struct flag *f
         printf("Usage: %s\n\n%s\n\nOptions:\n", command->usage, command->about);
         for (size_t i = 0; flag_at(command, i) != NULL; i++)
             print_flag(flag_at(command, i));
-        printf("\n%s\n", command->epilogue);
+        putchar('\n');
+        if (command->explain != NULL)
+            command->explain(command->context);
+        printf("Exit status: %s\n\nExamples:\n%s\n",
+               command->statuses != NULL ? command->statuses : usual_statuses, command->examples);
     }
     exit(console_finish(&(struct frd_error){0}));
 }
 
 struct getopt_tables {
-    struct option names[ARGS_FLAG_LIMIT + 3];
+    struct option names[ARGS_FLAG_LIMIT + 4];
     char letters[2 * ARGS_FLAG_LIMIT + 8];
 };
 
@@ -125,14 +132,17 @@ struct operands args_parse(const struct command *command, int argc, char **argv,
 
         const int code = getopt_long(argc, argv, tables.letters, tables.names, NULL);
         const struct flag *const flag = identify(command, code, word);
+        const char *const value = optarg != NULL ? optarg : "on";
         if (code == ':')
             frd_error_set(error, FRD_INVALID, "%.64s needs a value; see --help", word);
         else if (flag == NULL)
             frd_error_set(error, FRD_INVALID, "unknown option '%.64s'; see --help", word);
         else if (flag == &help_flag || flag == &version_flag)
             answer(command, flag);
+        else if (flag == &json_flag)
+            *command->json = args_switch(flag, value, error);
         else
-            command->take(command->context, flag, optarg != NULL ? optarg : "on");
+            command->take(command->context, flag, value);
     }
     return operands;
 }
@@ -146,6 +156,28 @@ bool args_expect(const struct command *command, struct operands operands, size_t
         return FRD_FAIL(error, FRD_INVALID, "'%.64s' is one argument too many\nUsage: %s",
                         operands.each[most], command->usage);
     return error->status == FRD_OK;
+}
+
+int args_dispatch(struct command command, const struct subcommand *subcommands, size_t count,
+                  int argc, char **argv)
+{
+    char about[1024];
+    size_t used = (size_t)snprintf(about, sizeof about, "%s", command.about);
+    for (size_t i = 0; i < count; i++) {
+        if (argc > 1 && strcmp(argv[1], subcommands[i].name) == 0)
+            return subcommands[i].main(argc - 1, argv + 1);
+        used += (size_t)snprintf(about + used, sizeof about - used, "\n  %-8s %s",
+                                 subcommands[i].name, subcommands[i].summary);
+    }
+    command.about = about;
+
+    struct frd_error error = {0};
+    const struct operands operands = args_parse(&command, argc > 2 ? 2 : argc, argv, &error);
+    if (operands.count > 0)
+        frd_error_set(&error, FRD_INVALID, "unknown command '%.64s'\nUsage: %s\n%s",
+                      operands.each[0], command.usage, about);
+    frd_error_set(&error, FRD_INVALID, "too few arguments\nUsage: %s\n%s", command.usage, about);
+    return console_finish(&error);
 }
 
 bool args_switch(const struct flag *flag, const char *value, struct frd_error *error)

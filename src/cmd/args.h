@@ -16,15 +16,27 @@ struct flag {
     char letter;
 };
 
+/* --help shows the texts in this order, with the options after `about`. */
 struct command {
     const char *usage; /* lines that follow "Usage: " */
     const char *about;
-    const char *epilogue; /* examples */
+    void (*explain)(const void *context); /* prints paragraphs, each with a blank line; or NULL */
+    const char *statuses;                 /* what the exit statuses mean; NULL: the usual */
+    const char *examples;
+
     const struct flag *flags;
     size_t flag_count;
-    /* Hears of each option in turn. */
+    /* Hears of each of those in turn. */
     void (*take)(void *context, const struct flag *flag, const char *value);
     void *context;
+    bool *json; /* where --json goes; NULL if the command has none */
+};
+
+/* `main` takes the subcommand's name as argv[0], and returns the exit status. */
+struct subcommand {
+    const char *name;
+    const char *summary;
+    int (*main)(int argc, char **argv);
 };
 
 struct operands {
@@ -42,6 +54,10 @@ struct operands args_parse(const struct command *command, int argc, char **argv,
 /* Refuses too few operands, or too many. */
 bool args_expect(const struct command *command, struct operands operands, size_t least, size_t most,
                  struct frd_error *error);
+
+/* Runs the one that argv[1] names, and returns its exit status. `about` heads their list. */
+int args_dispatch(struct command command, const struct subcommand *subcommands, size_t count,
+                  int argc, char **argv);
 
 bool args_switch(const struct flag *flag, const char *value, struct frd_error *error);
 

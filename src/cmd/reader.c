@@ -1,7 +1,5 @@
 #include "cmd/reader.h"
 
-#include <string.h>
-
 #include "cmd/args.h"
 #include "cmd/console.h"
 #include "cmd/text.h"
@@ -13,14 +11,10 @@ struct invocation {
     bool json;
 };
 
-static const struct flag json_flag = {.name = "json", .help = "print the result record, not text"};
-
 static void take(void *context, const struct flag *flag, const char *value)
 {
     struct invocation *const invocation = context;
-    if (strcmp(flag->name, json_flag.name) == 0)
-        invocation->json = args_switch(flag, value, &invocation->spec.error);
-    else if (invocation->reader->set != NULL)
+    if (invocation->reader->set != NULL)
         invocation->reader->set(&invocation->spec, flag->name, value);
     else
         frd_spec_set(&invocation->spec, flag->name, value);
@@ -37,46 +31,37 @@ static size_t list_flags(const struct reader *reader, struct flag *flags)
                 option->name, option->argument, option->help,
                 option->job_decides && reader->program == FRD_JOB ? "the job's" : option->preset,
                 option->letter};
-    flags[count++] = json_flag;
     return count;
 }
 
-static void write_epilogue(const struct reader *reader, FILE *out)
+static void explain(const void *context)
 {
+    const struct reader *const reader = ((const struct invocation *)context)->reader;
     if (reader->explain != NULL)
-        reader->explain(out);
-    fputs("Backends:", out);
+        reader->explain();
+    printf("Backends:");
     for (const struct frd_backend *const *backend = frd_backends; *backend != NULL; backend++)
-        fprintf(out, " %s%s%c", (*backend)->name,
-                (*backend)->missing_library != NULL ? " (not built)" : "",
-                backend[1] != NULL ? ',' : '.');
-    fprintf(out,
-            "\nSizes: 512, 8K, 1.5G (powers of 1024). Counts: 100000, 100_000, 1e5, 100k.\n"
-            "Times need a unit: ns, us, ms, s or m.\n"
-            "Exit status: 0 ran, 1 failed, 2 bad input, 3 impossible here, 128 + signal.\n"
-            "\nExamples:\n%s",
-            reader->examples);
+        printf(" %s%s%c", (*backend)->name,
+               (*backend)->missing_library != NULL ? " (not built)" : "",
+               backend[1] != NULL ? ',' : '.');
+    puts("\nSizes: 512, 8K, 1.5G (powers of 1024). Counts: 100000, 100_000, 1e5, 100k.\n"
+         "Times need a unit: ns, us, ms, s or m.\n");
 }
 
 static void parse(const struct reader *reader, int argc, char **argv, struct invocation *invocation)
 {
     struct frd_spec *const spec = &invocation->spec;
     struct flag flags[ARGS_FLAG_LIMIT];
-    char epilogue[8192] = "";
-    FILE *const out = fmemopen(epilogue, sizeof epilogue - 1, "w");
-    if (out != NULL) {
-        write_epilogue(reader, out);
-        fclose(out);
-    }
-
     const struct command command = {
         .usage = reader->usage,
         .about = reader->about,
-        .epilogue = epilogue,
+        .explain = explain,
+        .examples = reader->examples,
         .flags = flags,
         .flag_count = list_flags(reader, flags),
         .take = take,
         .context = invocation,
+        .json = &invocation->json,
     };
     const struct operands operands = args_parse(&command, argc, argv, &spec->error);
 
@@ -89,10 +74,9 @@ static void parse(const struct reader *reader, int argc, char **argv, struct inv
                           operands.each[taken], name);
         frd_spec_set(spec, name, operands.each[taken]);
     }
-    args_expect(&command, operands,
-                spec->backend->timeline != NULL && reader->load == NULL && reader->run == NULL ? 0
-                                                                                               : 1,
-                taken, &spec->error);
+    const bool reads_only_data = reader->load == NULL && reader->run == NULL;
+    const bool needs_no_file = reads_only_data && spec->backend->timeline != NULL;
+    args_expect(&command, operands, needs_no_file ? 0 : 1, taken, &spec->error);
 }
 
 int reader_main(const struct reader *reader, int argc, char **argv)

@@ -13,8 +13,8 @@ struct reader {
     const char *examples;
 
     /* The rest may be NULL. */
-    void (*explain)(FILE *out); /* adds to --help */
-    const struct flag *flags;   /* the command's own, up to one with no name */
+    void (*explain)(void);    /* adds to --help */
+    const struct flag *flags; /* the command's own, up to one with no name */
     /* Stands in for frd_spec_set, and hears of the command's own flags too. */
     enum frd_status (*set)(struct frd_spec *spec, const char *name, const char *value);
     /* Once the arguments are read: gives the spec its workload, or sets its error. */

@@ -3,11 +3,12 @@
 
 #include "run/result.h"
 
-/* A few summary lines, then each operation's histogram as DTrace's quantize() lays it out. */
 /* What runs, on one line. */
 void text_print_setup(const struct frd_spec *spec);
 
 void text_print_summary(const struct frd_result *result);
+
+/* Each operation's, as DTrace's quantize() lays it out. */
 void text_print_histograms(const struct frd_result *result);
 
 #endif

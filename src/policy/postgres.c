@@ -31,7 +31,7 @@ enum holdoff_length {
 static const struct frd_setting settings[SETTING_COUNT + 1] = {
     [DECAY] = {"decay", "off|on", "each hit takes one off the distance"},
     [DECAY_WHEN_IDLE] = {"decay-when-idle", "off|on", "but only while no read is outstanding"},
-    [HOLDOFF] = {"holdoff", "off|on", "and only once many hits have followed the last read"},
+    [HOLDOFF] = {"holdoff", "off|on", "and only after many hits since the last read"},
     [HOLDOFF_LENGTH] = {"holdoff-length", "pins|concurrency|distance", "how many hits that takes"},
     [GROW_AFTER_WAIT] = {"grow-after-wait", "off|on", "double the distance only after a wait"},
     [GROW_BEFORE_WAIT] = {"grow-before-wait", "off|on", "double it and look ahead before blocking"},
@@ -42,7 +42,7 @@ static const struct frd_setting settings[SETTING_COUNT + 1] = {
     [FAST_PATH] = {"fast-path", "off|on", "among hits alone, take one block at a time"},
     [SYNC_MISS] = {"sync-miss", "off|on", "read a miss on the fast path synchronously"},
     [ADVICE_SUPPRESSION] = {"advice-suppression", "off|on", "leave long runs to the kernel"},
-    [JOIN] = {"join", "off|on", "join a read that is in flight, instead of stalling on it"},
+    [JOIN] = {"join", "off|on", "join a read in flight, instead of stalling on it"},
 };
 
 /* A relation is stored in files of this size, and no read spans two. */

@@ -12,8 +12,7 @@ static const struct command command = {
     .usage = "foreread cache status|evict|warm FILE...",
     .about = "Prints how much of each FILE is in the page cache, after evicting or warming it\n"
              "if asked. It needs no root, and touches no other file.",
-    .epilogue = "Examples:\n"
-                "  foreread cache status data\n"
+    .examples = "  foreread cache status data\n"
                 "  foreread cache evict base/5/16396*",
 };
 

@@ -133,25 +133,24 @@ static void print(const struct frd_result *result)
         print_shares(result);
 }
 
-static void explain(FILE *out)
+static void explain(void)
 {
-    fputs("A job file may use:\n"
-          "  name directory filename rw bs bsrange bssplit size io_size offset\n"
-          "  offset_increment loops runtime time_based ramp_time thinktime numjobs thread\n"
-          "  group_reporting new_group stonewall ioengine iodepth direct buffered\n"
-          "  invalidate fadvise_hint norandommap randrepeat randseed random_distribution\n"
-          "  force_async fixedbufs registerfiles sqthread_poll kb_base include ${VAR}\n"
-          "There, units are fio's: 64k is 65,536 and 64KiB is 64,000.\n\n",
-          out);
-    policy_explain(out);
+    puts("A job file may use:\n"
+         "  name directory filename rw bs bsrange bssplit size io_size offset\n"
+         "  offset_increment loops runtime time_based ramp_time thinktime numjobs thread\n"
+         "  group_reporting new_group stonewall ioengine iodepth direct buffered\n"
+         "  invalidate fadvise_hint norandommap randrepeat randseed random_distribution\n"
+         "  force_async fixedbufs registerfiles sqthread_poll kb_base include ${VAR}\n"
+         "There, units are fio's: 64k is 65,536 and 64KiB is 64,000.\n");
+    policy_explain();
 }
 
 static const struct reader job = {
     .program = FRD_JOB,
     .usage = "foreread job [OPTION]... JOBFILE",
     .operands = {"file"},
-    .about = "Runs the read jobs of a fio job file, with fio's meaning. It never creates, extends\n"
-             "or changes a file. Options given here override every job.",
+    .about = "Runs the read jobs of a fio job file, with fio's meaning. It never creates,\n"
+             "extends or changes a file. Options given here override every job.",
     .examples = "  foreread job --dry-run reads.fio\n"
                 "  foreread job reads.fio --filename data\n"
                 "  foreread job reads.fio --backend fadvise --distance 16",

@@ -10,8 +10,7 @@ static const struct command command = {
     .usage = "foreread mkfile FILE SIZE",
     .about = "Writes SIZE bytes of random data to FILE, and syncs them. It never overwrites\n"
              "a file, and never leaves a partial one.",
-    .epilogue = "Examples:\n"
-                "  foreread mkfile data 1G\n"
+    .examples = "  foreread mkfile data 1G\n"
                 "  foreread mkfile /mnt/nvme/data 1.5T",
 };
 

@@ -46,17 +46,16 @@ static struct frd_shown preset_of(const struct frd_policy_type *policy, size_t i
                                        : frd_show_count(value);
 }
 
-void policy_explain(FILE *out)
+void policy_explain(void)
 {
     const struct frd_setting *setting;
 
-    fprintf(out, "%-21s %-4s %s\n", "Heuristics for --set:", "pg18", "pg19");
+    printf("%-21s %-4s %s\n", "Heuristics for --set:", "pg18", "pg19");
     for (size_t i = 0; (setting = frd_setting_at(&frd_policy_pg19, i)) != NULL; i++) {
-        fprintf(out, "  %-19s %-4s %-4s %s\n", setting->name, preset_of(&frd_policy_pg18, i).text,
-                preset_of(&frd_policy_pg19, i).text, setting->help);
+        printf("  %-19s %-4s %-4s %s\n", setting->name, preset_of(&frd_policy_pg18, i).text,
+               preset_of(&frd_policy_pg19, i).text, setting->help);
         if (setting->values != NULL && strcmp(setting->values, "off|on") != 0)
-            fprintf(out, "%32s(%s)\n", "", setting->values);
+            printf("%32s(%s)\n", "", setting->values);
     }
-    fputs("The first three go with any policy. --async pg18 or pg19 sets the two thresholds.\n\n",
-          out);
+    puts("The first three go with any policy. --async pg18 or pg19 sets both thresholds.\n");
 }

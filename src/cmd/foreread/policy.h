@@ -8,6 +8,6 @@
 enum frd_status policy_spec_set(struct frd_spec *spec, const char *name, const char *value);
 
 /* Lists what --set takes, for --help. */
-void policy_explain(FILE *out);
+void policy_explain(void);
 
 #endif

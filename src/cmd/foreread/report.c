@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
+#include "base/parameters.h"
 #include "cmd/args.h"
 #include "cmd/console.h"
 #include "cmd/foreread/commands.h"
@@ -12,16 +12,14 @@
 #include "report/input.h"
 #include "report/schedule_formats.h"
 
+/* In the order of --format's words. */
 enum format {
     TEXT,
     MARKDOWN,
     CSV,
     HTML,
     SVG,
-    FORMAT_COUNT,
 };
-
-static const char *const format_names[FORMAT_COUNT] = {"text", "markdown", "csv", "html", "svg"};
 
 struct invocation {
     struct frd_report_options options;
@@ -41,8 +39,8 @@ enum {
 
 static const struct flag flags[] = {
     [FLAG_FORMAT] = {.name = "format",
-                     .argument = "NAME",
-                     .help = "text, markdown, csv, html, or svg for the main plot alone",
+                     .argument = "text|markdown|csv|html|svg",
+                     .help = "svg is the main plot alone",
                      .preset = "text"},
     [FLAG_BASELINE] = {.name = "baseline",
                        .argument = "NAME=VALUE",
@@ -62,11 +60,10 @@ static const struct flag flags[] = {
 
 static void take_format(struct invocation *invocation, const char *value)
 {
-    for (invocation->format = 0; invocation->format < FORMAT_COUNT; invocation->format++)
-        if (strcasecmp(value, format_names[invocation->format]) == 0)
-            return;
-    frd_error_set(&invocation->error, FRD_INVALID, "format: '%.64s' is unknown; choose from %s",
-                  value, flags[FLAG_FORMAT].help);
+    const struct flag *const flag = &flags[FLAG_FORMAT];
+    uint64_t index;
+    if (frd_choice_find(flag->name, flag->argument, value, &index, &invocation->error))
+        invocation->format = (enum format)index;
 }
 
 static void take_baseline(struct invocation *invocation, const char *value)
@@ -266,11 +263,9 @@ int report_main(int argc, char **argv)
                  "is standard input.\n"
                  "\n"
                  "Files from --schedule give distance, reads in flight and stalls over time.",
-        .epilogue =
-            "Exit status: 0 reported, 1 --fail-slower found a regression, 2 bad input,\n"
-            "3 --fail-slower cannot judge a cell, or a library or tool is missing.\n"
-            "\n"
-            "Examples:\n"
+        .statuses = "0 done, 1 --fail-slower found a regression, 2 bad input,\n"
+                    "3 --fail-slower cannot judge a cell, or a library or tool is missing.",
+        .examples =
             "  foreread report sweep.jsonl\n"
             "  foreread report --baseline backend=pread --format html sweep.jsonl >sweep.html\n"
             "  foreread report lab1.jsonl lab2.jsonl lab3.jsonl\n"

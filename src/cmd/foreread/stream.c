@@ -1,25 +1,38 @@
+#include <limits.h>
+#include <string.h>
+
 #include "cmd/foreread/commands.h"
 #include "cmd/foreread/policy.h"
 #include "cmd/reader.h"
 
-static void explain(FILE *out)
+/* The figures that cost CPU time go on a second line, since one would be too long. */
+static void print_device(const struct frd_device_preset *device)
 {
-    fputs("Patterns, with their parameters' defaults:\n", out);
+    const char *const costs = strstr(device->figures, ",cpu=");
+    const int length = costs != NULL ? (int)(costs + 1 - device->figures) : INT_MAX;
+    printf("  %-6s%.*s\n", device->name, length, device->figures);
+    if (costs != NULL)
+        printf("%8s%s\n", "", costs + 1);
+}
+
+static void explain(void)
+{
+    puts("Patterns, with their parameters' defaults:");
     for (const struct frd_pattern_type *const *type = frd_patterns; *type != NULL; type++) {
         const struct frd_parameter *const parameters = (*type)->parameters;
-        int column = fprintf(out, "  %s", (*type)->name);
+        int column = printf("  %s", (*type)->name);
         for (size_t i = 0; parameters[i].name != NULL; i++)
-            column += fprintf(out, "%c%s=%s", i == 0 ? ':' : ',', parameters[i].name,
-                              parameters[i].preset);
-        fprintf(out, "%*s%s\n", 32 - column, "", (*type)->help);
+            column +=
+                printf("%c%s=%s", i == 0 ? ':' : ',', parameters[i].name, parameters[i].preset);
+        printf("%*s%s\n", 32 - column, "", (*type)->help);
     }
-    putc('\n', out);
-    policy_explain(out);
+    putchar('\n');
+    policy_explain();
 
-    fputs("Devices for --backend sim:\n", out);
+    puts("Devices for --backend sim:");
     for (const struct frd_device_preset *device = frd_device_presets; device->name; device++)
-        fprintf(out, "  %-6s%s\n", device->name, device->figures);
-    fputs("Also dispatch=TIME and workers=N, and the chances errors=P and short=P.\n\n", out);
+        print_device(device);
+    puts("Also dispatch=TIME and workers=N, and the chances errors=P and short=P.\n");
 }
 
 static const struct reader stream = {
@@ -28,10 +41,9 @@ static const struct reader stream = {
     .operands = {"file"},
     .about = "Runs a read-ahead policy over a pattern, on FILE or on a simulated device.\n"
              "--backend fadvise is PostgreSQL's io_method=sync, and workers its worker.",
-    .examples =
-        "  foreread stream data --policy pg19 --backend io_uring --pattern random\n"
-        "  foreread stream --backend sim --device cloud --policy pg18 --pattern rhythm\n"
-        "  foreread stream --backend sim --policy pg19 --set holdoff=off --schedule s.jsonl",
+    .examples = "  foreread stream data --policy pg19 --backend io_uring --pattern random\n"
+                "  foreread stream --backend sim --device cloud --policy pg18 --pattern rhythm\n"
+                "  foreread stream --backend sim --policy pg19 --set holdoff=off --schedule log",
     .explain = explain,
     .set = policy_spec_set,
 };

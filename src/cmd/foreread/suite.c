@@ -16,11 +16,11 @@ enum option {
     BASELINE,
     SCENARIOS,
     LIST,
-    JSON,
 };
 
 static const struct flag flags[] = {
-    [POLICY] = {"policy", "NAME", "fixed, pg18, pg19, or ./FILE.so for your own", .preset = "pg19"},
+    [POLICY] = {"policy", "NAME", "fixed, pg18, pg19, auto, or ./FILE.so for your own",
+                .preset = "pg19"},
     [SET] = {"set", "NAME=VALUE",
              .help = "switch or tune one heuristic; repeatable; foreread stream --help lists them"},
     [BASELINE] = {"baseline", "POLICY[,NAME=VALUE]...", "what to compare with",
@@ -28,24 +28,18 @@ static const struct flag flags[] = {
     [SCENARIOS] = {"scenarios", "FILE",
                    .help = "your own scenarios, in place of the built-in ones"},
     [LIST] = {"list", .help = "say what each scenario shows, and run nothing"},
-    [JSON] = {"json", .help = "print one JSON object, not text"},
 };
 
-static const char epilogue[] =
-    "A scenario:\n"
-    "  scenario limit-16\n"
-    "    shows  a scan that stops after 16 blocks wastes at most half\n"
-    "    stream --device cache --count 1000 --segment 1000 --consume 16\n"
-    "    expect read_sizes = 1 2 4 8 16\n"
-    "    expect waste <= 50%\n"
-    "\n"
-    "Exit status: 0 all passed, 1 some failed, 2 bad input, 3 impossible here,\n"
-    "128 + signal. The baseline's failures do not count.\n"
-    "\n"
-    "Examples:\n"
-    "  foreread suite --policy pg18\n"
-    "  foreread suite --set holdoff=off\n"
-    "  foreread suite --policy ./mine.so --baseline pg19,full-reads=on one-miss-in-11";
+static void explain(const void *context)
+{
+    (void)context;
+    puts("A scenario:\n"
+         "  scenario limit-16\n"
+         "    shows  a scan that stops after 16 blocks wastes at most half\n"
+         "    stream --device cache --count 1000 --segment 1000 --consume 16\n"
+         "    expect read_sizes = 1 2 4 8 16\n"
+         "    expect waste <= 50%\n");
+}
 
 struct invocation {
     struct standings standings;
@@ -66,8 +60,6 @@ static void take(void *context, const struct flag *flag, const char *value)
         invocation->scenarios = value;
     else if (flag == &flags[LIST])
         invocation->list = args_switch(flag, value, &standings->error);
-    else if (flag == &flags[JSON])
-        invocation->json = args_switch(flag, value, &standings->error);
     else
         policy_spec_set(&standings->contenders[FRD_POLICY], flag->name, value);
 }
@@ -152,11 +144,18 @@ int suite_main(int argc, char **argv)
         .about = "Runs a read-ahead policy through scenarios on simulated devices, checks what\n"
                  "each expects, and says what got better and what got worse than a baseline.\n"
                  "Name some scenarios to run those alone, and to see all their assertions.",
-        .epilogue = epilogue,
+        .explain = explain,
+        .statuses = "0 all passed, 1 some failed, 2 bad input, 3 impossible here,\n"
+                    "128 + signal. The baseline's failures do not count.",
+        .examples =
+            "  foreread suite --policy pg18\n"
+            "  foreread suite --set holdoff=off\n"
+            "  foreread suite --policy ./mine.so --baseline pg19,full-reads=on one-miss-in-11",
         .flags = flags,
         .flag_count = FRD_COUNT_OF(flags),
         .take = take,
         .context = &invocation,
+        .json = &invocation.json,
     };
     for (enum frd_side side = 0; side < FRD_SIDES; side++)
         frd_spec_init(&standings->contenders[side], FRD_STREAM);

@@ -29,7 +29,6 @@ static const struct flag flags[] = {
      .help = "tune a simulated device; needs no FILE"},
     {.name = "seed", .argument = "N", .help = "fixes the random orders (default: a new one)"},
     {.name = "save", .argument = "FILE", .help = "add every run's record, for foreread report"},
-    {.name = "json", .help = "print the answer as JSON, not text"},
 };
 
 static void take(void *context, const struct flag *flag, const char *value)
@@ -42,8 +41,6 @@ static void take(void *context, const struct flag *flag, const char *value)
         frd_parse(budgets, flag->name, value, &invocation->tuning.budget_ns, &base->error);
     else if (strcmp(flag->name, "save") == 0)
         invocation->save_path = value;
-    else if (strcmp(flag->name, "json") == 0)
-        invocation->json = args_switch(flag, value, &base->error);
     else
         frd_spec_set(base, flag->name, value);
 }
@@ -143,14 +140,14 @@ int tune_main(int argc, char **argv)
         .about = "Finds the best way to read here, and what it means for PostgreSQL's settings.\n"
                  "FILE is evicted from the cache for each run. In a DIRECTORY it makes a file of\n"
                  "its own, and removes it. It changes no setting.",
-        .epilogue = "Examples:\n"
-                    "  foreread tune /var/lib/postgresql\n"
+        .examples = "  foreread tune /var/lib/postgresql\n"
                     "  foreread tune data --budget 20s --save runs.jsonl\n"
                     "  foreread tune --device latency=1ms,channels=8",
         .flags = flags,
         .flag_count = FRD_COUNT_OF(flags),
         .take = take,
         .context = &invocation,
+        .json = &invocation.json,
     };
 
     frd_tuning_init(tuning);

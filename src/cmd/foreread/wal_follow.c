@@ -27,7 +27,6 @@ enum {
     FLAG_WAL_DIR,
     FLAG_TIME,
     FLAG_PROGRESS,
-    FLAG_JSON,
     FLAG_LABEL,
 };
 
@@ -54,7 +53,6 @@ static const struct flag flags[] = {
     [FLAG_PROGRESS] = {.name = "progress",
                        .argument = "TIME",
                        .help = "print a line of progress this often, on a terminal or not"},
-    [FLAG_JSON] = {.name = "json", .help = "print the record in place of the text"},
     [FLAG_LABEL] = {.name = "label",
                     .argument = "NAME=VALUE",
                     .help = "carried into the record; repeatable"},
@@ -100,8 +98,6 @@ static void take(void *context, const struct flag *flag, const char *value)
         frd_parse(duration, flag->name, value, &options->time_ns, error);
     else if (flag == &flags[FLAG_PROGRESS])
         frd_parse(duration, flag->name, value, &invocation->progress_ns, error);
-    else if (flag == &flags[FLAG_JSON])
-        invocation->json = args_switch(flag, value, error);
     else
         take_label(options, value, error);
 }
@@ -180,14 +176,14 @@ int wal_follow_main(int argc, char **argv)
         .about = "Runs beside a recovering PostgreSQL server until interrupted, and hints the\n"
                  "blocks that replay is about to read. It learns the replay position through\n"
                  "libpq, or else from outside. It never evicts, and never writes in DATADIR.",
-        .epilogue = "Examples:\n"
-                    "  foreread wal follow /var/lib/postgresql/15/main\n"
+        .examples = "  foreread wal follow /var/lib/postgresql/15/main\n"
                     "  foreread wal follow standby --window 4M -d 'port=5433 dbname=postgres'\n"
                     "  foreread wal follow crashed --no-connect --time 10m --json",
         .flags = flags,
         .flag_count = FRD_COUNT_OF(flags),
         .take = take,
         .context = &invocation,
+        .json = &invocation.json,
     };
     struct frd_follow_options *const options = &invocation.options;
     struct frd_follow_result *const result = &invocation.result;

@@ -119,8 +119,7 @@ int wal_list_main(int argc, char **argv)
                  "  LSN TABLESPACE/DATABASE/RELATION FORK BLOCK [FLAG]...\n"
                  "Flags: image (the record carries the page), compressed, verify (the image is\n"
                  "only for checking), init (the page starts empty).",
-        .epilogue =
-            "Examples:\n"
+        .examples =
             "  foreread wal list /var/lib/postgresql/17/main\n"
             "  foreread wal list backup --wal-dir archive --start 0/3000028 --end 0/5000000",
         .flags = wal_stretch_flags,
