@@ -313,8 +313,7 @@ bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char 
     frd_section_preset(&parser->global);
 
     if (!push_file(parser, path))
-        frd_error_set(error, FRD_INVALID, "%s: cannot open the job file: %s", path,
-                      strerror(errno));
+        frd_error_set(error, FRD_INVALID, "%s: %s; name a fio job file", path, strerror(errno));
     while (parser->depth > 0) {
         struct frd_lines *const file = &parser->files[parser->depth - 1];
         char *const line = error->status == FRD_OK ? frd_lines_next(file, error) : NULL;

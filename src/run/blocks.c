@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/units.h"
+#include "base/userfile.h"
 
 struct source {
     const char *path;
@@ -124,12 +125,10 @@ bool frd_block_list_read(struct frd_block_list *list, const char *path, struct f
     if (path[0] == '\0')
         return true;
 
-    struct source source = {path, strcmp(path, "-") == 0 ? stdin : fopen(path, "re"), 1};
+    struct source source = {path, frd_userfile_open(path, "a list of block numbers", error), 1};
     if (source.in == NULL)
-        return FRD_FAIL(error, FRD_INVALID, "%s: cannot open it: %s; name a list of block numbers",
-                        path, strerror(errno));
+        return false;
     const bool ok = read_numbers(&source, list, error);
-    if (source.in != stdin)
-        fclose(source.in);
+    frd_userfile_close(source.in);
     return ok;
 }

@@ -1,8 +1,8 @@
 #include "run/schedule.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/userfile.h"
 #include "run/options.h"
 
 enum {
@@ -11,44 +11,10 @@ enum {
 
 static const char signature[] = "{\"schedule\": ";
 
-/* Disks and tapes are character devices too, on some systems. */
-static bool is_harmless_device(const struct stat *device)
-{
-    static const char *const paths[] = {"/dev/null", "/dev/full", "/dev/tty", "/dev/stdout",
-                                        "/dev/stderr"};
-    struct stat known;
-    for (size_t i = 0; i < FRD_COUNT_OF(paths); i++)
-        if (stat(paths[i], &known) == 0 && S_ISCHR(known.st_mode) &&
-            known.st_rdev == device->st_rdev)
-            return true;
-    return false;
-}
-
-static bool may_overwrite(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return true;
-    if (S_ISCHR(status.st_mode))
-        return is_harmless_device(&status);
-    if (!S_ISREG(status.st_mode))
-        return !S_ISBLK(status.st_mode);
-
-    char start[sizeof signature] = "";
-    FILE *const in = fopen(path, "re");
-    const size_t length = in != NULL ? fread(start, 1, sizeof start - 1, in) : 0;
-    if (in != NULL)
-        fclose(in);
-    return status.st_size == 0 || (length > 0 && strcmp(start, signature) == 0);
-}
-
 static bool is_an_input(const char *path, const struct frd_targets *targets)
 {
-    struct stat output;
-    struct stat input;
-    for (uint32_t i = 0; i < targets->count && stat(path, &output) == 0; i++)
-        if (targets->each[i].path != NULL && stat(targets->each[i].path, &input) == 0 &&
-            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (targets->each[i].path != NULL && frd_userfile_same(path, targets->each[i].path))
             return true;
     return false;
 }
@@ -71,7 +37,7 @@ bool frd_schedule_open(FILE **out, const struct frd_plan *plan, struct frd_error
 
     *out = plan->spec->schedule_out;
     if (*out == NULL && path[0] != '\0') {
-        if (!may_overwrite(path) || is_an_input(path, plan->targets))
+        if (!frd_userfile_may_write(path, signature) || is_an_input(path, plan->targets))
             return FRD_FAIL(error, FRD_INVALID,
                             "%s: exists and is no schedule; name a new file for --schedule", path);
         *out = fopen(path, "we");

@@ -83,7 +83,8 @@ load ../support/system
 
 @test "bad input is refused, and --save overwrites nothing" {
     mkfile data 1M
-    before=$(crc32 <data)
+    random-read data 0 10 --json >records
+    before=$(cat data records | crc32)
     while IFS='|' read -r expected part arguments; do
         # shellcheck disable=SC2086 # several words
         record "-$expected" foreread tune $arguments
@@ -92,10 +93,13 @@ load ../support/system
     done <<END
 2|No such file|missing
 2|budget|data --budget 20
-2|holds no records|data --save data
+2|is the file to read|data --save ./data
+2|is the file to read|records --save records
+2|holds no records|records --save data
+2|holds no records|data --save /dev/zero
 3|name a place on a disk|/dev/shm
 3|nothing to tune|data --backend pread
 3|one --block-size|data --block-size 4K-8K
 END
-    [ "$(crc32 <data)" = "$before" ]
+    [ "$(cat data records | crc32)" = "$before" ]
 }

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "base/userfile.h"
 #include "cmd/foreread/commands.h"
 #include "cmd/foreread/policy.h"
 #include "cmd/reader.h"
@@ -31,34 +32,23 @@ static enum frd_status set(struct frd_spec *spec, const char *name, const char *
     return spec->error.status;
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    const struct frd_survey a = frd_survey_path(path), b = frd_survey_path(other);
-    return a.inode != 0 && a.inode == b.inode && a.device == b.device;
-}
-
 static void load(struct frd_spec *spec, const struct frd_watch *watch)
 {
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
     trace.options.imagines_files = spec->backend->timeline != NULL;
 
-    if (is_same_file(spec->file, spec->schedule)) {
+    if (frd_userfile_same(spec->file, spec->schedule)) {
         frd_error_set(&spec->error, FRD_INVALID, "%s: is the trace; give --schedule another name",
                       spec->schedule);
         return;
     }
-    const bool is_piped = strcmp(spec->file, "-") == 0;
-    FILE *const in = is_piped ? stdin : fopen(spec->file, "re");
-    if (in == NULL) {
-        frd_error_set(&spec->error, FRD_INVALID, "%s: cannot open the trace: %s", spec->file,
-                      strerror(errno));
+    FILE *const in = frd_userfile_open(spec->file, "a trace", &spec->error);
+    if (in == NULL)
         return;
-    }
-    frd_trace_read(&trace, in, is_piped ? "standard input" : spec->file, watch, &spec->error);
+    frd_trace_read(&trace, in, frd_userfile_title(spec->file), watch, &spec->error);
     spec->workload = &trace.workload;
-    if (!is_piped)
-        fclose(in);
+    frd_userfile_close(in);
 }
 
 static void print_count(const char *before, uint64_t count, const char *noun, const char *after)

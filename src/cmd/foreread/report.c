@@ -1,10 +1,9 @@
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/parameters.h"
+#include "base/userfile.h"
 #include "cmd/args.h"
 #include "cmd/console.h"
 #include "cmd/foreread/commands.h"
@@ -104,18 +103,14 @@ static void take(void *context, const struct flag *flag, const char *value)
         invocation->options.title = value;
 }
 
-/* Merging a file with itself would double its repeats, and so claim a certainty that is not there.
- */
+/* Merging a file with itself would double its repeats, and claim a certainty that is not there. */
 static bool are_distinct(struct operands files, struct frd_error *error)
 {
-    for (size_t i = 0; i < files.count; i++) {
-        struct stat one, other;
-        for (size_t j = 0; j < i && stat(files.each[i], &one) == 0; j++)
-            if (stat(files.each[j], &other) == 0 && one.st_dev == other.st_dev &&
-                one.st_ino == other.st_ino)
+    for (size_t i = 0; i < files.count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (frd_userfile_same(files.each[j], files.each[i]))
                 return FRD_FAIL(error, FRD_INVALID, "%s and %s are the same file; name it once",
                                 files.each[j], files.each[i]);
-    }
     return true;
 }
 
@@ -140,12 +135,11 @@ static bool read_file(struct frd_input *input, const char *path, const char *sid
                       struct frd_error *error)
 {
 #ifdef FRD_HAVE_JANSSON
-    const bool piped = strcmp(path, "-") == 0;
-    const char *const name = piped ? "standard input" : path;
+    const char *const name = frd_userfile_title(path);
     const size_t known = input->results.run_count + input->schedules.count;
-    FILE *const file = piped ? stdin : fopen(path, "re");
+    FILE *const file = frd_userfile_open(path, "a file of records, or a schedule", error);
     if (file == NULL)
-        return FRD_FAIL(error, FRD_INVALID, "%s: %s", path, strerror(errno));
+        return false;
 
     if (frd_input_read(input, file, name, side, error) &&
         input->results.run_count + input->schedules.count == known) {
@@ -154,8 +148,7 @@ static bool read_file(struct frd_input *input, const char *path, const char *sid
         else
             console_warn("%s holds no records", name);
     }
-    if (!piped)
-        fclose(file);
+    frd_userfile_close(file);
     return error->status == FRD_OK;
 #else
     (void)input, (void)path, (void)side;

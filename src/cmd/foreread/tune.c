@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/userfile.h"
 #include "cmd/args.h"
 #include "cmd/console.h"
 #include "cmd/foreread/commands.h"
@@ -86,16 +87,10 @@ static bool make_own_file(struct frd_tuning *tuning, const char *directory,
 /* Records are added only to a file of records, so that a slip cannot damage a data file. */
 static bool open_records(struct frd_tuning *tuning, const char *path)
 {
-    static const char signature[] = "{\"schema\"";
-    char start[sizeof signature] = "";
-    struct stat status;
-
-    const bool exists = stat(path, &status) == 0;
-    FILE *const in = exists && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    const size_t length = in != NULL ? fread(start, 1, sizeof start - 1, in) : 0;
-    if (in != NULL)
-        fclose(in);
-    if (exists && (in == NULL || (length > 0 && strcmp(start, signature) != 0)))
+    if (frd_userfile_same(path, tuning->base.file))
+        return FRD_FAIL(&tuning->error, FRD_INVALID,
+                        "%s: is the file to read; name a new file for --save", path);
+    if (!frd_userfile_may_write(path, "{\"schema\""))
         return FRD_FAIL(&tuning->error, FRD_INVALID,
                         "%s: exists and holds no records; name a new file for --save", path);
 
