@@ -1,17 +1,18 @@
 #include "suite/scenario.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/lines.h"
 #include "base/parameters.h"
+#include "base/userfile.h"
 #include "os/process.h"
 #include "suite/trial.h"
 
-#define FILE_LIMIT_BYTES FRD_MIB
+#define TEXT_LIMIT_BYTES FRD_MIB
 
 /* The assembler takes the file in as it is, so that there is no generated source. */
 __asm__(".pushsection .rodata\n"
@@ -20,7 +21,7 @@ __asm__(".pushsection .rodata\n"
         ".incbin \"src/suite/scenarios.txt\"\n"
         ".byte 0\n"
         ".popsection");
-extern const char frd_built_in_scenarios[];
+extern char frd_built_in_scenarios[]; /* read-only, but fmemopen takes no const */
 
 enum keyword {
     SCENARIO,
@@ -32,32 +33,10 @@ enum keyword {
 };
 
 static const char keywords[] = "scenario|shows|stream|blocks|preload|expect";
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 static const char no_break_space[] = "\xc2\xa0";
-
-static bool read_text(char *text, const char *path, struct frd_error *error)
-{
-    FILE *const in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (in == NULL)
-        return FRD_FAIL(error, FRD_INVALID, "%s: cannot open it: %s", path, strerror(errno));
-
-    const size_t length = fread(text, 1, FILE_LIMIT_BYTES + 1, in);
-    if (ferror(in))
-        frd_error_set(error, FRD_INVALID, "%s: cannot read it: %s", path, strerror(errno));
-    else if (memchr(text, '\0', length) != NULL)
-        frd_error_set(error, FRD_INVALID, "%s: is UTF-16, or not text; save it as UTF-8", path);
-    else if (length > FILE_LIMIT_BYTES)
-        frd_error_set(error, FRD_INVALID, "%s: too large; the limit is %s", path,
-                      frd_show_bytes(FILE_LIMIT_BYTES).text);
-    if (in != stdin)
-        fclose(in);
-    return error->status == FRD_OK;
-}
 
 static size_t blank_bytes(const char *text)
 {
-    if (strncmp(text, byte_order_mark, 3) == 0)
-        return 3;
     if (strncmp(text, no_break_space, 2) == 0)
         return 2;
     return *text == ' ' || iscntrl((unsigned char)*text);
@@ -152,19 +131,28 @@ static bool parse_line(struct frd_suite *suite, char *line, uint32_t number,
     return add_to(&suite->scenarios[suite->count - 1], (enum keyword)keyword, rest, error);
 }
 
-static bool parse(struct frd_suite *suite, struct frd_error *error)
+/* The scenarios point into their lines, so each line is kept in `text`. */
+static bool read_lines(struct frd_suite *suite, FILE *in, struct frd_error *error)
 {
+    struct frd_lines lines = {.in = in, .path = suite->source};
     struct frd_error cause = {0};
-    uint32_t number = 1;
+    size_t used = 0;
 
-    for (char *line = suite->text, *next; *line != '\0'; line = next, number++) {
-        char *const end = line + strcspn(line, "\r\n");
-        next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
-        *end = '\0';
-        if (!parse_line(suite, line, number, &cause))
-            return FRD_FAIL(error, FRD_INVALID, "%s:%" PRIu32 ": %s", suite->source, number,
-                            cause.message);
+    for (const char *line; cause.status == FRD_OK && (line = frd_lines_next(&lines, error));) {
+        const size_t size = strlen(line) + 1;
+        if (used + size > TEXT_LIMIT_BYTES)
+            return FRD_FAIL(error, FRD_INVALID, "%s: too large; the limit is %s", suite->source,
+                            frd_show_bytes(TEXT_LIMIT_BYTES).text);
+        if (!parse_line(suite, memcpy(suite->text + used, line, size), (uint32_t)lines.number,
+                        &cause))
+            frd_lines_refuse(&lines, error, "%s", cause.message);
+        used += size;
     }
+    return error->status == FRD_OK;
+}
+
+static bool check(const struct frd_suite *suite, struct frd_error *error)
+{
     for (size_t i = 0; i < suite->count; i++)
         if (suite->scenarios[i].expectation_count == 0)
             return FRD_FAIL(error, FRD_INVALID,
@@ -178,14 +166,20 @@ bool frd_suite_open(struct frd_suite *suite, const char *path, struct frd_error 
 {
     *suite = (struct frd_suite){
         .source = path != NULL ? path : "built-in scenarios",
-        .text = frd_allocate(FILE_LIMIT_BYTES + 1, 1, error),
+        .text = frd_allocate(TEXT_LIMIT_BYTES, 1, error),
         .scenarios = frd_allocate(FRD_SCENARIO_LIMIT, sizeof suite->scenarios[0], error),
     };
     if (suite->text == NULL || suite->scenarios == NULL)
         return false;
-    if (path == NULL)
-        snprintf(suite->text, FILE_LIMIT_BYTES, "%s", frd_built_in_scenarios);
-    return (path == NULL || read_text(suite->text, path, error)) && parse(suite, error);
+
+    FILE *const in = path != NULL
+                         ? frd_userfile_open(path, "a file of scenarios", error)
+                         : fmemopen(frd_built_in_scenarios, strlen(frd_built_in_scenarios), "r");
+    if (in == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory"); /* unless it has a cause already */
+    const bool ok = read_lines(suite, in, error) && check(suite, error);
+    frd_userfile_close(in);
+    return ok;
 }
 
 void frd_suite_close(struct frd_suite *suite)
