@@ -184,9 +184,9 @@ bool frd_input_read(struct frd_input *input, FILE *file, const char *name, const
             break;
     }
     if (ferror(file))
-        frd_error_set(error, cause.status, "%s: %s", name, cause.message);
+        frd_error_set(error, cause.status, "%s: cannot read it: %s", name, cause.message);
     else if (cause.status != FRD_OK)
-        frd_error_set(error, cause.status, "%s: line %zu: %s", name, number, cause.message);
+        frd_error_set(error, cause.status, "%s:%zu: %s", name, number, cause.message);
 
     frd_set_free(&reader->known);
     free(reader);

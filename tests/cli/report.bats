@@ -205,7 +205,7 @@ skip_without_gnuplot() {
     } >r
     same "$(columns distance,runs r)" "16,5 none,5 "
     runs '.schema = 2' 1 >>r
-    says -2 "r: line 11: the record has schema 2" r
+    says -2 "r:11: the record has schema 2" r
 }
 
 @test "two files are compared across kernels, and --fail-slower needs size and certainty" {
@@ -283,19 +283,19 @@ skip_without_gnuplot() {
     runs . $(seq 2500) >clean
     same "$(columns runs,median_ns clean)" "2500,1250500000 "
     sed '2400s/"totals"/totals/; 2450s/^/x/; 1s/^/\n/' clean >r
-    says -2 "r: line 2401: not JSON" r
+    says -2 "r:2401: not JSON" r
     head -3 clean | head -c -20 >r
-    says -2 "line 3: not JSON" r
+    says -2 ":3: not JSON" r
     contains "$output" "torn"
     head -1 clean | iconv -t UTF-16 >r
     says -2 "UTF-16" r
     head -1 clean | jq . >r
     says -2 "jq -c" r
     echo '[1]' >r
-    says -2 "line 1: not a result record" r
+    says -2 ":1: not a result record" r
     runs '.totals.elapsed_ns = "1"' 1 >r
-    says -2 "line 1: elapsed_ns is neither" r
-    says -2 "line 1: longer than 4 MiB" /dev/zero
+    says -2 ":1: elapsed_ns is neither" r
+    says -2 ":1: longer than 4 MiB" /dev/zero
 }
 
 @test "labels stay text in every format, and in gnuplot" {

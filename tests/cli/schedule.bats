@@ -182,8 +182,8 @@ print("|".join(filter(None, map(str.strip, tree.parse(sys.stdin.buffer).getroot(
 }
 
 @test "schedules and results do not mix" {
-    refused "pg18.json: line 1: schedules and results cannot be mixed" pg18 pg18.json
-    refused "pg18: line 1: schedules and results cannot be mixed" pg18.json pg18
+    refused "pg18.json:1: schedules and results cannot be mixed" pg18 pg18.json
+    refused "pg18:1: schedules and results cannot be mixed" pg18.json pg18
     refused "cannot be mixed" <(cat pg18 pg18.json)
     refused "cannot be mixed" <(cat pg18.json pg18)
     refused "need results" --baseline policy=pg18 pg18 pg19
@@ -201,16 +201,16 @@ print("|".join(filter(None, map(str.strip, tree.parse(sys.stdin.buffer).getroot(
 
 @test "a broken line is named, with its cause" {
     refused "the last line is torn, so delete it" <(head -c -9 pg19)
-    refused "line 3: not JSON" <(sed '3s/}/}}/' pg19)
-    refused "line 3: not JSON" <(sed '3s/"client": 0/"client": 00/' pg19)
-    refused "line 3: client is not a count" <(sed '3s/"client": 0/"client": -1/' pg19)
-    refused "line 3: client is beyond the limit of 1023" <(sed '3s/"client": 0/"client": 1024/' pg19)
-    refused "line 3: the event has no held" <(sed '3s/"held"/"x"/' pg19)
-    refused "line 3: not a schedule's event" <(sed '3s/.*/[]/' pg19)
-    refused "line 3: the event is not hint, read," <(sed '3s/"read"/"Read"/' pg19)
-    refused "line 1: schedule is not a number" <(sed '1s/: 1,/: "1",/' pg19)
+    refused ":3: not JSON" <(sed '3s/}/}}/' pg19)
+    refused ":3: not JSON" <(sed '3s/"client": 0/"client": 00/' pg19)
+    refused ":3: client is not a count" <(sed '3s/"client": 0/"client": -1/' pg19)
+    refused ":3: client is beyond the limit of 1023" <(sed '3s/"client": 0/"client": 1024/' pg19)
+    refused ":3: the event has no held" <(sed '3s/"held"/"x"/' pg19)
+    refused ":3: not a schedule's event" <(sed '3s/.*/[]/' pg19)
+    refused ":3: the event is not hint, read," <(sed '3s/"read"/"Read"/' pg19)
+    refused ":1: schedule is not a number" <(sed '1s/: 1,/: "1",/' pg19)
     refused "time_ns is beyond the limit" <(heading && event 1e30 0 hit null 1 1 1)
-    refused "line 1: an event without its schedule's first line" pg18 <(tail -n +2 pg19)
+    refused ":1: an event without its schedule's first line" pg18 <(tail -n +2 pg19)
     refused "format 2, and this foreread reads format 1; upgrade it" <(sed '1s/: 1,/: 2,/' pg19)
     refused "simulated is neither" <(jq -c 'del(.simulated)' pg19)
     refused "has no events" <(heading)
