@@ -1,0 +1,129 @@
+"""Compares what a release wrote with what today's programs write. Prints each fault, and exits with 1.
+
+    figures OLD.csv NEW.csv      the report has every figure that it had
+    fields OLD.jsonl NEW.jsonl   every field is still there, with its type
+    same OLD.jsonl NEW.jsonl     the same work was done; in virtual time, to the nanosecond
+    documented NEW.jsonl DOCS    the manual names every field
+    command OLD.jsonl            prints the words of the command that `params` describes
+"""
+import csv
+import json
+import re
+import sys
+from pathlib import Path
+
+# These may be known on one machine or in one run, and null in another.
+MAY_BE_UNKNOWN = re.compile(
+    r"\.(host\.|checks\.|tracer$|direct_alignment_bytes$|resident_before$|device_bytes$|max_lead_bytes$)")
+# Whether these occur at all depends on timing.
+MAY_BE_ABSENT = re.compile(r"\.(warnings\[\]|latency\.stall)")
+# These tell when, where and by which release a run was made.
+CIRCUMSTANCES = re.compile(r"\.(started|version|host\.\w+|policy_file|message)$|^\.error$")
+REAL_WORK = re.compile(
+    r"^\.(status|program|simulated|params\..*|trace\..*|wal\..*|totals\.(accesses|bytes|checksum|work_sum))$")
+
+# Options, labels and the one setting of the outside policy go by their own names.
+CHOSEN_NAMES = re.compile(r"\.(params|labels)\.|\.settings\.step$")
+PAGES = {"job": "jobs", "replay": "replay", "wal replay": "wal", "wal follow": "wal-follow",
+         "doctor": "doctor", "suite": "suite", "tune": "tune"}
+SHARED_PAGES = {".engine.settings.": "policies", ".engine.device.": "simulator"}
+
+
+def records(path):
+    found = [json.loads(line) for line in Path(path).read_text().splitlines()]
+    assert found, f"{path} is empty"
+    return found
+
+
+def walk(value, path="", numbered=False):
+    """Every value with its path, containers too."""
+    yield path, value
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from walk(member, f"{path}.{key}", numbered)
+    elif isinstance(value, list):
+        for index, member in enumerate(value):
+            yield from walk(member, f"{path}[{index if numbered else ''}]", numbered)
+
+
+def types(path):
+    found = {}
+    for record in records(path):
+        for where, value in walk(record):
+            found.setdefault(where, set()).add(type(value).__name__)
+    return found
+
+
+def figures(old_path, new_path):
+    old, new = (list(csv.DictReader(open(path))) for path in (old_path, new_path))
+    if not old or len(old) != len(new):
+        yield f"{len(new)} rows, not {len(old)}"
+    for before, after in zip(old, new):
+        if before.get("runs") == "0":
+            del before["per"]  # the unit of no figure
+        for column, value in before.items():
+            if after.get(column) != value:
+                yield f"{column} is {after.get(column)!r}, not {value!r}"
+
+
+def fields(old_path, new_path):
+    new = types(new_path)
+    for where, before in types(old_path).items():
+        known = before - {"NoneType"}
+        after = new.get(where)
+        if after is None:
+            if not MAY_BE_ABSENT.search(where):
+                yield f"{where} is gone"
+        elif known and after - {"NoneType"} != known:
+            if after != {"NoneType"} or not MAY_BE_UNKNOWN.search(where):
+                yield f"{where} is {sorted(after)}, not {sorted(before)}"
+
+
+def same(old_path, new_path):
+    old, new = records(old_path), records(new_path)
+    if len(old) != len(new):
+        yield f"{len(new)} lines, not {len(old)}"
+    simulated = old[0]["simulated"]
+    for number, (before, after) in enumerate(zip(old, new), 1):
+        values = dict(walk(after, numbered=True))
+        for where, value in walk(before, numbered=True):
+            matters = not CIRCUMSTANCES.search(where) if simulated else REAL_WORK.search(where)
+            if matters and value is not None and not isinstance(value, (dict, list)):
+                if values.get(where) != value:
+                    yield f"line {number}: {where} is {values.get(where)!r}, not {value!r}"
+
+
+def documented(path, docs):
+    first = records(path)[0]
+    own = "schedule" if "schedule" in first else PAGES.get(first["program"], "record")
+    for where in types(path):
+        if not where or where.endswith("]") or CHOSEN_NAMES.search(where):
+            continue
+        pages = {"record", own} | {page for start, page in SHARED_PAGES.items() if start in where}
+        text = "".join(Path(docs, f"{page}.md").read_text() for page in pages)
+        code = " ".join(re.findall(r"`([^`\n]+)`", text))
+        if where.rsplit(".", 1)[1] not in re.findall(r"[\w-]+", code):
+            yield f"{where} is in none of {sorted(pages)}"
+
+
+def command(path):
+    """As docs/record.md says: `_` is a dash, `_ns` is a time, and null is left unset."""
+    record = records(path)[0]
+    program, params = record["program"], dict(record["params"])
+    words = program.split() if "-" in program else ["foreread", *program.split()]
+    operand = params.pop("file", None) or params.pop("datadir", None)
+    params["policy"] = record.get("engine", {}).get("policy_file") or params.get("policy")
+    for key, value in params.items():
+        option = "--" + key.removesuffix("_ns").replace("_", "-")
+        for each in value if isinstance(value, list) else [value]:
+            if each is not None:
+                text = each if isinstance(each, str) else json.dumps(each)
+                words.append(f"{option}={text}{'ns' if key.endswith('_ns') else ''}")
+    print(*words, *filter(None, [operand]), sep="\n")
+    return []
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (figures, fields, same, documented, command)}
+    faults = [f"{Path(sys.argv[2]).name}: {fault}" for fault in jobs[sys.argv[1]](*sys.argv[2:])]
+    sys.exit("\n".join(faults) or None)
