@@ -3,26 +3,31 @@
 # ends, so the output file here is the only state. The manual is docs/sweeps.md.
 set -eu
 
-me=fleet.sh
+me=${0##*/}
 self=$(readlink -f -- "$0" 2>/dev/null) || self=$0
 scripts=$(CDPATH='' cd -- "$(dirname -- "$self")" && pwd)
 # shellcheck source=scripts/sweep/common.sh
 . "$scripts/sweep/common.sh"
 out=fleet.jsonl node_set='' directory=. user='' fanout='' ssh_options='' data_file='' data_size=''
+other_programs='' sweep_name=sweep.sh
+[ "$me" != foreread-fleet ] || sweep_name=foreread-sweep
 
 usage() {
-    cat <<'END'
-Usage: fleet.sh -w NODES [OPTION]... NAME=V1,V2,... ... -- COMMAND...
-       fleet.sh -w NODES [OPTION]... FILE
+    cat <<END
+Usage: $me -w NODES [OPTION]... NAME=V1,V2,... ... -- COMMAND...
+       $me -w NODES [OPTION]... FILE
 
 Copies the programs to each node, runs the sweep there, collects the records,
 and prints one report by host. The same command resumes. FILE is a sweep file
-here, or else a data file or block device on the nodes. See sweep.sh --help.
+here, or else a data file or block device on the nodes.
+See $sweep_name --help.
 
 Options:
   -w, --nodes NODES     a ClusterShell node set: lab[1-8], a,b or @group
   -C, --directory DIR   where to run on the nodes (default: the login directory)
   --mkfile FILE SIZE    make this data file on each node that lacks it
+  --programs DIR        copy the three small programs from here, such as static
+                        builds, or those for another architecture
   -l, --user USER       log in as USER
   -f, --fanout N        nodes that run at once (default: clush's, usually 64)
   --ssh-options TEXT    options for ssh, such as '-F lab.config'
@@ -36,8 +41,8 @@ Exit status: 0 ran, 1 a node did not finish or a run failed, 2 bad input,
 3 impossible here, 128 + signal.
 
 Examples:
-  fleet.sh -w 'lab[1-8]' -C /mnt/test --mkfile data 4G data
-  fleet.sh -w db1,db2 distance=0,4,64 -- random-read /mnt/test/data {distance}
+  $me -w 'lab[1-8]' -C /mnt/test --mkfile data 4G data
+  $me -w db1,db2 distance=0,4,64 -- random-read /mnt/test/data {distance}
 END
 }
 
@@ -48,6 +53,7 @@ take_own_option() {
         node_set=${node_set:+$node_set,}$2
         ;;
     -C | --directory) take_value directory "$@" ;;
+    --programs) take_value other_programs "$@" ;;
     -l | --user) take_value user "$@" ;;
     -f | --fanout) take_value fanout "$@" ;;
     --ssh-options) take_value ssh_options "$@" ;;
@@ -62,7 +68,7 @@ take_own_option() {
 list_nodes() {
     [ -n "$node_set" ] || die 2 "name the nodes with -w; see --help"
     for tool in clush nodeset ssh; do
-        command -v "$tool" >/dev/null || die 3 "$tool is missing; 'make setup' installs ClusterShell and ssh"
+        command -v "$tool" >/dev/null || die 3 "$tool is missing; install clustershell and openssh-client"
     done
     nodes=$(nodeset --expand -- "$node_set" </dev/null) || die 2 "cannot read the node set '$node_set'"
     # The names pass through each node's shell.
@@ -90,17 +96,30 @@ $counts
 END
 }
 
+# find_program NAME: the file to copy. Only --mkfile and the sweep's own command need foreread
+# on a node, so --programs may leave it out.
+find_program() {
+    if [ -z "$other_programs" ] || { [ "$1" = foreread ] && [ ! -e "$other_programs/$1" ]; }; then
+        command -v "$programs$1" || die 2 "cannot find $1. $where_ours_are"
+    elif [ -f "$other_programs/$1" ] && [ -x "$other_programs/$1" ]; then
+        printf '%s\n' "$other_programs/$1"
+    else
+        die 2 "there is no program $1 in $other_programs"
+    fi
+}
+
 # pack ARGUMENT...: a small checkout, with the sweep and what is known of its progress.
 pack() {
     mkdir -p "$work/copy/scripts"
-    cp -R "$scripts/sweep.sh" "$scripts/sweep" "$scripts/fleet" "$work/copy/scripts"
+    cp -R "$scripts/sweep" "$scripts/fleet" "$work/copy/scripts"
+    cp "$scripts/sweep.sh" "$work/copy/scripts/$sweep_name"
     for name in $PROGRAMS; do
-        path=$(command -v "$programs$name") || die 2 "cannot find $name; 'make' builds it"
-        cp "$path" "$work/copy"
+        path=$(find_program "$name") || exit
+        cp -- "$path" "$work/copy"
     done
     # The status and the labels are all that a node needs of each record.
     LC_ALL=C sed '/^{"schema": 1, "program"/s/, "params": {.*/}/' <"$out" >"$work/copy/done.jsonl"
-    printf '%s\n' "directory=$(quote "$directory") repeats=$repeats" \
+    printf '%s\n' "directory=$(quote "$directory") repeats=$repeats sweep_name=$sweep_name" \
         "remote_data=$(quote "$remote_data")" \
         "data_file=$(quote "$data_file") data_size=$(quote "$data_size")" \
         "needed=$(quote "$needed${data_file:+ foreread}")" "set -- $(quote "$@")" >"$work/copy/orders"
@@ -164,6 +183,9 @@ if [ -n "$dry_run" ]; then
     exit
 fi
 
+for name in ${other_programs:+$PROGRAMS}; do
+    find_program "$name" >/dev/null
+done
 open_output
 tally
 if [ -n "$unfinished" ]; then

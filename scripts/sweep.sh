@@ -3,16 +3,16 @@
 # The parts are in scripts/sweep/, and the manual is docs/sweeps.md.
 set -eu
 
-me=sweep.sh
+me=${0##*/}
 self=$(readlink -f -- "$0" 2>/dev/null) || self=$0
 scripts=$(CDPATH='' cd -- "$(dirname -- "$self")" && pwd)
 # shellcheck source=scripts/sweep/common.sh
 . "$scripts/sweep/common.sh"
 
 usage() {
-    cat <<'END'
-Usage: sweep.sh [OPTION]... NAME=V1,V2,... ... -- COMMAND...
-       sweep.sh [OPTION]... FILE
+    cat <<END
+Usage: $me [OPTION]... NAME=V1,V2,... ... -- COMMAND...
+       $me [OPTION]... FILE
 
 Runs COMMAND for every combination of the values, with each {NAME} replaced, in
 shuffled rounds, and then prints the report. The same command resumes a sweep.
@@ -32,8 +32,8 @@ Exit status: 0 ran, 1 a run failed, 2 bad input, 3 every run was impossible
 here, 128 + signal.
 
 Examples:
-  sweep.sh data
-  sweep.sh -r 9 -o out.jsonl distance=0,4,64 backend=fadvise,io_uring \
+  $me data
+  $me -r 9 -o out.jsonl distance=0,4,64 backend=fadvise,io_uring \\
       -- random-read data {distance} --backend {backend}
 
 A sweep file:
@@ -172,7 +172,7 @@ case $first_word in
 '') ;;
 */*) [ -f "$first_word" ] && [ -x "$first_word" ] ;;
 *) command -v -- "$first_word" >/dev/null ;;
-esac || die 2 "cannot run $first_word: no such program. 'make' builds ours"
+esac || die 2 "cannot run $first_word: no such program. $where_ours_are"
 
 open_output
 tally

@@ -2,40 +2,51 @@
 # Runs one of our programs under bpftrace, and prints the tracer's histograms beside its own.
 set -u
 
+me=${0##*/}
 self=$(readlink -f -- "${BASH_SOURCE[0]}")
 tracers=${self%/*}/tracers
-checkout=${self%/*/*}
+case $self in
+*/share/foreread/trace.sh) programs=${self%/*/*/*}/bin ;;
+*) programs=${self%/*/*} ;;
+esac
 
 usage() {
-    cat <<'END'
-Usage: trace.sh COMMAND...
+    local example=$me
+    [ "$me" != trace.sh ] || example=scripts/$me # sudo would not find it by its name
+    cat <<END
+Usage: $me COMMAND...
 
-Runs a foreread program under bpftrace. After the program's own output come its histograms beside
-the kernel's, for pread, fadvise, io_uring and the block layer. Only the timed part is traced.
-With --json, standard output holds only the record, and the tables go to standard error.
+Runs a foreread program under bpftrace. After the program's own output come its
+histograms beside the kernel's, for pread, fadvise, io_uring and the block
+layer. Only the timed part is traced. With --json, standard output holds only
+the record, and the tables go to standard error. It needs root.
 
-It needs root. The exit status is the command's, or 3 if tracing is impossible here.
+Options:
+  -h, --help            print this help
+  --version             print the version
+
+Exit status: the command's, 2 bad input, 3 tracing is impossible here.
 
 Examples:
-  sudo scripts/trace.sh ./random-read data 20
-  sudo scripts/trace.sh ./sequential-read data 8 --backend io_uring --direct
+  sudo $example random-read data 20
+  sudo $example sequential-read data 8 --backend io_uring --direct
 END
 }
 
 # quit STATUS MESSAGE
 quit() {
-    printf 'trace.sh: %s\n' "$2" >&2
+    printf '%s: %s\n' "$me" "$2" >&2
     exit "$1"
 }
 
 warn() {
-    printf 'trace.sh: warning: %s\n' "$1" >&2
+    printf '%s: warning: %s\n' "$me" "$1" >&2
 }
 
-# Looks in the checkout too, because sudo resets PATH.
+# Looks among our own programs too, because sudo resets PATH.
 find_program() {
     local path
-    path=$(type -P -- "$1") || { [[ $1 != */* ]] && path=$checkout/$1; } || return
+    path=$(type -P -- "$1") || { [[ $1 != */* ]] && path=$programs/$1; } || return
     [ -f "$path" ] && [ -x "$path" ] || return
     [[ $path == /* ]] && echo "$path" || echo "$PWD/$path"
 }
@@ -52,7 +63,7 @@ restart_with_tracefs() {
     local mount='mount -t tracefs nodev /sys/kernel/tracing' complaint
     complaint=$(unshare -m sh -c "$mount && ls -d /sys/kernel/tracing/events" 2>&1) ||
         quit 3 "cannot mount tracefs (${complaint%%$'\n'*}); try outside any container"
-    exec unshare -m sh -c "$mount"' && exec "$@"' sh "$BASH" "$self" -- "$@"
+    exec unshare -m sh -c "$mount"' && exec "$@"' sh "$BASH" "${BASH_SOURCE[0]}" -- "$@"
 }
 
 # layer NAME: its script, without the lines that the joined script may hold only once.
@@ -141,7 +152,7 @@ stop_tracer() {
 }
 
 compare() {
-    LC_ALL=C awk -f "$tracers/compare.awk" side=ours "$work/output" side=tracer "$work/maps"
+    me=$me LC_ALL=C awk -f "$tracers/compare.awk" side=ours "$work/output" side=tracer "$work/maps"
 }
 
 # The kernel gives the first PID namespace a fixed number.
@@ -153,15 +164,15 @@ explain_empty_trace() {
 
 case ${1-} in
 -h | --help) usage && exit ;;
---version) exec "$checkout/foreread" --version ;;
+--version) exec "$programs/foreread" --version ;;
 --) shift ;;
 -*) quit 2 "unknown option '$1'; the command comes first, as in --help" ;;
 esac
 [ $# -gt 0 ] || { usage >&2 && exit 2; }
 
-program=$(find_program "$1") || quit 2 "$1: no such program; has 'make' been run?"
+program=$(find_program "$1") || quit 2 "$1: no such program in PATH or in $programs"
 [ "$EUID" -eq 0 ] || quit 3 "tracing needs root; run it with sudo"
-command -v bpftrace >/dev/null || quit 3 "bpftrace is not in PATH; 'make setup' installs it"
+command -v bpftrace >/dev/null || quit 3 "bpftrace is not in PATH; install the package of that name"
 events=$(find_events) || restart_with_tracefs "$@"
 
 work=$(mktemp -d) || exit 3
@@ -171,7 +182,7 @@ ln -s "$program" "$work/program"
 (cd "$work" && bpftrace -l usdt:./program:foreread:start 2>complaints) | grep -q . || {
     tracer_complaints
     quit 3 "$1 has no foreread probes. If it is one of our programs, install systemtap-sdt-dev \
-and run 'make' again. A wrapper such as taskset goes before trace.sh"
+and build it again. A wrapper such as taskset goes before $me"
 }
 
 hold_command "${@:2}"

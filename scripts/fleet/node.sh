@@ -9,7 +9,7 @@ sweep=
 trap 'rm -rf "$copy"' EXIT
 trap '[ -z "$sweep" ] || kill "$sweep"; exit 1' HUP INT PIPE TERM
 
-directory='' needed='' data_file='' data_size='' remote_data='' repeats=''
+directory='' needed='' data_file='' data_size='' remote_data='' repeats='' sweep_name=''
 # shellcheck source=/dev/null # those, and the sweep's arguments
 . "$copy/orders"
 
@@ -28,6 +28,6 @@ if [ -n "$remote_data" ] && [ ! -r "$remote_data" ]; then
     printf '%s\n' "cannot read $remote_data in $PWD; --mkfile makes a data file" >&2
     exit 2
 fi
-sh "$copy/scripts/sweep.sh" -r "$repeats" -o "$copy/done.jsonl" "$@" &
+sh "$copy/scripts/$sweep_name" -r "$repeats" -o "$copy/done.jsonl" "$@" &
 sweep=$!
 wait "$sweep"

@@ -10,7 +10,10 @@ repeats='' out=sweep.jsonl dry_run='' node='' nodes='' here=''
 fingerprint='' total='' needed='' first_word=''
 
 # The directory of our programs with its slash, or nothing to leave them to PATH.
-programs=${scripts%/*}/
+case $scripts in
+*/share/foreread) programs=${scripts%/share/foreread}/bin/ where_ours_are="Ours are installed beside $me" ;;
+*) programs=${scripts%/*}/ where_ours_are="'make' builds ours" ;;
+esac
 [ -x "${programs}sequential-read" ] || programs=
 
 say() {

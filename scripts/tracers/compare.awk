@@ -67,7 +67,7 @@ side == "tracer" && /^[[][0-9]/ {
 
 function warn(message) {
     fflush()
-    print "trace.sh: warning: " message >"/dev/stderr"
+    print ENVIRON["me"] ": warning: " message >"/dev/stderr"
 }
 
 function print_row(row, columns, n,    i, count) {

@@ -188,6 +188,26 @@ END
     all_hold fleet.jsonl 'all(.totals.bytes == 131072)'
 }
 
+@test "an installed fleet copies its own programs, or those of --programs" {
+    add_node lab1
+    mkdir -p "a prefix"/{bin,share/foreread} other
+    cp -R "$SCRIPTS"/{sweep,fleet}{,.sh} "a prefix/share/foreread"
+    ln -s ../share/foreread/fleet.sh "a prefix/bin/foreread-fleet"
+    cp "$BIN"/{sequential-read,random-read,prefetch-threads,foreread} "a prefix/bin"
+    cp "$BIN"/{sequential-read,prefetch-threads} other
+    local fleet=(env "PATH=${PATH#"$BIN":}" "a prefix/bin/foreread-fleet" --ssh-options "-F $LAB/ssh_config")
+    local sweep=(-w lab1 d=0 -- random-read data '{d}' 4 --cache keep)
+    run -0 "${fleet[@]}" -r 1 "${sweep[@]}"
+
+    run -2 "${fleet[@]}" -r 2 --programs other "${sweep[@]}"
+    [ "$output" = "foreread-fleet: there is no program random-read in other" ]
+    printf '#!/bin/sh\nexec "${0%%/*}/prefetch-threads" "$@"\n' >other/random-read
+    chmod 755 other/random-read
+    run -0 "${fleet[@]}" -r 2 --programs other "${sweep[@]}"
+    contains "$output" "lab1: foreread-sweep: resuming"
+    all_hold fleet.jsonl 'all(.status == "ok") and map(.program) == ["random-read", "prefetch-threads"]'
+}
+
 @test "--dry-run and bad arguments contact no node and write nothing" {
     fleet -0 -w 'lab[1-2]' --dry-run "${SWEEP[@]}"
     [ "${#lines[@]}" -eq 8 ]
