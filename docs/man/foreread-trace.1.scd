@@ -1,0 +1,20 @@
+foreread-trace(1) "foreread"
+
+# NAME
+
+foreread-trace - set the kernel's latency histograms beside a measurement's own
+
+; from --help: usage
+; from --help: the rest
+# FILES
+
+_share/foreread/tracers_
+	Under the installation's prefix: the bpftrace scripts, each of which also
+	runs alone.
+
+# SEE ALSO
+
+*foreread*(1), *bpftrace*(8)
+
+The full manual is in _share/doc/foreread/docs_ under the installation's prefix.
+There, _tracing.md_ calls this command _scripts/trace.sh_.
