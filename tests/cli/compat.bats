@@ -14,6 +14,8 @@ POLICY_RUN=(backend sim device cloud set step=3 pattern rhythm count 3000 pool 1
 setup_file() {
     [ -z "$SANITIZE" ] || return 0
     cd "$BATS_FILE_TMPDIR" || return
+    PYTHON=$(python3 -c 'import sys; print(sys.executable)') # a wrapper may cost more than a comparison
+    export PYTHON
     compat_inputs
     mkdir today
     for name in $(compat_names); do
@@ -27,7 +29,7 @@ setup() {
 }
 
 compare() {
-    python3 "$ROOT/tests/support/compat.py" "$@"
+    "$PYTHON" -S "$ROOT/tests/support/compat.py" "$@"
 }
 
 # The fixtures whose commands this build and this kernel can run.
