@@ -124,6 +124,18 @@ void console_warn(const char *format, ...)
     va_end(arguments);
 }
 
+void console_warn_coded(const char *code, const char *message)
+{
+    console_warn("%s [%s]", message, code);
+}
+
+void console_warn_all(const struct frd_warnings *warnings)
+{
+    for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
+        if (warnings->messages[warning][0] != '\0')
+            console_warn_coded(frd_warning_code(warning), warnings->messages[warning]);
+}
+
 void console_complain(const struct frd_error *error)
 {
     if (error->status == FRD_OK)

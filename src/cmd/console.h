@@ -3,6 +3,7 @@
 #define FRD_CMD_CONSOLE_H
 
 #include "base/watch.h"
+#include "record/warning.h"
 
 /* Call first. `name` starts every message. */
 void console_start(const char *name);
@@ -13,6 +14,8 @@ void console_clear_progress(void);
 
 void console_note(const char *format, ...) FRD_PRINTF(1, 2);
 void console_warn(const char *format, ...) FRD_PRINTF(1, 2);
+void console_warn_coded(const char *code, const char *message);
+void console_warn_all(const struct frd_warnings *warnings);
 void console_complain(const struct frd_error *error);
 
 /* Prints the error, if any, makes sure that the output arrived, and returns the exit status. */

@@ -109,10 +109,8 @@ int reader_main(const struct reader *reader, int argc, char **argv)
     } else if (result->spec.dry_run) {
         reader->print(result);
     }
-    const bool warns = result->ran || result->job_count > 0;
-    for (enum frd_warning warning = 0; warns && warning < FRD_WARN_COUNT; warning++)
-        if (result->warnings.messages[warning][0] != '\0')
-            console_warn("%s [%s]", result->warnings.messages[warning], frd_warning_code(warning));
+    if (result->ran || result->job_count > 0)
+        console_warn_all(&result->warnings);
 
     const int status = console_finish(&result->error);
     frd_result_free(result);

@@ -52,7 +52,7 @@ static void warn(struct follower *follower, enum frd_follow_warning code, const 
     va_start(arguments, format);
     vsnprintf(message, sizeof follower->result->warnings[code], format, arguments);
     va_end(arguments);
-    follower->listener->warn(message);
+    follower->listener->warn(frd_follow_warning_codes[code], message);
 }
 
 static void warn_of_pacing(struct follower *follower)

@@ -8,11 +8,8 @@
 #include "base/watch.h"
 #include "follow/pacer.h"
 #include "os/process.h"
+#include "run/labels.h"
 #include "wal/filter.h"
-
-enum {
-    FRD_FOLLOW_LABEL_LIMIT = 32
-};
 
 struct frd_follow_options {
     const char *directory;
@@ -20,10 +17,9 @@ struct frd_follow_options {
     const char *conninfo;      /* NULL: libpq's defaults */
     bool connects;
     uint64_t window_bytes;
-    uint64_t start_lsn;                         /* or FRD_UNKNOWN */
-    uint64_t time_ns;                           /* or FRD_UNKNOWN */
-    const char *labels[FRD_FOLLOW_LABEL_LIMIT]; /* NAME=VALUE, each name once */
-    uint32_t label_count;
+    uint64_t start_lsn; /* or FRD_UNKNOWN */
+    uint64_t time_ns;   /* or FRD_UNKNOWN */
+    struct frd_labels labels;
 };
 
 /* Scripts match on the codes, so a code never changes. */
@@ -35,6 +31,8 @@ enum frd_follow_warning {
     FRD_FOLLOW_HINT_FAILED,
     FRD_FOLLOW_WARNINGS,
 };
+
+extern const char *const frd_follow_warning_codes[FRD_FOLLOW_WARNINGS];
 
 struct frd_follow_result {
     time_t started;
@@ -60,7 +58,7 @@ struct frd_follow_result {
 struct frd_follow_listener {
     const struct frd_watch *watch;
     void (*note)(const char *message); /* the source, or the server's role, has changed */
-    void (*warn)(const char *message); /* once for each kind */
+    void (*warn)(const char *code, const char *message);                 /* once for each kind */
     void (*tick)(const struct frd_follow_result *so_far, void *context); /* many times a second */
     void *context;
 };

@@ -1,11 +1,14 @@
 /* The record of `wal follow`. docs/wal-follow.md describes it; a field, once released, stays. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "follow/follow.h"
 #include "run/record.h"
+#include "follow/follow.h"
 #include "wal/lsn.h"
 #include "wal/reads.h"
+
+const char *const frd_follow_warning_codes[FRD_FOLLOW_WARNINGS] = {
+    [FRD_FOLLOW_NO_CONNECTION] = "no_connection", [FRD_FOLLOW_WRONG_SERVER] = "wrong_server",
+    [FRD_FOLLOW_NARROW_WINDOW] = "narrow_window", [FRD_FOLLOW_WAL_UNREADABLE] = "wal_unreadable",
+    [FRD_FOLLOW_HINT_FAILED] = "hint_failed",
+};
 
 static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
 {
@@ -15,16 +18,7 @@ static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
 /* --dbname is left out, because it may hold a password. */
 static void write_options(const struct frd_follow_options *options, struct frd_json *json)
 {
-    frd_json_open(json, "labels", '{');
-    for (uint32_t i = 0; i < options->label_count; i++) {
-        const char *const equals = strchr(options->labels[i], '=');
-        char *const name = strndup(options->labels[i], (size_t)(equals - options->labels[i]));
-        if (name != NULL)
-            frd_json_string(json, name, equals + 1);
-        free(name);
-    }
-    frd_json_close(json, '}');
-
+    frd_labels_write(&options->labels, json);
     frd_json_open(json, "params", '{');
     frd_json_string(json, "datadir", options->directory);
     frd_json_string(json, "wal_dir", options->wal_directory);
@@ -92,20 +86,12 @@ static void write_totals(const struct frd_follow_result *result, struct frd_json
 
 static void write_warnings(const struct frd_follow_result *result, struct frd_json *json)
 {
-    static const char *const codes[FRD_FOLLOW_WARNINGS] = {
-        [FRD_FOLLOW_NO_CONNECTION] = "no_connection",
-        [FRD_FOLLOW_WRONG_SERVER] = "wrong_server",
-        [FRD_FOLLOW_NARROW_WINDOW] = "narrow_window",
-        [FRD_FOLLOW_WAL_UNREADABLE] = "wal_unreadable",
-        [FRD_FOLLOW_HINT_FAILED] = "hint_failed",
-    };
-
     frd_json_open(json, "warnings", '[');
     for (size_t i = 0; i < FRD_FOLLOW_WARNINGS; i++) {
         if (result->warnings[i][0] == '\0')
             continue;
         frd_json_open(json, NULL, '{');
-        frd_json_string(json, "code", codes[i]);
+        frd_json_string(json, "code", frd_follow_warning_codes[i]);
         frd_json_string(json, "message", result->warnings[i]);
         frd_json_close(json, '}');
     }

@@ -65,17 +65,6 @@ void frd_record_heading(struct frd_json *json, const char *program, const time_t
     frd_json_string(json, "error", error->status != FRD_OK ? error->message : NULL);
 }
 
-static void write_labels(const struct frd_result *result, struct frd_json *json)
-{
-    frd_json_open(json, "labels", '{');
-    for (const char *name = result->spec.labels; *name != '\0';) {
-        const char *const value = frd_label_next(name);
-        frd_json_string(json, name, value);
-        name = frd_label_next(value);
-    }
-    frd_json_close(json, '}');
-}
-
 void frd_record_host(struct frd_json *json, const struct frd_host *host,
                      const struct frd_disk *disk)
 {
@@ -314,7 +303,7 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     frd_record_heading(&json, frd_program_name(result->spec.program), &result->started,
                        &result->error);
     frd_json_bool(&json, "simulated", result->spec.backend->timeline != NULL);
-    write_labels(result, &json);
+    frd_labels_write(&result->spec.labels, &json);
     write_params(result, &json);
     frd_record_host(&json, &result->host, &result->disk);
     if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)

@@ -91,8 +91,3 @@ bool frd_spec_has(const struct frd_spec *spec, const char *name)
     const struct frd_option *const option = frd_option_find(spec->program, name);
     return option != NULL && spec->given[option - frd_options];
 }
-
-const char *frd_label_next(const char *text)
-{
-    return text + strlen(text) + 1;
-}

@@ -7,6 +7,7 @@
 #include "backend/backend.h"
 #include "pattern/layout.h"
 #include "run/job.h"
+#include "run/labels.h"
 #include "sim/device.h"
 #include "stream/stream.h"
 #include "trace/workload.h"
@@ -54,7 +55,6 @@ enum {
     FRD_DISTANCE_LIMIT = 1000000,
     FRD_COMBINE_LIMIT = 1024,
     FRD_THREAD_LIMIT = 1024, /* for clients, for workers, and for all prefetch threads together */
-    FRD_LABEL_BYTES = 16384,
     FRD_OPTION_LIMIT = 96,
     FRD_SETTING_LIMIT = 48,
 };
@@ -128,8 +128,8 @@ struct frd_spec {
     FILE *schedule_out; /* if not NULL, in place of that file */
     struct frd_choices chosen;
 
-    char labels[FRD_LABEL_BYTES]; /* name, NUL, value, NUL, and so on, up to an empty name */
-    struct frd_error error;       /* the first refusal */
+    struct frd_labels labels;
+    struct frd_error error; /* the first refusal */
 };
 
 const char *frd_program_name(enum frd_program program);
@@ -141,8 +141,5 @@ bool frd_spec_has(const struct frd_spec *spec, const char *name);
 
 /* What --set takes with a policy: the engine's settings, and then the policy's. NULL ends them. */
 const struct frd_setting *frd_setting_at(const struct frd_policy_type *policy, size_t index);
-
-/* The string after this one in `labels`: a name's value, or a value's next name. */
-const char *frd_label_next(const char *text);
 
 #endif

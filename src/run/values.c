@@ -292,31 +292,11 @@ static bool parse_list(const struct frd_option *option, const char *text, void *
     return true;
 }
 
-/* A name that is given again takes the later value, as any other option does. */
 static bool parse_label(const struct frd_option *option, const char *text, void *field,
                         struct frd_error *error)
 {
-    const size_t name_length = strcspn(text, "=");
-    if (name_length == 0 || text[name_length] == '\0')
-        return FRD_FAIL(error, FRD_INVALID, "label: cannot read '%.64s'; write NAME=VALUE", text);
-
-    char labels[FRD_LABEL_BYTES] = "";
-    size_t used = 0;
-    for (const char *name = field, *end; *name != '\0'; name = end) {
-        end = frd_label_next(frd_label_next(name));
-        if (strlen(name) != name_length || memcmp(name, text, name_length) != 0) {
-            memcpy(labels + used, name, (size_t)(end - name));
-            used += (size_t)(end - name);
-        }
-    }
-    if (used + strlen(text) + 2 > sizeof labels)
-        return FRD_FAIL(error, FRD_INVALID, "label: too long; the limit is %s for all together",
-                        frd_show_bytes(sizeof labels).text);
-
-    memcpy(labels + used, text, strlen(text) + 1);
-    labels[used + name_length] = '\0';
-    memcpy(field, labels, option->field_bytes);
-    return true;
+    (void)option;
+    return frd_labels_add(field, text, error);
 }
 
 const struct frd_value_type frd_value_path = {parse_path, write_path};

@@ -310,6 +310,7 @@ holds_no_relation() {
     hints_settle
     stop_following
     holds '.position.source == "control_file" and [.warnings[].code] == ["no_connection"]'
+    said '^foreread: warning: .* \[no_connection\]$'
 }
 
 @test "a server that never answers does not hold up a signal" {

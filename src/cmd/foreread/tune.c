@@ -161,8 +161,6 @@ int tune_main(int argc, char **argv)
         tune_print_json(tuning, subject);
     else if (tuning->runs > 0)
         tune_print_text(tuning, subject);
-    for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
-        if (tuning->warnings.messages[warning][0] != '\0')
-            console_warn("%s [%s]", tuning->warnings.messages[warning], frd_warning_code(warning));
+    console_warn_all(&tuning->warnings);
     return console_finish(&tuning->error);
 }

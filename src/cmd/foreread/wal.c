@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "cmd/foreread/commands.h"
 
 static const struct subcommand subcommands[] = {
@@ -37,6 +38,19 @@ bool wal_stretch_set(struct frd_wal_stretch *stretch, const char *name, const ch
     else
         return false;
     return true;
+}
+
+const char *wal_show_skips(const uint64_t skipped[FRD_WAL_WANTED])
+{
+    static char text[256];
+    snprintf(text, sizeof text,
+             "%s page images, %s to initialise, %s repeats, %s missing, %s of other forks",
+             frd_show_count(skipped[FRD_WAL_SKIP_IMAGE]).text,
+             frd_show_count(skipped[FRD_WAL_SKIP_INIT]).text,
+             frd_show_count(skipped[FRD_WAL_SKIP_REPEAT]).text,
+             frd_show_count(skipped[FRD_WAL_SKIP_NEW]).text,
+             frd_show_count(skipped[FRD_WAL_SKIP_FORK]).text);
+    return text;
 }
 
 int wal_main(int argc, char **argv)

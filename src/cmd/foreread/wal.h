@@ -1,5 +1,4 @@
-/* The commands of `foreread wal`. Each takes its own name as argv[0], and returns the exit status.
- */
+/* The subcommands of `foreread wal`, and what they share. */
 #ifndef FRD_CMD_FOREREAD_WAL_H
 #define FRD_CMD_FOREREAD_WAL_H
 
@@ -16,5 +15,8 @@ extern const struct flag wal_stretch_flags[4];
 /* False if `name` is none of those. */
 bool wal_stretch_set(struct frd_wal_stretch *stretch, const char *name, const char *value,
                      struct frd_error *error);
+
+/* Valid until the next call. */
+const char *wal_show_skips(const uint64_t skipped[FRD_WAL_WANTED]);
 
 #endif

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <string.h>
 
 #include "cmd/args.h"
 #include "cmd/console.h"
@@ -58,24 +57,6 @@ static const struct flag flags[] = {
                     .help = "carried into the record; repeatable"},
 };
 
-static void take_label(struct frd_follow_options *options, const char *label,
-                       struct frd_error *error)
-{
-    const size_t name_length = strcspn(label, "=");
-    uint32_t at = 0;
-    while (at < options->label_count && strncmp(options->labels[at], label, name_length + 1) != 0)
-        at++;
-
-    if (name_length == 0 || label[name_length] == '\0') {
-        frd_error_set(error, FRD_INVALID, "label: cannot read '%.64s'; write NAME=VALUE", label);
-    } else if (at == FRD_FOLLOW_LABEL_LIMIT) {
-        frd_error_set(error, FRD_INVALID, "label: the limit is %d", FRD_FOLLOW_LABEL_LIMIT);
-    } else {
-        options->labels[at] = label;
-        options->label_count += at == options->label_count;
-    }
-}
-
 static void take(void *context, const struct flag *flag, const char *value)
 {
     static const struct frd_quantity window = {FRD_UNIT_BYTES, 1, FRD_TIB};
@@ -99,18 +80,12 @@ static void take(void *context, const struct flag *flag, const char *value)
     else if (flag == &flags[FLAG_PROGRESS])
         frd_parse(duration, flag->name, value, &invocation->progress_ns, error);
     else
-        take_label(options, value, error);
+        frd_labels_add(&options->labels, value, error);
 }
 
 static void note(const char *message)
 {
-    console_clear_progress();
-    fprintf(stderr, "foreread: %s\n", message);
-}
-
-static void warn(const char *message)
-{
-    console_warn("%s", message);
+    console_note("%s", message);
 }
 
 static void tick(const struct frd_follow_result *result, void *context)
@@ -130,7 +105,7 @@ static void tick(const struct frd_follow_result *result, void *context)
                  frd_show_lsn(result->replay_lsn).text, frd_show_lsn(result->read_lsn).text,
                  frd_show_count(result->hints).text);
     if (in_lines)
-        note(line);
+        fprintf(stderr, "foreread: %s\n", line);
     else if (invocation->watch->progress != NULL)
         invocation->watch->progress(line, NAN);
 }
@@ -153,13 +128,7 @@ static void print_summary(const struct frd_follow_options *options,
     if (result->usage.device_bytes != FRD_UNKNOWN)
         printf("; %s from the device, WAL included",
                frd_show_bytes(result->usage.device_bytes).text);
-    printf("\n  skipped   %s other forks, %s images, %s initialised, %s repeats, "
-           "%s missing\n",
-           frd_show_count(result->skipped[FRD_WAL_SKIP_FORK]).text,
-           frd_show_count(result->skipped[FRD_WAL_SKIP_IMAGE]).text,
-           frd_show_count(result->skipped[FRD_WAL_SKIP_INIT]).text,
-           frd_show_count(result->skipped[FRD_WAL_SKIP_REPEAT]).text,
-           frd_show_count(result->skipped[FRD_WAL_SKIP_NEW]).text);
+    printf("\n  skipped   %s\n", wal_show_skips(result->skipped));
     printf("  replay    overtook it %s times, by %s in all; went back %s times\n",
            frd_show_count(result->overtaken).text, frd_show_bytes(result->overtaken_bytes).text,
            frd_show_count(result->rewinds).text);
@@ -196,7 +165,8 @@ int wal_follow_main(int argc, char **argv)
         options->directory = operands.each[0];
         invocation.watch = console_watch();
         frd_follow(options,
-                   &(struct frd_follow_listener){invocation.watch, note, warn, tick, &invocation},
+                   &(struct frd_follow_listener){invocation.watch, note, console_warn_coded, tick,
+                                                 &invocation},
                    result);
     }
 

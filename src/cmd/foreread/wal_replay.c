@@ -11,19 +11,6 @@ static enum frd_status set(struct frd_spec *spec, const char *name, const char *
                : policy_spec_set(spec, name, value);
 }
 
-static const char *describe_skips(void)
-{
-    static char text[256];
-    snprintf(text, sizeof text,
-             "%s page images, %s to initialise, %s repeats, %s missing, %s of other forks",
-             frd_show_count(reads.skipped[FRD_WAL_SKIP_IMAGE]).text,
-             frd_show_count(reads.skipped[FRD_WAL_SKIP_INIT]).text,
-             frd_show_count(reads.skipped[FRD_WAL_SKIP_REPEAT]).text,
-             frd_show_count(reads.skipped[FRD_WAL_SKIP_NEW]).text,
-             frd_show_count(reads.skipped[FRD_WAL_SKIP_FORK]).text);
-    return text;
-}
-
 static void load(struct frd_spec *spec, const struct frd_watch *watch)
 {
     spec->workload = &reads.workload;
@@ -33,7 +20,7 @@ static void load(struct frd_spec *spec, const struct frd_watch *watch)
             "%s: recovery would read no block for the WAL from %s to %s (skipped: %s); "
             "give an earlier --start, or use a base backup or a crashed server's directory",
             spec->file, frd_show_lsn(reads.start_lsn).text, frd_show_lsn(reads.end_lsn).text,
-            describe_skips());
+            wal_show_skips(reads.skipped));
 }
 
 static void print(const struct frd_result *result)
@@ -43,7 +30,7 @@ static void print(const struct frd_result *result)
            reads.cluster.major, frd_show_lsn(reads.start_lsn).text,
            frd_show_lsn(reads.end_lsn).text, frd_show_count(reads.records).text,
            frd_show_count(reads.references).text, frd_show_count(reads.workload.count).text);
-    printf("  skipped   %s\n", describe_skips());
+    printf("  skipped   %s\n", wal_show_skips(reads.skipped));
 }
 
 static const struct reader replay = {
