@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+
 enum {
     SCHEMA = 1,
     NAME_LIMIT = 255,
@@ -131,7 +133,7 @@ static void add_detail(struct intake *intake, struct frd_detail detail)
 {
     struct frd_results *const results = intake->results;
     struct frd_detail *const details =
-        frd_make_room(results->details, results->detail_count, sizeof *details);
+        frd_array_grown(results->details, results->detail_count, sizeof *details);
     if (details == NULL) {
         run_out(intake);
         return;
@@ -146,7 +148,7 @@ static void add_remark(struct intake *intake, const char *kind, const char *mess
 {
     struct frd_results *const results = intake->results;
     const uint32_t known = results->remark_keys.count;
-    struct frd_remark *const remarks = frd_make_room(results->remarks, known, sizeof *remarks);
+    struct frd_remark *const remarks = frd_array_grown(results->remarks, known, sizeof *remarks);
     if (remarks == NULL) {
         run_out(intake);
         return;
@@ -272,7 +274,7 @@ bool frd_results_take(struct frd_results *results, json_t *record, const char *s
     take_remarks(&intake, record);
 
     struct frd_run_summary *const runs =
-        frd_make_room(results->runs, results->run_count, sizeof *runs);
+        frd_array_grown(results->runs, results->run_count, sizeof *runs);
     if (runs != NULL) {
         results->runs = runs;
         runs[results->run_count++] = intake.run;

@@ -121,9 +121,3 @@ void frd_set_free(struct frd_set *set)
     free(set->slots);
     *set = (struct frd_set){0};
 }
-
-void *frd_make_room(void *array, size_t count, size_t element_bytes)
-{
-    const bool full = (count & (count - 1)) == 0;
-    return full ? reallocarray(array, count == 0 ? 1 : 2 * count, element_bytes) : array;
-}

@@ -28,7 +28,4 @@ size_t frd_set_size(const struct frd_set *set, uint32_t number);
 
 void frd_set_free(struct frd_set *set);
 
-/* `array`, moved if need be to have room for one more than `count`. NULL leaves it as it was. */
-void *frd_make_room(void *array, size_t count, size_t element_bytes);
-
 #endif

@@ -211,16 +211,31 @@ static void write_direction(const struct frd_option *option, const void *field,
     frd_json_int(json, key, load(option, field) == FRD_FORWARD ? 1 : -1);
 }
 
+static const char *backend_name(size_t index)
+{
+    return frd_backends[index] != NULL ? frd_backends[index]->name : NULL;
+}
+
+static const char *policy_name(size_t index)
+{
+    return frd_policies[index] != NULL ? frd_policies[index]->name : NULL;
+}
+
+static bool find_name(const struct frd_option *option, const char *(*name_at)(size_t),
+                      const char *text, uint64_t *index, struct frd_error *error)
+{
+    char words[256];
+    for (size_t i = 0, used = 0; name_at(i) != NULL; i++)
+        used += (size_t)snprintf(words + used, sizeof words - used, "%s%s", i > 0 ? "|" : "",
+                                 name_at(i));
+    return frd_choice_find(option->name, words, text, index, error);
+}
+
 static bool parse_backend(const struct frd_option *option, const char *text, void *field,
                           struct frd_error *error)
 {
-    char words[256];
-    for (size_t i = 0, used = 0; frd_backends[i] != NULL; i++)
-        used += (size_t)snprintf(words + used, sizeof words - used, "%s%s", i > 0 ? "|" : "",
-                                 frd_backends[i]->name);
-
     uint64_t index;
-    if (!frd_choice_find(option->name, words, text, &index, error))
+    if (!find_name(option, backend_name, text, &index, error))
         return false;
     *(const struct frd_backend **)field = frd_backends[index];
     return true;
@@ -236,13 +251,8 @@ static void write_backend(const struct frd_option *option, const void *field, st
 static bool parse_policy(const struct frd_option *option, const char *text, void *field,
                          struct frd_error *error)
 {
-    char words[256];
-    for (size_t i = 0, used = 0; frd_policies[i] != NULL; i++)
-        used += (size_t)snprintf(words + used, sizeof words - used, "%s%s", i > 0 ? "|" : "",
-                                 frd_policies[i]->name);
-
     uint64_t index;
-    if (!frd_choice_find(option->name, words, text, &index, error))
+    if (!find_name(option, policy_name, text, &index, error))
         return false;
     *(const struct frd_policy_type **)field = frd_policies[index];
     return true;

@@ -12,7 +12,6 @@ enum frd_wal_verdict {
     FRD_WAL_SKIP_NEW,    /* a record still to be replayed creates or truncates it */
     FRD_WAL_SKIP_REPEAT, /* one of the last four to get this far */
     FRD_WAL_WANTED,      /* if the block exists, which the caller finds out */
-    FRD_WAL_VERDICTS,
 };
 
 enum {

@@ -9,8 +9,6 @@ struct tune_subject {
     bool is_directory;
 };
 
-extern const char *const tune_pattern_names[FRD_TUNE_PATTERNS];
-
 /* A setting of PostgreSQL's, and what speaks for it. The value is "" where nothing does. */
 struct tune_advice {
     const char *name;

@@ -5,7 +5,7 @@
 #include "cmd/foreread/tune.h"
 #include "run/record.h"
 
-const char *const tune_pattern_names[FRD_TUNE_PATTERNS] = {"random", "backward", "forward"};
+static const char *const pattern_names[FRD_TUNE_PATTERNS] = {"random", "backward", "forward"};
 
 static bool is_simulated(const struct frd_tuning *tuning)
 {
@@ -92,7 +92,7 @@ static void print_answer(const struct frd_tuning *tuning, struct tune_subject su
     const struct frd_way way = answer->best.way;
     const double cpu_ns = frd_candidate_cpu_ns(&answer->best);
 
-    printf("%-9s", tune_pattern_names[pattern]);
+    printf("%-9s", pattern_names[pattern]);
     if (answer->outcome == FRD_NOT_MEASURED) {
         puts(tuning->error.status == FRD_OK ? "Not measured; raise --budget." : "Not measured.");
         return;
@@ -186,7 +186,7 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
     const struct frd_answer_for *const answer = &tuning->answers[pattern];
     const struct frd_way way = answer->best.way;
     if (answer->outcome == FRD_NOT_MEASURED) {
-        frd_json_null(json, tune_pattern_names[pattern]);
+        frd_json_null(json, pattern_names[pattern]);
         return;
     }
 
@@ -196,7 +196,7 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
         put_command(out, tuning, subject, pattern);
         fclose(out);
     }
-    frd_json_open(json, tune_pattern_names[pattern], '{');
+    frd_json_open(json, pattern_names[pattern], '{');
     frd_json_string(json, "backend", way.backend->name);
     frd_json_bool(json, "direct", way.direct);
     frd_json_count(json, "distance", way.distance);
