@@ -63,14 +63,14 @@ static void warn_of_pacing(struct follower *follower)
     if (pacer->news.state == FRD_LINK_STRANGER)
         warn(follower, FRD_FOLLOW_WRONG_SERVER,
              "%s, so it is ignored; set PGHOST and PGPORT, or --dbname", pacer->news.reason);
-    if (pacer->source == FRD_SOURCE_LIBPQ || pacer->source == FRD_SOURCE_NONE)
+    if (pacer->source == FRD_PACE_LIBPQ || pacer->source == FRD_PACE_NONE)
         return;
 
     if (pacer->link != NULL && pacer->news.state != FRD_LINK_STRANGER &&
         (pacer->news.state == FRD_LINK_DOWN || pacer->server.status == FRD_SERVER_READY))
         warn(follower, FRD_FOLLOW_NO_CONNECTION, "pacing from outside until the server answers: %s",
              pacer->news.state == FRD_LINK_DOWN ? pacer->news.reason : "no reply yet");
-    if (pacer->source == FRD_SOURCE_PROCESS && follower->options->window_bytes < segment_bytes)
+    if (pacer->source == FRD_PACE_PROCESS && follower->options->window_bytes < segment_bytes)
         warn(follower, FRD_FOLLOW_NARROW_WINDOW,
              "from outside, replay may be seen to move only once in each %s segment, so blocks "
              "can be missed; raise --window to that",
@@ -79,13 +79,13 @@ static void warn_of_pacing(struct follower *follower)
 
 static void announce_source(struct follower *follower)
 {
-    static const char *const phrases[FRD_SOURCES] = {
-        [FRD_SOURCE_LIBPQ] = "libpq",
-        [FRD_SOURCE_PROCESS] = "the startup process, good to a segment",
-        [FRD_SOURCE_CONTROL_FILE] = "the control file, which may lag far behind",
+    static const char *const phrases[FRD_PACE_SOURCES] = {
+        [FRD_PACE_LIBPQ] = "libpq",
+        [FRD_PACE_PROCESS] = "the startup process, good to a segment",
+        [FRD_PACE_CONTROL_FILE] = "the control file, which may lag far behind",
     };
     const struct frd_pacer *const pacer = &follower->pacer;
-    if (pacer->source == FRD_SOURCE_NONE)
+    if (pacer->source == FRD_PACE_NONE)
         return;
 
     char note[sizeof follower->last_note];
@@ -116,7 +116,7 @@ static uint64_t replay_position(const struct follower *follower)
 {
     const struct frd_pacer *const pacer = &follower->pacer;
     const uint64_t start_lsn = follower->options->start_lsn;
-    return pacer->source == FRD_SOURCE_CONTROL_FILE && start_lsn != FRD_UNKNOWN
+    return pacer->source == FRD_PACE_CONTROL_FILE && start_lsn != FRD_UNKNOWN
                ? frd_max(pacer->replay_lsn, start_lsn)
                : pacer->replay_lsn;
 }
@@ -141,7 +141,7 @@ static void close_reader(struct follower *follower)
 static bool has_gone_back(const struct follower *follower, uint64_t replay_lsn)
 {
     const bool is_first_answer =
-        follower->pacer.source == FRD_SOURCE_LIBPQ && follower->result->source != FRD_SOURCE_LIBPQ;
+        follower->pacer.source == FRD_PACE_LIBPQ && follower->result->source != FRD_PACE_LIBPQ;
     return replay_lsn < follower->result->replay_lsn &&
            (!is_first_answer || replay_lsn < follower->sought_lsn);
 }
@@ -280,7 +280,7 @@ static void run(struct follower *follower)
         const uint64_t step_ns = frd_monotonic_ns() - follower->now_ns;
         follower->now_ns += step_ns;
         result->elapsed_ns += step_ns;
-        if (result->source != FRD_SOURCE_NONE)
+        if (result->source != FRD_PACE_NONE)
             result->source_ns[result->source] += step_ns;
         listener->tick(result, listener->context);
         if (frd_watch_stopped(listener->watch))
@@ -309,7 +309,7 @@ void frd_follow_result_start(struct frd_follow_result *result)
 {
     *result = (struct frd_follow_result){
         .started = time(NULL),
-        .source = FRD_SOURCE_NONE,
+        .source = FRD_PACE_NONE,
         .replay_lsn = FRD_UNKNOWN,
         .read_lsn = FRD_UNKNOWN,
         .max_lead_bytes = FRD_UNKNOWN,

@@ -41,12 +41,12 @@ struct frd_follow_result {
     uint32_t major;
 
     /* As they last were. */
-    enum frd_source source;
+    enum frd_pace_source source;
     uint64_t replay_lsn; /* or FRD_UNKNOWN */
     uint64_t read_lsn;   /* every record before it has been dealt with; or FRD_UNKNOWN */
 
     uint64_t elapsed_ns;
-    uint64_t source_ns[FRD_SOURCES];
+    uint64_t source_ns[FRD_PACE_SOURCES];
     struct frd_usage usage;
     uint64_t records, references, hints;
     uint64_t skipped[FRD_WAL_WANTED], failed_hints;

@@ -10,12 +10,12 @@
 /* A server that is up gets this long to answer, before a worse source is tried. */
 #define FIRST_ANSWER_NS FRD_SECOND_NS
 
-const char *frd_source_name(enum frd_source source)
+const char *frd_pace_source_name(enum frd_pace_source source)
 {
-    static const char *const names[FRD_SOURCES + 1] = {
-        [FRD_SOURCE_LIBPQ] = "libpq",
-        [FRD_SOURCE_PROCESS] = "startup_process",
-        [FRD_SOURCE_CONTROL_FILE] = "control_file",
+    static const char *const names[FRD_PACE_SOURCES + 1] = {
+        [FRD_PACE_LIBPQ] = "libpq",
+        [FRD_PACE_PROCESS] = "startup_process",
+        [FRD_PACE_CONTROL_FILE] = "control_file",
     };
     return names[source];
 }
@@ -33,7 +33,7 @@ void frd_pacer_start(struct frd_pacer *pacer, const struct frd_wal_cluster *clus
                      struct frd_link *link)
 {
     *pacer = (struct frd_pacer){
-        .source = FRD_SOURCE_NONE,
+        .source = FRD_PACE_NONE,
         .replay_lsn = FRD_UNKNOWN,
         .news.state = FRD_LINK_DOWN,
         .cluster = *cluster,
@@ -116,7 +116,7 @@ void frd_pacer_update(struct frd_pacer *pacer, bool is_idle)
     }
 
     if (pacer->news.state == FRD_LINK_UP) {
-        pacer->source = FRD_SOURCE_LIBPQ;
+        pacer->source = FRD_PACE_LIBPQ;
         pacer->replay_lsn = pacer->news.replay_lsn;
         pacer->answered_lsn = pacer->replay_lsn != FRD_UNKNOWN ? pacer->replay_lsn : 0;
     } else if (is_up) {
@@ -124,7 +124,7 @@ void frd_pacer_update(struct frd_pacer *pacer, bool is_idle)
     } else if (looks && (pacer->news.state != FRD_LINK_TRYING || !is_ready(pacer) ||
                          now_ns - pacer->began_ns > FIRST_ANSWER_NS)) {
         pacer->source =
-            pacer->segment_lsn != FRD_UNKNOWN ? FRD_SOURCE_PROCESS : FRD_SOURCE_CONTROL_FILE;
+            pacer->segment_lsn != FRD_UNKNOWN ? FRD_PACE_PROCESS : FRD_PACE_CONTROL_FILE;
         pacer->replay_lsn = position_from_outside(pacer);
     }
 }

@@ -5,17 +5,17 @@
 #include "follow/link.h"
 #include "wal/cluster.h"
 
-enum frd_source {
-    FRD_SOURCE_LIBPQ,
-    FRD_SOURCE_PROCESS, /* the startup process's segment, refined by the control file */
-    FRD_SOURCE_CONTROL_FILE,
-    FRD_SOURCES,
-    FRD_SOURCE_NONE = FRD_SOURCES,
+enum frd_pace_source {
+    FRD_PACE_LIBPQ,
+    FRD_PACE_PROCESS, /* the startup process's segment, refined by the control file */
+    FRD_PACE_CONTROL_FILE,
+    FRD_PACE_SOURCES,
+    FRD_PACE_NONE = FRD_PACE_SOURCES,
 };
 
 struct frd_pacer {
     /* What it has found. */
-    enum frd_source source;
+    enum frd_pace_source source;
     uint64_t replay_lsn; /* FRD_UNKNOWN with no source, or when the server is not in recovery */
     struct frd_link_news news;
     struct frd_wal_cluster cluster;
@@ -39,6 +39,6 @@ void frd_pacer_start(struct frd_pacer *pacer, const struct frd_wal_cluster *clus
 /* Cheap enough to call every few hints. It asks the server less often when `is_idle`. */
 void frd_pacer_update(struct frd_pacer *pacer, bool is_idle);
 
-const char *frd_source_name(enum frd_source source);
+const char *frd_pace_source_name(enum frd_pace_source source);
 
 #endif

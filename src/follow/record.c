@@ -54,12 +54,12 @@ static void write_wal(const struct frd_follow_result *result, struct frd_json *j
 static void write_position(const struct frd_follow_result *result, struct frd_json *json)
 {
     frd_json_open(json, "position", '{');
-    frd_json_string(json, "source", frd_source_name(result->source));
+    frd_json_string(json, "source", frd_pace_source_name(result->source));
     write_lsn(json, "replay_lsn", result->replay_lsn);
     write_lsn(json, "read_lsn", result->read_lsn);
     frd_json_open(json, "source_ns", '{');
-    for (enum frd_source source = 0; source < FRD_SOURCES; source++)
-        frd_json_count(json, frd_source_name(source),
+    for (enum frd_pace_source source = 0; source < FRD_PACE_SOURCES; source++)
+        frd_json_count(json, frd_pace_source_name(source),
                        result->ran ? result->source_ns[source] : FRD_UNKNOWN);
     frd_json_close(json, '}');
     frd_json_close(json, '}');

@@ -90,7 +90,7 @@ static size_t slips_between(const char *typed, const char *name, size_t length)
     return cost[typed_length][length];
 }
 
-static bool refuse_unknown(const struct frd_entry *entry, const char *ours)
+static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
 {
     const char *const lists[] = {ours, for_output, for_writing, fine_at_0, fine_at_1, lacking};
     const char *const key = entry->value.key;
@@ -116,7 +116,7 @@ static bool refuse_unknown(const struct frd_entry *entry, const char *ours)
                       nearest);
 }
 
-bool frd_entry_foreign(const struct frd_entry *entry, const char *ours)
+bool frd_entry_foreign(const struct frd_job_entry *entry, const char *ours)
 {
     const struct frd_job_value *const value = &entry->value;
     const bool is_output = frd_name_index(for_output, value->key) >= 0;

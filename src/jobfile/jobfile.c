@@ -233,7 +233,7 @@ static bool take_option(struct parser *parser, char *line)
     char *const text = sign + (*sign == '=');
     *sign = '\0';
 
-    struct frd_entry entry = {
+    struct frd_job_entry entry = {
         .jobfile = parser->jobfile,
         .section = parser->section,
         .value.place = here(parser),

@@ -85,7 +85,7 @@ void frd_section_preset(struct frd_section *section)
         section->values[key].number = keys[key].preset;
 }
 
-void frd_entry_complain(const struct frd_entry *entry, const char *format, ...)
+void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
 {
     const struct frd_job_value *const value = &entry->value;
     char cause[512];
@@ -99,7 +99,7 @@ void frd_entry_complain(const struct frd_entry *entry, const char *format, ...)
 
 /* ---- Block sizes ---- */
 
-static bool read_block(const struct frd_entry *entry, const char *text, uint64_t *bytes)
+static bool read_block(const struct frd_job_entry *entry, const char *text, uint64_t *bytes)
 {
     return frd_entry_number(entry, text, bytes) &&
            ((*bytes >= 1 && *bytes <= FRD_GIB) ||
@@ -116,7 +116,7 @@ static char *cut(char *text, const char *marks)
     return mark + 1;
 }
 
-static bool read_range(struct frd_entry *entry, char *text)
+static bool read_range(struct frd_job_entry *entry, char *text)
 {
     const char *const second = cut(text, "-:");
     uint64_t ends[2];
@@ -130,7 +130,7 @@ static bool read_range(struct frd_entry *entry, char *text)
 }
 
 /* Blank shares divide what is left, and the largest takes whatever remains after that. */
-static bool complete_shares(const struct frd_entry *entry, uint32_t total, uint32_t blanks)
+static bool complete_shares(const struct frd_job_entry *entry, uint32_t total, uint32_t blanks)
 {
     struct frd_section *const section = entry->section;
     struct frd_share *largest = &section->shares[0];
@@ -161,7 +161,7 @@ static bool complete_shares(const struct frd_entry *entry, uint32_t total, uint3
     return true;
 }
 
-static bool read_split(struct frd_entry *entry, char *text)
+static bool read_split(struct frd_job_entry *entry, char *text)
 {
     struct frd_section *const section = entry->section;
     uint32_t total = 0;
@@ -194,7 +194,7 @@ static bool read_split(struct frd_entry *entry, char *text)
 
 /* ---- Other values ---- */
 
-static bool read_bounded(struct frd_entry *entry, const struct key *key, char *text)
+static bool read_bounded(struct frd_job_entry *entry, const struct key *key, char *text)
 {
     struct frd_job_value *const value = &entry->value;
     char *const last = text + strlen(text) - 1;
@@ -210,7 +210,7 @@ static bool read_bounded(struct frd_entry *entry, const struct key *key, char *t
                       max, value->is_percent ? "%" : "");
 }
 
-static bool read_distribution(struct frd_entry *entry, char *text)
+static bool read_distribution(struct frd_job_entry *entry, char *text)
 {
     const char *const theta = cut(text, ":");
     entry->value.number = strcasecmp(text, "zipf") == 0;
@@ -224,7 +224,7 @@ static bool read_distribution(struct frd_entry *entry, char *text)
            FRD_REFUSE(entry, "write zipf:THETA, with THETA above 0 and at most 10");
 }
 
-static bool read_word(struct frd_entry *entry, const struct key *key, const char *text)
+static bool read_word(struct frd_job_entry *entry, const struct key *key, const char *text)
 {
     const int index = frd_name_index(key->words, text);
     entry->value.number = (uint64_t)index;
@@ -232,14 +232,14 @@ static bool read_word(struct frd_entry *entry, const struct key *key, const char
                                     key == &keys[FRD_KEY_RW] ? "read randread" : key->words);
 }
 
-static bool read_switch(struct frd_entry *entry, const char *text)
+static bool read_switch(struct frd_job_entry *entry, const char *text)
 {
     const bool is_on = strcmp(text, "0") != 0;
     entry->value.number = is_on != (strcasecmp(entry->value.key, "buffered") == 0);
     return *text == '\0' || frd_name_index("0 1", text) >= 0 || FRD_REFUSE(entry, "write 0 or 1");
 }
 
-static bool check_path(const struct frd_entry *entry, const char *text)
+static bool check_path(const struct frd_job_entry *entry, const char *text)
 {
     for (const char *colon = text; (colon = strchr(colon, ':')) != NULL; colon++)
         if (colon == text || colon[-1] != '\\')
@@ -249,7 +249,7 @@ static bool check_path(const struct frd_entry *entry, const char *text)
 }
 
 /* `text` is a copy of the value, to cut up. */
-static bool read_value(struct frd_entry *entry, const struct key *key, char *text)
+static bool read_value(struct frd_job_entry *entry, const struct key *key, char *text)
 {
     struct frd_job_value *const value = &entry->value;
 
@@ -290,7 +290,7 @@ static bool read_value(struct frd_entry *entry, const struct key *key, char *tex
     }
 }
 
-static bool check_base(const struct frd_entry *entry)
+static bool check_base(const struct frd_job_entry *entry)
 {
     const uint64_t base = entry->value.number;
     if (base != 1000 && base != 1024)
@@ -300,7 +300,7 @@ static bool check_base(const struct frd_entry *entry)
 }
 
 /* Most values replace an earlier one, but not all do in fio. */
-static bool store(const struct frd_entry *entry, enum frd_key key)
+static bool store(const struct frd_job_entry *entry, enum frd_key key)
 {
     struct frd_section *const section = entry->section;
     const bool has_file = section->values[FRD_KEY_FILENAME].key != NULL;
@@ -322,7 +322,7 @@ static bool store(const struct frd_entry *entry, enum frd_key key)
     return true;
 }
 
-bool frd_entry_apply(struct frd_entry *entry)
+bool frd_entry_apply(struct frd_job_entry *entry)
 {
     char ours[1024];
     size_t key = 0;

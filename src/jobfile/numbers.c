@@ -16,7 +16,7 @@ static const char prefixes[] = "kmgtp";
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 struct scan {
-    const struct frd_entry *entry;
+    const struct frd_job_entry *entry;
     const char *at;
     unsigned nesting;
 };
@@ -27,7 +27,7 @@ static char peek(struct scan *scan)
     return *scan->at;
 }
 
-static bool too_large(const struct frd_entry *entry)
+static bool too_large(const struct frd_job_entry *entry)
 {
     return FRD_REFUSE(entry, "the number is too large");
 }
@@ -55,7 +55,7 @@ static uint64_t power_of(uint64_t base, uint64_t exponent)
 }
 
 /* 0 if the letters at `unit` are none. With an "iB", fio takes the base that kb_base is not. */
-static uint64_t unit_bytes(const struct frd_entry *entry, const char *unit)
+static uint64_t unit_bytes(const struct frd_job_entry *entry, const char *unit)
 {
     const size_t length = strspn(unit, letters);
     if (length == 0 || (length == 1 && tolower((unsigned char)*unit) == 'b'))
@@ -69,7 +69,7 @@ static uint64_t unit_bytes(const struct frd_entry *entry, const char *unit)
     return power_of(is_binary ? 1024 : 1000, (uint64_t)(prefix - prefixes) + 1);
 }
 
-static bool refuse_fraction(const struct frd_entry *entry, uint64_t whole, const char *point)
+static bool refuse_fraction(const struct frd_job_entry *entry, uint64_t whole, const char *point)
 {
     const size_t digits = strspn(point + 1, "0123456789");
     const uint64_t unit = unit_bytes(entry, point + 1 + digits);
@@ -88,7 +88,7 @@ static bool refuse_fraction(const struct frd_entry *entry, uint64_t whole, const
 
 static bool read_literal(struct scan *scan, uint64_t *number)
 {
-    const struct frd_entry *const entry = scan->entry;
+    const struct frd_job_entry *const entry = scan->entry;
     uint64_t digits;
     const bool is_hex = peek(scan) == '0' && tolower((unsigned char)scan->at[1]) == 'x';
     if (!read_digits(scan, &digits))
@@ -117,7 +117,7 @@ static bool read_literal(struct scan *scan, uint64_t *number)
     return true;
 }
 
-static bool apply(const struct frd_entry *entry, char sign, uint64_t *left, uint64_t right)
+static bool apply(const struct frd_job_entry *entry, char sign, uint64_t *left, uint64_t right)
 {
     if ((sign == '/' || sign == '%') && right == 0)
         return FRD_REFUSE(entry, "it divides by zero");
@@ -168,7 +168,7 @@ static bool evaluate(struct scan *scan, size_t level, uint64_t *number)
     return true;
 }
 
-bool frd_entry_number(const struct frd_entry *entry, const char *text, uint64_t *number)
+bool frd_entry_number(const struct frd_job_entry *entry, const char *text, uint64_t *number)
 {
     struct scan scan = {.entry = entry, .at = text};
     const bool is_computed = peek(&scan) == '(';
@@ -198,7 +198,7 @@ bool frd_entry_number(const struct frd_entry *entry, const char *text, uint64_t 
     return true;
 }
 
-bool frd_entry_time(const struct frd_entry *entry, uint64_t usual_unit_ns, uint64_t *ns)
+bool frd_entry_time(const struct frd_job_entry *entry, uint64_t usual_unit_ns, uint64_t *ns)
 {
     static const char names[] = "us usec ms msec s sec m min h d";
     static const uint64_t units_us[] = {1,       1,        1000,     1000,       1000000,

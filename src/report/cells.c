@@ -46,7 +46,7 @@ static bool differ(double a, double b)
 }
 
 /* Whole runs can be compared only if they did the same work. */
-static enum frd_measure choose_measure(const struct frd_results *results)
+static enum frd_basis choose_measure(const struct frd_results *results)
 {
     bool same_work = !results->time_limited, same_size = true;
     bool have_accesses = true, have_bytes = true;
@@ -69,11 +69,11 @@ static enum frd_measure choose_measure(const struct frd_results *results)
     return FRD_PER_MIB;
 }
 
-static double work_of(enum frd_measure measure, const struct frd_run_summary *run)
+static double work_of(enum frd_basis basis, const struct frd_run_summary *run)
 {
-    if (measure == FRD_PER_RUN)
+    if (basis == FRD_PER_RUN)
         return 1;
-    return measure == FRD_PER_ACCESS ? run->accesses : run->bytes / (double)FRD_MIB;
+    return basis == FRD_PER_ACCESS ? run->accesses : run->bytes / (double)FRD_MIB;
 }
 
 enum figure {
@@ -95,7 +95,7 @@ static struct frd_sample gather(const struct frd_report *report, const struct fr
         const struct frd_run_summary *const run = cell->runs[i];
         if (run->outcome != FRD_OUTCOME_OK)
             continue;
-        const double work = work_of(report->measure, run);
+        const double work = work_of(report->basis, run);
         const double figures[FIGURE_COUNT] = {
             [CPU] = run->cpu_ns / work,
             [P50] = run->p50_ns,
@@ -189,7 +189,7 @@ void frd_report_make_cells(struct frd_report *report)
         report->cells[report->cell_count - 1].run_count++;
     }
 
-    report->measure = choose_measure(results);
+    report->basis = choose_measure(results);
     for (size_t i = 0; i < report->cell_count; i++)
         summarise(report, &report->cells[i]);
     make_series(report);

@@ -118,7 +118,7 @@ static void take_default(struct frd_report *report, struct baseline *baseline)
 {
     const struct frd_column *const column = report->side != NULL ? report->side : report->axis;
     const struct frd_cell *first = NULL;
-    if (column == NULL || column->source == FRD_SOURCE_SIMULATED)
+    if (column == NULL || column->origin == FRD_ORIGIN_SIMULATED)
         return;
 
     for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
@@ -132,8 +132,8 @@ static void take_default(struct frd_report *report, struct baseline *baseline)
 
 static bool is_place(const struct frd_column *column)
 {
-    return column->source == FRD_SOURCE_SIMULATED || column->source == FRD_SOURCE_HOST ||
-           column->source == FRD_SOURCE_MACHINE || strcmp(column->name, "host") == 0;
+    return column->origin == FRD_ORIGIN_SIMULATED || column->origin == FRD_ORIGIN_HOST ||
+           column->origin == FRD_ORIGIN_MACHINE || strcmp(column->name, "host") == 0;
 }
 
 struct group {

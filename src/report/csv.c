@@ -34,7 +34,7 @@ static void put_figures(FILE *out, const struct frd_report *report, const struct
                              cell->cpu_ns};
 
     fprintf(out, "%s,%zu,%zu,%s,", frd_cell_status(cell), cell->times.count,
-            cell->run_count - cell->times.count, units[report->measure]);
+            cell->run_count - cell->times.count, units[report->basis]);
     put_numbers(out, estimates, FRD_COUNT_OF(estimates));
     fprintf(out, "%s,%s,", frd_cell_verdict(cell), cell->is_enough ? "yes" : "");
     put_numbers(out, others, FRD_COUNT_OF(others));

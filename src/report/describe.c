@@ -43,7 +43,7 @@ static bool is_worth_saying(const struct frd_column *column)
     for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
         if (strcmp(column->name, names[i]) == 0)
             return true;
-    return column->swept || column->source == FRD_SOURCE_HOST;
+    return column->swept || column->origin == FRD_ORIGIN_HOST;
 }
 
 static void list_constants(struct frd_report *report)
@@ -52,7 +52,7 @@ static void list_constants(struct frd_report *report)
     for (size_t i = 0; i < report->column_count; i++) {
         const struct frd_column *const column = &report->columns[i];
         const char *const value = frd_set_get(&report->results->texts, column->constant);
-        if (column->source == FRD_SOURCE_SIMULATED &&
+        if (column->origin == FRD_ORIGIN_SIMULATED &&
             (column->role != FRD_ROLE_CONSTANT || report->is_simulated))
             frd_set_format(&report->setting, "SIMULATED: %s come from a model, not from a device.",
                            report->is_simulated ? "these figures"
@@ -62,7 +62,7 @@ static void list_constants(struct frd_report *report)
             continue;
 
         const bool where =
-            column->source == FRD_SOURCE_HOST || column->source == FRD_SOURCE_MACHINE;
+            column->origin == FRD_ORIGIN_HOST || column->origin == FRD_ORIGIN_MACHINE;
         if (is_worth_saying(column) || (!strcmp(column->name, "direct") && !strcmp(value, "true")))
             lists[where] = frd_report_join(report, lists[where], ", ",
                                            FRD_REPORT_TEXT(report, "%s=%s", column->name, value));
@@ -103,7 +103,7 @@ static void explain_follower(struct frd_report *report, const struct frd_column 
         frd_set_format(&report->setting, "Changed: %s is %s", column->name, text);
     else
         frd_set_format(&report->setting, "%s follows %s: %s%s",
-                       column->source == FRD_SOURCE_HOST ? "The host's own name" : column->name,
+                       column->origin == FRD_ORIGIN_HOST ? "The host's own name" : column->name,
                        leader != NULL ? leader->name : "the other columns", text,
                        leads.count > LISTED_LIMIT ? "; ..." : "");
     report->out_of_memory |= values.failed || leads.failed;
@@ -115,7 +115,7 @@ static void explain_followers(struct frd_report *report)
 {
     for (size_t i = 0; i < report->column_count; i++) {
         const struct frd_column *const column = &report->columns[i];
-        const bool respells = column->leader != NULL && column->source == FRD_SOURCE_PARAM &&
+        const bool respells = column->leader != NULL && column->origin == FRD_ORIGIN_PARAM &&
                               frd_same_name(column->name, column->leader->name);
         if (column->role == FRD_ROLE_FOLLOWER && !respells)
             explain_follower(report, column);
@@ -223,7 +223,7 @@ void frd_report_describe(struct frd_report *report)
     list_constants(report);
     explain_followers(report);
     mention_pooling(report);
-    if (report->measure != FRD_PER_RUN)
+    if (report->basis != FRD_PER_RUN)
         frd_set_format(&report->setting, "The runs %s, so they are compared by %s, as is CPU time.",
                        report->results->time_limited ? "had a time limit"
                                                      : "did different amounts of work",

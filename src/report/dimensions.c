@@ -29,18 +29,18 @@ static enum rank rank_of(const struct frd_column *column)
     if (frd_column_is_distance(column))
         return RANK_DISTANCE;
 
-    switch (column->source) {
-    case FRD_SOURCE_SIDE:
+    switch (column->origin) {
+    case FRD_ORIGIN_SIDE:
         return RANK_SIDE;
-    case FRD_SOURCE_SIMULATED:
+    case FRD_ORIGIN_SIMULATED:
         return RANK_SIMULATED;
-    case FRD_SOURCE_HOST:
+    case FRD_ORIGIN_HOST:
         return RANK_HOST;
-    case FRD_SOURCE_LABEL:
+    case FRD_ORIGIN_LABEL:
         return strcmp(column->name, "host") == 0 ? RANK_FLEET_HOST : RANK_LABEL;
-    case FRD_SOURCE_MACHINE:
+    case FRD_ORIGIN_MACHINE:
         return RANK_MACHINE;
-    case FRD_SOURCE_PARAM:
+    case FRD_ORIGIN_PARAM:
         break;
     }
     for (size_t i = 0; i < FRD_COUNT_OF(chief) && !column->swept; i++)
@@ -65,7 +65,7 @@ static bool label_agrees(const struct frd_report *report, const struct frd_colum
                          const struct frd_column *param)
 {
     const struct frd_set *const texts = &report->results->texts;
-    if (label->source != FRD_SOURCE_LABEL || param->source != FRD_SOURCE_PARAM ||
+    if (label->origin != FRD_ORIGIN_LABEL || param->origin != FRD_ORIGIN_PARAM ||
         param->spellings != NULL)
         return false;
 
@@ -108,8 +108,8 @@ static void make_columns(struct frd_report *report)
     for (uint32_t field = 0; field < results->field_keys.count; field++) {
         struct frd_column *const column = &report->columns[report->column_count++];
         column->name = results->fields[field].name;
-        column->source = results->fields[field].source;
-        column->swept = column->source == FRD_SOURCE_LABEL;
+        column->origin = results->fields[field].origin;
+        column->swept = column->origin == FRD_ORIGIN_LABEL;
         column->values = frd_report_allocate(report, setup_count(report), sizeof *column->values);
         if (column->values == NULL)
             return;
@@ -192,7 +192,7 @@ static bool may_follow(const struct frd_column *column, const struct frd_column 
         return false;
     if (rank == RANK_HOST || rank >= RANK_LABEL)
         return true;
-    return leader->source == FRD_SOURCE_SIDE || frd_same_name(column->name, leader->name);
+    return leader->origin == FRD_ORIGIN_SIDE || frd_same_name(column->name, leader->name);
 }
 
 /* A dead run's row would otherwise have nothing to say which cell it is. */
@@ -207,7 +207,7 @@ static bool fills_in_for(const struct frd_report *report, const struct frd_colum
 
 static bool is_policy(const struct frd_column *column)
 {
-    return column->source == FRD_SOURCE_PARAM && strcmp(column->name, "policy") == 0;
+    return column->origin == FRD_ORIGIN_PARAM && strcmp(column->name, "policy") == 0;
 }
 
 /* Policies have different default distances, which nobody set out to compare. */
@@ -262,7 +262,7 @@ static void arrange(struct frd_report *report)
 {
     for (size_t i = 0; i < report->dimension_count; i++) {
         const struct frd_column *const column = report->dimensions[i];
-        if (column->source == FRD_SOURCE_SIDE)
+        if (column->origin == FRD_ORIGIN_SIDE)
             report->side = column;
         if (!frd_column_is_distance(report->axis) &&
             (report->axis == NULL || (rank_of(column) < RANK_MACHINE && !is_policy(report->axis))))

@@ -59,7 +59,7 @@ uint32_t frd_json_spell(struct frd_set *texts, const json_t *json)
     return value;
 }
 
-static void set_field(struct intake *intake, enum frd_source source, const char *name,
+static void set_field(struct intake *intake, enum frd_origin origin, const char *name,
                       uint32_t value)
 {
     struct frd_results *const results = intake->results;
@@ -69,7 +69,7 @@ static void set_field(struct intake *intake, enum frd_source source, const char 
         return;
     }
 
-    char key[NAME_LIMIT + 2] = {(char)('0' + source)};
+    char key[NAME_LIMIT + 2] = {(char)('0' + origin)};
     memcpy(key + 1, name, length + 1);
     const uint32_t field = frd_set_add(&results->field_keys, key, length + 1);
     if (field >= FRD_FIELD_LIMIT) {
@@ -78,26 +78,26 @@ static void set_field(struct intake *intake, enum frd_source source, const char 
         return;
     }
     if (results->fields[field].name == NULL)
-        results->fields[field] = (struct frd_field){source, keep(intake, name)};
+        results->fields[field] = (struct frd_record_field){origin, keep(intake, name)};
     intake->values[field] = value;
 }
 
-static void take_fact(struct intake *intake, enum frd_source source, const char *name,
+static void take_fact(struct intake *intake, enum frd_origin origin, const char *name,
                       const json_t *json)
 {
     if (json != NULL && !json_is_null(json))
-        set_field(intake, source, name, frd_json_spell(&intake->results->texts, json));
+        set_field(intake, origin, name, frd_json_spell(&intake->results->texts, json));
 }
 
-static void take_members(struct intake *intake, enum frd_source source, json_t *object)
+static void take_members(struct intake *intake, enum frd_origin origin, json_t *object)
 {
     for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
         const char *const name = json_object_iter_key(at);
         const bool tells_repeats_apart =
             strcmp(name, "seed") == 0 ||
-            (source == FRD_SOURCE_LABEL && (!strcmp(name, "repeat") || !strcmp(name, "sweep")));
+            (origin == FRD_ORIGIN_LABEL && (!strcmp(name, "repeat") || !strcmp(name, "sweep")));
         if (!tells_repeats_apart)
-            set_field(intake, source, name,
+            set_field(intake, origin, name,
                       frd_json_spell(&intake->results->texts, json_object_iter_value(at)));
     }
 }
@@ -109,18 +109,18 @@ static void take_setup(struct intake *intake, json_t *record, const char *side)
     json_t *const params = json_object_get(record, "params");
 
     if (side != NULL)
-        set_field(intake, FRD_SOURCE_SIDE, "results", frd_set_add_text(&results->texts, side));
+        set_field(intake, FRD_ORIGIN_SIDE, "results", frd_set_add_text(&results->texts, side));
     /* A sweep writes a record without params for a run that crashed, and cannot know this. */
     if (intake->run.outcome == FRD_OUTCOME_OK || json_object_size(params) > 0)
-        take_fact(intake, FRD_SOURCE_SIMULATED, "simulated", json_object_get(record, "simulated"));
-    take_fact(intake, FRD_SOURCE_HOST, "host", json_object_get(host, "name"));
-    take_fact(intake, FRD_SOURCE_PARAM, "program", json_object_get(record, "program"));
-    take_members(intake, FRD_SOURCE_LABEL, json_object_get(record, "labels"));
-    take_members(intake, FRD_SOURCE_PARAM, params);
+        take_fact(intake, FRD_ORIGIN_SIMULATED, "simulated", json_object_get(record, "simulated"));
+    take_fact(intake, FRD_ORIGIN_HOST, "host", json_object_get(host, "name"));
+    take_fact(intake, FRD_ORIGIN_PARAM, "program", json_object_get(record, "program"));
+    take_members(intake, FRD_ORIGIN_LABEL, json_object_get(record, "labels"));
+    take_members(intake, FRD_ORIGIN_PARAM, params);
     for (size_t i = 0; i < FRD_COUNT_OF(machine_facts); i++)
-        take_fact(intake, FRD_SOURCE_MACHINE, machine_facts[i],
+        take_fact(intake, FRD_ORIGIN_MACHINE, machine_facts[i],
                   json_object_get(host, machine_facts[i]));
-    take_fact(intake, FRD_SOURCE_MACHINE, "version", json_object_get(record, "version"));
+    take_fact(intake, FRD_ORIGIN_MACHINE, "version", json_object_get(record, "version"));
 
     const size_t field_count = frd_min(results->field_keys.count, FRD_FIELD_LIMIT);
     intake->run.setup =

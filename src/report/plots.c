@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/canvas.h"
 #include "report/escape.h"
-#include "report/frame.h"
 #include "report/stages.h"
 #include "report/table.h"
 
@@ -12,18 +12,18 @@ enum {
     LEFT_PX = 62
 };
 
-static void put_frame(struct frd_plot *plot, struct frd_frame frame, const char *x_name,
+static void put_frame(struct frd_plot *plot, struct frd_canvas canvas, const char *x_name,
                       const char *y_name)
 {
-    const double width = frame.width, height = frame.height;
-    const double key_top = frame.key_rows * FRD_FRAME_KEY_ROW_PX + 4;
+    const double width = canvas.width, height = canvas.height;
+    const double key_top = canvas.key_rows * FRD_CANVAS_KEY_ROW_PX + 4;
     fprintf(plot->script,
             "set lmargin at screen %f\nset rmargin at screen %f\n"
             "set tmargin at screen %f\nset bmargin at screen %f\n",
-            LEFT_PX / width, 1 - FRD_FRAME_RIGHT_PX / width, 1 - FRD_FRAME_TOP_PX / height,
-            (key_top + FRD_FRAME_AXIS_PX) / height);
+            LEFT_PX / width, 1 - FRD_CANVAS_RIGHT_PX / width, 1 - FRD_CANVAS_TOP_PX / height,
+            (key_top + FRD_CANVAS_AXIS_PX) / height);
     fprintf(plot->script, "set label %s at graph 0.5, screen %f center textcolor rgb '#444b53'\n",
-            frd_plot_text(plot, x_name, frame.key_width).quoted, (key_top + 16) / height);
+            frd_plot_text(plot, x_name, canvas.key_width).quoted, (key_top + 16) / height);
     fprintf(plot->script, "set label %s at screen %f, screen %f textcolor rgb '#444b53'\n",
             frd_plot_text(plot, y_name, FRD_PLOT_TEXT_WIDTH).quoted, 4 / width, 1 - 11 / height);
     fputs("unset key\n", plot->script);
@@ -57,7 +57,8 @@ static bool put_time_scale(FILE *script, double least, double most)
 static void put_axis(struct frd_plot *plot, const struct frd_report *report, int width_px)
 {
     const size_t count = report->position_count;
-    const size_t room = (size_t)(width_px - LEFT_PX - FRD_FRAME_RIGHT_PX) / FRD_FRAME_CHARACTER_PX;
+    const size_t room =
+        (size_t)(width_px - LEFT_PX - FRD_CANVAS_RIGHT_PX) / FRD_CANVAS_CHARACTER_PX;
     size_t widest = 1;
     for (size_t i = 0; i < count; i++)
         widest = frd_max(widest, frd_width_of(frd_report_position(report, i)));
@@ -100,9 +101,9 @@ static void name_series(struct frd_report *report, const struct frd_series *cons
 {
     bool fit = true;
     for (size_t i = 0; i < count; i++)
-        fit &=
-            (int)frd_width_of(series[i]->name) * FRD_FRAME_CHARACTER_PX + FRD_FRAME_KEY_SAMPLE_PX <=
-            width_px;
+        fit &= (int)frd_width_of(series[i]->name) * FRD_CANVAS_CHARACTER_PX +
+                   FRD_CANVAS_KEY_SAMPLE_PX <=
+               width_px;
     for (size_t i = 0; i < count; i++) {
         names[i] = fit ? series[i]->name : "";
         for (size_t d = 0; d < report->dimension_count && !fit; d++)
@@ -118,9 +119,9 @@ bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *r
 {
     const char *names[FRD_PLOT_STYLES] = {0};
     name_series(report, series, count, width_px, names);
-    const struct frd_frame frame = frd_frame_make(width_px, 200 + width_px / 6, names, count);
+    const struct frd_canvas canvas = frd_canvas_make(width_px, 200 + width_px / 6, names, count);
     struct frd_plot plot;
-    if (!frd_plot_begin(&plot, gnuplot, frame.width, frame.height))
+    if (!frd_plot_begin(&plot, gnuplot, canvas.width, canvas.height))
         return false;
 
     double least = INFINITY, most = 0;
@@ -136,9 +137,9 @@ bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *r
     const char *const y_name =
         FRD_REPORT_TEXT(report, "%s%s%s: lower is better", report->is_simulated ? "SIMULATED " : "",
                         frd_report_measure(report), logarithmic ? ", log scale" : "");
-    put_frame(&plot, frame, report->axis != NULL ? report->axis->name : "", y_name);
+    put_frame(&plot, canvas, report->axis != NULL ? report->axis->name : "", y_name);
     put_axis(&plot, report, width_px);
-    frd_frame_key(&plot, frame, names, count, true);
+    frd_canvas_key(&plot, canvas, names, count, true);
 
     fputs("set errorbars 0.6\nunset pointintervalbox\nplot ", plot.script);
     for (size_t s = 0; s < count; s++)
@@ -226,15 +227,15 @@ bool frd_plot_histograms(FILE *out, struct frd_gnuplot *gnuplot, const struct fr
             seen++ * (wanted - 1) >= count * (available - 1))
             names[count++] = frd_report_position(report, series->cells[i]->position);
 
-    const struct frd_frame frame = frd_frame_make(width_px, 140, names, count);
+    const struct frd_canvas canvas = frd_canvas_make(width_px, 140, names, count);
     struct frd_plot plot;
-    if (!frd_plot_begin(&plot, gnuplot, frame.width, frame.height))
+    if (!frd_plot_begin(&plot, gnuplot, canvas.width, canvas.height))
         return false;
-    put_frame(&plot, frame,
+    put_frame(&plot, canvas,
               report->is_simulated ? "SIMULATED time of one read" : "time of one read",
               "share of reads");
     put_bucket_scale(plot.script, report);
-    frd_frame_key(&plot, frame, names, count, true);
+    frd_canvas_key(&plot, canvas, names, count, true);
     for (size_t i = 0; i < count; i++) {
         fprintf(plot.script, "$h%zu << END\n", i);
         for (size_t b = 0; b < FRD_BUCKETS; b++)

@@ -42,7 +42,7 @@ const char *frd_report_name(struct frd_report *report, const struct frd_cell *ce
         const char *const value = frd_report_value(report, column, cell->setup);
         if (column == except || column->values[cell->setup] == FRD_ABSENT)
             continue;
-        if (column->source == FRD_SOURCE_SIDE)
+        if (column->origin == FRD_ORIGIN_SIDE)
             name = frd_report_join(report, name, ", ", value);
         else
             name = frd_report_join(report, name, ", ",
@@ -54,7 +54,7 @@ const char *frd_report_name(struct frd_report *report, const struct frd_cell *ce
 const char *frd_report_measure(const struct frd_report *report)
 {
     static const char *const names[] = {"time", "time per access", "time per MiB"};
-    return names[report->measure];
+    return names[report->basis];
 }
 
 bool frd_column_is_distance(const struct frd_column *column)
@@ -69,7 +69,7 @@ int frd_column_order(const struct frd_report *report, const struct frd_column *c
         return 0;
     const char *const x = frd_set_get(&report->results->texts, column->values[a]);
     const char *const y = frd_set_get(&report->results->texts, column->values[b]);
-    if (column->source == FRD_SOURCE_SIDE)
+    if (column->origin == FRD_ORIGIN_SIDE)
         return strcmp(x, "before") == 0 ? -1 : 1;
     return frd_value_order(column->name, x, y);
 }

@@ -34,7 +34,7 @@ enum frd_role {
 
 struct frd_column {
     const char *name;
-    enum frd_source source;
+    enum frd_origin origin;
     enum frd_role role;
     bool swept;                      /* a label names it */
     uint32_t *values;                /* by setup */
@@ -43,7 +43,7 @@ struct frd_column {
     const struct frd_column *leader; /* the dimension that a follower follows, if one is enough */
 };
 
-enum frd_measure {
+enum frd_basis {
     FRD_PER_RUN,
     FRD_PER_ACCESS,
     FRD_PER_MIB,
@@ -56,7 +56,7 @@ struct frd_cell {
     const struct frd_run_summary **runs;
     size_t run_count;
     size_t outcomes[FRD_OUTCOME_COUNT];
-    struct frd_sample times; /* in ns for each unit of the measure, as is `cpu_ns` */
+    struct frd_sample times; /* in ns for each unit of the basis, as is `cpu_ns` */
     struct frd_estimate time;
     double cpu_ns, p50_ns, p99_ns, p999_ns, mib_per_s; /* medians over the runs */
     bool is_baseline;
@@ -86,7 +86,7 @@ struct frd_report {
     const struct frd_column *axis; /* NULL if nothing varies */
     const struct frd_column *side; /* NULL unless two files are compared */
 
-    enum frd_measure measure;
+    enum frd_basis basis;
     struct frd_cell *cells; /* sorted by the dimensions */
     size_t cell_count;
     struct frd_series *series;

@@ -12,13 +12,13 @@ enum {
 };
 
 /* Where a field comes from. */
-enum frd_source {
-    FRD_SOURCE_SIDE, /* before or after, in a comparison */
-    FRD_SOURCE_SIMULATED,
-    FRD_SOURCE_HOST,
-    FRD_SOURCE_LABEL,
-    FRD_SOURCE_PARAM,
-    FRD_SOURCE_MACHINE, /* the kernel, the device, our own version */
+enum frd_origin {
+    FRD_ORIGIN_SIDE, /* before or after, in a comparison */
+    FRD_ORIGIN_SIMULATED,
+    FRD_ORIGIN_HOST,
+    FRD_ORIGIN_LABEL,
+    FRD_ORIGIN_PARAM,
+    FRD_ORIGIN_MACHINE, /* the kernel, the device, our own version */
 };
 
 enum frd_outcome {
@@ -32,8 +32,8 @@ enum frd_outcome {
 
 extern const char *const frd_outcome_names[FRD_OUTCOME_COUNT];
 
-struct frd_field {
-    enum frd_source source;
+struct frd_record_field {
+    enum frd_origin origin;
     const char *name;
 };
 
@@ -65,7 +65,7 @@ struct frd_results {
     struct frd_set texts;  /* a value is a number in this set */
     struct frd_set setups; /* each is an array of values, by field */
     struct frd_set field_keys, remark_keys;
-    struct frd_field fields[FRD_FIELD_LIMIT];
+    struct frd_record_field fields[FRD_FIELD_LIMIT];
     struct frd_remark *remarks;
     struct frd_run_summary *runs;
     struct frd_detail *details;

@@ -51,9 +51,9 @@ static bool is_known(const char *event)
 static bool check(const struct frd_entry *entry, struct frd_error *error)
 {
     static const uint64_t limits[FRD_ENTRY_FIELD_COUNT] = {
-        FRD_TIMELINE_LIMIT_NS,
+        FRD_ACTIVITY_LIMIT_NS,
         FRD_SCHEDULE_CLIENT_LIMIT - 1,
-        FRD_TIMELINE_LIMIT_NS,
+        FRD_ACTIVITY_LIMIT_NS,
         UINT32_MAX,
         UINT32_MAX,
         UINT32_MAX,
@@ -75,10 +75,10 @@ static bool check(const struct frd_entry *entry, struct frd_error *error)
 }
 
 /* An instant belongs to the nanosecond that it ends, so that the run's last one has a slice. */
-static void add_instant(struct frd_timeline *timeline, uint64_t time_ns,
+static void add_instant(struct frd_activity *activity, uint64_t time_ns,
                         const struct frd_slice *slice)
 {
-    frd_timeline_add(timeline, frd_max(time_ns, 1) - 1, frd_max(time_ns, 1), slice);
+    frd_activity_add(activity, frd_max(time_ns, 1) - 1, frd_max(time_ns, 1), slice);
 }
 
 /*
@@ -104,8 +104,8 @@ static void take_levels(struct frd_schedule *schedule, struct frd_lane *lane,
                 schedule->ramp_ns = frd_max(schedule->ramp_ns, end_ns);
         }
     }
-    add_instant(&schedule->timeline, end_ns, &instant);
-    frd_timeline_add(&schedule->timeline, lane->now_ns, end_ns, &span);
+    add_instant(&schedule->activity, end_ns, &instant);
+    frd_activity_add(&schedule->activity, lane->now_ns, end_ns, &span);
     lane->now_ns = frd_max(lane->now_ns, end_ns);
     lane->distance = instant.peaks[FRD_LEVEL_ALLOWED];
 }
@@ -118,7 +118,7 @@ static void take_stall(struct frd_schedule *schedule, struct frd_lane *lane, uin
     from_ns = frd_max(from_ns, lane->stalled_until_ns);
     if (from_ns >= end_ns)
         return;
-    frd_timeline_add(&schedule->timeline, from_ns, end_ns, &each_ns);
+    frd_activity_add(&schedule->activity, from_ns, end_ns, &each_ns);
     lane->stalled_until_ns = end_ns;
     schedule->stalled_ns += end_ns - from_ns;
     if (++schedule->stall_count <= FIRST_STALLS)
@@ -142,7 +142,7 @@ bool frd_schedule_take(struct frd_schedule *schedule, const struct frd_entry *en
     const uint64_t end_ns = time_ns + (is_span ? duration_ns : 0);
     struct frd_lane *const lane = &schedule->lanes[entry->fields[FRD_ENTRY_CLIENT]];
 
-    if (!frd_timeline_reach(&schedule->timeline, frd_max(end_ns, 1)))
+    if (!frd_activity_reach(&schedule->activity, frd_max(end_ns, 1)))
         return FRD_FAIL(error, FRD_FAILED, "out of memory");
     if (!lane->began) {
         *lane = (struct frd_lane){
@@ -170,7 +170,7 @@ void frd_schedules_free(struct frd_schedules *schedules)
 {
     for (size_t i = 0; i < schedules->count; i++) {
         frd_set_free(&schedules->each[i]->params);
-        frd_timeline_free(&schedules->each[i]->timeline);
+        frd_activity_free(&schedules->each[i]->activity);
         free(schedules->each[i]);
     }
     frd_set_free(&schedules->texts);

@@ -3,9 +3,9 @@
 #define FRD_REPORT_SCHEDULE_H
 
 #include "base/error.h"
+#include "report/activity.h"
 #include "report/gnuplot.h"
 #include "report/store.h"
-#include "report/timeline.h"
 
 enum {
     FRD_SCHEDULE_LIMIT = FRD_PLOT_STYLES,
@@ -48,7 +48,7 @@ struct frd_schedule {
     uint64_t stall_count;
     uint32_t ramp_levels[FRD_LEVEL_COUNT];
     uint64_t ramp_ns; /* when the first few stalls were over, and the levels had stopped doubling */
-    struct frd_timeline timeline;
+    struct frd_activity activity;
     struct frd_lane lanes[FRD_SCHEDULE_CLIENT_LIMIT];
 };
 

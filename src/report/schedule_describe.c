@@ -56,7 +56,7 @@ static void describe_one(struct frd_schedules *schedules, struct frd_schedule *s
         &schedules->setting, "%s: %s event%s of %s client%s in %s.", marked,
         frd_show_count(schedule->event_count).text, schedule->event_count == 1 ? "" : "s",
         frd_show_count(schedule->client_count).text, schedule->client_count == 1 ? "" : "s",
-        frd_show_time((double)schedule->timeline.end_ns).text);
+        frd_show_time((double)schedule->activity.end_ns).text);
     if (schedule->client_count > 1)
         frd_set_add_text(&schedules->method,
                          "With several clients, means and shares are over those still running, "

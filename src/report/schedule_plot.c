@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/frame.h"
+#include "report/canvas.h"
 #include "report/schedule_formats.h"
 #include "report/table.h"
 
@@ -46,7 +46,7 @@ static size_t choose_views(const struct frd_schedules *schedules, struct view vi
 {
     uint64_t end_ns = 0, ramp_ns = 0;
     for (size_t i = 0; i < schedules->count; i++)
-        end_ns = frd_max(end_ns, schedules->each[i]->timeline.end_ns);
+        end_ns = frd_max(end_ns, schedules->each[i]->activity.end_ns);
     for (size_t i = 0; i < schedules->count; i++)
         if (schedules->each[i]->ramp_ns <= end_ns / 8)
             ramp_ns = frd_max(ramp_ns, schedules->each[i]->ramp_ns);
@@ -59,7 +59,7 @@ static size_t choose_views(const struct frd_schedules *schedules, struct view vi
 static struct point point_at(const struct panel *panel, const struct frd_schedule *schedule,
                              size_t index)
 {
-    const struct frd_slice slice = frd_timeline_slice(&schedule->timeline, panel->step_ns, index);
+    const struct frd_slice slice = frd_activity_slice(&schedule->activity, panel->step_ns, index);
     if (panel->row == STALLS)
         return (struct point){100 * frd_slice_stalled(&slice), 100 * frd_slice_stalled(&slice)};
 
@@ -73,7 +73,7 @@ static struct point point_at(const struct panel *panel, const struct frd_schedul
 static double put_steps(FILE *script, const struct panel *panel, size_t number)
 {
     const struct frd_schedule *const schedule = panel->schedules->each[number];
-    const uint64_t end_ns = frd_min(schedule->timeline.end_ns, panel->span_ns);
+    const uint64_t end_ns = frd_min(schedule->activity.end_ns, panel->span_ns);
     double most = NAN;
 
     fprintf(script, "$s%zu << END\n", number);
@@ -155,10 +155,10 @@ static const char *caption_of(const struct frd_schedules *schedules, size_t row)
     return captions[row];
 }
 
-static void put_column(FILE *script, const struct frd_schedules *schedules, struct frd_frame frame,
-                       const struct view *view, int left_px, int width_px)
+static void put_column(FILE *script, const struct frd_schedules *schedules,
+                       struct frd_canvas canvas, const struct view *view, int left_px, int width_px)
 {
-    const double width = frame.width, height = frame.height;
+    const double width = canvas.width, height = canvas.height;
     const int inner_px = width_px - LEFT - RIGHT;
     struct panel panel = {
         .schedules = schedules,
@@ -196,19 +196,19 @@ static void draw(FILE *out, const struct frd_schedules *schedules, struct frd_gn
     const char *labels[FRD_SCHEDULE_LIMIT] = {0};
     for (size_t i = 0; i < schedules->count; i++)
         labels[i] = schedules->each[i]->label;
-    const struct frd_frame frame = frd_frame_make(
-        width_px, HEADING + ROWS * (CAPTION + PANEL) - FRD_FRAME_TOP_PX, labels, schedules->count);
+    const struct frd_canvas canvas = frd_canvas_make(
+        width_px, HEADING + ROWS * (CAPTION + PANEL) - FRD_CANVAS_TOP_PX, labels, schedules->count);
     struct frd_plot plot;
-    if (!frd_plot_begin(&plot, gnuplot, frame.width, frame.height))
+    if (!frd_plot_begin(&plot, gnuplot, canvas.width, canvas.height))
         return;
 
     fputs("unset key\nset samples 2\nset style fill transparent solid 0.18 noborder\n"
           "set multiplot\n",
           plot.script);
-    frd_frame_key(&plot, frame, labels, schedules->count, false);
+    frd_canvas_key(&plot, canvas, labels, schedules->count, false);
     const int column_px = width_px / (int)view_count;
     for (size_t i = 0; i < view_count; i++)
-        put_column(plot.script, schedules, frame, &views[i], (int)i * column_px, column_px);
+        put_column(plot.script, schedules, canvas, &views[i], (int)i * column_px, column_px);
     fputs("unset multiplot\n", plot.script);
     frd_plot_finish(&plot, out, "Distance, reads in flight and stalls over time");
 }

@@ -56,17 +56,17 @@ static void fill_row(struct frd_shown *row, const struct frd_schedule *schedule,
 
 static struct table make_table(const struct frd_schedule *schedule)
 {
-    const struct frd_timeline *const timeline = &schedule->timeline;
-    const uint64_t step_ns = frd_round_step(timeline->end_ns, SLICES);
+    const struct frd_activity *const activity = &schedule->activity;
+    const uint64_t step_ns = frd_round_step(activity->end_ns, SLICES);
     struct table table = {.row_count = 1};
 
     memcpy(table.rows[0], headings, sizeof headings);
-    for (size_t i = 0; i * step_ns < timeline->end_ns; i++)
+    for (size_t i = 0; i * step_ns < activity->end_ns; i++)
         fill_row(table.rows[table.row_count++], schedule,
                  frd_show_round_time((double)(i * step_ns)),
-                 frd_timeline_slice(timeline, step_ns, i));
+                 frd_activity_slice(activity, step_ns, i));
     fill_row(table.rows[table.row_count++], schedule, (struct frd_shown){"all"},
-             frd_timeline_whole(timeline));
+             frd_activity_whole(activity));
     return table;
 }
 
@@ -125,11 +125,11 @@ void frd_schedules_markdown(FILE *out, const struct frd_schedules *schedules)
 static void put_csv_row(FILE *out, const struct frd_schedule *schedule, uint64_t step_ns,
                         size_t index)
 {
-    const struct frd_slice slice = frd_timeline_slice(&schedule->timeline, step_ns, index);
+    const struct frd_slice slice = frd_activity_slice(&schedule->activity, step_ns, index);
     frd_put_csv(out, schedule->name);
     fprintf(out, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",",
             schedule->is_simulated ? "true" : "false", index * step_ns,
-            frd_min((index + 1) * step_ns, schedule->timeline.end_ns), slice.reads, slice.hits);
+            frd_min((index + 1) * step_ns, schedule->activity.end_ns), slice.reads, slice.hits);
     for (enum frd_level level = 0; level < FRD_LEVEL_COUNT; level++) {
         if (!isnan(mean_of(schedule, &slice, level)))
             fprintf(out, "%.7g", mean_of(schedule, &slice, level));
@@ -149,7 +149,7 @@ void frd_schedules_csv(FILE *out, const struct frd_schedules *schedules)
           "mean_in_flight,max_in_flight,running_ns,stall_ns,max_stall_ns,includes_preads\n",
           out);
     for (size_t i = 0; i < schedules->count; i++) {
-        const uint64_t end_ns = schedules->each[i]->timeline.end_ns;
+        const uint64_t end_ns = schedules->each[i]->activity.end_ns;
         const uint64_t step_ns = frd_round_step(end_ns, SLICES);
         for (size_t index = 0; index * step_ns < end_ns; index++)
             put_csv_row(out, schedules->each[i], step_ns, index);

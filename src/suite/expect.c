@@ -135,14 +135,14 @@ static bool compare(double value, enum frd_relation relation, double bound)
     }
 }
 
-static struct frd_verdict check_figure(const struct frd_expectation *expectation,
-                                       const double *measures)
+static struct frd_judgement check_figure(const struct frd_expectation *expectation,
+                                         const double *measures)
 {
     const enum frd_measure measure = expectation->measure;
     const bool has_other = expectation->other != FRD_MEASURE_COUNT;
     const double bound = has_other ? measures[expectation->other] : expectation->bound;
-    struct frd_verdict verdict = {.holds =
-                                      compare(measures[measure], expectation->relation, bound)};
+    struct frd_judgement verdict = {.holds =
+                                        compare(measures[measure], expectation->relation, bound)};
 
     snprintf(verdict.found, sizeof verdict.found, "%s%s%s",
              frd_measure_show(measure, measures[measure]).text, has_other ? " against " : "",
@@ -151,8 +151,8 @@ static struct frd_verdict check_figure(const struct frd_expectation *expectation
 }
 
 /* Takes as many words from the list as were expected, and compares them. */
-static struct frd_verdict check_list(const struct frd_expectation *expectation,
-                                     const struct frd_list_ends *list)
+static struct frd_judgement check_list(const struct frd_expectation *expectation,
+                                       const struct frd_list_ends *list)
 {
     const bool at_end = expectation->relation == FRD_ENDS;
     const char *first = at_end ? strchr(list->tail, '\0') : list->head;
@@ -173,7 +173,7 @@ static struct frd_verdict check_list(const struct frd_expectation *expectation,
 
     const size_t length = (size_t)(end - first);
     const bool has_more = list->words > wanted;
-    struct frd_verdict verdict = {
+    struct frd_judgement verdict = {
         .holds = length == strlen(expectation->words) &&
                  strncasecmp(first, expectation->words, length) == 0,
         .found = "none",
@@ -184,8 +184,8 @@ static struct frd_verdict check_list(const struct frd_expectation *expectation,
     return verdict;
 }
 
-struct frd_verdict frd_expectation_check(const struct frd_expectation *expectation,
-                                         const struct frd_observation *observation)
+struct frd_judgement frd_expectation_check(const struct frd_expectation *expectation,
+                                           const struct frd_observation *observation)
 {
     return expectation->words != NULL
                ? check_list(expectation, &observation->lists[expectation->list])

@@ -42,7 +42,7 @@ struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
     return frd_ratio(frd_sample_of(b.block_ns, b.runs), frd_sample_of(a.block_ns, a.runs));
 }
 
-enum frd_outcome frd_outcome_of(struct frd_estimate gain)
+enum frd_effect frd_effect_of(struct frd_estimate gain)
 {
     if (gain.low > 1 && gain.value > 1.05)
         return FRD_HELPS;

@@ -21,7 +21,7 @@ struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
                                        const struct frd_candidate *other);
 
 /* What a gain from prefetching, with its interval, allows us to say. */
-enum frd_outcome frd_outcome_of(struct frd_estimate gain);
+enum frd_effect frd_effect_of(struct frd_estimate gain);
 
 /* One run. Returns whether it gave a time. */
 bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,

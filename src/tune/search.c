@@ -121,9 +121,9 @@ static void confirm(const struct search *search, struct frd_field *final)
     const struct frd_candidate *const demanding = &without.each[frd_field_enough(&without)];
 
     answer->prefetch_gain = frd_candidate_gain(prefetching, demanding);
-    answer->outcome = frd_outcome_of(answer->prefetch_gain);
-    const bool seems_to_help = answer->outcome == FRD_HELPS || (answer->outcome == FRD_TOO_NOISY &&
-                                                                answer->prefetch_gain.value > 1.05);
+    answer->effect = frd_effect_of(answer->prefetch_gain);
+    const bool seems_to_help = answer->effect == FRD_HELPS || (answer->effect == FRD_TOO_NOISY &&
+                                                               answer->prefetch_gain.value > 1.05);
     answer->best = seems_to_help ? *prefetching : *demanding;
     answer->plain = final->each[0];
     answer->gain = frd_candidate_gain(&answer->best, &answer->plain);

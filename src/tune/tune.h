@@ -38,7 +38,7 @@ struct frd_field {
     size_t count;
 };
 
-enum frd_outcome {
+enum frd_effect {
     FRD_NOT_MEASURED,
     FRD_HELPS,
     FRD_DOES_NOT_HELP,
@@ -48,7 +48,7 @@ enum frd_outcome {
 
 /* For one pattern. The candidates' runs are the confirming ones. */
 struct frd_answer_for {
-    enum frd_outcome outcome; /* of prefetching, against the best way without it */
+    enum frd_effect effect; /* of prefetching, against the best way without it */
     struct frd_estimate prefetch_gain;
     struct frd_candidate best;
     struct frd_candidate plain;

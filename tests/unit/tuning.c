@@ -62,7 +62,7 @@ TEST(a_verdict_needs_both_a_clear_interval_and_a_change_that_matters)
 {
     const struct frd_candidate without = {.runs = 6, .block_ns = {98, 99, 100, 100, 101, 102}};
     const struct {
-        enum frd_outcome outcome;
+        enum frd_effect effect;
         struct frd_candidate with;
     } cases[] = {
         {FRD_HELPS, {.runs = 6, .block_ns = {40, 45, 50, 50, 55, 80}}},
@@ -72,8 +72,8 @@ TEST(a_verdict_needs_both_a_clear_interval_and_a_change_that_matters)
         {FRD_TOO_NOISY, {.runs = 3, .block_ns = {10, 10, 10}}},
     };
     for (size_t i = 0; i < FRD_COUNT_OF(cases); i++)
-        assert_int_equal(frd_outcome_of(frd_candidate_gain(&cases[i].with, &without)),
-                         cases[i].outcome);
+        assert_int_equal(frd_effect_of(frd_candidate_gain(&cases[i].with, &without)),
+                         cases[i].effect);
 }
 
 int main(void)

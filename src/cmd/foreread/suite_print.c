@@ -69,7 +69,7 @@ static void print_assertions(const struct frd_contest *contest, bool in_detail)
     print_line("FAILED", trials[FRD_POLICY].failure);
     for (size_t i = 0; i < scenario->expectation_count; i++) {
         const struct frd_expectation *const expectation = &scenario->expectations[i];
-        const struct frd_verdict verdict =
+        const struct frd_judgement verdict =
             frd_expectation_check(expectation, &trials[FRD_POLICY].seen);
         if (in_detail)
             printf("    %-7s %s: got %s (baseline: %s)\n", verdict.holds ? "holds" : "FAILED",
@@ -143,7 +143,7 @@ static void write_trial(const struct frd_contest *contest, enum frd_side side,
     frd_json_fact(json, "error", trial->failure);
     frd_json_open(json, "assertions", '[');
     for (size_t i = 0; i < scenario->expectation_count; i++) {
-        const struct frd_verdict verdict =
+        const struct frd_judgement verdict =
             frd_expectation_check(&scenario->expectations[i], &trial->seen);
         frd_json_open(json, NULL, '{');
         frd_json_string(json, "expect", scenario->expectations[i].text);

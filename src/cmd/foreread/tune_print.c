@@ -70,14 +70,14 @@ static void print_gain(struct frd_estimate gain)
 
 static void print_verdict(const struct frd_answer_for *answer)
 {
-    if (answer->outcome == FRD_HELPS) {
+    if (answer->effect == FRD_HELPS) {
         puts("Prefetching helps.");
     } else if (isnan(answer->prefetch_gain.low)) {
         puts("Too few runs to tell whether prefetching helps; raise --budget.");
     } else {
-        fputs(answer->outcome == FRD_TOO_NOISY ? "The machine was too noisy to tell. Prefetching:"
-              : answer->outcome == FRD_HURTS   ? "Prefetching hurts:"
-                                               : "Prefetching does not help:",
+        fputs(answer->effect == FRD_TOO_NOISY ? "The machine was too noisy to tell. Prefetching:"
+              : answer->effect == FRD_HURTS   ? "Prefetching hurts:"
+                                              : "Prefetching does not help:",
               stdout);
         putchar(' ');
         print_gain(answer->prefetch_gain);
@@ -93,7 +93,7 @@ static void print_answer(const struct frd_tuning *tuning, struct tune_subject su
     const double cpu_ns = frd_candidate_cpu_ns(&answer->best);
 
     printf("%-9s", pattern_names[pattern]);
-    if (answer->outcome == FRD_NOT_MEASURED) {
+    if (answer->effect == FRD_NOT_MEASURED) {
         puts(tuning->error.status == FRD_OK ? "Not measured; raise --budget." : "Not measured.");
         return;
     }
@@ -177,7 +177,7 @@ static void write_estimate(struct frd_json *json, const char *key, struct frd_es
 static void write_answer(const struct frd_tuning *tuning, struct tune_subject subject,
                          enum frd_tune_pattern pattern, struct frd_json *json)
 {
-    static const char *const outcomes[] = {
+    static const char *const effects[] = {
         [FRD_HELPS] = "helps",
         [FRD_DOES_NOT_HELP] = "does_not_help",
         [FRD_HURTS] = "hurts",
@@ -185,7 +185,7 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
     };
     const struct frd_answer_for *const answer = &tuning->answers[pattern];
     const struct frd_way way = answer->best.way;
-    if (answer->outcome == FRD_NOT_MEASURED) {
+    if (answer->effect == FRD_NOT_MEASURED) {
         frd_json_null(json, pattern_names[pattern]);
         return;
     }
@@ -203,7 +203,7 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
     frd_json_count(json, "combine", way.combine);
     frd_json_count(json, "workers",
                    way.backend == &frd_backend_workers ? frd_way_workers(way) : FRD_UNKNOWN);
-    frd_json_string(json, "prefetching", outcomes[answer->outcome]);
+    frd_json_string(json, "prefetching", effects[answer->effect]);
     write_estimate(json, "prefetching_gain", answer->prefetch_gain);
     write_estimate(json, "gain", answer->gain);
     frd_json_count(json, "runs", answer->best.runs);

@@ -117,9 +117,9 @@ static void print_summary(const struct frd_follow_options *options,
            frd_show_bytes(options->window_bytes).text);
     printf("  time      %s (CPU: %s user, %s system)\n", frd_show_ns(result->elapsed_ns).text,
            frd_show_ns(result->usage.user_ns).text, frd_show_ns(result->usage.system_ns).text);
-    for (enum frd_source source = 0; source < FRD_SOURCES; source++)
+    for (enum frd_pace_source source = 0; source < FRD_PACE_SOURCES; source++)
         if (result->source_ns[source] > 0)
-            printf("  position  from %s for %s\n", frd_source_name(source),
+            printf("  position  from %s for %s\n", frd_pace_source_name(source),
                    frd_show_ns(result->source_ns[source]).text);
     printf("  WAL       %s records, %s block references\n", frd_show_count(result->records).text,
            frd_show_count(result->references).text);

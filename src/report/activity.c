@@ -1,4 +1,4 @@
-#include "report/timeline.h"
+#include "report/activity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,29 +29,29 @@ static void merge(struct frd_slice *into, const struct frd_slice *from, uint64_t
     }
 }
 
-bool frd_timeline_reach(struct frd_timeline *timeline, uint64_t time_ns)
+bool frd_activity_reach(struct frd_activity *activity, uint64_t time_ns)
 {
-    while (timeline->layer_count == 0 || time_ns > BINS * bin_ns(timeline->layer_count - 1)) {
+    while (activity->layer_count == 0 || time_ns > BINS * bin_ns(activity->layer_count - 1)) {
         struct frd_slice *const bins = calloc(BINS, sizeof *bins);
         if (bins == NULL)
             return false;
-        for (size_t i = 0; i < BINS && timeline->layer_count > 0; i++)
-            merge(&bins[i / 10], &timeline->layers[timeline->layer_count - 1][i], 1);
-        timeline->layers[timeline->layer_count++] = bins;
+        for (size_t i = 0; i < BINS && activity->layer_count > 0; i++)
+            merge(&bins[i / 10], &activity->layers[activity->layer_count - 1][i], 1);
+        activity->layers[activity->layer_count++] = bins;
     }
-    timeline->end_ns = frd_max(timeline->end_ns, time_ns);
+    activity->end_ns = frd_max(activity->end_ns, time_ns);
     return true;
 }
 
-void frd_timeline_add(struct frd_timeline *timeline, uint64_t from_ns, uint64_t to_ns,
+void frd_activity_add(struct frd_activity *activity, uint64_t from_ns, uint64_t to_ns,
                       const struct frd_slice *each_ns)
 {
     uint64_t width_ns = 1;
-    for (size_t layer = 0; layer < timeline->layer_count; layer++, width_ns *= 10) {
+    for (size_t layer = 0; layer < activity->layer_count; layer++, width_ns *= 10) {
         for (uint64_t at_ns = from_ns; at_ns < frd_min(to_ns, BINS * width_ns);) {
             const uint64_t bin = at_ns / width_ns;
             const uint64_t next_ns = frd_min(to_ns, (bin + 1) * width_ns);
-            merge(&timeline->layers[layer][bin], each_ns, next_ns - at_ns);
+            merge(&activity->layers[layer][bin], each_ns, next_ns - at_ns);
             at_ns = next_ns;
         }
     }
@@ -66,24 +66,24 @@ uint64_t frd_round_step(uint64_t span_ns, size_t count)
                 return digits[i] * decade;
 }
 
-struct frd_slice frd_timeline_slice(const struct frd_timeline *timeline, uint64_t step_ns,
+struct frd_slice frd_activity_slice(const struct frd_activity *activity, uint64_t step_ns,
                                     size_t index)
 {
     const uint64_t from_ns = step_ns * index, to_ns = from_ns + step_ns;
     struct frd_slice slice = {0};
     size_t layer = 0;
-    while (layer + 1 < timeline->layer_count && to_ns > BINS * bin_ns(layer))
+    while (layer + 1 < activity->layer_count && to_ns > BINS * bin_ns(layer))
         layer++;
 
-    const uint64_t end = timeline->layer_count > 0 ? frd_min(to_ns / bin_ns(layer), BINS) : 0;
+    const uint64_t end = activity->layer_count > 0 ? frd_min(to_ns / bin_ns(layer), BINS) : 0;
     for (uint64_t bin = from_ns / bin_ns(layer); bin < end; bin++)
-        merge(&slice, &timeline->layers[layer][bin], 1);
+        merge(&slice, &activity->layers[layer][bin], 1);
     return slice;
 }
 
-struct frd_slice frd_timeline_whole(const struct frd_timeline *timeline)
+struct frd_slice frd_activity_whole(const struct frd_activity *activity)
 {
-    return frd_timeline_slice(timeline, frd_round_step(timeline->end_ns, 1) * 10, 0);
+    return frd_activity_slice(activity, frd_round_step(activity->end_ns, 1) * 10, 0);
 }
 
 double frd_slice_mean(const struct frd_slice *slice, enum frd_level level)
@@ -97,8 +97,8 @@ double frd_slice_stalled(const struct frd_slice *slice)
                                  : (double)NAN;
 }
 
-void frd_timeline_free(struct frd_timeline *timeline)
+void frd_activity_free(struct frd_activity *activity)
 {
-    for (size_t i = 0; i < timeline->layer_count; i++)
-        free(timeline->layers[i]);
+    for (size_t i = 0; i < activity->layer_count; i++)
+        free(activity->layers[i]);
 }
