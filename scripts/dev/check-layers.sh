@@ -5,8 +5,8 @@ cd "${1:-src}"
 
 grep -rn '^#include "' . | awk -F'[:/"]' '
     BEGIN {
-        n = split("foreread base os;pattern policy pool record;backend trace wal;stream sim;run;" \
-            "jobfile tune report suite follow;cmd", layers, ";")
+        n = split("foreread base os;pattern policy pool record render;backend trace wal;stream sim;run;" \
+            "jobfile tune report schedule suite follow doctor;cmd", layers, ";")
         for (i = 1; i <= n; i++)
             for (j = split(layers[i], names, " "); j > 0; j--)
                 layer[names[j]] = i - 1

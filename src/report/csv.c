@@ -1,7 +1,7 @@
 /* One row for each cell, in plain numbers. Scripts match on the headings, so they never change. */
 #include <math.h>
 
-#include "report/escape.h"
+#include "render/escape.h"
 #include "report/formats.h"
 #include "report/table.h"
 

@@ -4,15 +4,6 @@
 
 #include "report/report.h"
 
-enum {
-    FRD_MAIL_WIDTH = 78
-};
-
-/* Wrapped text, and sentences after a blank line. */
-void frd_text_paragraph(FILE *out, const char *text);
-void frd_text_section(FILE *out, const struct frd_set *sentences);
-void frd_markdown_list(FILE *out, const struct frd_set *sentences);
-
 void frd_report_text(FILE *out, struct frd_report *report);
 void frd_report_markdown(FILE *out, const struct frd_report *report);
 void frd_report_csv(FILE *out, const struct frd_report *report);

@@ -1,9 +1,9 @@
 /* The page: findings first, then the pictures, and then every figure. */
 #include <math.h>
 
-#include "report/escape.h"
+#include "render/escape.h"
+#include "render/page.h"
 #include "report/formats.h"
-#include "report/page.h"
 #include "report/plots.h"
 #include "report/stages.h"
 #include "report/table.h"

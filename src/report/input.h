@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "report/results.h"
-#include "report/schedule.h"
+#include "schedule/schedule.h"
 
 /* Zeroed means empty. One of the two stays so. */
 struct frd_input {

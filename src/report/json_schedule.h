@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "report/schedule.h"
+#include "schedule/schedule.h"
 
 bool frd_is_heading(const json_t *line);
 bool frd_is_event(const json_t *line);

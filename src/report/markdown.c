@@ -1,17 +1,8 @@
 /* Markdown with a table as GitHub and GitLab take it. */
-#include "report/escape.h"
+#include "render/escape.h"
+#include "render/prose.h"
 #include "report/formats.h"
 #include "report/table.h"
-
-void frd_markdown_list(FILE *out, const struct frd_set *sentences)
-{
-    fputs(sentences->count > 0 ? "\n" : "", out);
-    for (uint32_t i = 0; i < sentences->count; i++) {
-        fputs("- ", out);
-        frd_put_markdown(out, frd_set_get(sentences, i));
-        fputc('\n', out);
-    }
-}
 
 static void put_entry(FILE *out, const char *text)
 {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/canvas.h"
-#include "report/escape.h"
+#include "render/canvas.h"
+#include "render/escape.h"
 #include "report/stages.h"
 #include "report/table.h"
 

@@ -2,7 +2,7 @@
 #ifndef FRD_REPORT_PLOTS_H
 #define FRD_REPORT_PLOTS_H
 
-#include "report/gnuplot.h"
+#include "render/gnuplot.h"
 #include "report/report.h"
 
 /* Time along the axis, with intervals, for up to FRD_PLOT_STYLES series. Some cell must have run.

@@ -3,7 +3,7 @@
 #define FRD_REPORT_RESULTS_H
 
 #include "base/error.h"
-#include "report/store.h"
+#include "base/set.h"
 
 enum {
     FRD_FIELD_LIMIT = 256,

@@ -2,64 +2,11 @@
 
 #include <math.h>
 
-static struct frd_shown word(const char *text)
-{
-    struct frd_shown shown;
-    snprintf(shown.text, sizeof shown.text, "%s", text);
-    return shown;
-}
-
-/* Three significant digits, without an exponent. */
-static struct frd_shown digits(double value)
-{
-    struct frd_shown shown;
-    const int decimals = value == 0 ? 0 : (value < 99.95) + (value < 9.995) + (value < 0.09995);
-    snprintf(shown.text, sizeof shown.text, "%.*f", decimals, value);
-    return isnan(value) ? word("-") : shown;
-}
-
-static const char *unit_for(double ns, double *scale)
-{
-    static const char *const names[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    for (*scale = 1; unit + 1 < FRD_COUNT_OF(names) && ns / *scale >= 999.5; unit++)
-        *scale *= 1000;
-    return names[unit];
-}
-
-struct frd_shown frd_show_time(double ns)
-{
-    struct frd_shown shown;
-    double scale;
-    const char *const unit = unit_for(ns, &scale);
-    snprintf(shown.text, sizeof shown.text, "%.20s %s", digits(ns / scale).text, unit);
-    return isnan(ns) ? word("-") : shown;
-}
-
-struct frd_shown frd_show_round_time(double ns)
-{
-    struct frd_shown shown;
-    double scale;
-    const char *const unit = unit_for(ns, &scale);
-    snprintf(shown.text, sizeof shown.text, "%g %s", ns / scale, unit);
-    return ns > 0 ? shown : word("0");
-}
-
-static struct frd_shown show_interval(struct frd_estimate time)
-{
-    struct frd_shown shown;
-    double scale;
-    const char *const unit = unit_for(time.value, &scale);
-    snprintf(shown.text, sizeof shown.text, "%.13s-%.13s %s", digits(time.low / scale).text,
-             digits(time.high / scale).text, unit);
-    return isnan(time.low) ? word("-") : shown;
-}
-
 struct frd_shown frd_show_ratio(double ratio)
 {
     struct frd_shown shown;
     snprintf(shown.text, sizeof shown.text, "%.2g", ratio);
-    return ratio < 0.01 ? shown : digits(ratio);
+    return ratio < 0.01 ? shown : frd_show_digits(ratio);
 }
 
 struct frd_shown frd_show_ratio_interval(struct frd_estimate ratio)
@@ -67,7 +14,7 @@ struct frd_shown frd_show_ratio_interval(struct frd_estimate ratio)
     struct frd_shown shown;
     snprintf(shown.text, sizeof shown.text, "%.15s-%.15s", frd_show_ratio(ratio.low).text,
              frd_show_ratio(ratio.high).text);
-    return isnan(ratio.low) ? word("-") : shown;
+    return isnan(ratio.low) ? frd_show_word("-") : shown;
 }
 
 const char *frd_cell_status(const struct frd_cell *cell)
@@ -109,17 +56,17 @@ struct frd_shown frd_show_figure(const struct frd_cell *cell, enum frd_figure fi
     case FRD_FIGURE_RUNS:
         return frd_show_count(cell->times.count);
     case FRD_FIGURE_MEDIAN:
-        return ran ? frd_show_time(cell->time.value) : word(frd_cell_status(cell));
+        return ran ? frd_show_time(cell->time.value) : frd_show_word(frd_cell_status(cell));
     case FRD_FIGURE_INTERVAL:
-        return show_interval(cell->time);
+        return frd_show_time_interval(cell->time.value, cell->time.low, cell->time.high);
     case FRD_FIGURE_RELATIVE:
         return frd_show_ratio(cell->is_baseline && ran ? 1 : cell->relative.value);
     case FRD_FIGURE_VERDICT:
-        return word(frd_cell_verdict(cell));
+        return frd_show_word(frd_cell_verdict(cell));
     case FRD_FIGURE_RELATIVE_INTERVAL:
         return frd_show_ratio_interval(cell->relative);
     case FRD_FIGURE_RATE:
-        return digits(cell->mib_per_s);
+        return frd_show_digits(cell->mib_per_s);
     case FRD_FIGURE_P50:
         return frd_show_time(cell->p50_ns);
     case FRD_FIGURE_P99:

@@ -2,7 +2,7 @@
 #ifndef FRD_REPORT_TABLE_H
 #define FRD_REPORT_TABLE_H
 
-#include "base/units.h"
+#include "render/numbers.h"
 #include "report/report.h"
 
 enum frd_figure {
@@ -30,11 +30,6 @@ const char *frd_cell_status(const struct frd_cell *cell);
 
 /* "baseline", "faster", "slower", "noise", or "". */
 const char *frd_cell_verdict(const struct frd_cell *cell);
-
-struct frd_shown frd_show_time(double ns);
-
-/* Without the zeros that a table's three digits need. */
-struct frd_shown frd_show_round_time(double ns);
 
 struct frd_shown frd_show_ratio(double ratio);
 struct frd_shown frd_show_ratio_interval(struct frd_estimate ratio);

@@ -1,12 +1,12 @@
 /* Plain text that fits a mail. The last dimension makes the rows, and the others head them. */
 #include <string.h>
 
-#include "report/escape.h"
+#include "render/escape.h"
+#include "render/prose.h"
 #include "report/formats.h"
 #include "report/table.h"
 
 enum {
-    PROSE_WIDTH = 72,
     KEY_WIDTH_LIMIT = 12, /* a longer value gets a line of its own */
 };
 
@@ -15,30 +15,6 @@ struct layout {
     size_t key_width;
     int widths[FRD_FIGURE_COUNT]; /* with the gap before it; 0: not shown */
 };
-
-void frd_text_paragraph(FILE *out, const char *text)
-{
-    size_t column = 0;
-    for (bool fresh = true; *text != '\0'; fresh = false) {
-        const size_t spaces = strspn(text, " ");
-        const size_t length = spaces + strcspn(text + spaces, " ");
-        const size_t width = frd_text_width(text, length);
-        const bool wraps = !fresh && column + width > PROSE_WIDTH;
-        const size_t skipped = wraps ? spaces : 0;
-        fputs(wraps ? "\n  " : "", out);
-        frd_put_plain(out, text + skipped, length - skipped);
-        column = (wraps ? 2 : column) + width - skipped;
-        text += length;
-    }
-    fputc('\n', out);
-}
-
-void frd_text_section(FILE *out, const struct frd_set *sentences)
-{
-    fputs(sentences->count > 0 ? "\n" : "", out);
-    for (uint32_t i = 0; i < sentences->count; i++)
-        frd_text_paragraph(out, frd_set_get(sentences, i));
-}
 
 static const char *key_of(const struct frd_report *report, const struct layout *layout,
                           const struct frd_cell *cell)

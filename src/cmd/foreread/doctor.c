@@ -8,7 +8,7 @@
 
 int doctor_main(int argc, char **argv)
 {
-    struct diagnosis diagnosis = {.alignment_bytes = FRD_UNKNOWN, .clock_cost_ns = NAN};
+    struct frd_diagnosis diagnosis = {.alignment_bytes = FRD_UNKNOWN, .clock_cost_ns = NAN};
     bool json = false;
     const struct command command = {
         .usage = "foreread doctor [OPTION]... [FILE]",
@@ -29,7 +29,7 @@ int doctor_main(int argc, char **argv)
     diagnosis.file = operands.count > 0 ? operands.each[0] : NULL;
     frd_host_describe(&diagnosis.host);
     if (args_expect(&command, operands, 0, 1, &diagnosis.error))
-        doctor_try(&diagnosis, console_watch());
+        frd_diagnose(&diagnosis, console_watch());
     console_clear_progress();
 
     if (json)

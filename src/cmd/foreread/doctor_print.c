@@ -14,37 +14,37 @@ static const struct {
     const char *key;
     const char *row;
     const char *label;
-} names[CHECK_COUNT] = {
-    [CHECK_FILE] = {"file", "file", "real data"},
-    [CHECK_FADVISE] = {"fadvise", "fadvise", "buffered"},
-    [CHECK_PREAD] = {"pread", "pread", "buffered"},
-    [CHECK_PREAD_DIRECT] = {"pread_direct", NULL, "direct"},
-    [CHECK_THREADS] = {"prefetch_threads", NULL, "with prefetch threads"},
-    [CHECK_WORKERS] = {"workers", "workers", "buffered"},
-    [CHECK_WORKERS_DIRECT] = {"workers_direct", NULL, "direct"},
-    [CHECK_LIBAIO] = {"libaio", "libaio", "buffered"},
-    [CHECK_LIBAIO_DIRECT] = {"libaio_direct", NULL, "direct"},
-    [CHECK_RING] = {"io_uring", "io_uring", "buffered"},
-    [CHECK_RING_DIRECT] = {"io_uring_direct", NULL, "direct"},
-    [CHECK_ASYNC] = {"io_uring_async", "  modes", "async"},
-    [CHECK_SQPOLL] = {"io_uring_sqpoll", NULL, "sqpoll"},
-    [CHECK_COOP] = {"io_uring_coop", NULL, "coop"},
-    [CHECK_DEFER] = {"io_uring_defer", NULL, "defer"},
-    [CHECK_BUFFERS] = {"io_uring_registered_buffers", "  register", "buffers"},
-    [CHECK_FILES] = {"io_uring_registered_files", NULL, "files"},
-    [CHECK_O_DIRECT] = {"o_direct", "O_DIRECT", "reaches the device"},
-    [CHECK_COLD] = {"cold", "cache", "eviction"},
-    [CHECK_WARM] = {"warm", NULL, "warming"},
-    [CHECK_RESIDENCY] = {"residency", NULL, "residency visible"},
-    [CHECK_DEVICE_BYTES] = {"device_bytes", "device", "bytes counted"},
-    [CHECK_TRACING] = {"tracing", "tracing", "usable"},
-    [CHECK_CLOCK] = {"clock", "clock", "cheap"},
+} names[FRD_CHECK_COUNT] = {
+    [FRD_CHECK_FILE] = {"file", "file", "real data"},
+    [FRD_CHECK_FADVISE] = {"fadvise", "fadvise", "buffered"},
+    [FRD_CHECK_PREAD] = {"pread", "pread", "buffered"},
+    [FRD_CHECK_PREAD_DIRECT] = {"pread_direct", NULL, "direct"},
+    [FRD_CHECK_THREADS] = {"prefetch_threads", NULL, "with prefetch threads"},
+    [FRD_CHECK_WORKERS] = {"workers", "workers", "buffered"},
+    [FRD_CHECK_WORKERS_DIRECT] = {"workers_direct", NULL, "direct"},
+    [FRD_CHECK_LIBAIO] = {"libaio", "libaio", "buffered"},
+    [FRD_CHECK_LIBAIO_DIRECT] = {"libaio_direct", NULL, "direct"},
+    [FRD_CHECK_RING] = {"io_uring", "io_uring", "buffered"},
+    [FRD_CHECK_RING_DIRECT] = {"io_uring_direct", NULL, "direct"},
+    [FRD_CHECK_ASYNC] = {"io_uring_async", "  modes", "async"},
+    [FRD_CHECK_SQPOLL] = {"io_uring_sqpoll", NULL, "sqpoll"},
+    [FRD_CHECK_COOP] = {"io_uring_coop", NULL, "coop"},
+    [FRD_CHECK_DEFER] = {"io_uring_defer", NULL, "defer"},
+    [FRD_CHECK_BUFFERS] = {"io_uring_registered_buffers", "  register", "buffers"},
+    [FRD_CHECK_FILES] = {"io_uring_registered_files", NULL, "files"},
+    [FRD_CHECK_O_DIRECT] = {"o_direct", "O_DIRECT", "reaches the device"},
+    [FRD_CHECK_COLD] = {"cold", "cache", "eviction"},
+    [FRD_CHECK_WARM] = {"warm", NULL, "warming"},
+    [FRD_CHECK_RESIDENCY] = {"residency", NULL, "residency visible"},
+    [FRD_CHECK_DEVICE_BYTES] = {"device_bytes", "device", "bytes counted"},
+    [FRD_CHECK_TRACING] = {"tracing", "tracing", "usable"},
+    [FRD_CHECK_CLOCK] = {"clock", "clock", "cheap"},
 };
 
 /* Checks with one cause share one note. */
 struct notes {
     size_t count;
-    const char *each[CHECK_COUNT];
+    const char *each[FRD_CHECK_COUNT];
 };
 
 static size_t number_for(struct notes *notes, const char *advice)
@@ -69,7 +69,7 @@ static void print_note(size_t number, const char *text)
     putchar('\n');
 }
 
-static void print_heading(const struct diagnosis *diagnosis)
+static void print_heading(const struct frd_diagnosis *diagnosis)
 {
     const struct frd_disk *const disk = &diagnosis->disk;
 
@@ -83,15 +83,15 @@ static void print_heading(const struct diagnosis *diagnosis)
         printf(", virtual machine");
 }
 
-void doctor_print_text(const struct diagnosis *diagnosis)
+void doctor_print_text(const struct frd_diagnosis *diagnosis)
 {
     static const char *const answers[] = {
         [FRD_ANSWER_UNKNOWN] = "?", [FRD_ANSWER_NO] = "NO", [FRD_ANSWER_YES] = "yes"};
     struct notes notes = {0};
 
     print_heading(diagnosis);
-    for (enum check check = 0; check < CHECK_COUNT; check++) {
-        const struct finding *const finding = &diagnosis->findings[check];
+    for (enum frd_check check = 0; check < FRD_CHECK_COUNT; check++) {
+        const struct frd_finding *const finding = &diagnosis->findings[check];
         if (names[check].row != NULL)
             printf("\n  %-12s", names[check].row);
         else
@@ -107,7 +107,7 @@ void doctor_print_text(const struct diagnosis *diagnosis)
         print_note(i + 1, notes.each[i]);
 }
 
-static void write_finding(struct frd_json *json, const char *key, const struct finding *finding)
+static void write_finding(struct frd_json *json, const char *key, const struct frd_finding *finding)
 {
     frd_json_open(json, key, '{');
     if (finding->works == FRD_ANSWER_UNKNOWN)
@@ -118,7 +118,7 @@ static void write_finding(struct frd_json *json, const char *key, const struct f
     frd_json_close(json, '}');
 }
 
-void doctor_print_json(const struct diagnosis *diagnosis)
+void doctor_print_json(const struct frd_diagnosis *diagnosis)
 {
     struct frd_json json = {.out = stdout};
 
@@ -128,7 +128,7 @@ void doctor_print_json(const struct diagnosis *diagnosis)
     frd_record_host(&json, &diagnosis->host, &diagnosis->disk);
 
     frd_json_open(&json, "checks", '{');
-    for (enum check check = 0; check < CHECK_COUNT; check++)
+    for (enum frd_check check = 0; check < FRD_CHECK_COUNT; check++)
         write_finding(&json, names[check].key, &diagnosis->findings[check]);
     frd_json_close(&json, '}');
 

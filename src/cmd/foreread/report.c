@@ -9,7 +9,7 @@
 #include "cmd/foreread/commands.h"
 #include "report/formats.h"
 #include "report/input.h"
-#include "report/schedule_formats.h"
+#include "schedule/formats.h"
 
 /* In the order of --format's words. */
 enum format {

@@ -1,6 +1,6 @@
 /* Users' text, written so that it stays text. */
-#ifndef FRD_REPORT_ESCAPE_H
-#define FRD_REPORT_ESCAPE_H
+#ifndef FRD_RENDER_ESCAPE_H
+#define FRD_RENDER_ESCAPE_H
 
 #include <stdio.h>
 

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/canvas.h"
-#include "report/schedule_formats.h"
-#include "report/table.h"
+#include "render/canvas.h"
+#include "render/numbers.h"
+#include "schedule/formats.h"
 
 /* In pixels. */
 enum {

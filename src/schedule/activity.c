@@ -1,4 +1,4 @@
-#include "report/activity.h"
+#include "schedule/activity.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,13 +2,13 @@
  * Draws one SVG picture with gnuplot. Users' text never reaches gnuplot, which can run commands:
  * the script holds a stand-in of the same width, and the text replaces it in the SVG.
  */
-#ifndef FRD_REPORT_GNUPLOT_H
-#define FRD_REPORT_GNUPLOT_H
+#ifndef FRD_RENDER_GNUPLOT_H
+#define FRD_RENDER_GNUPLOT_H
 
 #include <stdio.h>
 
 #include "base/error.h"
-#include "report/store.h"
+#include "base/set.h"
 
 enum {
     FRD_PLOT_TEXT_WIDTH = 120, /* characters; longer text is cut short */

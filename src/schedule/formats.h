@@ -1,10 +1,10 @@
 /* The ways to write a report on schedules. */
-#ifndef FRD_REPORT_SCHEDULE_FORMATS_H
-#define FRD_REPORT_SCHEDULE_FORMATS_H
+#ifndef FRD_SCHEDULE_FORMATS_H
+#define FRD_SCHEDULE_FORMATS_H
 
 #include <stdio.h>
 
-#include "report/schedule.h"
+#include "schedule/schedule.h"
 
 void frd_schedules_text(FILE *out, const struct frd_schedules *schedules);
 void frd_schedules_markdown(FILE *out, const struct frd_schedules *schedules);

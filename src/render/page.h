@@ -1,11 +1,11 @@
 /* The frame of an HTML page that is one file, fetches nothing and runs no script. */
-#ifndef FRD_REPORT_PAGE_H
-#define FRD_REPORT_PAGE_H
+#ifndef FRD_RENDER_PAGE_H
+#define FRD_RENDER_PAGE_H
 
 #include <stdio.h>
 
 #include "base/error.h"
-#include "report/store.h"
+#include "base/set.h"
 
 /* `style` is CSS to add to the page's own. A <figure> may hold a "wide" and a "narrow" picture. */
 void frd_page_begin(FILE *out, const char *title, const char *style);

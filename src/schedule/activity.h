@@ -2,8 +2,8 @@
  * A run's levels and counts over time, in bounded memory. Layer k has bins of 10^k ns, and as many
  * as every other layer. So the last holds the whole run, and the earlier ones its start in detail.
  */
-#ifndef FRD_REPORT_ACTIVITY_H
-#define FRD_REPORT_ACTIVITY_H
+#ifndef FRD_SCHEDULE_ACTIVITY_H
+#define FRD_SCHEDULE_ACTIVITY_H
 
 #include "base/base.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "cmd/foreread/doctor.h"
+#include "doctor/doctor.h"
 #include "os/scratch.h"
 #include "os/tracer.h"
 #include "run/result.h"
@@ -24,7 +24,7 @@ enum {
 };
 
 struct exam {
-    struct diagnosis *diagnosis;
+    struct frd_diagnosis *diagnosis;
     const struct frd_watch *watch;
     const char *path;
     bool stands_in; /* the file is on some other disk, so it says nothing about this one */
@@ -33,34 +33,35 @@ struct exam {
     uint64_t checksum; /* of the region, from the first run that read it all */
 };
 
-/* A way to read. One that `needs` another is tried only if that works; CHECK_FILE means none. */
+/* A way to read. One that `needs` another is tried only if that works; FRD_CHECK_FILE means none.
+ */
 static const struct way {
-    enum check check;
-    enum check needs;
+    enum frd_check check;
+    enum frd_check needs;
     const char *backend; /* NULL: prefetch threads */
     bool direct;
     const char *option;
     const char *value;
 } ways[] = {
-    {.check = CHECK_PREAD, .backend = "pread"},
-    {.check = CHECK_PREAD_DIRECT, .backend = "pread", .direct = true},
-    {.check = CHECK_FADVISE, .backend = "fadvise"},
-    {.check = CHECK_THREADS},
-    {.check = CHECK_WORKERS, .backend = "workers"},
-    {.check = CHECK_WORKERS_DIRECT, .backend = "workers", .direct = true},
-    {.check = CHECK_LIBAIO, .backend = "libaio"},
-    {.check = CHECK_LIBAIO_DIRECT, .backend = "libaio", .direct = true},
-    {.check = CHECK_RING, .backend = "io_uring"},
-    {.check = CHECK_RING_DIRECT, .backend = "io_uring", .direct = true},
-    {CHECK_ASYNC, CHECK_RING, "io_uring", false, "async", "always"},
-    {CHECK_SQPOLL, CHECK_RING, "io_uring", false, "sqpoll", "on"},
-    {CHECK_COOP, CHECK_RING, "io_uring", false, "task-work", "coop"},
-    {CHECK_DEFER, CHECK_RING, "io_uring", false, "task-work", "defer"},
-    {CHECK_BUFFERS, CHECK_RING, "io_uring", false, "register-buffers", "on"},
-    {CHECK_FILES, CHECK_RING, "io_uring", false, "register-files", "on"},
+    {.check = FRD_CHECK_PREAD, .backend = "pread"},
+    {.check = FRD_CHECK_PREAD_DIRECT, .backend = "pread", .direct = true},
+    {.check = FRD_CHECK_FADVISE, .backend = "fadvise"},
+    {.check = FRD_CHECK_THREADS},
+    {.check = FRD_CHECK_WORKERS, .backend = "workers"},
+    {.check = FRD_CHECK_WORKERS_DIRECT, .backend = "workers", .direct = true},
+    {.check = FRD_CHECK_LIBAIO, .backend = "libaio"},
+    {.check = FRD_CHECK_LIBAIO_DIRECT, .backend = "libaio", .direct = true},
+    {.check = FRD_CHECK_RING, .backend = "io_uring"},
+    {.check = FRD_CHECK_RING_DIRECT, .backend = "io_uring", .direct = true},
+    {FRD_CHECK_ASYNC, FRD_CHECK_RING, "io_uring", false, "async", "always"},
+    {FRD_CHECK_SQPOLL, FRD_CHECK_RING, "io_uring", false, "sqpoll", "on"},
+    {FRD_CHECK_COOP, FRD_CHECK_RING, "io_uring", false, "task-work", "coop"},
+    {FRD_CHECK_DEFER, FRD_CHECK_RING, "io_uring", false, "task-work", "defer"},
+    {FRD_CHECK_BUFFERS, FRD_CHECK_RING, "io_uring", false, "register-buffers", "on"},
+    {FRD_CHECK_FILES, FRD_CHECK_RING, "io_uring", false, "register-files", "on"},
 };
 
-static struct finding *finding_of(const struct exam *exam, enum check check)
+static struct frd_finding *finding_of(const struct exam *exam, enum frd_check check)
 {
     return &exam->diagnosis->findings[check];
 }
@@ -71,10 +72,10 @@ static bool stopped(const struct exam *exam)
 }
 
 /* The temporary file's path would mean nothing to the user, so advice leaves it out. */
-static void conclude(const struct exam *exam, enum check check, enum frd_answer works,
+static void conclude(const struct exam *exam, enum frd_check check, enum frd_answer works,
                      const char *advice)
 {
-    struct finding *const finding = finding_of(exam, check);
+    struct frd_finding *const finding = finding_of(exam, check);
     const char *const path = exam->diagnosis->file == NULL ? strstr(advice, exam->path) : NULL;
 
     finding->works = works;
@@ -86,12 +87,12 @@ static void conclude(const struct exam *exam, enum check check, enum frd_answer 
 }
 
 /* Yes, unless there is a complaint. */
-static void settle(const struct exam *exam, enum check check, const char *complaint)
+static void settle(const struct exam *exam, enum frd_check check, const char *complaint)
 {
     conclude(exam, check, complaint[0] == '\0' ? FRD_ANSWER_YES : FRD_ANSWER_NO, complaint);
 }
 
-static void follow(const struct exam *exam, enum check check, enum check cause)
+static void follow(const struct exam *exam, enum frd_check check, enum frd_check cause)
 {
     conclude(exam, check, FRD_ANSWER_UNKNOWN, finding_of(exam, cause)->advice);
 }
@@ -105,7 +106,7 @@ static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_
 }
 
 /* The result of a run that worked, to be freed. Otherwise NULL, and the check has the cause. */
-static struct frd_result *attempt(const struct exam *exam, enum check check,
+static struct frd_result *attempt(const struct exam *exam, enum frd_check check,
                                   const struct frd_spec *spec)
 {
     if (stopped(exam))
@@ -152,8 +153,9 @@ static void try_ways(struct exam *exam)
 {
     for (const struct way *way = ways; way < ways + FRD_COUNT_OF(ways); way++) {
         if (way->direct && exam->stands_in)
-            follow(exam, way->check, CHECK_FILE);
-        else if (way->needs != CHECK_FILE && finding_of(exam, way->needs)->works != FRD_ANSWER_YES)
+            follow(exam, way->check, FRD_CHECK_FILE);
+        else if (way->needs != FRD_CHECK_FILE &&
+                 finding_of(exam, way->needs)->works != FRD_ANSWER_YES)
             follow(exam, way->check, way->needs);
         else
             try_way(exam, way);
@@ -161,11 +163,12 @@ static void try_ways(struct exam *exam)
 }
 
 /* For a run that had to reach the device. */
-static void judge_device(const struct exam *exam, enum check check, const struct frd_result *result)
+static void judge_device(const struct exam *exam, enum frd_check check,
+                         const struct frd_result *result)
 {
     const uint64_t device_bytes = result->usage.device_bytes;
     if (device_bytes == FRD_UNKNOWN)
-        conclude(exam, check, check == CHECK_DEVICE_BYTES ? FRD_ANSWER_NO : FRD_ANSWER_UNKNOWN,
+        conclude(exam, check, check == FRD_CHECK_DEVICE_BYTES ? FRD_ANSWER_NO : FRD_ANSWER_UNKNOWN,
                  "the kernel does not count this file's device reads for us, so no run can show "
                  "that it reached the device; watch iostat, or use a local disk");
     else
@@ -174,8 +177,8 @@ static void judge_device(const struct exam *exam, enum check check, const struct
 
 static void note_device_bytes(const struct exam *exam, const struct frd_result *result)
 {
-    struct finding *const finding = finding_of(exam, CHECK_DEVICE_BYTES);
-    judge_device(exam, CHECK_DEVICE_BYTES, result);
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_DEVICE_BYTES);
+    judge_device(exam, FRD_CHECK_DEVICE_BYTES, result);
     if (result->usage.device_bytes != FRD_UNKNOWN)
         snprintf(finding->detail, sizeof finding->detail, "%s for a %s read of %s",
                  frd_show_bytes(result->usage.device_bytes).text,
@@ -194,14 +197,14 @@ static void try_direct(const struct exam *exam)
         spec.size_bytes = frd_min(spec.size_bytes, (uint64_t)ALIGNED_READS * exam->alignment);
     }
 
-    struct frd_result *const result = attempt(exam, CHECK_O_DIRECT, &spec);
+    struct frd_result *const result = attempt(exam, FRD_CHECK_O_DIRECT, &spec);
     if (result == NULL)
         return;
-    struct finding *const finding = finding_of(exam, CHECK_O_DIRECT);
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_O_DIRECT);
     exam->diagnosis->alignment_bytes = exam->alignment;
     snprintf(finding->detail, sizeof finding->detail, "aligned to %" PRIu32 " bytes",
              exam->alignment);
-    judge_device(exam, CHECK_O_DIRECT, result);
+    judge_device(exam, FRD_CHECK_O_DIRECT, result);
     note_device_bytes(exam, result);
     frd_result_free(result);
 }
@@ -213,14 +216,14 @@ static void judge_content(const struct exam *exam, const struct frd_warnings *wa
     const char *complaint = "";
     for (size_t i = 0; i < FRD_COUNT_OF(faults) && complaint[0] == '\0'; i++)
         complaint = warnings->messages[faults[i]];
-    settle(exam, CHECK_FILE, complaint);
+    settle(exam, FRD_CHECK_FILE, complaint);
 
-    struct finding *const finding = finding_of(exam, CHECK_FILE);
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_FILE);
     snprintf(finding->detail, sizeof finding->detail, "in the first %s",
              frd_show_bytes(exam->region_bytes).text);
 }
 
-static void try_cache(const struct exam *exam, enum check check, enum frd_cache_state state)
+static void try_cache(const struct exam *exam, enum frd_check check, enum frd_cache_state state)
 {
     struct frd_spec spec;
     begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
@@ -232,9 +235,9 @@ static void try_cache(const struct exam *exam, enum check check, enum frd_cache_
         return;
     const char *const hidden = result->warnings.messages[FRD_WARN_RESIDENCY_UNKNOWN];
     judge_content(exam, &result->warnings);
-    settle(exam, CHECK_RESIDENCY, hidden);
+    settle(exam, FRD_CHECK_RESIDENCY, hidden);
     if (hidden[0] != '\0')
-        follow(exam, check, CHECK_RESIDENCY);
+        follow(exam, check, FRD_CHECK_RESIDENCY);
     else
         settle(exam, check, result->warnings.messages[FRD_WARN_CACHE_DISTURBED]);
     if (state == FRD_CACHE_COLD)
@@ -244,22 +247,23 @@ static void try_cache(const struct exam *exam, enum check check, enum frd_cache_
 
 static void try_disk(const struct exam *exam)
 {
-    static const enum check by_products[] = {CHECK_FILE, CHECK_RESIDENCY, CHECK_DEVICE_BYTES};
-    static const enum check need_data[] = {CHECK_O_DIRECT, CHECK_DEVICE_BYTES};
+    static const enum frd_check by_products[] = {FRD_CHECK_FILE, FRD_CHECK_RESIDENCY,
+                                                 FRD_CHECK_DEVICE_BYTES};
+    static const enum frd_check need_data[] = {FRD_CHECK_O_DIRECT, FRD_CHECK_DEVICE_BYTES};
 
     try_direct(exam);
-    try_cache(exam, CHECK_COLD, FRD_CACHE_COLD);
-    try_cache(exam, CHECK_WARM, FRD_CACHE_WARM);
+    try_cache(exam, FRD_CHECK_COLD, FRD_CACHE_COLD);
+    try_cache(exam, FRD_CHECK_WARM, FRD_CACHE_WARM);
     for (size_t i = 0; i < FRD_COUNT_OF(by_products); i++)
         if (finding_of(exam, by_products[i])->works == FRD_ANSWER_UNKNOWN)
-            follow(exam, by_products[i], CHECK_COLD);
+            follow(exam, by_products[i], FRD_CHECK_COLD);
 
     /* Holes never reach a device, and that is no fault of the machine's. */
     for (size_t i = 0; i < FRD_COUNT_OF(need_data); i++)
-        if (finding_of(exam, CHECK_FILE)->works == FRD_ANSWER_NO &&
+        if (finding_of(exam, FRD_CHECK_FILE)->works == FRD_ANSWER_NO &&
             finding_of(exam, need_data[i])->works == FRD_ANSWER_NO &&
             exam->diagnosis->alignment_bytes != FRD_UNKNOWN)
-            follow(exam, need_data[i], CHECK_FILE);
+            follow(exam, need_data[i], FRD_CHECK_FILE);
 }
 
 /* Opens the file as a run would, so that a bad one is refused in the same words. */
@@ -300,21 +304,21 @@ static void do_without_file(struct exam *exam, int cause)
 
     exam->path = FRD_OWN_PROGRAM_PATH;
     exam->stands_in = true;
-    settle(exam, CHECK_FILE, advice);
-    for (enum check check = CHECK_O_DIRECT; check <= CHECK_DEVICE_BYTES; check++)
-        follow(exam, check, CHECK_FILE);
+    settle(exam, FRD_CHECK_FILE, advice);
+    for (enum frd_check check = FRD_CHECK_O_DIRECT; check <= FRD_CHECK_DEVICE_BYTES; check++)
+        follow(exam, check, FRD_CHECK_FILE);
 }
 
 static void try_tracing(const struct exam *exam)
 {
-    struct finding *const finding = finding_of(exam, CHECK_TRACING);
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_TRACING);
     struct frd_error trouble = {0};
     const char *const tracer = frd_tracer_find(exam->watch, &trouble);
     if (stopped(exam))
         return;
 
     exam->diagnosis->tracer = tracer;
-    settle(exam, CHECK_TRACING, trouble.message);
+    settle(exam, FRD_CHECK_TRACING, trouble.message);
     if (tracer != NULL)
         snprintf(finding->detail, sizeof finding->detail, "%s attached a probe", tracer);
 }
@@ -332,20 +336,20 @@ static void try_clock(const struct exam *exam)
         quickest_ns = frd_min(quickest_ns, now_ns - start_ns);
     }
 
-    struct finding *const finding = finding_of(exam, CHECK_CLOCK);
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_CLOCK);
     const double cost_ns = (double)quickest_ns / CLOCK_READINGS;
     exam->diagnosis->clock = frd_clock_name(&clock);
     exam->diagnosis->clock_cost_ns = cost_ns;
     snprintf(finding->detail, sizeof finding->detail, "%s, %.0f ns a reading",
              frd_clock_name(&clock), cost_ns);
-    settle(exam, CHECK_CLOCK,
+    settle(exam, FRD_CHECK_CLOCK,
            cost_ns <= DEAREST_CLOCK_NS
                ? ""
                : "the clock is slow enough to distort cached reads; pass --timing off, or give "
                  "the kernel a faster clocksource");
 }
 
-void doctor_try(struct diagnosis *diagnosis, const struct frd_watch *watch)
+void frd_diagnose(struct frd_diagnosis *diagnosis, const struct frd_watch *watch)
 {
     struct exam exam = {diagnosis, watch, diagnosis->file, .checksum = FRD_UNKNOWN};
     struct frd_scratch scratch = {.fd = -1};

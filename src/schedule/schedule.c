@@ -1,4 +1,4 @@
-#include "report/schedule.h"
+#include "schedule/schedule.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The sentences around the schedules' tables: what was run, what differs, and the method. */
 #include <string.h>
 
-#include "report/schedule.h"
-#include "report/table.h"
+#include "render/numbers.h"
+#include "schedule/schedule.h"
 
 #define TEXT(schedules, ...)                                                                       \
     ((const char *)frd_set_get(&(schedules)->texts,                                                \

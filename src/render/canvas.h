@@ -1,8 +1,8 @@
 /* What all pictures share: room for a legend, the legend, and marks on an axis of time. */
-#ifndef FRD_REPORT_CANVAS_H
-#define FRD_REPORT_CANVAS_H
+#ifndef FRD_RENDER_CANVAS_H
+#define FRD_RENDER_CANVAS_H
 
-#include "report/gnuplot.h"
+#include "render/gnuplot.h"
 
 /* Margins are ours, because gnuplot's own guesses leave a long legend no room. */
 enum {

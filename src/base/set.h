@@ -1,12 +1,11 @@
-/* Containers that grow. Zeroed means empty. */
-#ifndef FRD_REPORT_STORE_H
-#define FRD_REPORT_STORE_H
+#ifndef FRD_BASE_SET_H
+#define FRD_BASE_SET_H
 
 #include "base/base.h"
 
 /*
  * Distinct strings of bytes, numbered from 0 as they first appear. Running out of memory sets
- * `failed`, so that a caller can add many and check once.
+ * `failed`, so that a caller can add many and check once. Zeroed means empty.
  */
 struct frd_set {
     uint32_t count;

@@ -1,9 +1,9 @@
-#include "report/canvas.h"
+#include "render/canvas.h"
 
 #include <math.h>
 
-#include "report/escape.h"
-#include "report/table.h"
+#include "render/escape.h"
+#include "render/numbers.h"
 
 struct frd_canvas frd_canvas_make(int width, int plot_height, const char *const *names,
                                   size_t count)

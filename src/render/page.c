@@ -1,9 +1,9 @@
-#include "report/page.h"
+#include "render/page.h"
 
 #include <string.h>
 
 #include "foreread/foreread.h"
-#include "report/escape.h"
+#include "render/escape.h"
 
 static const char own_style[] =
     "body { margin: 0 auto; padding: 2rem 1rem; max-width: 62rem; background: #fff;\n"

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/escape.h"
-#include "report/formats.h"
-#include "report/page.h"
-#include "report/schedule_formats.h"
-#include "report/table.h"
+#include "render/escape.h"
+#include "render/numbers.h"
+#include "render/page.h"
+#include "render/prose.h"
+#include "schedule/formats.h"
 
 enum {
     SLICES = 12,

@@ -1,11 +1,11 @@
 /* Files from --schedule, boiled down to what a report needs. docs/stream.md has their format. */
-#ifndef FRD_REPORT_SCHEDULE_H
-#define FRD_REPORT_SCHEDULE_H
+#ifndef FRD_SCHEDULE_SCHEDULE_H
+#define FRD_SCHEDULE_SCHEDULE_H
 
 #include "base/error.h"
-#include "report/activity.h"
-#include "report/gnuplot.h"
-#include "report/store.h"
+#include "base/set.h"
+#include "render/gnuplot.h"
+#include "schedule/activity.h"
 
 enum {
     FRD_SCHEDULE_LIMIT = FRD_PLOT_STYLES,

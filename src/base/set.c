@@ -1,4 +1,4 @@
-#include "report/store.h"
+#include "base/set.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "report/gnuplot.h"
+#include "render/gnuplot.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "os/child.h"
-#include "report/escape.h"
+#include "render/escape.h"
 
 #define PATIENCE_NS (60 * FRD_SECOND_NS)
 
