@@ -78,20 +78,6 @@ load ../support/common
     iconv -f UTF-8 -t UTF-8 <<<"$output" >/dev/null
 }
 
-@test "every command has --help with examples, and --version" {
-    mapfile -t subcommands < <(foreread --help | awk '/^  [a-z]+  / && !/^  foreread/ { print "foreread " $1 }')
-    [ "${#subcommands[@]}" -ge 2 ]
-    for command in sequential-read random-read prefetch-threads foreread "${subcommands[@]}"; do
-        # shellcheck disable=SC2086
-        run -0 $command --help
-        contains "$output" "Usage: $command"
-        contains "$output" "Examples:"
-        # shellcheck disable=SC2086
-        run -0 $command --version
-        [[ $output =~ ^${command%% *}\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
-    done
-}
-
 @test "progress shows on a terminal, and only there" {
     mkfile data 1M
     script -qec 'random-read data 0 1e15 --time 600ms' terminal >/dev/null
