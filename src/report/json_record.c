@@ -1,4 +1,4 @@
-/* Whatever is read here must also be listed in skim.c. */
+/* Whatever is read here must also be listed in skim.c. report.bats checks that it is. */
 #include "report/json_record.h"
 
 #include <math.h>

@@ -279,6 +279,22 @@ skip_without_gnuplot() {
     says "40 runs in 7 cells" r
 }
 
+# A field that json_record.c reads and skim.c drops would show only for a setup's first run.
+@test "skimming keeps every field that a report reads" {
+    # The runs differ in every figure. Then each other field changes, in a record of its own.
+    jq -c '. as $real |
+        (range(1; 6) as $n | (.totals, .latency | .. | numbers) |= (. + 1) * $n),
+        (paths(type != "object" and type != "array") as $path |
+            select($path[0] | IN("schema", "status", "params", "totals", "latency") | not) |
+            $real | setpath($path; "other"))' "$BATS_FILE_TMPDIR/real.json" >r
+    sed 's/"started":"/&\\t/' r >unusual
+    run -1 cmp -s r unusual
+    for format in csv text; do
+        foreread report --format $format - <r >skimmed
+        foreread report --format $format - <unusual | diff skimmed -
+    done
+}
+
 @test "a broken line is reported with its number, however far in" {
     runs . $(seq 2500) >clean
     same "$(columns runs,median_ns clean)" "2500,1250500000 "
