@@ -39,7 +39,11 @@ static const char style[] =
     "  .matrix th:first-child { min-width: 5.5rem; padding-right: .2rem } }\n"
     ".histograms { display: flex; flex-wrap: wrap; gap: 0 2rem }\n"
     ".histograms figure { max-width: min(100%, 460px) }\n"
+    /* A table of many dimensions takes the page's margins too, before it has to scroll. */
+    ".broad { position: relative; left: 50%; transform: translateX(-50%); width: max-content;\n"
+    "  min-width: 100%; max-width: calc(100vw - 3rem) }\n"
     ".figures { width: 100% }\n"
+    ".figures th, .figures td { padding: .25rem .35rem }\n"
     ".figures tbody tr:hover { background: #f3f6f9 }\n"
     ".figures .first { border-top: 1px solid #d8dce1 }\n"
     ".figures .key { text-align: left }\n"
@@ -183,7 +187,8 @@ static void put_entries(FILE *out, const struct frd_report *report, const struct
 
 static void put_table(FILE *out, const struct frd_report *report)
 {
-    fputs("<h2>All figures</h2>\n<div class=\"scroll\"><table class=\"figures\">\n<thead><tr>",
+    fputs("<h2>All figures</h2>\n<div class=\"scroll broad\">"
+          "<table class=\"figures\">\n<thead><tr>",
           out);
     put_entries(out, report, NULL);
     fputs("</tr></thead>\n<tbody>\n", out);
