@@ -1,10 +1,10 @@
-# make              the four programs, here
+# make              the four programs, here; on FreeBSD and macOS, the three small ones
 # make setup        install the Debian packages that the other goals on the line need
 # make demo         distance 0 beside distance 20
 # make experiments  the experiments behind results/
 # make install      the programs, library, headers and manuals, under PREFIX; make uninstall removes them
 # make dist         a source archive; make deb, a Debian package; make static, programs that need no library
-# make cross        the three small programs for FreeBSD, macOS, arm64 and musl, with zig
+# make cross        link the three small programs for FreeBSD, macOS and arm64, and run them on musl
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart
 # make test-postgres the WAL tests against live servers of PostgreSQL 13 to 18, from conda-forge
 # make fuzz         a short seeded run of each parser's fuzzer; FUZZ_FOR=-max_total_time=600 for a long one
@@ -26,6 +26,7 @@ ifneq ($(filter setup,$(MAKECMDGOALS)),)
 LATER := $(filter-out setup,$(MAKECMDGOALS))
 setup:
 	@scripts/dev/setup.sh $(LATER)
+	$(if $(filter cross,$(LATER)),@scripts/dev/cross.sh setup)
 	$(if $(LATER),@$(MAKE) --no-print-directory $(LATER))
 $(LATER): setup
 	@:

@@ -4,6 +4,18 @@ comma := ,
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
 BIN ?= $(if $(SANITIZE),$(BUILD),.)
 
+# The system that the compiler builds for, which chooses the directories under src/os/.
+TRIPLE := $(shell $(CC) -dumpmachine)
+SYSTEM := $(if $(findstring freebsd,$(TRIPLE)),freebsd,$(if $(findstring darwin,$(TRIPLE))$(findstring macos,$(TRIPLE)),macos,linux))
+ON_LINUX := $(filter linux,$(SYSTEM))
+OS_DIRECTORIES := src/os/$(SYSTEM) $(if $(ON_LINUX),,src/os/bsd)
+
+# `foreread` is for Linux alone. CORE_ONLY=yes leaves it out there too, with all that only it needs.
+CORE_ONLY ?= $(if $(ON_LINUX),,yes)
+ifeq ($(ON_LINUX),)
+override WITHOUT += liburing libaio sdt jansson libpq
+endif
+
 # Each optional library is detected by linking against it.
 links = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return $4; }' | \
 	$(CC) -D_GNU_SOURCE $(CPPFLAGS) -include $2 -x c - $(LDFLAGS) $3 -o /dev/null 2>/dev/null && echo yes))
@@ -29,12 +41,17 @@ LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) -lm $(LDLIBS)
 REPORT_LIBS := $(if $(HAVE_JANSSON),-ljansson)
 
 READERS := sequential-read random-read prefetch-threads
-PROGRAMS := $(addprefix $(BIN)/,$(READERS) foreread)
+PROGRAMS := $(addprefix $(BIN)/,$(READERS) $(if $(CORE_ONLY),,foreread))
 
 UNBUILT := $(if $(HAVE_LIBURING),,src/backend/io_uring.c) $(if $(HAVE_LIBAIO),,src/backend/libaio.c) \
 	$(if $(HAVE_JANSSON),,src/report/json_%.c)
 UNBUILT += $(addprefix src/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
-LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c))
+ALL_LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c $(OS_DIRECTORIES:%=%/*.c)))
+# What the public headers and the three readers need.
+CORE_LAYERS := base os pattern policy pool record backend stream sim run
+CORE_SOURCES := $(filter-out src/run/datafile.c,$(filter $(CORE_LAYERS:%=src/%/%),$(ALL_LIBRARY_SOURCES)))
+CORE_SOURCES := $(filter-out $(patsubst %,src/os/%.c,crc32c $(addprefix linux/,child peer survey tracer newfile scratch memfile)),$(CORE_SOURCES))
+LIBRARY_SOURCES := $(if $(CORE_ONLY),$(CORE_SOURCES),$(ALL_LIBRARY_SOURCES))
 SHARED_SOURCES := $(filter-out $(READERS:%=src/cmd/%.c),$(wildcard src/cmd/*.c))
 FOREREAD_SOURCES := $(wildcard src/cmd/foreread/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(wildcard src/cmd/*.c) $(FOREREAD_SOURCES)
@@ -57,9 +74,10 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 
 $(BUILD)/src/suite/scenario.o: src/suite/scenarios.txt
 
+# Appended, because some systems' ar would replace one job.o with another.
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/cmd/%.o $(call objects,$(SHARED_SOURCES)) $(LIBRARY)
 	@echo "link $@"
@@ -136,13 +154,15 @@ bench-policies: all $(MATRIX) $(TEST_DISK)
 # ---- Checks ----
 
 C_FILES = $(shell find include src scripts tests -name '*.[ch]')
+# Those for other systems need other headers; `make cross` compiles them.
+NATIVE_C_FILES = $(filter-out $(addprefix src/os/,bsd/% freebsd/% macos/%),$(filter %.c,$(C_FILES)))
 SHELL_FILES = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SHELL_FILES)
 	scripts/dev/check-layers.sh
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	printf '%s\n' $(NATIVE_C_FILES) | \
 		xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
 
 # gcc finds some faults only while it optimises.
@@ -153,6 +173,7 @@ typecheck:
 clean:
 	rm -rf build $(READERS) foreread
 
+include scripts/dev/cross.mk
 -include scripts/dev/experiments.mk
 -include scripts/dev/install.mk
 

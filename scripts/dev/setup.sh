@@ -23,6 +23,7 @@ for goal in "$@"; do
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
     bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
+    cross) packages="$packages python3 python3-pip musl-tools file jq" ;;
     deb) packages="$packages dpkg-dev" ;;
     experiments) packages="$packages jq fio util-linux" ;;
     typecheck) packages="$packages clang" ;;

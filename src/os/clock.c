@@ -1,17 +1,14 @@
 #include "os/clock.h"
 
-#include <string.h>
 #include <time.h>
 
-#include "os/sysfs.h"
+#include "os/port.h"
 
-/* The kernel's name for the counter that frd_cycles reads. */
-#if defined(__x86_64__)
-#define COUNTER_NAME "tsc"
-#elif defined(__aarch64__)
-#define COUNTER_NAME "arch_sys_counter"
+/* macOS rounds CLOCK_MONOTONIC to microseconds, which is longer than a cached read. */
+#ifdef __APPLE__
+#define MONOTONIC_CLOCK CLOCK_UPTIME_RAW
 #else
-#define COUNTER_NAME "none"
+#define MONOTONIC_CLOCK CLOCK_MONOTONIC
 #endif
 
 /* Each end is good to about 30 ns, which makes the rate good to about 0.01%. */
@@ -25,7 +22,7 @@ struct instant {
 uint64_t frd_monotonic_ns(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(MONOTONIC_CLOCK, &now);
     return (uint64_t)now.tv_sec * FRD_SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
@@ -54,19 +51,10 @@ static struct instant read_both(void)
     return best;
 }
 
-/* The kernel drops a counter that drifts or differs between CPUs, so its choice is our test. */
-static bool kernel_trusts_counter(void)
-{
-    char source[32];
-    return frd_sysfs_line("/sys/devices/system/clocksource/clocksource0", "current_clocksource",
-                          source, sizeof source) &&
-           strcmp(source, COUNTER_NAME) == 0;
-}
-
 struct frd_clock frd_clock_best(void)
 {
     const struct frd_clock monotonic = {.kind = FRD_CLOCK_MONOTONIC};
-    if (!kernel_trusts_counter())
+    if (!frd_port_trusts_counter())
         return monotonic;
 
     const struct instant first = read_both();
@@ -85,7 +73,7 @@ struct frd_clock frd_clock_best(void)
 const char *frd_clock_name(const struct frd_clock *clock)
 {
     static const char *const names[] = {
-        [FRD_CLOCK_CYCLES] = COUNTER_NAME,
+        [FRD_CLOCK_CYCLES] = FRD_COUNTER_NAME,
         [FRD_CLOCK_MONOTONIC] = "monotonic",
         [FRD_CLOCK_VIRTUAL] = "virtual",
     };

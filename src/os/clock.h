@@ -25,6 +25,15 @@ struct frd_clock frd_clock_best(void);
 
 const char *frd_clock_name(const struct frd_clock *clock);
 
+/* Linux's name for the counter that frd_cycles reads. */
+#if defined(__x86_64__)
+#define FRD_COUNTER_NAME "tsc"
+#elif defined(__aarch64__)
+#define FRD_COUNTER_NAME "arch_sys_counter"
+#else
+#define FRD_COUNTER_NAME "none"
+#endif
+
 FRD_HOT uint64_t frd_cycles(void)
 {
 #if defined(__x86_64__)

@@ -1,20 +1,14 @@
 #include "os/file.h"
 
-#include <fcntl.h>
-#include <linux/magic.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 
-#define ZFS_MAGIC 0x2fc12fc1
-#define FUSE_MAGIC 0x65735546
+#include "os/port.h"
+#include "os/system.h"
 
-/* Filesystems that do not state their alignment take this one, or fall back to the cache. */
-enum {
-    PAGE_ALIGNMENT = 4096
-};
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 static const char *describe_kind(mode_t mode)
 {
@@ -28,11 +22,12 @@ static const char *describe_kind(mode_t mode)
 static bool refuse_open(const char *path, int cause, bool direct, struct frd_error *error)
 {
     if (cause == ENOENT)
-        return FRD_FAIL(error, FRD_INVALID, "%s: %s; 'foreread mkfile FILE 1G' makes a data file",
+        return FRD_FAIL(error, FRD_INVALID, "%s: %s; " FRD_MKFILE_EXAMPLE " makes a data file",
                         path, strerror(cause));
     if (cause == EINVAL && direct)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "%s: its filesystem refuses O_DIRECT; read it buffered, or move it", path);
+        return FRD_FAIL(
+            error, FRD_IMPOSSIBLE,
+            "%s: its filesystem refuses " FRD_DIRECT_NAME "; read it buffered, or move it", path);
     if (cause == EMFILE)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: %s; use fewer clients, or raise 'ulimit -n'",
                         path, strerror(cause));
@@ -52,11 +47,15 @@ bool frd_file_open(struct frd_file *file, const char *path, bool direct, struct 
     struct stat status;
     if (stat(path, &status) != 0)
         return refuse_open(path, errno, false, error);
+    if (!FRD_ON_LINUX && (S_ISBLK(status.st_mode) || S_ISCHR(status.st_mode)))
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "%s: is a device, which only the Linux build can read; name a regular file",
+                        path);
     if (!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode))
-        return FRD_FAIL(error, FRD_INVALID, "%s: is %s; name a regular file or a block device",
-                        path, describe_kind(status.st_mode));
+        return FRD_FAIL(error, FRD_INVALID, "%s: is %s; name a regular file%s", path,
+                        describe_kind(status.st_mode), FRD_ON_LINUX ? " or a block device" : "");
 
-    file->fd = open(path, O_RDONLY | O_CLOEXEC | (direct ? O_DIRECT : 0));
+    file->fd = frd_port_open(path, direct);
     return file->fd >= 0 || refuse_open(path, errno, direct, error);
 }
 
@@ -65,44 +64,6 @@ void frd_file_close(struct frd_file *file)
     if (file->fd >= 0)
         close(file->fd);
     file->fd = -1;
-}
-
-static enum frd_store classify(int fd)
-{
-    struct statfs filesystem;
-    if (fstatfs(fd, &filesystem) != 0)
-        return FRD_STORE_OTHER;
-
-    switch ((uint32_t)filesystem.f_type) {
-    case EXT4_SUPER_MAGIC:
-    case XFS_SUPER_MAGIC:
-    case BTRFS_SUPER_MAGIC:
-        return FRD_STORE_LOCAL;
-    case TMPFS_MAGIC:
-    case RAMFS_MAGIC:
-    case HUGETLBFS_MAGIC:
-        return FRD_STORE_MEMORY;
-    case ZFS_MAGIC:
-        return FRD_STORE_OWN_CACHE;
-    case FUSE_MAGIC:
-    case V9FS_MAGIC:
-        return FRD_STORE_REMOTE;
-    default:
-        return FRD_STORE_OTHER;
-    }
-}
-
-bool frd_path_is_in_memory(const char *path)
-{
-    struct stat status;
-    const int fd = open(path, O_PATH | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const bool in_memory = fstat(fd, &status) == 0 &&
-                           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
-                           classify(fd) == FRD_STORE_MEMORY;
-    close(fd);
-    return in_memory;
 }
 
 bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
@@ -124,41 +85,9 @@ bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
         .modified_ns =
             (uint64_t)status.st_mtim.tv_sec * FRD_SECOND_NS + (uint64_t)status.st_mtim.tv_nsec,
         .is_device = is_device,
-        .store = is_device ? FRD_STORE_LOCAL : classify(file->fd),
+        .store = is_device ? FRD_STORE_LOCAL : frd_port_store(file->fd),
     };
     return true;
-}
-
-uint32_t frd_file_direct_alignment(const struct frd_file *file)
-{
-#ifdef STATX_DIOALIGN
-    struct statx extended;
-    if (statx(file->fd, "", AT_EMPTY_PATH, STATX_DIOALIGN, &extended) == 0 &&
-        (extended.stx_mask & STATX_DIOALIGN) != 0)
-        return extended.stx_dio_offset_align;
-#endif
-    struct stat status;
-    int sector_bytes;
-    if (fstat(file->fd, &status) == 0 && S_ISBLK(status.st_mode) &&
-        ioctl(file->fd, BLKSSZGET, &sector_bytes) == 0)
-        return (uint32_t)sector_bytes;
-    return PAGE_ALIGNMENT;
-}
-
-int frd_file_advise(const struct frd_file *file, enum frd_advice advice)
-{
-    static const int codes[] = {
-        [FRD_ADVICE_RANDOM] = POSIX_FADV_RANDOM,
-        [FRD_ADVICE_SEQUENTIAL] = POSIX_FADV_SEQUENTIAL,
-        [FRD_ADVICE_NOREUSE] = POSIX_FADV_NOREUSE,
-    };
-    /* A newly opened file is normal already. */
-    return advice == FRD_ADVICE_NORMAL ? 0 : posix_fadvise(file->fd, 0, 0, codes[advice]);
-}
-
-int frd_file_hint(const struct frd_file *file, uint64_t offset, uint64_t length)
-{
-    return posix_fadvise(file->fd, (off_t)offset, (off_t)length, POSIX_FADV_WILLNEED);
 }
 
 int64_t frd_file_read_untimed(const struct frd_file *file, void *buffer, size_t length,

@@ -53,15 +53,18 @@ void frd_file_close(struct frd_file *file);
 bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
                       struct frd_error *error);
 
-/* For a directory too. */
+/* For a directory too. Linux only. */
 bool frd_path_is_in_memory(const char *path);
 
 /* What direct reads' offsets and lengths must be multiples of; 0 if the file takes none. */
 uint32_t frd_file_direct_alignment(const struct frd_file *file);
 
-/* These return 0 or an errno. */
+/* These return 0 or an errno, which is ENOTSUP for advice that the system lacks. */
 int frd_file_advise(const struct frd_file *file, enum frd_advice advice);
 int frd_file_hint(const struct frd_file *file, uint64_t offset, uint64_t length);
+
+/* Why hints may succeed here and yet start no read, with the remedy; or NULL. */
+const char *frd_file_hint_doubt(enum frd_store store);
 
 /* Returns the count, or a negated errno. */
 FRD_HOT int64_t frd_file_pread(const struct frd_file *file, void *buffer, size_t length,

@@ -14,6 +14,9 @@ struct frd_residency {
 struct frd_residency frd_pagecache_measure(const struct frd_file *file, enum frd_store store,
                                            struct frd_region region);
 
+/* Why the count can be unknown on this system, ZFS apart, with the remedy. */
+const char *frd_pagecache_hidden_reason(void);
+
 /* Writes out dirty pages and asks once that all pages be dropped. Returns 0 or an errno. */
 int frd_pagecache_drop(const struct frd_file *file);
 

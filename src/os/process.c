@@ -13,7 +13,7 @@
 #include "base/random.h"
 #include "base/units.h"
 #include "os/clock.h"
-#include "os/sysfs.h"
+#include "os/port.h"
 
 /* Small, so that a thousand threads fit in a modest address space. */
 #define STACK_BYTES (256 * FRD_KIB)
@@ -35,18 +35,10 @@ static struct frd_usage cpu_usage(void)
     };
 }
 
-static uint64_t device_bytes(void)
-{
-    char text[32];
-    if (!frd_sysfs_field("/proc/self/io", "read_bytes", text, sizeof text))
-        return FRD_UNKNOWN;
-    return strtoull(text, NULL, 10);
-}
-
-/* Here and below, /proc is read outside the span whose CPU time is measured. */
+/* Here and below, the bytes are looked up outside the span whose CPU time is measured. */
 struct frd_usage frd_usage_now(void)
 {
-    const uint64_t bytes = device_bytes();
+    const uint64_t bytes = frd_port_device_bytes();
     struct frd_usage usage = cpu_usage();
     usage.device_bytes = bytes;
     return usage;
@@ -55,7 +47,7 @@ struct frd_usage frd_usage_now(void)
 struct frd_usage frd_usage_since(const struct frd_usage *start)
 {
     const struct frd_usage now = cpu_usage();
-    const uint64_t bytes = device_bytes();
+    const uint64_t bytes = frd_port_device_bytes();
     const bool known = bytes != FRD_UNKNOWN && start->device_bytes != FRD_UNKNOWN;
     return (struct frd_usage){
         .user_ns = now.user_ns - start->user_ns,
@@ -118,7 +110,7 @@ uint64_t frd_spare_descriptors(void)
     uint64_t taken = 4;
     for (int fd = 0; fd < looked_at && (rlim_t)fd < limit.rlim_cur; fd++)
         taken += fcntl(fd, F_GETFD) != -1;
-    return limit.rlim_cur - frd_min(taken, limit.rlim_cur);
+    return (uint64_t)limit.rlim_cur - frd_min(taken, (uint64_t)limit.rlim_cur);
 }
 
 uint64_t frd_fresh_seed(void)
@@ -126,24 +118,26 @@ uint64_t frd_fresh_seed(void)
     return frd_seed_for(frd_monotonic_ns() ^ (uint64_t)time(NULL) << 32, (uint64_t)getpid());
 }
 
-void frd_thread_cpus(struct frd_cpu_list *list)
+/* It is on its CPU before it touches any memory. Returns 0 or an errno. */
+static int create_on(int cpu, pthread_t *thread, pthread_attr_t *attributes, void *(*run)(void *),
+                     void *argument)
 {
-    cpu_set_t set;
-    list->count = 0;
-    if (sched_getaffinity(0, sizeof set, &set) != 0)
-        return;
-    for (size_t cpu = 0; cpu < FRD_CPU_LIMIT; cpu++)
-        if (CPU_ISSET(cpu, &set))
-            list->cpus[list->count++] = (uint16_t)cpu;
-}
-
-int frd_thread_confine(const struct frd_cpu_list *list)
-{
+#ifdef __GLIBC__
     cpu_set_t set;
     CPU_ZERO(&set);
-    for (uint32_t i = 0; i < list->count; i++)
-        CPU_SET(list->cpus[i], &set);
-    return sched_setaffinity(0, sizeof set, &set) == 0 ? 0 : errno;
+    CPU_SET((size_t)cpu, &set);
+    pthread_attr_setaffinity_np(attributes, sizeof set, &set);
+    return pthread_create(thread, attributes, run, argument);
+#else
+    /* musl has no such attribute, but a thread inherits its creator's CPUs. */
+    struct frd_cpu_list own;
+    frd_thread_cpus(&own);
+    int cause = frd_thread_confine(&(struct frd_cpu_list){1, {(uint16_t)cpu}});
+    if (cause == 0)
+        cause = pthread_create(thread, attributes, run, argument);
+    frd_thread_confine(&own);
+    return cause;
+#endif
 }
 
 bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *argument,
@@ -152,13 +146,8 @@ bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *ar
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (cpu != FRD_ANY_CPU) {
-        cpu_set_t set;
-        CPU_ZERO(&set);
-        CPU_SET((size_t)cpu, &set);
-        pthread_attr_setaffinity_np(&attributes, sizeof set, &set);
-    }
-    const int cause = pthread_create(thread, &attributes, run, argument);
+    const int cause = cpu == FRD_ANY_CPU ? pthread_create(thread, &attributes, run, argument)
+                                         : create_on(cpu, thread, &attributes, run, argument);
     pthread_attr_destroy(&attributes);
 
     return cause == 0 || FRD_FAIL(error, FRD_IMPOSSIBLE,

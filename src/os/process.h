@@ -59,7 +59,7 @@ static inline int frd_cpu_for(const struct frd_cpu_list *list, uint64_t thread)
 /* The CPUs that the calling thread may run on, to give back to frd_thread_confine later. */
 void frd_thread_cpus(struct frd_cpu_list *list);
 
-/* Returns 0 or an errno. */
+/* Returns 0 or an errno, which is ENOTSUP where the system pins no threads. */
 int frd_thread_confine(const struct frd_cpu_list *list);
 
 bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *argument,

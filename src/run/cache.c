@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "os/host.h"
 #include "os/pagecache.h"
+#include "os/system.h"
 
 /* Readahead in flight survives eviction, so we try again while the count keeps falling. */
 #define RETRY_INTERVAL_NS (5 * FRD_MILLISECOND_NS)
@@ -39,8 +40,7 @@ const char *frd_cache_hidden_reason(const struct frd_target *target)
     if (target->facts.store == FRD_STORE_OWN_CACHE)
         return "ZFS has a cache of its own, which we can neither see nor empty; use a file much "
                "larger than memory, or primarycache=metadata";
-    return "the kernel shows the cache only for a file that you own or may write, and can map; use "
-           "a file of your own";
+    return frd_pagecache_hidden_reason();
 }
 
 static bool drop(const struct frd_target *target, struct frd_error *error)
@@ -175,7 +175,7 @@ bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *wat
     const bool has_holes_in_memory = target->facts.store == FRD_STORE_MEMORY &&
                                      target->facts.allocated_bytes < target->facts.size_bytes;
     const char *const remedy = has_holes_in_memory
-                                   ? "tmpfs keeps no pages for holes, so use 'foreread mkfile'"
+                                   ? "tmpfs keeps no pages for holes, so use " FRD_MKFILE
                                    : "read less of it with --size";
     return isnan(resident) || resident >= 1 ||
            FRD_FAIL(error, FRD_IMPOSSIBLE,

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "os/extents.h"
+#include "os/system.h"
 
 enum {
     SAMPLES = 8,
@@ -48,13 +49,14 @@ static bool sampling_warms(const struct frd_target *target, const struct frd_sto
 {
     if (target->facts.store == FRD_STORE_OWN_CACHE)
         return true;
-    return direct && (map->encoded_bytes > 0 || frd_file_direct_alignment(&target->file) == 0);
+    return direct && (!FRD_ON_LINUX || map->encoded_bytes > 0 ||
+                      frd_file_direct_alignment(&target->file) == 0);
 }
 
 void frd_content_check(const struct frd_target *target, bool keep_cache, bool is_test_file,
                        struct frd_warnings *warnings)
 {
-    const char *const remedy = is_test_file ? "'foreread mkfile' makes a file of real data"
+    const char *const remedy = is_test_file ? FRD_MKFILE " makes a file of real data"
                                             : "the program that made these reads met the same";
     const struct frd_storage_map map =
         frd_storage_map_of(&target->file, &target->facts, target->region);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/system.h"
+
 /* Each thread reports when it has finished a stage, and waits to be sent on. */
 enum stage {
     OPENING,
@@ -83,6 +85,9 @@ static bool pin_caller(struct frd_crew *crew, struct frd_error *error)
 
     for (uint32_t i = list->count; i-- > 0;) {
         const int cause = frd_thread_confine(&(struct frd_cpu_list){1, {list->cpus[i]}});
+        if (cause == ENOTSUP)
+            return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                            "cpus: " FRD_SYSTEM_NAME " cannot pin a thread to a CPU; drop --cpus");
         if (cause != 0)
             return FRD_FAIL(error, FRD_IMPOSSIBLE,
                             "cpus: cannot run on CPU %u: %s; list only CPUs that are online and "

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "os/system.h"
 
 #define SHORTEST_RUN_NS (50 * FRD_MILLISECOND_NS)
 
@@ -32,7 +33,7 @@ static void judge_device(struct frd_result *result, double distinct)
     if ((spec->direct || spec->cache == FRD_CACHE_COLD) && device_bytes < due_bytes / 2)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
                  "the device supplied %s of the %s that a %s run must fetch, so a cache, holes or "
-                 "compression served the rest; use a file from 'foreread mkfile' on a plain disk",
+                 "compression served the rest; use a file from " FRD_MKFILE " on a plain disk",
                  frd_show_bytes(device_bytes).text, frd_show_bytes(due_bytes).text,
                  spec->direct ? "direct" : "cold");
 
@@ -41,6 +42,21 @@ static void judge_device(struct frd_result *result, double distinct)
                  "a warm run read %s from the device, so pages were evicted while it ran; free "
                  "some memory, or read less with --size",
                  frd_show_bytes(device_bytes).text);
+}
+
+/* Calls that succeed on every system, and do less on some. */
+static void judge_system(struct frd_result *result, const struct frd_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->targets->count && result->recorder.counts.hints > 0; i++) {
+        const char *const doubt = frd_file_hint_doubt(plan->targets->each[i].facts.store);
+        if (doubt != NULL)
+            frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
+    }
+    if (!FRD_ON_LINUX && result->spec.direct && result->resident_before != 0)
+        frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
+                 "on " FRD_SYSTEM_NAME ", reads with " FRD_DIRECT_NAME " may be served from the "
+                 "cache, which was not seen to be empty; use --cache cold, or a file much larger "
+                 "than memory");
 }
 
 static const char *remedy_for_repeats(const struct frd_spec *spec)
@@ -165,6 +181,7 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct fr
         /* What a ramp has cached need not be fetched again. */
         if (result->spec.job.ramp_ns == 0 || result->spec.direct)
             judge_device(result, distinct);
+        judge_system(result, plan);
         judge_repeats(result, distinct);
     }
 }

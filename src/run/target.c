@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/system.h"
+
 #define IMAGINED_BYTES (10 * FRD_GIB)
 
 static const char placeholder[] = "{client}";
@@ -53,7 +55,7 @@ static bool choose_region(struct frd_target *target, const struct frd_spec *spec
     const uint64_t file_bytes = target->facts.size_bytes;
     if (file_bytes == 0)
         return FRD_FAIL(error, FRD_INVALID,
-                        "%s: is empty; 'foreread mkfile FILE 1G' makes a data file", target->path);
+                        "%s: is empty; " FRD_MKFILE_EXAMPLE " makes a data file", target->path);
     if (spec->offset >= file_bytes || spec->size_bytes > file_bytes - spec->offset)
         return FRD_FAIL(error, FRD_INVALID,
                         "%s: the region runs past the end of the file, which has %" PRIu64

@@ -1,6 +1,6 @@
 /* Small text files under /proc and /sys. A missing one is no error: the fact is just unknown. */
-#ifndef FRD_OS_SYSFS_H
-#define FRD_OS_SYSFS_H
+#ifndef FRD_OS_LINUX_SYSFS_H
+#define FRD_OS_LINUX_SYSFS_H
 
 #include "base/base.h"
 

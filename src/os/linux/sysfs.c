@@ -1,4 +1,4 @@
-#include "os/sysfs.h"
+#include "os/linux/sysfs.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #include <sys/sysmacros.h>
 
 #include "os/host.h"
-#include "os/sysfs.h"
+#include "os/linux/sysfs.h"
 
 /* Takes "ID PARENT DEV ROOT POINT OPTIONS [TAG]... - TYPE SOURCE OPTIONS" apart. */
 static void parse_mount(const char *line, struct frd_disk *disk, dev_t *device)

@@ -1,18 +1,14 @@
 #include "os/pagecache.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
+
+#include "os/port.h"
 
 /* Linux 6.5's cachestat, which older headers lack. */
 #ifndef SYS_cachestat
 #define SYS_cachestat 451
 #endif
-
-/* mincore looks at this many pages at a time, so that memory does not grow with the file. */
-enum {
-    WINDOW_PAGES = 16384
-};
 
 static uint64_t count_by_cachestat(int fd, struct frd_region region)
 {
@@ -21,42 +17,13 @@ static uint64_t count_by_cachestat(int fd, struct frd_region region)
     return syscall(SYS_cachestat, fd, range, counts, 0) == 0 ? counts[0] : FRD_UNKNOWN;
 }
 
-static uint64_t count_window(int fd, uint64_t first_page, uint64_t pages, uint64_t page_bytes)
-{
-    const size_t length = pages * page_bytes;
-    void *const map =
-        mmap(NULL, length, PROT_READ, MAP_SHARED, fd, (off_t)(first_page * page_bytes));
-    if (map == MAP_FAILED)
-        return FRD_UNKNOWN;
-
-    unsigned char present[WINDOW_PAGES];
-    const bool answered = mincore(map, length, present) == 0;
-    munmap(map, length);
-    if (!answered)
-        return FRD_UNKNOWN;
-
-    uint64_t cached = 0;
-    for (uint64_t page = 0; page < pages; page++)
-        cached += present[page] & 1;
-    return cached;
-}
-
 static uint64_t count_by_mincore(int fd, uint64_t first_page, uint64_t pages, uint64_t page_bytes)
 {
     /* For someone else's file the kernel calls every page present, even one far past the end. */
     const off_t end = lseek(fd, 0, SEEK_END);
-    if (end < 0 || count_window(fd, ((uint64_t)end + FRD_GIB) / page_bytes, 1, page_bytes) != 0)
+    if (end < 0 || frd_mincore_count(fd, ((uint64_t)end + FRD_GIB) / page_bytes, 1) != 0)
         return FRD_UNKNOWN;
-
-    uint64_t cached = 0;
-    for (uint64_t done = 0; done < pages; done += WINDOW_PAGES) {
-        const uint64_t found =
-            count_window(fd, first_page + done, frd_min(WINDOW_PAGES, pages - done), page_bytes);
-        if (found == FRD_UNKNOWN)
-            return FRD_UNKNOWN;
-        cached += found;
-    }
-    return cached;
+    return frd_mincore_count(fd, first_page, pages);
 }
 
 struct frd_residency frd_pagecache_measure(const struct frd_file *file, enum frd_store store,
@@ -78,6 +45,12 @@ struct frd_residency frd_pagecache_measure(const struct frd_file *file, enum frd
     const uint64_t cached =
         stated == FRD_UNKNOWN ? mapped : frd_max(frd_min(stated, pages), mapped);
     return (struct frd_residency){pages, cached, false};
+}
+
+const char *frd_pagecache_hidden_reason(void)
+{
+    return "the kernel shows the cache only for a file that you own or may write, and can map; use "
+           "a file of your own";
 }
 
 int frd_pagecache_drop(const struct frd_file *file)

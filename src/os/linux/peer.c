@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "os/sysfs.h"
+#include "os/linux/sysfs.h"
 
 struct proc_path {
     char text[48];

@@ -1,0 +1,36 @@
+/* How this system differs in what we tell the user. docs/systems.md has the whole table. */
+#ifndef FRD_OS_SYSTEM_H
+#define FRD_OS_SYSTEM_H
+
+#if defined(__linux__)
+#define FRD_ON_LINUX 1
+#define FRD_SYSTEM_NAME "Linux"
+#define FRD_DIRECT_NAME "O_DIRECT"
+#elif defined(__FreeBSD__)
+#define FRD_ON_LINUX 0
+#define FRD_SYSTEM_NAME "FreeBSD"
+#define FRD_DIRECT_NAME "O_DIRECT"
+#elif defined(__APPLE__)
+#define FRD_ON_LINUX 0
+#define FRD_SYSTEM_NAME "macOS"
+#define FRD_DIRECT_NAME "F_NOCACHE"
+#else
+#error "foreread builds for Linux, FreeBSD and macOS; docs/systems.md says how to add a system"
+#endif
+
+/* `foreread`, io_uring and libaio exist only on Linux, so no remedy names them elsewhere. */
+#if FRD_ON_LINUX
+#define FRD_MKFILE "'foreread mkfile'"
+#define FRD_MKFILE_EXAMPLE "'foreread mkfile FILE 1G'"
+#define FRD_ASYNCHRONOUS_BACKENDS "io_uring, libaio or workers"
+#define FRD_DIRECT_BACKENDS "pread, io_uring, libaio or workers"
+#define FRD_MISSING_LIBRARY_REMEDY "run 'make setup' and build again"
+#else
+#define FRD_MKFILE "'dd if=/dev/urandom'"
+#define FRD_MKFILE_EXAMPLE "'dd if=/dev/urandom of=FILE bs=1m count=1024'"
+#define FRD_ASYNCHRONOUS_BACKENDS "workers"
+#define FRD_DIRECT_BACKENDS "pread or workers"
+#define FRD_MISSING_LIBRARY_REMEDY "only Linux has it, so choose --backend workers"
+#endif
+
+#endif
