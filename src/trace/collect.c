@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/units.h"
+#include "trace/names.h"
 
 #define NO_FILE UINT32_MAX
 
@@ -77,7 +78,7 @@ static bool keep(struct frd_collector *collector, const char *path, struct frd_f
     snprintf(inode, sizeof inode, "%" PRIx64 ":%" PRIx64, found.survey.device, found.survey.inode);
     const bool is_there = !found.is_filtered && !found.survey.is_special && found.survey.cause == 0;
     const char *const identity = is_there ? inode : path;
-    if (frd_names_find(&collector->by_identity, identity, index))
+    if (frd_set_find(&collector->identities, identity, strlen(identity), index))
         return true;
 
     struct frd_found *const all =
@@ -91,17 +92,33 @@ static bool keep(struct frd_collector *collector, const char *path, struct frd_f
     found.path = strdup(path);
     *index = collector->found_count++;
     all[*index] = found;
-    return found.path != NULL && frd_names_add(&collector->by_identity, identity, *index);
+    frd_set_add_text(&collector->identities, identity);
+    return found.path != NULL && !collector->identities.failed;
+}
+
+static bool remember(struct frd_collector *collector, const char *name, uint32_t index)
+{
+    uint32_t *const all =
+        frd_array_grown(collector->found_by_name, collector->names.count, sizeof index);
+    if (all == NULL)
+        return false;
+    collector->found_by_name = all;
+    all[collector->names.count] = index;
+    frd_set_add_text(&collector->names, name);
+    return !collector->names.failed;
 }
 
 static bool look_up(struct frd_collector *collector, const char *name, uint32_t *index)
 {
     const struct frd_trace_options *const options = &collector->trace->options;
     char recorded[FRD_PATH_BYTES], path[FRD_PATH_BYTES];
+    uint32_t number;
 
-    if (frd_names_find(&collector->by_name, name, index))
+    if (frd_set_find(&collector->names, name, strlen(name), &number)) {
+        *index = collector->found_by_name[number];
         return true;
-    if (collector->by_name.count == FRD_WORKLOAD_FILE_LIMIT)
+    }
+    if (collector->names.count == FRD_WORKLOAD_FILE_LIMIT)
         return frd_feed_refuse(collector->feed, "the limit is %s files; replay a part",
                                frd_show_count(FRD_WORKLOAD_FILE_LIMIT).text);
     if (!frd_name_join(recorded, options->directory, name) || !map_path(collector, recorded, path))
@@ -113,8 +130,7 @@ static bool look_up(struct frd_collector *collector, const char *name, uint32_t 
                               .file = NO_FILE};
     if (!found.is_filtered)
         found.survey = options->survey(path);
-    return (keep(collector, path, found, index) &&
-            frd_names_add(&collector->by_name, name, *index)) ||
+    return (keep(collector, path, found, index) && remember(collector, name, *index)) ||
            frd_feed_out_of_memory(collector->feed);
 }
 
@@ -190,6 +206,7 @@ void frd_collector_free(struct frd_collector *collector)
     for (uint32_t i = 0; i < collector->found_count; i++)
         free(collector->found[i].path);
     free(collector->found);
-    frd_names_free(&collector->by_name);
-    frd_names_free(&collector->by_identity);
+    frd_set_free(&collector->names);
+    free(collector->found_by_name);
+    frd_set_free(&collector->identities);
 }

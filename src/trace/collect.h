@@ -2,8 +2,8 @@
 #ifndef FRD_TRACE_COLLECT_H
 #define FRD_TRACE_COLLECT_H
 
+#include "base/set.h"
 #include "trace/feed.h"
-#include "trace/names.h"
 #include "trace/trace.h"
 
 struct frd_recorded {
@@ -22,8 +22,9 @@ struct frd_collector {
 
     struct frd_found *found;
     uint32_t found_count;
-    struct frd_names by_name; /* both lead into `found` */
-    struct frd_names by_identity;
+    struct frd_set names;      /* as recorded */
+    uint32_t *found_by_name;   /* leads from each of those into `found` */
+    struct frd_set identities; /* numbered as `found` is */
     bool map_used[FRD_TRACE_RULE_LIMIT];
     bool prefix_used[FRD_TRACE_RULE_LIMIT];
     uint64_t first_ns;

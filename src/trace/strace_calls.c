@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/names.h"
+
 /* Linux's values, which the trace has whatever machine reads it. */
 enum {
     APPEND_BIT = 0x400,
