@@ -11,6 +11,10 @@
 #include "base/units.h"
 #include "base/userfile.h"
 
+enum {
+    BLOCK_LIMIT = 100000000
+};
+
 struct source {
     const char *path;
     FILE *in;
@@ -71,9 +75,9 @@ static bool parse_number(const char *word, size_t length, uint64_t *number)
 static bool append(struct frd_block_list *list, uint64_t number, const char *path,
                    struct frd_error *error)
 {
-    if (list->count == FRD_BLOCK_LIST_LIMIT)
+    if (list->count == BLOCK_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "%s: the limit is %s blocks; use --loops", path,
-                        frd_show_count(FRD_BLOCK_LIST_LIMIT).text);
+                        frd_show_count(BLOCK_LIMIT).text);
     uint64_t *const numbers = frd_array_grown(list->numbers, list->count, sizeof number);
     if (numbers == NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: out of memory; list fewer blocks", path);

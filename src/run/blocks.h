@@ -4,10 +4,6 @@
 
 #include "base/error.h"
 
-enum {
-    FRD_BLOCK_LIST_LIMIT = 100000000
-};
-
 struct frd_block_list {
     uint64_t *numbers; /* for the owner to free() */
     uint64_t count;

@@ -55,6 +55,9 @@ struct frd_result {
     struct frd_client_result clients[];
 };
 
+/* Of a run that has not begun, with room for this many clients. NULL without memory. */
+struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients);
+
 /* frd_run, with progress and a way to stop. */
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
 

@@ -4,9 +4,6 @@
 
 #include "run/result.h"
 
-/* Of a run that has not begun, with room for this many clients. NULL without memory. */
-struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients);
-
 /* Checks the spec and its files, and reads nothing. Checking changes the result's spec. */
 bool frd_rehearse(struct frd_result *result);
 

@@ -14,6 +14,10 @@
 
 #define TEXT_LIMIT_BYTES FRD_MIB
 
+enum {
+    SCENARIO_LIMIT = 1000
+};
+
 /* The assembler takes the file in as it is, so that there is no generated source. */
 __asm__(".pushsection .rodata\n"
         ".globl frd_built_in_scenarios\n"
@@ -76,8 +80,8 @@ static bool begin_scenario(struct frd_suite *suite, const char *name, uint32_t l
         return FRD_FAIL(error, FRD_INVALID, "line %" PRIu32 " has that name already", twin->line);
     if (strchr(name, ' ') != NULL)
         return FRD_FAIL(error, FRD_INVALID, "a name is one word; say the rest after 'shows'");
-    if (suite->count == FRD_SCENARIO_LIMIT)
-        return FRD_FAIL(error, FRD_INVALID, "the limit is %d scenarios", FRD_SCENARIO_LIMIT);
+    if (suite->count == SCENARIO_LIMIT)
+        return FRD_FAIL(error, FRD_INVALID, "the limit is %d scenarios", SCENARIO_LIMIT);
     suite->scenarios[suite->count++] = (struct frd_scenario){.line = line, .name = name};
     return true;
 }
@@ -167,7 +171,7 @@ bool frd_suite_open(struct frd_suite *suite, const char *path, struct frd_error 
     *suite = (struct frd_suite){
         .source = path != NULL ? path : "built-in scenarios",
         .text = frd_allocate(TEXT_LIMIT_BYTES, 1, error),
-        .scenarios = frd_allocate(FRD_SCENARIO_LIMIT, sizeof suite->scenarios[0], error),
+        .scenarios = frd_allocate(SCENARIO_LIMIT, sizeof suite->scenarios[0], error),
     };
     if (suite->text == NULL || suite->scenarios == NULL)
         return false;

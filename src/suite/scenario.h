@@ -5,7 +5,6 @@
 #include "suite/expect.h"
 
 enum {
-    FRD_SCENARIO_LIMIT = 1000,
     FRD_EXPECTATION_LIMIT = 32,
 };
 

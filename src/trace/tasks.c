@@ -6,6 +6,11 @@
 #include "base/array.h"
 #include "base/units.h"
 
+enum {
+    TASK_LIMIT = 100000,        /* alive at once */
+    DESCRIPTOR_LIMIT = 4000000, /* open at once, in all tables together */
+};
+
 /* The place of the first entry whose number is not below this one. */
 static uint32_t place_of(const struct frd_numbered *list, uint32_t number)
 {
@@ -64,9 +69,9 @@ static bool put_descriptor(struct frd_tasks *tasks, struct frd_numbered *table,
     if (item_of(table, entry.number) != NULL)
         drop_descriptor(tasks, table, place_of(table, entry.number));
 
-    if (tasks->descriptor_count == FRD_TASK_DESCRIPTOR_LIMIT)
+    if (tasks->descriptor_count == DESCRIPTOR_LIMIT)
         return frd_feed_refuse(tasks->feed, "the limit is %s descriptors open at once",
-                               frd_show_count(FRD_TASK_DESCRIPTOR_LIMIT).text);
+                               frd_show_count(DESCRIPTOR_LIMIT).text);
     if (!insert(table, entry))
         return frd_feed_out_of_memory(tasks->feed);
     tasks->descriptor_count++;
@@ -128,11 +133,11 @@ static bool inherit(struct frd_tasks *tasks, struct frd_task *task, const struct
 struct frd_task *frd_tasks_start(struct frd_tasks *tasks, uint32_t pid,
                                  const struct frd_task *parent, struct frd_sharing sharing)
 {
-    if (tasks->by_pid.count == FRD_TASK_LIMIT) {
+    if (tasks->by_pid.count == TASK_LIMIT) {
         frd_feed_refuse(tasks->feed,
                         "the limit is %s processes and threads at once; strace -qq hides "
                         "their ends",
-                        frd_show_count(FRD_TASK_LIMIT).text);
+                        frd_show_count(TASK_LIMIT).text);
         return NULL;
     }
 

@@ -10,11 +10,6 @@
 
 #include "trace/feed.h"
 
-enum {
-    FRD_TASK_LIMIT = 100000,             /* alive at once */
-    FRD_TASK_DESCRIPTOR_LIMIT = 4000000, /* open at once, in all tables together */
-};
-
 struct frd_open_file {
     uint32_t references;
     bool is_stream; /* a pipe, a socket or the like */
