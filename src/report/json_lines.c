@@ -170,7 +170,7 @@ bool frd_input_read(struct frd_input *input, FILE *file, const char *name, const
 {
     struct reader *const reader = calloc(1, sizeof *reader);
     if (reader == NULL)
-        return FRD_FAIL(error, FRD_FAILED, "out of memory");
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
     reader->file = file;
     reader->name = name;
     reader->side = side;

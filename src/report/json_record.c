@@ -26,7 +26,7 @@ struct intake {
 
 static void run_out(struct intake *intake)
 {
-    frd_error_set(intake->error, FRD_FAILED, "out of memory");
+    frd_error_set(intake->error, FRD_IMPOSSIBLE, "out of memory");
 }
 
 static const char *keep(struct intake *intake, const char *text)

@@ -64,7 +64,7 @@ struct frd_schedule *frd_heading_take(struct frd_schedules *schedules, json_t *h
         taken &=
             take_param(&schedule->params, json_object_iter_key(at), json_object_iter_value(at));
     if (!taken)
-        frd_error_set(error, FRD_FAILED, "out of memory");
+        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
     return taken ? schedule : NULL;
 }
 

@@ -79,7 +79,7 @@ static bool is_sound(const struct frd_report *report, struct frd_error *error)
     if (report->out_of_memory || report->texts.failed || report->setting.failed ||
         report->findings.failed || report->advice.failed || report->footnotes.failed ||
         report->method.failed)
-        frd_error_set(error, FRD_FAILED, "out of memory");
+        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
     return error->status == FRD_OK;
 }
 

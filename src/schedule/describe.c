@@ -108,6 +108,6 @@ bool frd_schedules_describe(struct frd_schedules *schedules, const char *title,
         describe_one(schedules, schedules->each[i], is_mixed);
 
     if (schedules->texts.failed || schedules->setting.failed || schedules->method.failed)
-        return FRD_FAIL(error, FRD_FAILED, "out of memory");
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
     return true;
 }

@@ -23,7 +23,7 @@ struct frd_schedule *frd_schedules_add(struct frd_schedules *schedules, const ch
     }
     struct frd_schedule *const schedule = calloc(1, sizeof *schedule);
     if (schedule == NULL) {
-        frd_error_set(error, FRD_FAILED, "out of memory");
+        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
         return NULL;
     }
 
@@ -143,7 +143,7 @@ bool frd_schedule_take(struct frd_schedule *schedule, const struct frd_entry *en
     struct frd_lane *const lane = &schedule->lanes[entry->fields[FRD_ENTRY_CLIENT]];
 
     if (!frd_activity_reach(&schedule->activity, frd_max(end_ns, 1)))
-        return FRD_FAIL(error, FRD_FAILED, "out of memory");
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
     if (!lane->began) {
         *lane = (struct frd_lane){
             time_ns, time_ns, (uint32_t)entry->fields[FRD_ENTRY_LEVELS + FRD_LEVEL_ALLOWED], true};

@@ -173,7 +173,7 @@ static void observe(struct frd_trial *trial, struct frd_spec *spec, const struct
     if (spec->schedule_out != NULL)
         fclose(spec->schedule_out);
     if (result == NULL) {
-        frd_error_set(&spec->error, FRD_FAILED, "out of memory");
+        frd_error_set(&spec->error, FRD_IMPOSSIBLE, "out of memory");
         return;
     }
 

@@ -147,7 +147,7 @@ bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
     struct frd_result *const result =
         frd_run_watched(&spec, &(struct frd_watch){.stop = tuning->watch->stop});
     if (result == NULL)
-        return FRD_FAIL(&tuning->error, FRD_FAILED, "out of memory");
+        return FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE, "out of memory");
     if (tuning->records != NULL) {
         frd_result_write(result, tuning->records);
         putc('\n', tuning->records);

@@ -298,7 +298,7 @@ struct frd_wal_reader *frd_wal_open(const struct frd_wal_cluster *cluster,
 {
     struct frd_wal_reader *const reader = calloc(1, sizeof *reader);
     if (reader == NULL) {
-        frd_error_set(error, FRD_FAILED, "out of memory");
+        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
         return NULL;
     }
     reader->cluster = *cluster;
