@@ -281,9 +281,12 @@ skip_without_gnuplot() {
 
 # A field that json_record.c reads and skim.c drops would show only for a setup's first run.
 @test "skimming keeps every field that a report reads" {
-    # The runs differ in every figure. Then each other field changes, in a record of its own.
+    # Five runs of one setup differ in every figure.
+    # Then each other field changes, in a record of its own.
     jq -c '. as $real |
-        (range(1; 6) as $n | (.totals, .latency | .. | numbers) |= (. + 1) * $n),
+        (range(1; 6) as $n | .labels.scaled = "yes" |
+            (.totals, .latency | .. | numbers) |= (. + 1) * $n * $n |
+            .totals.accesses = $real.totals.accesses * $n | .totals.bytes = $real.totals.bytes * $n),
         (paths(type != "object" and type != "array") as $path |
             select($path[0] | IN("schema", "status", "params", "totals", "latency") | not) |
             $real | setpath($path; "other"))' "$BATS_FILE_TMPDIR/real.json" >r
