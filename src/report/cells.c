@@ -46,7 +46,7 @@ static bool differ(double a, double b)
 }
 
 /* Whole runs can be compared only if they did the same work. */
-static enum frd_basis choose_measure(const struct frd_results *results)
+static enum frd_basis choose_basis(const struct frd_results *results)
 {
     bool same_work = !results->time_limited, same_size = true;
     bool have_accesses = true, have_bytes = true;
@@ -189,7 +189,7 @@ void frd_report_make_cells(struct frd_report *report)
         report->cells[report->cell_count - 1].run_count++;
     }
 
-    report->basis = choose_measure(results);
+    report->basis = choose_basis(results);
     for (size_t i = 0; i < report->cell_count; i++)
         summarise(report, &report->cells[i]);
     make_series(report);
