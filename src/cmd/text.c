@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "os/system.h"
 #include "run/options.h"
 
 enum {
@@ -46,7 +47,7 @@ void text_print_setup(const struct frd_spec *spec)
     if (spec->program >= FRD_STREAM)
         print_policy(spec);
     printf("%s%s, ", spec->backend->name,
-           spec->direct && spec->backend != &frd_backend_direct ? " with O_DIRECT" : "");
+           spec->direct && spec->backend != &frd_backend_direct ? " with " FRD_DIRECT_NAME : "");
     if (spec->distance != FRD_NONE)
         printf("distance %s%" PRIu32 ", ", spec->policy->hear ? "up to " : "", spec->distance);
     if (size.min_bytes != size.max_bytes)

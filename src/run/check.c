@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "os/system.h"
 #include "run/plan.h"
 
 static bool has_trait(const struct frd_spec *spec, enum frd_backend_trait trait)
@@ -23,7 +24,7 @@ static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "prefetch threads fill the page cache for a buffered pread; for %s, use "
                         "random-read",
-                        spec->direct ? "O_DIRECT" : spec->backend->name);
+                        spec->direct ? FRD_DIRECT_NAME : spec->backend->name);
     if ((uint64_t)options->threads * spec->clients > FRD_THREAD_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "threads: the limit is %d for all clients together",
                         FRD_THREAD_LIMIT);
@@ -40,16 +41,17 @@ static bool check_backend(struct frd_spec *spec, struct frd_warnings *warnings,
                           struct frd_error *error)
 {
     if (spec->backend->missing_library != NULL)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "%s is unavailable: this program was built without %s; run 'make setup' "
-                        "and build again",
-                        spec->backend->name, spec->backend->missing_library);
+        return FRD_FAIL(
+            error, FRD_IMPOSSIBLE,
+            "%s is unavailable: this program was built without %s; " FRD_MISSING_LIBRARY_REMEDY,
+            spec->backend->name, spec->backend->missing_library);
 
     spec->direct = spec->direct || has_trait(spec, FRD_IMPLIES_DIRECT);
     if (spec->direct && !has_trait(spec, FRD_TAKES_DIRECT))
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "%s hints fill the page cache, which O_DIRECT bypasses; with --direct, "
-                        "choose --backend pread, io_uring, libaio or workers",
+                        "%s hints fill the page cache, which " FRD_DIRECT_NAME
+                        " bypasses; with --direct, "
+                        "choose --backend " FRD_DIRECT_BACKENDS,
                         spec->backend->name);
 
     const struct frd_backend_options *const options = &spec->backend_options;
@@ -116,7 +118,8 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
         {!ring && options->register_files == FRD_WISH_ON, "register-files", "--backend io_uring"},
         {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->batch > 1, "batch", "an asynchronous backend"},
         {has_trait(spec, FRD_NO_DATA) && spec->checksum, "checksum", "a backend that reads"},
-        {spec->direct && spec->cache == FRD_CACHE_WARM, "cache warm", "reads without O_DIRECT"},
+        {FRD_ON_LINUX && spec->direct && spec->cache == FRD_CACHE_WARM, "cache warm",
+         "reads without O_DIRECT"},
         {spec->no_repeat && spec->chosen.pattern != &frd_pattern_shuffle, "no-repeat",
          spec->program == FRD_STREAM ? "--pattern random" : "random-read"},
     };
@@ -136,7 +139,7 @@ static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnin
     if (fixed && !has_trait(spec, FRD_LOOKS_AHEAD) && spec->program != FRD_PREFETCH_THREADS)
         frd_warn(warnings, FRD_WARN_DISTANCE_IGNORED,
                  "the %s backend only reads on demand, so distance %" PRIu32
-                 " changes nothing; to read ahead, choose %sio_uring, libaio or workers",
+                 " changes nothing; to read ahead, choose %s" FRD_ASYNCHRONOUS_BACKENDS,
                  spec->backend->name, spec->distance, spec->direct ? "" : "fadvise, ");
     else if (spec->distance < spec->combine && (fixed || frd_spec_has(spec, "combine")))
         frd_warn(warnings, FRD_WARN_COMBINE_LIMITED,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "os/system.h"
+
 #define FIELD(kind, member)                                                                        \
     .type = &frd_value_##kind, .field_offset = offsetof(struct frd_spec, member),                  \
     .field_bytes = sizeof((struct frd_spec){0}.member)
@@ -77,7 +79,7 @@ const struct frd_option frd_options[] = {
      "latency=1ms,channels=8,...", FIELD(path, device), .programs = ~(unsigned)THREADS},
     {"backend", "NAME", "pread", "the reader always preads; fadvise is the same as -f",
      FIELD(backend, backend), .programs = THREADS},
-    {"direct", NULL, NULL, "open with O_DIRECT: for pread, io_uring, libaio and workers",
+    {"direct", NULL, NULL, "open with " FRD_DIRECT_NAME ": for " FRD_DIRECT_BACKENDS,
      FIELD(switch, direct), .job_decides = true},
     {"distance", "N", "0", distance_help,
      COUNT(distance, 0, FRD_DISTANCE_LIMIT), .programs = SEQUENTIAL | RANDOM},
