@@ -49,8 +49,8 @@ UNBUILT += $(addprefix src/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq
 ALL_LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c $(OS_DIRECTORIES:%=%/*.c)))
 # What the public headers and the three readers need.
 CORE_LAYERS := base os pattern policy pool record backend stream sim run
-CORE_SOURCES := $(filter-out src/run/datafile.c,$(filter $(CORE_LAYERS:%=src/%/%),$(ALL_LIBRARY_SOURCES)))
-CORE_SOURCES := $(filter-out $(patsubst %,src/os/%.c,crc32c $(addprefix linux/,child peer survey tracer newfile scratch memfile)),$(CORE_SOURCES))
+NOT_CORE := src/run/datafile.c src/os/crc32c.c $(patsubst %,src/os/linux/%.c,child linesink ownfile peer survey tracer)
+CORE_SOURCES := $(filter-out $(NOT_CORE),$(filter $(CORE_LAYERS:%=src/%/%),$(ALL_LIBRARY_SOURCES)))
 LIBRARY_SOURCES := $(if $(CORE_ONLY),$(CORE_SOURCES),$(ALL_LIBRARY_SOURCES))
 SHARED_SOURCES := $(filter-out $(READERS:%=src/cmd/%.c),$(wildcard src/cmd/*.c))
 FOREREAD_SOURCES := $(wildcard src/cmd/foreread/*.c)

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 #include "doctor/doctor.h"
-#include "os/scratch.h"
+#include "os/ownfile.h"
 #include "os/tracer.h"
 #include "run/result.h"
 #include "run/target.h"
@@ -352,10 +352,12 @@ static void try_clock(const struct exam *exam)
 void frd_diagnose(struct frd_diagnosis *diagnosis, const struct frd_watch *watch)
 {
     struct exam exam = {diagnosis, watch, diagnosis->file, .checksum = FRD_UNKNOWN};
-    struct frd_scratch scratch = {.fd = -1};
+    struct frd_own_file scratch = {0};
 
     if (diagnosis->file == NULL) {
-        const int cause = frd_scratch_open(&scratch, REGION_BYTES);
+        int cause = frd_own_file_open_scratch(&scratch, ".");
+        cause = cause != 0 ? cause : frd_own_file_grow(&scratch, REGION_BYTES);
+        cause = cause != 0 ? cause : frd_own_file_sync(&scratch);
         exam.path = scratch.path;
         if (cause != 0)
             do_without_file(&exam, cause);
@@ -368,5 +370,5 @@ void frd_diagnose(struct frd_diagnosis *diagnosis, const struct frd_watch *watch
         if (!stopped(&exam))
             try_tracing(&exam);
     }
-    frd_scratch_close(&scratch);
+    frd_own_file_close(&scratch);
 }

@@ -1,4 +1,4 @@
-/* Running another program, briefly and without a shell. */
+/* Running another program, briefly and without a shell. Linux only. */
 #ifndef FRD_OS_CHILD_H
 #define FRD_OS_CHILD_H
 

@@ -1,4 +1,5 @@
-/* Other processes, as far as /proc shows them to this user. Looking disturbs none of them. */
+/* Other processes, as far as /proc shows them to this user. Looking disturbs none of them. Linux
+ * only. */
 #ifndef FRD_OS_PEER_H
 #define FRD_OS_PEER_H
 

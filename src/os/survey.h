@@ -1,4 +1,4 @@
-/* What a name stands for, found without opening anything but a block device. */
+/* What a name stands for, found without opening anything but a block device. Linux only. */
 #ifndef FRD_OS_SURVEY_H
 #define FRD_OS_SURVEY_H
 

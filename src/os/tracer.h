@@ -1,4 +1,5 @@
-/* Whether this user can trace system calls here. Nothing is mounted, and no setting is changed. */
+/* Whether this user can trace system calls here. Nothing is mounted, and no setting is changed.
+ * Linux only. */
 #ifndef FRD_OS_TRACER_H
 #define FRD_OS_TRACER_H
 

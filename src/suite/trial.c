@@ -4,16 +4,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "os/memfile.h"
+#include "os/linesink.h"
+#include "os/ownfile.h"
 #include "run/options.h"
 
 #define HINTED_FILE_BYTES FRD_GIB
 #define LISTED_BLOCK_LIMIT UINT64_C(1000000)
 
 struct files {
-    struct frd_memory_file data;
-    struct frd_memory_file blocks;
-    struct frd_memory_file preload;
+    struct frd_own_file data;
+    struct frd_own_file blocks;
+    struct frd_own_file preload;
 };
 
 /* ---- Options ---- */
@@ -136,8 +137,17 @@ bool frd_trial_check_blocks(const char *blocks, struct frd_error *error)
     return expand(blocks, NULL, error);
 }
 
+static bool open_in_memory(struct frd_own_file *file, uint64_t size_bytes, struct frd_error *error)
+{
+    const int cause = frd_own_file_open_in_memory(file, size_bytes);
+    return cause == 0 ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "cannot make a file in memory: %s; check ulimit -f, and that /proc is mounted",
+                    strerror(cause));
+}
+
 static bool give_list(struct frd_spec *spec, const char *option, const char *ranges,
-                      struct frd_memory_file *file)
+                      struct frd_own_file *file)
 {
     struct frd_error *const error = &spec->error;
 
@@ -146,21 +156,23 @@ static bool give_list(struct frd_spec *spec, const char *option, const char *ran
     if (frd_spec_has(spec, option))
         return FRD_FAIL(error, FRD_INVALID, "it has --%s and a '%s' line; drop one", option,
                         option);
-    if (!frd_memory_file_open(file, 0, error) || !expand(ranges, file->out, error))
+    if (!open_in_memory(file, 0, error))
         return false;
-    if (fflush(file->out) != 0 || ferror(file->out))
+    FILE *const out = fopen(file->path, "we");
+    const bool expanded = out != NULL && expand(ranges, out, error);
+    if (out == NULL || (ferror(out) | fclose(out)) != 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot list its blocks: %s", strerror(errno));
-    return frd_spec_set(spec, option, file->path) == FRD_OK;
+    return expanded && frd_spec_set(spec, option, file->path) == FRD_OK;
 }
 
 /* ---- Running ---- */
 
 /* The simulator never hints. Real calls on a file in memory show their order, and nothing more. */
-static bool give_data(struct frd_spec *spec, struct frd_memory_file *file)
+static bool give_data(struct frd_spec *spec, struct frd_own_file *file)
 {
     const uint64_t size_bytes = spec->size_bytes > 0 ? spec->size_bytes : HINTED_FILE_BYTES;
     return spec->backend->timeline != NULL ||
-           (frd_memory_file_open(file, spec->offset + size_bytes, &spec->error) &&
+           (open_in_memory(file, spec->offset + size_bytes, &spec->error) &&
             frd_spec_set(spec, "file", file->path) == FRD_OK &&
             frd_spec_set(spec, "cache", "keep") == FRD_OK);
 }
@@ -201,9 +213,9 @@ bool frd_trial_run(struct frd_trial *trial, const struct frd_scenario *scenario,
         spec.policy = contender->policy;
         observe(trial, &spec, watch);
     }
-    frd_memory_file_close(&files.data);
-    frd_memory_file_close(&files.blocks);
-    frd_memory_file_close(&files.preload);
+    frd_own_file_close(&files.data);
+    frd_own_file_close(&files.blocks);
+    frd_own_file_close(&files.preload);
 
     trial->simulated = spec.backend->timeline != NULL;
     trial->passed = trial->failure[0] == '\0';

@@ -7,7 +7,6 @@
 #include "cmd/args.h"
 #include "cmd/console.h"
 #include "cmd/foreread/commands.h"
-#include "os/scratch.h"
 #include "run/datafile.h"
 
 /* A file of its own grows with the budget, so that writing it takes a small part of that. */
@@ -63,25 +62,15 @@ static bool check(struct frd_spec *base)
 }
 
 static bool make_own_file(struct frd_tuning *tuning, const char *directory,
-                          struct frd_scratch *scratch)
+                          struct frd_own_file *scratch)
 {
-    if (access(directory, W_OK) != 0)
-        return FRD_FAIL(&tuning->error, FRD_INVALID,
-                        "%s: cannot make a data file there: %s; name another directory, or a file",
-                        directory, strerror(errno));
-
-    char path[FRD_PATH_BYTES + 64];
-    snprintf(path, sizeof path, "%s/.foreread-tune.%ld", directory, (long)getpid());
     const uint64_t wanted_bytes = tuning->budget_ns / FRD_SECOND_NS * BYTES_FOR_A_SECOND;
     const uint64_t size_bytes =
         frd_min(frd_min(wanted_bytes, LARGEST_FILE_BYTES), frd_free_bytes(directory) / 4);
-    if (!frd_datafile_make(path, frd_max(size_bytes / FRD_MIB * FRD_MIB, SMALLEST_FILE_BYTES),
-                           tuning->watch, &tuning->error))
-        return false;
-
-    const int cause = frd_scratch_adopt(scratch, path);
-    return cause == 0 ? frd_spec_set(&tuning->base, "file", scratch->path) == FRD_OK
-                      : FRD_FAIL(&tuning->error, FRD_FAILED, "%s: %s", path, strerror(cause));
+    return frd_datafile_make_scratch(scratch, directory,
+                                     frd_max(size_bytes / FRD_MIB * FRD_MIB, SMALLEST_FILE_BYTES),
+                                     tuning->watch, &tuning->error) &&
+           frd_spec_set(&tuning->base, "file", scratch->path) == FRD_OK;
 }
 
 /* Records are added only to a file of records, so that a slip cannot damage a data file. */
@@ -102,7 +91,7 @@ static bool open_records(struct frd_tuning *tuning, const char *path)
 static void run(struct invocation *invocation, struct tune_subject *subject)
 {
     struct frd_tuning *const tuning = &invocation->tuning;
-    struct frd_scratch scratch = {.fd = -1};
+    struct frd_own_file scratch = {0};
     struct stat status;
 
     subject->is_directory = subject->path != NULL && tuning->base.backend->timeline == NULL &&
@@ -120,7 +109,7 @@ static void run(struct invocation *invocation, struct tune_subject *subject)
         (!subject->is_directory || make_own_file(tuning, subject->path, &scratch)))
         frd_tune(tuning);
 
-    frd_scratch_close(&scratch);
+    frd_own_file_close(&scratch);
     if (tuning->records != NULL && (ferror(tuning->records) | fclose(tuning->records)) != 0)
         frd_error_set(&tuning->error, FRD_FAILED, "%s: some records could not be written",
                       invocation->save_path);
