@@ -45,6 +45,11 @@ prepare() {
         ;;
     docs/suite.md) cc -shared -fPIC -I include scripts/examples/additive.c -o mine.so ;;
     docs/measuring.md) cp "$COMPAT/records/sweep.jsonl" results.jsonl ;;
+    docs/install.md) # as if this build were installed
+        printf '%s\n' 'Name: foreread' 'Description: this build' 'Version: 0' 'Cflags: -Iinclude' \
+            "Libs: build/release/libforeread.a -pthread $(grep -ow -- '-l[a-z0-9]*' "$BUILD/flags" | xargs)" >foreread.pc
+        export PKG_CONFIG_PATH=$PWD
+        ;;
     docs/wal*.md) compat_cluster crashed ;;
     docs/stream.md)
         pg_init server && pg_start server
