@@ -85,6 +85,7 @@ static uint32_t sweep(struct frd_pool *pool)
 {
     for (uint64_t steps = 0;; steps++) {
         assert(steps <= (uint64_t)(USAGE_LIMIT + 1) * pool->frame_count);
+        (void)steps; /* for NDEBUG, which an optimising zig cc sets */
         const uint32_t frame = pool->hand;
         pool->hand = frame + 1 == pool->frame_count ? 0 : frame + 1;
         if (pool->frames[frame].pins > 0)
