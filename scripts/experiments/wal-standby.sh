@@ -1,5 +1,5 @@
 #!/bin/bash
-# Does prefetching from WAL help a PostgreSQL standby? docs/wal-follow.md has the method.
+# Does prefetching from WAL help a PostgreSQL standby? 05-wal-standby.sh has the method.
 set -euo pipefail
 export LC_ALL=C
 
@@ -20,6 +20,7 @@ catch-up time from a cold cache and of pgbench's TPS under remote_apply: with no
   --dir DIRECTORY   on the disk to measure (default: /var/tmp)
   --bindir DIR      PostgreSQL's programs, 15 or later (default: the newest found)
   --output FILE     also write every run's figure there, as tab-separated values
+  --json            print a result record for each run, not the table. Its accesses are transactions
   --quick           a tiny run that only shows that everything works
 END
 }
@@ -30,10 +31,11 @@ die() {
 }
 
 scale=40 repeats=3 transactions=24000 seconds=4 clients=8
-window='' dir=/var/tmp bindir='' output='' quick=''
+window='' dir=/var/tmp bindir='' output='' quick='' json=''
 while [ $# -gt 0 ]; do
     case $1 in
     -h | --help) usage && exit ;;
+    --json) json=yes ;;
     --quick) quick=yes scale=1 repeats=1 transactions=400 ;;
     --*=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
     --scale | --repeats | --transactions | --seconds | --clients)
@@ -53,10 +55,11 @@ done
 [ "$transactions" -ge "$clients" ] || die 2 "--transactions must be at least --clients"
 [ -d "$dir" ] || die 2 "$dir is not a directory"
 
-foreread=$(realpath -m "${BIN:-$(dirname "$0")/../..}/foreread")
+root=$(realpath "$(dirname "$0")/../..")
+foreread=$(realpath -m "${BIN:-$root}/foreread")
 [ -x "$foreread" ] || die 3 "$foreread is not built; run make"
 if [ -z "$bindir" ]; then
-    bindir=$(printf '%s\n' /usr/lib/postgresql/*/bin /usr/pgsql-*/bin | sort -V |
+    bindir=$(printf '%s\n' {"$root"/build/postgresql,}/usr/lib/postgresql/*/bin /usr/pgsql-*/bin | sort -V |
         while read -r found; do [ ! -x "$found/postgres" ] || echo "$found"; done | tail -n 1)
     [ -n "$bindir" ] || bindir=$(dirname "$(command -v postgres || echo .)")
 fi
@@ -100,6 +103,10 @@ if [ "$(id -u)" -eq 0 ]; then
     owner=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
     chown nobody "$work" "$sockets"
     "${owner[@]}" test -w "$work" || die 3 "the servers run as nobody, who cannot reach $dir"
+    if [[ $bindir == "$root"/build/postgresql/* ]] && ! "${owner[@]}" test -x "$bindir/initdb"; then
+        cp -a "$root/build/postgresql" . # the checkout is in a private home
+        bindir=$work${bindir#"$root/build"}
+    fi
 fi
 
 # The caller's settings could lead to somebody's real server.
@@ -191,7 +198,22 @@ stop_follower() {
 # note FIGURE FULL_PAGE_WRITES MODE VALUE
 note() {
     printf '%s\t%s\t%s\t%s\t%s\n' "$1" "$2" "$3" "$repeat" "$4" | tee -a runs.tsv >>"${output:-/dev/null}"
-    [ ! -t 2 ] || echo "run $repeat of $repeats, full_page_writes $2, $3: $1 $4" >&2
+    [[ ! -t 2 && -z $json ]] || echo "run $repeat of $repeats, full_page_writes $2, $3: $1 $4" >&2
+}
+
+# record FIGURE FULL_PAGE_WRITES MODE ELAPSED_NS TRANSACTIONS SLEEPS
+record() {
+    [ -n "$json" ] || return 0
+    local sample
+    sample=$("$foreread" stream primary/global/pg_control --cache keep --json 2>/dev/null)
+    printf '{"schema": 1, "program": "wal-standby", %s, "status": "ok", "error": null, "simulated": false, ' \
+        "$(grep -o '"version": "[^"]*", "started": "[^"]*"' <<<"$sample")"
+    printf '"labels": {"figure": "%s", "full_page_writes": "%s", "prefetch": "%s", "repeat": "%d"}, ' \
+        "$1" "$2" "$3" "$repeat"
+    printf '"params": {"postgres": "%s", "pgbench_scale": %d, "clients": %d}, %s, ' \
+        "$version" "$scale" "$clients" "$(grep -o '"host": {[^}]*}' <<<"$sample")"
+    printf '"totals": {"elapsed_ns": %d, "accesses": %d, "hints": %s, "voluntary_switches": %s}, "warnings": []}\n' \
+        "$4" "$5" "${hints:-null}" "$6"
 }
 
 # ---- The two figures ----
@@ -220,12 +242,15 @@ catch_up() {
     local began_us=${EPOCHREALTIME/./}
     start_standby "$2"
     await standby "pg_last_wal_replay_lsn() >= '${backlog_end[$1]}'"
-    note catch_up_ms "$1" "$2" $(((${EPOCHREALTIME/./} - began_us) / 1000))
+    local elapsed_us=$((${EPOCHREALTIME/./} - began_us)) sleeps
+    note catch_up_ms "$1" "$2" $((elapsed_us / 1000))
 
     sql standby "SELECT pid FROM pg_stat_activity WHERE backend_type = 'startup'"
-    note sleeps "$1" "$2" "$(awk '/^voluntary_ctxt/ { print $2 }' "/proc/$answer/status")"
+    sleeps=$(awk '/^voluntary_ctxt/ { print $2 }' "/proc/$answer/status")
+    note sleeps "$1" "$2" "$sleeps"
     stop_follower
     [ -z "$hints" ] || note hints "$1" "$2" "$hints"
+    record catch-up "$1" "$2" $((elapsed_us * 1000)) $((transactions / clients * clients)) "$sleeps"
     stop standby QUIT
     rm -rf standby
 }
@@ -239,8 +264,12 @@ throughput() {
     start_standby "$2" -c primary_conninfo="host=$sockets port=${port[primary]} user=postgres"
     await primary "SELECT bool_or(sync_state = 'sync' AND state = 'streaming') FROM pg_stat_replication"
     if [ -n "$quick" ]; then bench -t 10; else bench -T "$seconds"; fi
-    note tps "$1" "$2" "$(awk '$1 == "tps" { printf "%.0f", $3 }' step.log)"
+    local tps committed elapsed_ns
+    read -r tps committed elapsed_ns < <(awk '/actually processed/ { n = $NF + 0 }
+        $1 == "tps" { printf "%.0f %d %.0f\n", $3, n, n / $3 * 1e9 }' step.log)
+    note tps "$1" "$2" "$tps"
     stop_follower
+    record commits "$1" "$2" "$elapsed_ns" "$committed" null
 
     # A restart point here keeps the next run from replaying this one's WAL, and so warming up.
     sql primary CHECKPOINT
@@ -329,4 +358,4 @@ copy_primary standby
 start primary -c synchronous_standby_names='*' -c synchronous_commit=remote_apply -c wal_keep_size=64MB
 interleave throughput
 stop primary
-print_table
+[ -n "$json" ] || print_table

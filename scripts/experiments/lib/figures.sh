@@ -1,0 +1,78 @@
+# Figures from an experiment's records. Each leaves its interval in $low and $high, which are empty
+# where there is none, and its text in $shown. LABELS is a list such as "distance=1 direct=on".
+# shellcheck shell=bash disable=SC2154,SC2034 # shared with run.sh and page.sh
+
+AWK_NUMBERS='
+    function number(x) { return sprintf(x >= 99.95 ? "%.0f" : "%.3g", x) }
+    function factor(x) { return sprintf(x >= 9.995 ? "%.1f" : x >= 0.0995 ? "%.2f" : "%.2g", x) }
+    function time(ns) {
+        return ns >= 1e9 ? number(ns / 1e9) " s" : ns >= 1e6 ? number(ns / 1e6) " ms" : \
+            ns >= 1e3 ? number(ns / 1e3) " µs" : number(ns) " ns"
+    }'
+
+# select_runs NAME LABELS: the records that have a result.
+select_runs() {
+    jq -c --arg wanted "$2" 'select(.status == "ok") | . as $run |
+        select($wanted | split(" ") | all(split("=") | $run.labels[.[0]] == .[1]))' \
+        "$output/records/$id.$1.jsonl"
+}
+
+# take_figure FILE: "LOW|HIGH|TEXT" on standard input, about the runs in FILE.
+take_figure() {
+    IFS='|' read -r low high shown || low='' high='' shown='not measured'
+    ! grep -q '"simulated":true' "$1" || shown="SIMULATED: $shown"
+}
+
+# ratio NAME LABELS BEFORE AFTER: the time with the labels AFTER, divided by that with BEFORE. The
+# statistics are those of `foreread report`, whose last 18 columns are always the same.
+ratio() {
+    select_runs "$1" "${2:+$2 }$3" >before
+    select_runs "$1" "${2:+$2 }$4" >after
+    : >ratio.csv
+    [ ! -s before ] || [ ! -s after ] || foreread report --format csv --compare before after >ratio.csv
+    [ "$(wc -l <ratio.csv)" -le 3 ] || die 1 "$id: '$2 $3' or '$2 $4' is more than one cell"
+    take_figure after < <(awk -F, "$AWK_NUMBERS"'
+        NR == 1 { for (i = 1; i <= NF; i++) from_end[$i] = NF - i }
+        function field(name) { return $(NF - from_end[name]) }
+        NR == 2 { before = field("median_ns") }
+        NR == 3 {
+            low = field("relative_low"); high = field("relative_high")
+            printf "%s|%s|%s×%s: %s → %s%s\n", low, high, factor(field("relative")),
+                low == "" ? "" : " (" factor(low) "–" factor(high) ")", time(before),
+                time(field("median_ns")), field("per") == "run" ? "" : " per " field("per")
+        }' ratio.csv)
+}
+
+# figure NAME LABELS EXPRESSION UNIT: the median and the range of a jq expression over the runs.
+# It can use the record's totals by their own names.
+figure() {
+    select_runs "$1" "$2" >runs
+    take_figure runs < <(jq "try (. + .totals | $3) | numbers" runs | sort -g |
+        awk -v unit="$4" "$AWK_NUMBERS"'
+        { value[NR] = $1 }
+        END {
+            if (NR == 0) exit
+            range = number(value[1]) "–" number(value[NR])
+            printf "%s|%s|%s%s %s\n", NR < 5 ? "" : value[1], NR < 5 ? "" : value[NR],
+                number((value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2),
+                NR < 5 ? "" : value[1] == value[NR] ? " (every run)" : " (" range ")", unit
+        }')
+}
+
+# place LEAST MOST: where the interval lies against these bounds. "-" is no bound.
+place() {
+    awk -v low="$low" -v high="$high" -v least="$1" -v most="$2" 'BEGIN {
+        if (least == "-") least = -1e300
+        if (most == "-") most = 1e300
+        print low == "" ? "unknown" : (low >= least && high <= most) ? "within" : \
+            (high < least || low > most) ? "outside" : "across" }'
+}
+
+show_bounds() {
+    case $1:$2 in
+    -:*) echo "≤ $2" ;;
+    *:-) echo "≥ $1" ;;
+    "$1:$1") echo "= $1" ;;
+    *) echo "$1 to $2" ;;
+    esac
+}

@@ -1,0 +1,47 @@
+# Writes the index from index.tsv, which has a line for each page.
+# shellcheck shell=bash disable=SC2154 # run.sh sets $output
+
+[ -s index.tsv ] || die 2 "$output has no records"
+
+machines=$(jq -rn '[inputs | select(.host.filesystem != null) | .started[:10] as $day | .host as $host |
+    "- \($day), scale `\(.labels.scale)`, foreread \(.version): \($host.cpus) CPUs (\($host.cpu)), " +
+    "\($host.memory_bytes / 1073741824 | round) GiB, kernel \($host.kernel), \($host.filesystem) on " +
+    "\($host.device), readahead \($host.read_ahead_kb) KiB" +
+    if $host.virtual then ". It is a virtual machine, so a cold read may be served by a cache of the host" else "" end +
+    "."] | unique[]' "$output"/records/*.jsonl)
+
+cat >"$output/README.md" <<END
+# The published experiments, run again
+
+These are the questions that foreread was built to answer, with what their authors found and what
+happened on this machine:
+
+$machines
+
+| # | Question | Main claim | Published | Here | Verdict | Its other claims |
+|--:|---|---|---|---|---|---|
+$(sed 's/\t/ | /g; s/^/| /; s/$/ |/' index.tsv)
+
+## How to read a page
+
+- **Published** figures are their authors', from other hardware and kernels. Each page gives the credit.
+- **Here**, \`0.20× (0.18–0.25)\` is a ratio of median times with
+  [its 95% interval](../docs/report.md#the-statistics), so below 1 is faster. Any other figure is a median,
+  with the range of the runs. \`SIMULATED\` marks [a model's figure](../docs/simulator.md), which says nothing
+  about this machine.
+- **A verdict** is about the author's conclusion, not the size of the effect. It *agrees* if our whole
+  interval is within the bounds under "Agrees if", and *differs* if it is wholly outside. Otherwise it
+  *cannot be told* on this machine. The bounds are our reading of the conclusion.
+- **An explanation** is printed only if every check beneath it holds.
+
+## Running them
+
+\`\`\`text
+make setup experiments              # replaces this directory; under an hour, on an idle machine
+make experiments SCALE=published    # the authors' sizes: many hours, and 100 GiB of disk
+make experiments ONLY="2 3" DIR=/mnt/test RESULTS=mine
+\`\`\`
+
+Everything here is written from the files in \`records/\`, and each of those opens with \`foreread report\`.
+To change a page, edit its script in \`scripts/experiments/\`, and run \`scripts/experiments/run.sh --pages\`.
+END

@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# The published experiments: that each one runs, and that results/ says what its records say.
+
+load ../support/common
+
+RUN=$ROOT/scripts/experiments/run.sh
+
+setup_file() {
+    skip_if_sanitized "add nothing to scripts"
+}
+
+# verdict_with JQ: the verdict on experiment 3's main claim, once JQ has changed its stored records.
+verdict_with() {
+    mkdir -p changed/records
+    jq -c "$1" "$ROOT/results/records/03-random.hints.jsonl" >changed/records/03-random.hints.jsonl
+    "$RUN" --pages --dir . --output changed 2>/dev/null
+    sed -n 's/^| Hinting 20 .*| \*\*\(.*\) |$/\1/p' changed/03-random.md
+}
+
+@test "quick mode runs all 16, and gives each a page, a plot and records that report opens" {
+    local shared number records
+    shared=$(mktemp -d "$TMPDIR/experiments.XXXXXX") # the standby's servers cannot reach a test's own
+    chmod 755 "$shared"
+    run -0 "$RUN" --scale quick --dir "$shared" --output "my results"
+    rmdir "$shared"
+
+    cd "my results"
+    [ "$(grep -cE '^\| [0-9]+ \| \[' README.md)" -eq 16 ]
+    for records in records/*.jsonl; do
+        [ "$(jq -s 'length > 0 and all(.status == "ok" or .status == "skipped")' "$records")" = true ]
+        foreread report "$records" >/dev/null
+    done
+    run ! grep -E '\*\*(agrees|differs)\*\*' ./*.md # one run has no interval
+    ! grep -l '"skipped"' records/* || skip "some runs are impossible here"
+    for number in {01..16}; do
+        grep -q '^!\[.*](plots/' "$number"-*.md
+    done
+    run ! grep 'not measured | [≤≥=0-9]' ./*.md
+}
+
+@test "the pages in results/ are what their records give" {
+    mkdir again
+    cp -r "$ROOT/results/records" again
+    "$RUN" --pages --dir . --output again
+    diff -r -x plots "$ROOT/results" again
+    diff <(ls "$ROOT/results/plots") <(ls again/plots)
+}
+
+@test "a verdict follows the records" {
+    local set='.totals.elapsed_ns = 1e6 * (100 + (.labels.repeat | tonumber)'
+    [ "$(verdict_with "$set - (.params.distance))")" = 'agrees**' ]
+    [ "$(verdict_with "$set + (.params.distance))")" = 'differs**' ]
+    [ "$(verdict_with "$set)")" = 'cannot be told**: too noisy' ]
+    [ "$(verdict_with 'select(.labels.repeat | tonumber < 5)')" = 'cannot be told**: too few runs' ]
+    [ "$(verdict_with '.status = "skipped"')" = 'cannot be told**: no run had a result' ]
+}
+
+@test "an explanation is withheld when one of its checks fails" {
+    mkdir -p changed/records
+    jq -c '.totals.device_bytes = .totals.accesses * 4096' "$ROOT/results/records/06-tiny-reads.jobs.jsonl" \
+        >changed/records/06-tiny-reads.jobs.jsonl
+    "$RUN" --pages --dir . --output changed
+    grep -q 'is the region as well' "$ROOT/results/06-tiny-reads.md"
+    run ! grep 'is the region as well' changed/06-tiny-reads.md
+    grep -q '^| Nearly all reads are hits.* | no |$' changed/06-tiny-reads.md
+}
+
+@test "a failed experiment keeps its earlier records, and the others still run" {
+    mkdir -p broken out/records
+    printf '#!/bin/sh\nexit 1\n' >broken/foreread
+    sed -i "1a [ \"\$1\" = mkfile ] || exec '$BIN/foreread' \"\$@\"" broken/foreread
+    chmod +x broken/foreread
+    cp "$ROOT"/results/records/03-* out/records
+    BIN=$PWD/broken run -1 "$RUN" --scale quick --dir . --output out 3 15
+    contains "$output" "failed: 03-random.sh 15-collapse.sh"
+    contains "$output" "== 2 of 2"
+    cmp "$ROOT/results/records/03-random.hints.jsonl" out/records/03-random.hints.jsonl
+    run ! compgen -G 'out/records/15-*'
+    run ! compgen -G 'foreread-experiments.*'
+}
+
+@test "an unknown experiment or scale is refused before anything is written" {
+    run -2 "$RUN" --output out 17
+    contains "$output" "there is no experiment 17"
+    run -2 "$RUN" --output out --scale huge
+    contains "$output" "quick, small or published"
+    [ ! -e out ]
+}
