@@ -210,14 +210,16 @@ static bool is_policy(const struct frd_column *column)
     return column->origin == FRD_ORIGIN_PARAM && strcmp(column->name, "policy") == 0;
 }
 
-/* Policies have different default distances, which nobody set out to compare. */
-static const struct frd_column *policy_behind(struct frd_report *report, struct frd_column *column)
+/* A distance that only comes with a swept option, as with --policy or --threads 0, is no variable.
+ */
+static const struct frd_column *option_behind(struct frd_report *report, struct frd_column *column)
 {
     for (size_t i = 0; i < report->column_count && frd_column_is_distance(column) && !column->swept;
          i++) {
-        const struct frd_column *const policy = &report->columns[i];
-        if (is_policy(policy) && policy->swept && is_fixed_by(report, column, &policy, 1))
-            return policy;
+        const struct frd_column *const option = &report->columns[i];
+        if (option->origin == FRD_ORIGIN_PARAM && option->swept &&
+            is_fixed_by(report, column, &option, 1))
+            return option;
     }
     return NULL;
 }
@@ -226,7 +228,7 @@ static enum frd_role role_of(struct frd_report *report, struct frd_column *colum
 {
     if (!varies(report, column, false))
         return FRD_ROLE_CONSTANT;
-    column->leader = policy_behind(report, column);
+    column->leader = option_behind(report, column);
     if (column->leader != NULL)
         return FRD_ROLE_FOLLOWER;
 

@@ -168,6 +168,15 @@ skip_without_gnuplot() {
     says "distance follows policy: 0 for fixed; none for pg19" r
 }
 
+@test "swept threads are set against none, though no threads means no distance" {
+    mkfile data 1M
+    for threads in 0 1 4; do
+        prefetch-threads data 32 10 -n $threads --json --label threads=$threads 2>/dev/null
+    done >r
+    same "$(columns threads,verdict r)" "0,baseline 1, 4, "
+    says "distance follows threads: 0 for 0; 32 for 1, 4" r
+}
+
 @test "hosts, kernels, and real and simulated runs are never pooled" {
     for change in '.host.name = "zeta"' '.host.kernel += "-new"' '.simulated = true'; do
         { around . 100 && around "$change" 10; } >r
