@@ -16,8 +16,12 @@ figure threads 'cache=cold clients=8' '.accesses / .params.loops' "reads in a lo
 claim "It makes 12,496 reads in each loop" "1,249,600 in 100 loops" 12496 12496
 
 figure threads 'cache=cold clients=8' '100 * .device_bytes / .bytes' "%"
-check "The device supplies under half of the bytes" - 50
-ratio threads cache=cold clients=8 clients=1
-check "One thread, with nobody to read for it, is slower for each read" 1 -
-because "It measures copying" \
-    "A block that one thread has read is in the page cache for the other seven, so the rate is not the device's."
+check "The evictions send some of the bytes to the device, and not most" 5 60
+ratio threads clients=8 cache=cold cache=warm
+check "Without them, the job is far faster" - 0.5
+figure threads 'cache=warm clients=8' "$rate" MiB/s
+check "It then reads gigabytes a second" 2048 -
+because "The device sets the rate, not io_uring" \
+    "A block that one thread has read is in the page cache for the others, until one of them begins a loop and evicts it. So the
+job's rate is a multiple of the device's own, and most of the time here goes to waiting for the device. The published rate
+does not carry over to another disk."

@@ -21,6 +21,8 @@ done
 sweep large-pool 5 distance=0 direct=off,on distance=0,none \
     -- index-scan.sh '{distance}' workers data --pattern index:correlation=0 --size "$(by_scale 256K 32M 550M)" \
     --pool "$(by_scale 4M 512M 8G)" '--direct={direct}' --timing off
+sweep busy-consumer 9 distance=0 work-time=0us,100us distance=0,1 \
+    -- index-scan.sh '{distance}' workers "${ordered[@]}" --work-time '{work-time}' --timing off
 sweep instrumentation 15 timing=off timing=off,all \
     -- index-scan.sh none io_uring "${random[@]}" --pool "$pool" --direct --timing '{timing}'
 
@@ -44,3 +46,16 @@ ratio large-pool direct=on distance=0 distance=none
 claim "Nor with a pool larger than the table (direct, workers)" "no loss" - 1.1
 ratio instrumentation '' timing=off timing=all
 claim "Instrumentation costs under 5%" "probably" - 1.05
+
+figure ordered-keys-workers 'direct=off distance=0' '100 * .voluntary_switches / .reads' "% of reads"
+check "With ordered keys, buffered and without prefetching, hardly any read sleeps" - 5
+figure random-keys-workers 'direct=off distance=0' '100 * .voluntary_switches / .reads' "% of reads"
+check "Few do with random keys" - 15
+figure ordered-keys-workers 'direct=off distance=1' '.voluntary_switches / .reads' "sleeps for each read"
+check "Through workers at cap 1, nearly every read does" 0.9 -
+ratio busy-consumer work-time=100us distance=0 distance=1
+check "A consumer that works 100 µs on each page hides most of that" - 1.25
+because "Why workers can lose on buffered reads" \
+    "Most of these reads are served by the page cache, so there is little latency to hide. Handing a read to a worker and
+waking the client again costs more than the copy. A query does work between its reads, which overlaps with the hand-over. Our
+consumer does none, so this is the worst case."

@@ -27,3 +27,11 @@ claim "Ordered keys gain with direct I/O" "a gain" - 1
 ratio ordered-keys 'direct=off clients=1' distance=0 distance=none
 claim "They hardly gain when buffered" "hardly any" 0.8 -
 untold "Four cells lose, perhaps through signals between processes" "four cells" "our workers are threads, and send no signals"
+
+ratio simulated-device clients=1 distance=0 distance=16
+check "On a device that serves 8 reads at once, one client gains much" - 0.5
+ratio simulated-device clients=8 distance=0 distance=16
+check "Eight clients fill it without prefetching, and gain nothing" 0.9 1.1
+because "Saturation is enough to explain it" \
+    "The simulator has a CPU for each client, and shows the effect with the device alone. On a real machine with fewer CPUs than
+clients and workers, the CPUs can saturate first, and these runs do not tell the two apart."

@@ -12,3 +12,11 @@ ratio concurrency work=8K io-concurrency=1 io-concurrency=1000
 claim "Concurrency 1000 is slower than 1" "1.27×: 1,327 → 1,680 ms" 1 -
 ratio concurrency work=8K io-concurrency=1 io-concurrency=64
 claim "64 costs little" "1.05×: 1,327 → 1,398 ms" - 1.15
+
+ratio concurrency work=8K io-concurrency=1 io-concurrency=1000 .user_ns
+check "At concurrency 1000, the consumer takes longer over the same bytes (user CPU)" 1 -
+figure concurrency 'work=8K io-concurrency=1000' '.mean_distance * 8 / 1024' MiB
+check "More is copied between a block's read and its use than a CPU's cache holds" 64 -
+because "It looks like CPU-cache misses" \
+    "At a short distance the consumer finds each block in the CPU's cache, where the copy left it. At a long one the block has
+gone back to memory. The misses themselves were not counted."

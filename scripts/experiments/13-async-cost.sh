@@ -16,3 +16,10 @@ ratio depths 'count=500 distance=128' async=never async=always
 claim "At depth 128 it still costs, with 500 blocks" "1.23×: 2.2 → 2.7 ms" 1 -
 ratio depths 'count=50000 distance=128' async=never async=always
 claim "At depth 128 it pays, with 50,000 blocks" "0.82×: 203 → 167 ms" - 1
+
+ratio depths 'count=50000 distance=128' async=never async=always '.user_ns + .system_ns'
+check "At depth 128, IOSQE_ASYNC takes more CPU time for the same reads" 1.2 -
+figure depths 'count=50000 distance=128 async=always' .host.cpus CPUs
+check "There are few CPUs to spread that over" - 4
+because "Why depth 128 need not pay here" \
+    "IOSQE_ASYNC adds work to each read, and can only pay by copying on several CPUs at once."

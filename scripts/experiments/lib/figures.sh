@@ -23,16 +23,17 @@ take_figure() {
     ! grep -q '"simulated":true' "$1" || shown="SIMULATED: $shown"
 }
 
-# ratio NAME LABELS BEFORE AFTER: the time with the labels AFTER, divided by that with BEFORE. The
-# statistics are those of `foreread report`, whose last 18 columns are always the same.
+# ratio NAME LABELS BEFORE AFTER [TIME]: the time with the labels AFTER, divided by that with BEFORE,
+# by the statistics of `foreread report`. TIME is a jq expression of the totals; default .elapsed_ns.
 ratio() {
-    select_runs "$1" "${2:+$2 }$3" >before
-    select_runs "$1" "${2:+$2 }$4" >after
+    local take_time=".totals |= (.elapsed_ns = (${5:-.elapsed_ns}))"
+    select_runs "$1" "${2:+$2 }$3" | jq -c "$take_time" >before
+    select_runs "$1" "${2:+$2 }$4" | jq -c "$take_time" >after
     : >ratio.csv
     [ ! -s before ] || [ ! -s after ] || foreread report --format csv --compare before after >ratio.csv
     [ "$(wc -l <ratio.csv)" -le 3 ] || die 1 "$id: '$2 $3' or '$2 $4' is more than one cell"
     take_figure after < <(awk -F, "$AWK_NUMBERS"'
-        NR == 1 { for (i = 1; i <= NF; i++) from_end[$i] = NF - i }
+        NR == 1 { for (i = 1; i <= NF; i++) from_end[$i] = NF - i } # labels may hold commas
         function field(name) { return $(NF - from_end[name]) }
         NR == 2 { before = field("median_ns") }
         NR == 3 {
@@ -53,9 +54,10 @@ figure() {
         END {
             if (NR == 0) exit
             range = number(value[1]) "–" number(value[NR])
-            printf "%s|%s|%s%s %s\n", NR < 5 ? "" : value[1], NR < 5 ? "" : value[NR],
+            printf "%s|%s|%s%s%s\n", NR < 5 ? "" : value[1], NR < 5 ? "" : value[NR],
                 number((value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2),
-                NR < 5 ? "" : value[1] == value[NR] ? " (every run)" : " (" range ")", unit
+                unit ~ /^%/ ? unit : " " unit,
+                NR < 5 ? "" : value[1] == value[NR] ? " (every run)" : " (" range ")"
         }')
 }
 
