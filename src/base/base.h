@@ -22,6 +22,7 @@
 #define FRD_MICROSECOND_NS UINT64_C(1000)
 #define FRD_MILLISECOND_NS UINT64_C(1000000)
 #define FRD_SECOND_NS UINT64_C(1000000000)
+#define FRD_DAY_NS (86400 * FRD_SECOND_NS)
 
 /* A count that was not measured. Records show it as null. Fractions use NAN. */
 #define FRD_UNKNOWN UINT64_MAX

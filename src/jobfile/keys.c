@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "jobfile/parser.h"
 
-#define YEAR_NS (FRD_SECOND_NS * 86400 * 365)
+#define YEAR_NS (365 * FRD_DAY_NS)
 
 enum kind {
     TEXT,

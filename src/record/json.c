@@ -4,32 +4,13 @@
 #include <math.h>
 #include <string.h>
 
-/* The length of the UTF-8 character at `text`, or 0 if it is not well formed. */
-static size_t character_length(const unsigned char *text)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-
-    if (text[0] < 0x80)
-        return 1;
-    if (text[0] < 0xc0 || text[0] >= 0xf8)
-        return 0;
-
-    const size_t length = 2U + (text[0] >= 0xe0) + (text[0] >= 0xf0);
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < least[length] || code > 0x10ffff || is_surrogate ? 0 : length;
-}
+#include "base/utf8.h"
 
 static void write_string(FILE *out, const char *value)
 {
     fputc('"', out);
     for (const unsigned char *text = (const unsigned char *)value; *text != '\0';) {
-        const size_t length = character_length(text);
+        const size_t length = frd_utf8_length((const char *)text);
         if (length == 0)
             fputs("\\ufffd", out);
         else if (*text == '"' || *text == '\\')

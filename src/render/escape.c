@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/utf8.h"
+
 /* Terminals obey these, or XML forbids them. */
 static bool is_control(const char *text)
 {
@@ -14,26 +16,10 @@ static bool is_control(const char *text)
     return bytes[0] < ' ' || bytes[0] == 0x7f;
 }
 
-/* The bytes of the UTF-8 character that starts here, or 0. A file's name can hold anything. */
-static size_t character_length(const char *text)
-{
-    const unsigned char *const bytes = (const unsigned char *)text;
-    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
-        return bytes[0] < 0x80;
-
-    const size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    for (size_t i = 1; i < length; i++)
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-    const int least = bytes[0] == 0xe0 ? 0xa0 : bytes[0] == 0xf0 ? 0x90 : 0x80;
-    const int most = bytes[0] == 0xed ? 0x9f : bytes[0] == 0xf4 ? 0x8f : 0xbf;
-    return bytes[1] >= least && bytes[1] <= most ? length : 0;
-}
-
 /* Writes one character, and returns what follows. */
 static const char *put_next(FILE *out, const char *text)
 {
-    const size_t length = character_length(text);
+    const size_t length = frd_utf8_length(text);
     if (length == 0 || is_control(text))
         fputc('?', out);
     else

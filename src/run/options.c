@@ -26,7 +26,6 @@ enum {
 };
 
 #define COUNT_LIMIT UINT64_C(1000000000000000000)
-#define DAY_NS (86400 * FRD_SECOND_NS)
 
 static const char distance_help[] = "accesses started and not yet consumed";
 
@@ -110,7 +109,7 @@ const struct frd_option frd_options[] = {
     {"loops", "N", "1", "repeat the pattern",
      COUNT(loops, 1, COUNT_LIMIT), .job_decides = true},
     {"time", "TIME", NULL, "stop after this long, if the pattern has not ended by then",
-     TIME(time_ns, 1, 365 * DAY_NS), .job_decides = true},
+     TIME(time_ns, 1, 365 * FRD_DAY_NS), .job_decides = true},
     {"cache", "cold|warm|keep", "cold", "page-cache state to set up before the clock starts",
      FIELD(choice, cache), .job_decides = true},
     {"advice", "normal|random|sequential|noreuse", "normal", "whole-file advice to the kernel",
@@ -151,7 +150,7 @@ const struct frd_option frd_options[] = {
     {"work", "BYTES", "0", "bytes of each block that the consumer adds up",
      SIZE(work_bytes, 0, FRD_GIB)},
     {"work-time", "TIME", "0", "the consumer spins this long for each access",
-     TIME(work_time_ns, 0, DAY_NS)},
+     TIME(work_time_ns, 0, FRD_DAY_NS)},
     {"checksum", NULL, NULL, "CRC-32 of the delivered bytes, in delivery order",
      FIELD(switch, checksum)},
     {"timing", "all|off", "all", "time each call, for the histograms",

@@ -1,4 +1,4 @@
-/* The file of --schedule: one JSON object for each event. docs/stream.md describes it. */
+/* The file of --schedule: one JSON object for each event. docs/schedule.md describes it. */
 #ifndef FRD_RUN_SCHEDULE_H
 #define FRD_RUN_SCHEDULE_H
 

@@ -1,4 +1,4 @@
-/* Files from --schedule, boiled down to what a report needs. docs/stream.md has their format. */
+/* Files from --schedule, boiled down to what a report needs. docs/schedule.md has their format. */
 #ifndef FRD_SCHEDULE_SCHEDULE_H
 #define FRD_SCHEDULE_SCHEDULE_H
 

@@ -5,8 +5,6 @@
 #include "trace/format.h"
 #include "trace/strace_calls.h"
 
-#define DAY_NS (86400 * FRD_SECOND_NS)
-
 enum {
     CLONE_FS_BIT = 0x200,
     CLONE_FILES_BIT = 0x400,
@@ -65,8 +63,8 @@ static uint64_t time_of(struct reading *reading, const struct frd_strace_line *l
     case FRD_STRACE_RELATIVE:
         return reading->now_ns = frd_min(reading->now_ns + line->time_ns, INT64_MAX);
     default:
-        if (reading->midnight_ns + line->time_ns + DAY_NS / 2 < reading->now_ns)
-            reading->midnight_ns += DAY_NS;
+        if (reading->midnight_ns + line->time_ns + FRD_DAY_NS / 2 < reading->now_ns)
+            reading->midnight_ns += FRD_DAY_NS;
         return reading->now_ns = reading->midnight_ns + line->time_ns;
     }
 }

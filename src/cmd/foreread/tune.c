@@ -33,7 +33,7 @@ static const struct flag flags[] = {
 
 static void take(void *context, const struct flag *flag, const char *value)
 {
-    const struct frd_quantity budgets = {FRD_UNIT_NS, FRD_SECOND_NS, 86400 * FRD_SECOND_NS};
+    const struct frd_quantity budgets = {FRD_UNIT_NS, FRD_SECOND_NS, FRD_DAY_NS};
     struct invocation *const invocation = context;
     struct frd_spec *const base = &invocation->tuning.base;
 
