@@ -1,6 +1,6 @@
 #!/bin/sh
-# Fails if an include points up the layers of docs/architecture.md or across within layer 1, or if
-# code outside os/ depends on the system or the CPU.
+# Fails if an include points up the layers of docs/architecture.md, across within layer 1 or round in
+# a circle, or if code outside os/ depends on the system or the CPU.
 set -eu
 cd "${1:-src}"
 
@@ -67,3 +67,6 @@ grep -rn --include='*.[ch]' '' . | awk '
     }
     END { exit failed }
 '
+
+# Directories of one layer may use one another, but only one way. tsort names those in a loop.
+grep -r --include='*.[ch]' '^#include "' . | sed -E 's|^\./([^/]*)/[^"]*"([^/]*)/.*|\1 \2|' | tsort >/dev/null

@@ -25,6 +25,15 @@ rejects() {
     rejects novel/a.c '#include "base/base.h"' "the wrong way"
 }
 
+@test "two directories of one layer do not include each other" {
+    skip_if_sanitized "see nothing of a script"
+    check report/a.c '#include "schedule/schedule.h"'
+    mkdir src/schedule
+    echo '#include "report/report.h"' >src/schedule/a.c
+    run -1 "$ROOT/scripts/dev/check-layers.sh" "$PWD/src"
+    contains "$output" "loop"
+}
+
 @test "only os/ knows the system or the CPU" {
     skip_if_sanitized "see nothing of a script"
     local line
