@@ -1,8 +1,9 @@
 # make              the four programs, here; on FreeBSD and macOS, the three small ones
 # make setup        install the Debian packages that the other goals on the line need
 # make demo         distance 0 beside distance 20
-# make experiments  the experiments behind results/
+# make experiments  the published experiments; results/README.md has the settings
 # make install      the programs, library, headers and manuals, under PREFIX; make uninstall removes them
+# make installable  only build those, as before `sudo make install`
 # make dist         a source archive; make deb, a Debian package; make static, programs that need no library
 # make cross        link the three small programs for FreeBSD, macOS and arm64, and run them on musl
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart
@@ -18,7 +19,7 @@
 
 .DEFAULT_GOAL := all
 .PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench bench-policies clean
-.PHONY: install uninstall dist deb static experiments cross
+.PHONY: installable install uninstall dist deb static experiments cross
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

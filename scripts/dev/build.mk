@@ -90,6 +90,10 @@ $(BIN)/foreread: $(call objects,$(FOREREAD_SOURCES) $(SHARED_SOURCES)) $(LIBRARY
 demo: all
 	@scripts/demo.sh
 
+experiments: all
+	@BIN=$(abspath $(BIN)) scripts/experiments/run.sh --scale "$${SCALE:-small}" \
+		$(if $(DIR),--dir "$$DIR") $(if $(RESULTS),--output "$$RESULTS") $(ONLY)
+
 # ---- Tests ----
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -174,7 +178,6 @@ clean:
 	rm -rf build $(READERS) foreread
 
 include scripts/dev/cross.mk
--include scripts/dev/experiments.mk
--include scripts/dev/install.mk
+include scripts/dev/install.mk
 
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

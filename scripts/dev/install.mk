@@ -9,9 +9,8 @@ PACKAGE := BIN=$(BIN) STAGE=$(STAGE) VERSION=$(VERSION) SONAME=$(SONAME) scripts
 
 # ---- The library for outside programs ----
 
-# It is compiled apart, so that the programs keep their own code. Nothing public reaches these parts.
-PRIVATE_PARTS := $(addsuffix /%,$(addprefix src/,follow jobfile report suite trace tune wal))
-PIC_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out $(PRIVATE_PARTS),$(LIBRARY_SOURCES)))
+# It is compiled apart, so that the programs keep their own code.
+PIC_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(CORE_SOURCES))
 PUBLIC_LIBRARIES := $(STAGE)/libforeread.a $(STAGE)/libforeread.so
 
 $(BUILD)/pic/%.o: %.c $(BUILD)/flags
@@ -61,7 +60,6 @@ $(STAGE)/man: $(STAGE)/help $(wildcard docs/man/*) $(addprefix scripts/package/,
 
 # ---- Goals ----
 
-.PHONY: installable
 MANUALS := $(if $(filter scdoc,$(WITHOUT)),,$(STAGE)/man)
 installable: all $(PUBLIC_LIBRARIES) $(addprefix $(STAGE)/,foreread.pc completion.bash completion.zsh) $(MANUALS)
 

@@ -4,13 +4,13 @@
 set -eu
 
 packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-dev gnuplot-nox"
-packages="$packages bpftrace scdoc"
+packages="$packages bpftrace strace scdoc"
 packages="$packages libjansson-dev libpq-dev"
 packages="$packages clustershell openssh-client"
 for goal in "$@"; do
     case $goal in
     test | test-postgres)
-        packages="$packages libcmocka-dev bats strace jq time util-linux util-linux-extra"
+        packages="$packages libcmocka-dev bats jq time util-linux util-linux-extra"
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
         packages="$packages busybox libnss-wrapper"
         packages="$packages python3 procps"
@@ -25,7 +25,7 @@ for goal in "$@"; do
     bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
     cross) packages="$packages python3 python3-pip musl-tools file jq" ;;
     deb) packages="$packages dpkg-dev" ;;
-    experiments) packages="$packages jq fio util-linux" ;;
+    experiments) packages="$packages jq util-linux" ;;
     typecheck) packages="$packages clang" ;;
     esac
 done
