@@ -8,7 +8,7 @@ data data "$(by_scale 2M 512M 3.5G)"
 sweep jobs 5 job=reads job=reads,spread -- foreread job '6-tiny-{job}.fio' --time "$(by_scale 20ms 1m 1m)"
 
 figure jobs job=reads '.accesses / .elapsed_ns * 1e6' "thousand reads/s"
-claim "The job makes hundreds of thousands of reads a second" "328 thousand, or 21.0 MiB/s" 100 1000
+claim "The job makes about 330,000 reads a second, give or take a factor of two" "328 thousand reads/s, or 21.0 MiB/s" 164 656
 figure jobs job=reads '.bytes / 1048576' MiB
 claim "It reads 56.4 MiB in all" "56.4 MiB" 56.3 56.5
 figure jobs job=reads '.latency.read.p50_ns' ns

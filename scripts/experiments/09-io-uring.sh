@@ -11,7 +11,7 @@ sweep threads 5 clients=8 cache=cold,warm clients=1,2,8 \
 
 rate='.bytes / 1048576 / .elapsed_ns * 1e9'
 figure threads 'cache=cold clients=8' "$rate" MiB/s
-claim "The job reads gigabytes a second" "8,955 MiB/s, or 147 thousand reads/s" 2048 -
+claim "The job reads about 9 GiB/s, give or take a factor of two" "8,955 MiB/s, or 147 thousand reads/s" 4478 17910
 figure threads 'cache=cold clients=8' '.accesses / .params.loops' "reads in a loop"
 claim "It makes 12,496 reads in each loop" "1,249,600 in 100 loops" 12496 12496
 
@@ -20,7 +20,7 @@ check "The evictions send some of the bytes to the device, and not most" 5 60
 ratio threads clients=8 cache=cold cache=warm
 check "Without them, the job is far faster" - 0.5
 figure threads 'cache=warm clients=8' "$rate" MiB/s
-check "It then reads gigabytes a second" 2048 -
+check "It then reaches half of the published rate, or more" 4478 -
 because "The device sets the rate, not io_uring" \
     "A block that one thread has read is in the page cache for the others, until one of them begins a loop and evicts it. So the
 job's rate is a multiple of the device's own, and most of the time here goes to waiting for the device. The published rate

@@ -182,16 +182,22 @@ start_standby() {
     start standby -c recovery_prefetch=$prefetch "${@:2}"
 }
 
+# followed FIELD: a number from the follower's record.
+followed() {
+    grep -o "\"$1\": *[0-9]*" follow.json | head -n 1 | tr -dc 0-9
+}
+
 # A follower that died, or never learnt the position, would pass for one that gains nothing.
 stop_follower() {
-    hints=''
+    hints='' follower_cpu_ns=''
     [ -n "$follower" ] || return 0
     local status=0
     kill -TERM "$follower" 2>/dev/null || true
     wait "$follower" || status=$?
     follower=''
     [ $status -eq 143 ] || die 1 "wal follow ended with status $status: $(tail -n 5 follow.log)"
-    hints=$(grep -o '"hints": *[0-9]*' follow.json | head -n 1 | tr -dc 0-9)
+    hints=$(followed hints)
+    follower_cpu_ns=$(($(followed user_ns) + $(followed system_ns)))
     grep -q 'position from libpq' follow.log || unconnected=$((unconnected + 1))
 }
 
@@ -201,7 +207,7 @@ note() {
     [[ ! -t 2 && -z $json ]] || echo "run $repeat of $repeats, full_page_writes $2, $3: $1 $4" >&2
 }
 
-# record FIGURE FULL_PAGE_WRITES MODE ELAPSED_NS TRANSACTIONS SLEEPS
+# record FIGURE FULL_PAGE_WRITES MODE ELAPSED_NS TRANSACTIONS SLEEPS BUSY_FRACTION
 record() {
     [ -n "$json" ] || return 0
     local sample
@@ -212,8 +218,9 @@ record() {
         "$1" "$2" "$3" "$repeat"
     printf '"params": {"postgres": "%s", "pgbench_scale": %d, "clients": %d}, %s, ' \
         "$version" "$scale" "$clients" "$(grep -o '"host": {[^}]*}' <<<"$sample")"
-    printf '"totals": {"elapsed_ns": %d, "accesses": %d, "hints": %s, "voluntary_switches": %s}, "warnings": []}\n' \
-        "$4" "$5" "${hints:-null}" "$6"
+    printf '"totals": {"elapsed_ns": %d, "accesses": %d, "hints": %s, "follower_cpu_ns": %s, ' \
+        "$4" "$5" "${hints:-null}" "${follower_cpu_ns:-null}"
+    printf '"replay_sleeps": %s, "machine_busy": %s}, "warnings": []}\n' "$6" "$7"
 }
 
 # ---- The two figures ----
@@ -250,7 +257,7 @@ catch_up() {
     note sleeps "$1" "$2" "$sleeps"
     stop_follower
     [ -z "$hints" ] || note hints "$1" "$2" "$hints"
-    record catch-up "$1" "$2" $((elapsed_us * 1000)) $((transactions / clients * clients)) "$sleeps"
+    record catch-up "$1" "$2" $((elapsed_us * 1000)) $((transactions / clients * clients)) "$sleeps" null
     stop standby QUIT
     rm -rf standby
 }
@@ -263,13 +270,16 @@ throughput() {
     evict_standby
     start_standby "$2" -c primary_conninfo="host=$sockets port=${port[primary]} user=postgres"
     await primary "SELECT bool_or(sync_state = 'sync' AND state = 'streaming') FROM pg_stat_replication"
+    local tps committed elapsed_ns busy
+    head -n 1 /proc/stat >ticks
     if [ -n "$quick" ]; then bench -t 10; else bench -T "$seconds"; fi
-    local tps committed elapsed_ns
+    busy=$(head -n 1 /proc/stat | cat ticks - | awk '{ sign = NR == 1 ? -1 : 1; idle += sign * ($5 + $6)
+        for (i = 2; i <= 9; i++) all += sign * $i } END { print (all > 0 ? 1 - idle / all : "null") }')
     read -r tps committed elapsed_ns < <(awk '/actually processed/ { n = $NF + 0 }
         $1 == "tps" { printf "%.0f %d %.0f\n", $3, n, n / $3 * 1e9 }' step.log)
     note tps "$1" "$2" "$tps"
     stop_follower
-    record commits "$1" "$2" "$elapsed_ns" "$committed" null
+    record commits "$1" "$2" "$elapsed_ns" "$committed" null "$busy"
 
     # A restart point here keeps the next run from replaying this one's WAL, and so warming up.
     sql primary CHECKPOINT
