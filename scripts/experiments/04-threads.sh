@@ -14,5 +14,6 @@ claim "Four reading threads help" "down to 0.5× on an SSD" - 1
 ratio threads threads=1 hint=off hint=on
 claim "One hinting thread beats one reading thread" "hints beat reads" - 1
 ratio threads hint=on threads=1 threads=2
-claim "A second hinting thread adds nothing" "nothing" 0.9 -
+needs_cpus 3
+claim "A second hinting thread adds nothing" "nothing" 0.9 1.25
 untold "A hard disk gains nothing" "nothing" "only the disk under \`DIR\` is measured, and what lies behind it is not known"

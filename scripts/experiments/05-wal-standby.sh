@@ -19,7 +19,7 @@ collect standby prefetch=none wal-standby.sh --json --dir . \
 ratio standby 'figure=commits full_page_writes=off' prefetch=none prefetch=follow
 claim "Synchronous replication commits faster" "0.93×: 56,000 → 60,000 TPS, at pgbench scale 1000 on an NVMe RAID" - 1
 ratio standby 'figure=catch-up full_page_writes=off' prefetch=none prefetch=follow
-claim "Replay of a backlog is faster, without page images" "the premise; not measured" - 1
+claim "Replay of a backlog is faster, without page images" "his premise" - 1
 
 figure standby 'figure=commits full_page_writes=off prefetch=none' '100 * .machine_busy' "%"
 check "Without prefetching, the machine's CPUs are already mostly busy" 60 -

@@ -5,7 +5,8 @@ reads of 50 or 100 bytes, with an eviction before each loop. The notes' file had
 [A second job](../scripts/experiments/6-tiny-spread.fio) spreads one loop's reads over the whole file."
 
 data data "$(by_scale 2M 512M 3.5G)"
-sweep jobs 5 job=reads job=reads,spread -- foreread job '6-tiny-{job}.fio' --time "$(by_scale 20ms 1m 1m)"
+limit=$(by_scale 20ms '' '')
+sweep jobs 5 job=reads job=reads,spread -- foreread job '6-tiny-{job}.fio' ${limit:+--time "$limit"}
 
 figure jobs job=reads '.accesses / .elapsed_ns * 1e6' "thousand reads/s"
 claim "The job makes about 330,000 reads a second, give or take a factor of two" "328 thousand reads/s, or 21.0 MiB/s" 164 656

@@ -21,7 +21,6 @@ ratio threads clients=8 cache=cold cache=warm
 check "Without them, the job is far faster" - 0.5
 figure threads 'cache=warm clients=8' "$rate" MiB/s
 check "It then reaches half of the published rate, or more" 4478 -
-because "The device sets the rate, not io_uring" \
+because "The evictions set the rate, not io_uring" \
     "A block that one thread has read is in the page cache for the others, until one of them begins a loop and evicts it. So the
-job's rate is a multiple of the device's own, and most of the time here goes to waiting for the device. The published rate
-does not carry over to another disk."
+job times the device, the evictions and the refilling of the cache together, and its rate does not carry over to another machine."

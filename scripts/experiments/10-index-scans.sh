@@ -43,6 +43,10 @@ ratio random-keys-io_uring direct=off distance=0 distance=none
 claim "Nor with io_uring (buffered)" "no loss" - 1.1
 ratio ordered-keys-workers direct=on distance=0 distance=none
 claim "It does not lose with ordered keys and no cap (direct, workers)" "no loss" - 1.1
+ratio ordered-keys-io_uring direct=off distance=0 distance=1
+claim "Nor with ordered keys, cap 1 and io_uring (buffered)" "no loss" - 1.1
+ratio random-keys-workers direct=off distance=0 distance=4
+claim "Nor with random keys, cap 4 and workers (buffered)" "no loss" - 1.1
 ratio large-pool direct=on distance=0 distance=none
 claim "Nor with a pool larger than the table (direct, workers)" "no loss" - 1.1
 ratio instrumentation '' timing=off timing=all
@@ -55,8 +59,8 @@ check "Few do with random keys" - 15
 figure ordered-keys-workers 'direct=off distance=1' '.voluntary_switches / .reads' "sleeps for each read"
 check "Through workers at cap 1, nearly every read does" 0.9 -
 ratio busy-consumer work-time=100us distance=0 distance=1
-check "A consumer that works 100 µs on each page hides most of that" - 1.25
-because "Why workers can lose on buffered reads" \
-    "Most of these reads are served by the page cache, so there is little latency to hide. Handing a read to a worker and
-waking the client again costs more than the copy. A query does work between its reads, which overlaps with the hand-over. Our
+check "A consumer that works 100 µs on each page hides most of that" - 1.06
+because "Why short caps can lose on buffered reads" \
+    "Most of these reads are served by the page cache, so there is little latency to hide. A short cap then
+adds only the cost of an asynchronous read: with workers, a hand-over and a wake-up that take longer than the copy. A query does work between its reads, which overlaps with the hand-over. Our
 consumer does none, so this is the worst case."

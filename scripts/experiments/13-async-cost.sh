@@ -4,9 +4,10 @@ experiment "What does forced IOSQE_ASYNC cost on cached blocks?" \
     "io_uring reads random 8 KiB blocks of a cached file. With \`IOSQE_ASYNC\`, a kernel thread does each copy."
 
 data data "$(by_scale 17M 512M 10G)"
+limit=$(by_scale 10ms '' '')
 sweep depths 9 async=never count=500,50000 async=never,always distance=1,128 \
     -- random-read data '{distance}' '{count}' --backend io_uring --async '{async}' --cache warm \
-    --size "$(by_scale 1M 128M 1G)" --time "$(by_scale 10ms 1m 1m)" --timing off
+    --size "$(by_scale 1M 128M 1G)" ${limit:+--time "$limit"} --timing off
 
 ratio depths 'count=50000 distance=1' async=never async=always
 claim "At depth 1 it costs much (50,000 blocks)" "2.15×: 211 → 454 ms" 1.5 -

@@ -24,7 +24,7 @@ Options:
   --pages             run nothing: only write the pages from the records
   -h, --help          print this help
 
-Exit status: 0 ran, 1 an experiment failed, 2 bad input, 3 impossible here,
+Exit status: 0 ran, 1 an experiment failed, 2 bad input, 3 one cannot run here,
 128 + signal.
 END
 }
@@ -63,13 +63,25 @@ for program in foreread jq; do
     command -v $program >/dev/null || die 3 "$program is missing; run 'make setup experiments'"
 done
 
+TITLE='# The published experiments, run again'
+[ ! -e "$output/README.md" ] || [ "$(head -n 1 -- "$output/README.md")" = "$TITLE" ] ||
+    die 2 "$output/README.md is not an earlier index; name another directory"
+
+# stop STATUS
+stop() {
+    trap '' HUP INT TERM
+    [ -z "$player" ] || { kill -TERM -- "-$player" && wait "$player"; } 2>/dev/null || true
+    die "$1" "interrupted; the experiments that had finished keep their records"
+}
+
+player=''
 mkdir -p -- "$output/records" "$output/plots"
 output=$(realpath -- "$output")
 work=$(mktemp -d "$(realpath -- "$dir")/foreread-experiments.XXXXXX")
 trap 'rm -rf --one-file-system "$work"' EXIT
-trap 'exit 129' HUP
-trap 'exit 130' INT
-trap 'exit 143' TERM
+trap 'stop 129' HUP
+trap 'stop 130' INT
+trap 'stop 143' TERM
 chmod 755 "$work" # the standby's servers may run as another user
 cd "$work"
 cp "$here"/*.fio .
@@ -79,39 +91,48 @@ by_scale() {
     case $scale in quick) echo "$1" ;; small) echo "$2" ;; published) echo "$3" ;; esac
 }
 
-# play measure|page SCRIPT: each script is read twice, with other meanings for its words.
-play() (
-    id=${2##*/} && id=${id%.sh}
-    # shellcheck source=/dev/null
-    . "$here/lib/$1.sh"
-    # shellcheck source=/dev/null
-    . "$2"
-    finish
-)
-
-# A function called from a condition would run without `set -e`.
-attempt() {
-    set +e
-    (set -e && "$@")
-    local status=$?
-    set -e
-    [ $status -le 128 ] || exit $status
-    [ $status -eq 0 ] || failed+=" ${3##*/}"
+# play measure|page SCRIPT: each script is read twice, with other meanings for its words. It gets a
+# process group of its own, so that a signal can be passed to all that it has started.
+play() {
+    local id=${2##*/} status=0
+    id=${id%.sh}
+    set -m
+    (
+        trap 'exit 143' TERM # once the command in progress has cleaned up
+        # shellcheck source=/dev/null
+        . "$here/lib/$1.sh"
+        # shellcheck source=/dev/null
+        . "$2"
+        finish
+    ) </dev/null &
+    player=$!
+    set +m
+    wait $player || status=$?
+    player=''
+    case $status in
+    0) ;;
+    3) impossible+=" $id" ;;
+    *) failed+=" $id" ;;
+    esac
 }
 
-failed='' done=0
+failed='' impossible='' done=0
 for script in "${chosen[@]}"; do
     [ -z "$pages_only" ] || break
     printf '== %d of %d, after %d min: %s\n' $((++done)) ${#chosen[@]} $((SECONDS / 60)) "${script##*/}" >&2
-    attempt play measure "$script"
+    play measure "$script"
 done
 
 : >index.tsv
 for script in "$here"/[0-9][0-9]-*.sh; do
-    ! compgen -G "$output/records/$(basename "$script" .sh).*.jsonl" >/dev/null || attempt play page "$script"
+    ! compgen -G "$output/records/$(basename "$script" .sh).*.jsonl" >/dev/null || play page "$script"
 done
-# shellcheck source=scripts/experiments/lib/index.sh
-. "$here/lib/index.sh"
+if [ -s index.tsv ]; then
+    # shellcheck source=scripts/experiments/lib/index.sh
+    . "$here/lib/index.sh"
+    echo "experiments: after $((SECONDS / 60)) min, wrote $output/README.md" >&2
+fi
 
-[ -z "$failed" ] || die 1 "failed:$failed"
-echo "experiments: done in $((SECONDS / 60)) min; see $output/README.md" >&2
+[ -z "$failed" ] || die 1 "these failed, and keep any earlier records:$failed"
+[ -z "$impossible" ] || die 3 "these cannot run here, and keep any earlier records:$impossible"
+[ -s index.tsv ] || die 2 "$output has no records"

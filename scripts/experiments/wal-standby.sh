@@ -189,7 +189,7 @@ followed() {
 
 # A follower that died, or never learnt the position, would pass for one that gains nothing.
 stop_follower() {
-    hints='' follower_cpu_ns=''
+    hints='' follower_cpu_ns='' warning=''
     [ -n "$follower" ] || return 0
     local status=0
     kill -TERM "$follower" 2>/dev/null || true
@@ -198,7 +198,10 @@ stop_follower() {
     [ $status -eq 143 ] || die 1 "wal follow ended with status $status: $(tail -n 5 follow.log)"
     hints=$(followed hints)
     follower_cpu_ns=$(($(followed user_ns) + $(followed system_ns)))
-    grep -q 'position from libpq' follow.log || unconnected=$((unconnected + 1))
+    if ! grep -q 'position from libpq' follow.log; then
+        unconnected=$((unconnected + 1))
+        warning='{"code": "no_connection", "message": "wal follow paced itself from outside"}'
+    fi
 }
 
 # note FIGURE FULL_PAGE_WRITES MODE VALUE
@@ -220,7 +223,7 @@ record() {
         "$version" "$scale" "$clients" "$(grep -o '"host": {[^}]*}' <<<"$sample")"
     printf '"totals": {"elapsed_ns": %d, "accesses": %d, "hints": %s, "follower_cpu_ns": %s, ' \
         "$4" "$5" "${hints:-null}" "${follower_cpu_ns:-null}"
-    printf '"replay_sleeps": %s, "machine_busy": %s}, "warnings": []}\n' "$6" "$7"
+    printf '"replay_sleeps": %s, "machine_busy": %s}, "warnings": [%s]}\n' "$6" "$7" "$warning"
 }
 
 # ---- The two figures ----

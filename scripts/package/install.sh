@@ -20,6 +20,10 @@ directory() {
 
 # claim PATH: lists it first, so that an installation that fails half-way can be removed too.
 claim() {
+    if [ -e "$root/$1" ] || [ -L "$root/$1" ]; then
+        grep -qsxF -- "$1" "$root/$LIST" ||
+            die "$root/$1 exists, and 'make install' did not put it there; move it away, and install again"
+    fi
     mkdir -p -- "$root/${1%/*}"
     printf '%s\n' "$1" >>"$root/$LIST"
     rm -f -- "$root/$1"

@@ -260,14 +260,32 @@ static void move_last(struct frd_report *report, const struct frd_column *column
     }
 }
 
+static bool baseline_names(struct frd_report *report, const struct frd_column *column)
+{
+    const char *const term = report->options.baselines[0];
+    return term != NULL &&
+           frd_same_name(column->name,
+                         FRD_REPORT_TEXT(report, "%.*s", (int)strcspn(term, "="), term));
+}
+
+/* Of two dimensions, the one with the stronger claim is the axis; among equals, the later. */
+static int claim_to_axis(struct frd_report *report, const struct frd_column *column)
+{
+    if (frd_column_is_distance(column))
+        return 4;
+    if (rank_of(column) >= RANK_MACHINE)
+        return 0;
+    return baseline_names(report, column) ? 3 : is_policy(column) ? 2 : 1;
+}
+
 static void arrange(struct frd_report *report)
 {
     for (size_t i = 0; i < report->dimension_count; i++) {
         const struct frd_column *const column = report->dimensions[i];
         if (column->origin == FRD_ORIGIN_SIDE)
             report->side = column;
-        if (!frd_column_is_distance(report->axis) &&
-            (report->axis == NULL || (rank_of(column) < RANK_MACHINE && !is_policy(report->axis))))
+        const int claim = claim_to_axis(report, column);
+        if (report->axis == NULL || (claim > 0 && claim >= claim_to_axis(report, report->axis)))
             report->axis = column;
     }
     move_last(report, report->axis);

@@ -21,8 +21,10 @@ verdict_with() {
     local shared number records
     shared=$(mktemp -d "$TMPDIR/experiments.XXXXXX") # the standby's servers cannot reach a test's own
     chmod 755 "$shared"
-    run -0 "$RUN" --scale quick --dir "$shared" --output "my results"
+    run "$RUN" --scale quick --dir "$shared" --output "my results"
     rmdir "$shared"
+    [ "$status" -ne 3 ] || skip "${lines[-1]}"
+    [ "$status" -eq 0 ]
 
     cd "my results"
     [ "$(grep -cE '^\| [0-9]+ \| \[' README.md)" -eq 16 ]
@@ -52,6 +54,7 @@ verdict_with() {
     [ "$(verdict_with "$set + (.params.distance))")" = 'differs**' ]
     [ "$(verdict_with "$set)")" = 'cannot be told**: too noisy' ]
     [ "$(verdict_with 'select(.labels.repeat | tonumber < 5)')" = 'cannot be told**: too few runs' ]
+    [ "$(verdict_with '.warnings = [{code: "device_not_read"}]')" = 'cannot be told**: the device was not read' ]
     [ "$(verdict_with '.status = "skipped"')" = 'cannot be told**: no run had a result' ]
 }
 
@@ -62,6 +65,7 @@ verdict_with() {
     "$RUN" --pages --dir . --output changed
     grep -q 'is the region as well' "$ROOT/results/06-tiny-reads.md"
     run ! grep 'is the region as well' changed/06-tiny-reads.md
+    grep -q '^## Not shown here' changed/06-tiny-reads.md
     grep -q '^| Nearly all reads are hits.* | no |$' changed/06-tiny-reads.md
 }
 
@@ -72,10 +76,41 @@ verdict_with() {
     chmod +x broken/foreread
     cp "$ROOT"/results/records/03-* out/records
     BIN=$PWD/broken run -1 "$RUN" --scale quick --dir . --output out 3 15
-    contains "$output" "failed: 03-random.sh 15-collapse.sh"
+    contains "$output" "failed, and keep any earlier records: 03-random 15-collapse"
     contains "$output" "== 2 of 2"
     cmp "$ROOT/results/records/03-random.hints.jsonl" out/records/03-random.hints.jsonl
     run ! compgen -G 'out/records/15-*'
+    run ! compgen -G 'foreread-experiments.*'
+}
+
+@test "an experiment that cannot run here keeps its earlier records" {
+    [ "$(stat -f -c %T /dev/shm)" = tmpfs ] || skip "/dev/shm is not tmpfs"
+    mkdir -p out/records
+    cp "$ROOT"/results/records/03-* out/records
+    run -3 "$RUN" --scale quick --dir /dev/shm --output out 3
+    contains "$output" "cannot run here"
+    cmp "$ROOT/results/records/03-random.hints.jsonl" out/records/03-random.hints.jsonl
+}
+
+@test "files of the user's in the output directory are left alone" {
+    mkdir -p out/records
+    echo mine | tee out/README.md >out/records/16-abandoned.notes.txt
+    run -2 "$RUN" --scale quick --dir . --output out 16
+    [ "$(cat out/README.md)" = mine ]
+    rm out/README.md
+    run -0 "$RUN" --scale quick --dir . --output out 16
+    [ "$(cat out/records/16-abandoned.notes.txt)" = mine ]
+}
+
+@test "a signal stops the experiment in progress, and leaves no file of it" {
+    local script status=0
+    "$RUN" --dir . --output out 16 2>log 3>&- &
+    script=$!
+    until grep -q '^\[' log; do kill -0 $script && sleep 0.01; done
+    kill -TERM $script
+    wait $script || status=$?
+    [ $status -eq 143 ]
+    [ -z "$(ls out/records)" ]
     run ! compgen -G 'foreread-experiments.*'
 }
 

@@ -118,6 +118,16 @@ END
     done
 }
 
+@test "a file of the same name that is not ours is neither replaced nor removed" {
+    mkdir -p home/bin
+    echo mine >home/bin/random-read
+    run -2 make_in_copy install PREFIX="$PWD/home"
+    contains "$output" "bin/random-read exists"
+    make_in_copy uninstall PREFIX="$PWD/home"
+    [ "$(find home ! -type d)" = home/bin/random-read ]
+    [ "$(cat home/bin/random-read)" = mine ]
+}
+
 @test "DESTDIR leaves no trace in the files, and uninstall removes ours and no others" {
     local place=("DESTDIR=$PWD/a \"stage\"" PREFIX=/opt/x LIBDIR=/opt/x/lib64) root='a "stage"/opt/x'
     (umask 077 && make_in_copy install "${place[@]}")

@@ -107,7 +107,8 @@ skip_without_gnuplot() {
     for spelling in block-size=16K block_size=16384 block_size=16kib; do
         same "$(columns verdict --baseline $spelling r)" " baseline  baseline "
     done
-    same "$(columns verdict --baseline direction=1 r)" "  baseline baseline "
+    same "$(columns direction,verdict --baseline direction=1 r)" \
+        "backward, forward,baseline backward, forward,baseline "
     says -2 "there are 4K, 16K" --baseline block-size=8K r
     says -2 "choose from" --baseline colour=red r
 }
@@ -166,6 +167,7 @@ skip_without_gnuplot() {
     same "$(dimensions r)" simulated,device,policy
     same "$(columns policy,verdict r)" "fixed,baseline pg19, fixed,baseline pg19, "
     says "distance follows policy: 0 for fixed; none for pg19" r
+    same "$(dimensions --baseline device=nvme r)" simulated,policy,device
 }
 
 @test "swept threads are set against none, though no threads means no distance" {

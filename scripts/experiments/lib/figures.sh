@@ -17,10 +17,13 @@ select_runs() {
         "$output/records/$id.$1.jsonl"
 }
 
-# take_figure FILE: "LOW|HIGH|TEXT" on standard input, about the runs in FILE.
+# take_figure FILE...: "LOW|HIGH|TEXT" on standard input, about the runs in those files.
 take_figure() {
+    local codes
     IFS='|' read -r low high shown || low='' high='' shown='not measured'
-    ! grep -q '"simulated":true' "$1" || shown="SIMULATED: $shown"
+    ! grep -q '"simulated":true' "$@" || shown="SIMULATED: $shown"
+    codes=$(jq -rn '[inputs.warnings[].code] | unique | join(", ")' "$@")
+    shown+=${codes:+ [$codes]}
 }
 
 # ratio NAME LABELS BEFORE AFTER [TIME]: the time with the labels AFTER, divided by that with BEFORE,
@@ -32,7 +35,7 @@ ratio() {
     : >ratio.csv
     [ ! -s before ] || [ ! -s after ] || foreread report --format csv --compare before after >ratio.csv
     [ "$(wc -l <ratio.csv)" -le 3 ] || die 1 "$id: '$2 $3' or '$2 $4' is more than one cell"
-    take_figure after < <(awk -F, "$AWK_NUMBERS"'
+    take_figure before after < <(awk -F, "$AWK_NUMBERS"'
         NR == 1 { for (i = 1; i <= NF; i++) from_end[$i] = NF - i } # labels may hold commas
         function field(name) { return $(NF - from_end[name]) }
         NR == 2 { before = field("median_ns") }

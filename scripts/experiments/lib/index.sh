@@ -1,17 +1,15 @@
 # Writes the index from index.tsv, which has a line for each page.
-# shellcheck shell=bash disable=SC2154 # run.sh sets $output
+# shellcheck shell=bash disable=SC2154 # run.sh sets $output and $TITLE
 
-[ -s index.tsv ] || die 2 "$output has no records"
-
-machines=$(jq -rn '[inputs | select(.host.filesystem != null) | .started[:10] as $day | .host as $host |
-    "- \($day), scale `\(.labels.scale)`, foreread \(.version): \($host.cpus) CPUs (\($host.cpu)), " +
+machines=$(jq -rn '[inputs | select(.status == "ok" and .host.filesystem != null) | .started[:10] as $day | .host as $host |
+    "- \($day), scale `\(.labels.scale)`, foreread \(.version): \(.labels.cores) CPUs (\($host.cpu)), " +
     "\($host.memory_bytes / 1073741824 | round) GiB, kernel \($host.kernel), \($host.filesystem) on " +
     "\($host.device), readahead \($host.read_ahead_kb) KiB" +
     if $host.virtual then ". It is a virtual machine, so a cold read may be served by a cache of the host" else "" end +
     "."] | unique[]' "$output"/records/*.jsonl)
 
 cat >"$output/README.md" <<END
-# The published experiments, run again
+$TITLE
 
 These are the questions that foreread was built to answer, with what their authors found and what
 happened on this machine:
@@ -28,11 +26,11 @@ $(sed 's/\t/ | /g; s/^/| /; s/$/ |/' index.tsv)
 - **Here**, \`0.20× (0.18–0.25)\` is a ratio of median times with
   [its 95% interval](../docs/report.md#the-statistics), so below 1 is faster. Any other figure is a median,
   with the range of the runs. \`SIMULATED\` marks [a model's figure](../docs/simulator.md), which says nothing
-  about this machine.
+  about this machine. A code in brackets is [a warning](../docs/measuring.md#warnings) that some of those runs drew.
 - **A verdict** is about the author's conclusion, not the size of the effect. It *agrees* if our whole
   interval is within the bounds under "Agrees if", and *differs* if it is wholly outside. Otherwise it
   *cannot be told* on this machine. The bounds are our reading of the conclusion.
-- **An explanation** is printed only if every check beneath it holds.
+- **An explanation** is printed only if every check beneath it holds. Otherwise its heading says "Not shown here".
 
 ## Running them
 

@@ -14,22 +14,18 @@ data() {
 
 # Status 3 leaves records that say why nothing could run.
 sweep() {
-    sweep.sh -r "$(by_scale 1 "$2" "$2")" -o "fresh/$id.$1.jsonl" "${@:4}" --label "scale=$scale" \
-        >/dev/null || [ $? -eq 3 ]
+    sweep.sh -r "$(by_scale 1 "$2" "$2")" -o "fresh/$id.$1.jsonl" "${@:4}" \
+        --label "scale=$scale" --label "cores=$(nproc)" >/dev/null || [ $? -eq 3 ]
 }
 
 collect() {
-    local status=0
-    "${@:3}" >collected || status=$?
-    [ $status -ne 3 ] || jq -cn --arg program "$3" '{schema: 1, program: $program, status: "skipped",
-        error: "it cannot run here; run it by itself to see why", params: {}, totals: {}}' >collected
-    [ $status -eq 0 ] || [ $status -eq 3 ] || exit $status
-    jq -c --arg scale "$scale" '.labels.scale = $scale' collected >"fresh/$id.$1.jsonl"
+    "${@:3}" >collected
+    jq -c --arg scale "$scale" --arg cores "$(nproc)" '.labels += {$scale, $cores}' collected >"fresh/$id.$1.jsonl"
 }
 
-# Earlier records are replaced only by a whole experiment.
+# Earlier records are replaced only by a whole experiment that has some result.
 finish() {
-    rm -f "$output"/{records,plots}/"$id".*
+    grep -q '"status": *"ok"' fresh/* || { jq -rn 'input.error' fresh/* >&2 && exit 3; }
     mv fresh/* "$output/records"
 }
 

@@ -7,7 +7,7 @@
 
 records=("$output/records/$id".*.jsonl)
 scale=$(jq -rn 'input.labels.scale // "small"' "${records[0]}")
-cpus=$(jq -rn 'input.host.cpus // 0' "${records[0]}")
+cpus=$(jq -rn 'input.labels.cores // 0' "${records[0]}")
 claims='' reasons='' checks='' runs='' files='' checks_hold=yes verdicts=() headline='' obstacle=''
 
 # experiment QUESTION CREDIT METHOD
@@ -25,7 +25,7 @@ sweep() {
     show_runs "$1" "$3" scripts/sweep.sh -r "$(by_scale 1 "$2" "$2")" -o "$id.$1.jsonl" "${@:4}"
 }
 
-# collect NAME BASELINE COMMAND...: a command that prints records, or exits with 3.
+# collect NAME BASELINE COMMAND...: a command that prints records.
 collect() {
     show_runs "$@"
 }
@@ -70,6 +70,8 @@ add_claim() {
 
 # claim STATEMENT PUBLISHED LEAST MOST: agrees if the last figure's interval is within those bounds.
 claim() {
+    [[ $shown != *device_not_read* ]] || obstacle='the device was not read'
+    [[ $shown != *no_connection* ]] || obstacle='the follower had no connection'
     local verdict reason=$obstacle
     case ${obstacle:-$(place "$3" "$4")} in
     within) verdict=agrees ;;
@@ -104,10 +106,10 @@ check() {
 
 # because HEADING TEXT: what follows from the checks since the last one.
 because() {
-    local text=$2
-    [ -n "$checks_hold" ] || text='These runs do not settle this.'
+    local heading=$1 text=$2
+    [ -n "$checks_hold" ] || heading="Not shown here: ${1,}" text='These runs do not settle this.'
     printf -v reasons '%s\n## %s\n\n%s\n\n| Check | Here | Holds if | Holds |\n|---|---|---|---|\n%s' \
-        "$reasons" "$1" "$text" "$checks"
+        "$reasons" "$heading" "$text" "$checks"
     checks='' checks_hold=yes
 }
 
