@@ -1,6 +1,8 @@
 # The rules behind the Makefile's goals.
 
 comma := ,
+# One word for the shell: the checkout's path may hold anything.
+quoted = '$(subst ','\'',$1)'
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
 BIN ?= $(if $(SANITIZE),$(BUILD),.)
 
@@ -91,7 +93,7 @@ demo: all
 	@scripts/demo.sh
 
 experiments: all
-	@BIN=$(abspath $(BIN)) scripts/experiments/run.sh --scale "$${SCALE:-small}" \
+	@BIN=$(call quoted,$(abspath $(BIN))) scripts/experiments/run.sh --scale "$${SCALE:-small}" \
 		$(if $(DIR),--dir "$$DIR") $(if $(RESULTS),--output "$$RESULTS") $(ONLY)
 
 # ---- Tests ----
@@ -111,10 +113,10 @@ $(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
 MATRIX := $(BUILD)/scripts/bench/matrix
 
 test: all $(TEST_DISK) $(UNIT_TESTS) $(MATRIX)
-	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
+	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
 test-postgres: all
-	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) scripts/dev/postgres-versions.sh
+	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) scripts/dev/postgres-versions.sh
 
 # ---- Fuzzing ----
 
@@ -146,14 +148,14 @@ $(MATRIX): %: %.o $(LIBRARY)
 	@$(LINK) $^ $(LIBS) -o $@
 
 instructions: all
-	@BIN=$(abspath $(BIN)) scripts/bench/instructions.sh
+	@BIN=$(call quoted,$(abspath $(BIN))) scripts/bench/instructions.sh
 
 bench: instructions $(BARE)
-	@BIN=$(abspath $(BIN)) BARE=$(abspath $(BARE)) scripts/bench/speed.sh $(ROWS)
+	@BIN=$(call quoted,$(abspath $(BIN))) BARE=$(call quoted,$(abspath $(BARE))) scripts/bench/speed.sh $(ROWS)
 
 bench-policies: all $(MATRIX) $(TEST_DISK)
 	@$(MATRIX) $(or $(SEED),2026) 256
-	@BIN=$(abspath $(BIN)) BUILD=$(abspath $(BUILD)) scripts/bench/policies.sh
+	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) scripts/bench/policies.sh
 
 # ---- Checks ----
 

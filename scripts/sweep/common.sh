@@ -240,6 +240,7 @@ report() {
 # finish OK FAILED SKIPPED STATUS: exits, with STATUS unless the runs give a reason for another.
 finish() {
     say "$1 ok, $2 failed and $3 skipped in $out"
+    [ "$2" -eq 0 ] || [ $(($1 + $3)) -gt 0 ] || die 1 "every run failed; mend the cause, remove $out and rerun"
     [ "$2" -eq 0 ] || die 1 "to try the failed runs again, delete their lines and rerun"
     [ "$4" -ne 0 ] || [ "$1" -gt 0 ] || exit 3
     exit "$4"

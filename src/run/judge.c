@@ -171,7 +171,7 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct fr
 
     if (result->error.status == FRD_OK && result->elapsed_ns < SHORTEST_RUN_NS)
         frd_warn(&result->warnings, FRD_WARN_SHORT_RUN,
-                 "the run took %s, and under %s is too short to time; read more",
+                 "the run took %s, and under %s is too short to time; make more reads",
                  frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
 
     if ((plan->backend->traits & FRD_NO_DATA) == 0) {

@@ -83,8 +83,9 @@ void frd_collector_conclude(const struct frd_collector *collector)
 
     if (is_filtered_away)
         frd_error_set(feed->error, FRD_INVALID,
-                      "%s: --only leaves no read; the trace has names such as %s", feed->lines.path,
-                      tallies[FRD_TRACE_FILTERED].first_name);
+                      "%s: --only leaves no read; a relative name starts from the current "
+                      "directory, and the trace has names such as %s",
+                      feed->lines.path, tallies[FRD_TRACE_FILTERED].first_name);
 
     for (size_t i = 0; i < FRD_COUNT_OF(remarks); i++) {
         if (tallies[remarks[i].event].count == 0)

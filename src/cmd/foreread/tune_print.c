@@ -149,7 +149,9 @@ void tune_print_text(const struct frd_tuning *tuning, struct tune_subject subjec
 
     tune_advise(tuning, advice);
     if (advice[1].value[0] != '\0')
-        puts("\nFor PostgreSQL, going by one reader on an idle device. No setting was changed.");
+        puts(
+            "\nFor PostgreSQL, going by one reader's buffered reads on an idle device. No setting\n"
+            "was changed. io_method needs PostgreSQL 18, and io_combine_limit 17.");
     for (size_t i = 0; i < TUNE_ADVICE_COUNT; i++)
         if (advice[i].value[0] != '\0')
             printf("  %s = %s\n      # %s\n", advice[i].name, advice[i].value, advice[i].evidence);
