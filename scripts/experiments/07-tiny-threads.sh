@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 experiment "Do tiny reads scale with threads?" "the notes on simulating irmin-pack with fio (2023)" \
     "[The published job](../scripts/experiments/7-tiny-threads.fio) is that of experiment 6 with N threads.
-In [a second job](../scripts/experiments/7-tiny-apart.fio), they really divide the bytes, and have a region each.
+In [a second job](../scripts/experiments/tiny-apart.fio), they really divide the bytes, and have a region each.
 The job behind the published table is uncertain: the one output that the notes show is of another, with 10
 threads and 50 to 300 bytes."
 
 data data "$(by_scale 17M 512M 3.5G)"
 loops=$(by_scale 1 20 100)
 sweep threads 7 clients=1 clients=1,2,4,8,16 -- env 'N={clients}' foreread job 7-tiny-threads.fio --loops "$loops"
-sweep apart 5 clients=1 clients=1,2,16 -- env 'N={clients}' foreread job 7-tiny-apart.fio --loops "$loops"
+sweep apart 5 clients=1 clients=1,2,16 -- env 'N={clients}' foreread job tiny-apart.fio --loops "$loops"
 
 ratio threads '' clients=1 clients=16
 needs_cpus 16

@@ -56,7 +56,7 @@ load ../support/system
 
     run -0 --separate-stderr foreread tune "it's data" --budget 2s
     [ "$(wc -l <<<"$output")" -le 26 ]
-    contains "$output" "one reader on an idle device"
+    contains "$output" "one reader's buffered reads on an idle device"
 }
 
 @test "in a directory it makes its own file, and leaves none, after a signal too" {

@@ -206,7 +206,7 @@ sampling_leaves_cold() {
     for work in 0 45ms 50ms; do
         record random-read data 0 1 --cache warm --work-time "$work"
         holds '(.totals.elapsed_ns < 50e6) == any(.warnings[]; .code == "short_run")'
-        [ "$(field '.totals.elapsed_ns < 50e6')" = false ] || warns short_run "50 ms" "read more"
+        [ "$(field '.totals.elapsed_ns < 50e6')" = false ] || warns short_run "50 ms" "make more reads"
     done
 }
 
