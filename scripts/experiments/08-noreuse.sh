@@ -4,7 +4,7 @@ experiment "Does NOREUSE help?" "the notes on simulating irmin-pack with fio (20
 \`fadvise_hint=noreuse\`. fio's default for it is \`random\`, and \`normal\` is no advice at all."
 
 data data "$(by_scale 2M 512M 3.5G)"
-sweep advice 9 advice=random advice=random,noreuse,normal \
+sweep advice 17 advice=random advice=random,noreuse,normal \
     -- foreread job 8-tiny-noreuse.fio --advice '{advice}' --loops "$(by_scale 1 100 100)"
 
 ratio advice '' advice=random advice=noreuse

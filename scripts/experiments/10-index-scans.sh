@@ -10,7 +10,7 @@ data data "$(by_scale 17M 512M 10G)"
 caps=$(by_scale 0,1,none 0,1,4,16,64,128,none 0,1,4,16,64,128,none)
 table=$(by_scale 256K 32M 550M) pool=$(by_scale 64K 8M 128M)
 random=(data --pattern index:correlation=0 --size "$table")
-ordered=(data --pattern index:correlation=1 --size "$(by_scale 1M 128M 550M)" --pool "$(by_scale 256K 32M 128M)")
+ordered=(data --pattern index:correlation=1 --size "$(by_scale 1M 256M 550M)" --pool "$(by_scale 256K 64M 128M)")
 
 for method in workers io_uring; do
     sweep "random-keys-$method" 5 distance=0 direct=off,on "distance=$caps" \
@@ -21,7 +21,7 @@ done
 sweep large-pool 7 distance=0 direct=off,on distance=0,none \
     -- index-scan.sh '{distance}' workers data --pattern index:correlation=0 --size "$(by_scale 256K 32M 550M)" \
     --pool "$(by_scale 4M 512M 8G)" '--direct={direct}' --timing off
-sweep busy-consumer 9 distance=0 work-time=0us,100us distance=0,1 \
+sweep busy-consumer 7 distance=0 work-time=0us,100us distance=0,1 \
     -- index-scan.sh '{distance}' workers "${ordered[@]}" --work-time '{work-time}' --timing off
 sweep instrumentation 21 timing=off timing=off,all \
     -- index-scan.sh none io_uring "${random[@]}" --pool "$pool" --direct --timing '{timing}'

@@ -6,17 +6,17 @@ They share one pool, and 12 or 32 workers. Of their whole matrix we run a part: 
 random keys are read only with direct I/O."
 
 for client in 0 1 2 3 4 5 6 7; do
-    data table$client "$(by_scale 256K 128M 550M)"
+    data table$client "$(by_scale 256K 256M 550M)"
 done
 tables=('table{client}' --clients '{clients}' --timing off)
 scan=(index-scan.sh '{distance}' workers "${tables[@]}")
-random=(--pattern index:correlation=0 --count "$(by_scale 50 3000 1000000)" --pool "$(by_scale 1M 8M 128M)" --direct)
+random=(--pattern index:correlation=0 --count "$(by_scale 50 10000 1000000)" --pool "$(by_scale 1M 8M 128M)" --direct)
 ordered=(--pattern index:correlation=1 --pool "$(by_scale 1M 32M 128M)")
 
 sweep random-keys 9 distance=0 clients=1,2,4,8 distance=0,none -- "${scan[@]}" "${random[@]}" --workers 12
 sweep more-workers 5 workers=12 clients=1,8 workers=12,32 distance=none -- "${scan[@]}" "${random[@]}" --workers '{workers}'
 sweep io_uring 5 distance=0 clients=1,8 distance=0,none -- index-scan.sh '{distance}' io_uring "${tables[@]}" "${random[@]}"
-sweep ordered-keys 9 distance=0 direct=off,on clients=1,8 distance=0,none \
+sweep ordered-keys 7 distance=0 direct=off,on clients=1,8 distance=0,none \
     -- "${scan[@]}" "${ordered[@]}" --workers 12 '--direct={direct}'
 sweep simulated-device 5 distance=0 clients=1,8 distance=0,16 \
     -- random-read --backend sim --device sata,channels=8 --clients '{clients}' --distance '{distance}' --count 3000 --timing off

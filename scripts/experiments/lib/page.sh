@@ -107,7 +107,7 @@ check() {
 # because HEADING TEXT: what follows from the checks since the last one.
 because() {
     local heading=$1 text=$2
-    [ -n "$checks_hold" ] || heading="Not shown here: ${1,}" text='These runs do not settle this.'
+    [ -n "$checks_hold" ] || heading="Not shown here: \"$1\"" text='These runs do not settle this.'
     printf -v reasons '%s\n## %s\n\n%s\n\n| Check | Here | Holds if | Holds |\n|---|---|---|---|\n%s' \
         "$reasons" "$heading" "$text" "$checks"
     checks='' checks_hold=yes
