@@ -52,7 +52,7 @@ verdict_with() {
     local set='.totals.elapsed_ns = 1e6 * (100 + (.labels.repeat | tonumber)'
     [ "$(verdict_with "$set - (.params.distance))")" = 'agrees**' ]
     [ "$(verdict_with "$set + (.params.distance))")" = 'differs**' ]
-    [ "$(verdict_with "$set)")" = 'cannot be told**: too noisy' ]
+    [ "$(verdict_with "$set)")" = 'cannot be told**: the interval crosses a bound' ]
     [ "$(verdict_with 'select(.labels.repeat | tonumber < 5)')" = 'cannot be told**: too few runs' ]
     [ "$(verdict_with '.warnings = [{code: "device_not_read"}]')" = 'cannot be told**: the device was not read' ]
     [ "$(verdict_with '.status = "skipped"')" = 'cannot be told**: no run had a result' ]

@@ -29,7 +29,8 @@ $(sed 's/\t/ | /g; s/^/| /; s/$/ |/' index.tsv)
   about this machine. A code in brackets is [a warning](../docs/measuring.md#warnings) that some of those runs drew.
 - **A verdict** is about the author's conclusion, not the size of the effect. It *agrees* if our whole
   interval is within the bounds under "Agrees if", and *differs* if it is wholly outside. Otherwise it
-  *cannot be told* on this machine. The bounds are our reading of the conclusion.
+  *cannot be told* on this machine. The bounds are our reading of the conclusion, and a verdict near one can
+  change from run to run.
 - **An explanation** is printed only if every check beneath it holds. Otherwise its heading says "Not shown here".
 
 ## Running them

@@ -76,7 +76,7 @@ claim() {
     case ${obstacle:-$(place "$3" "$4")} in
     within) verdict=agrees ;;
     outside) verdict=differs ;;
-    across) reason='too noisy' ;;
+    across) reason='the interval crosses a bound' ;;
     unknown) reason=$([ "$shown" = 'not measured' ] && echo 'no run had a result' || echo 'too few runs') ;;
     esac
     add_claim "$1" "$2" "$shown" "$(show_bounds "$3" "$4")" "${verdict:-cannot be told}" "$reason"
