@@ -28,6 +28,10 @@ setup() {
         OWNER=65534:65534 AS_OWNER=(setpriv --reuid=65534 --regid=65534 --clear-groups)
     fi
     chmod 755 .
+    if ! "${AS_OWNER[@]}" test -x "$SSHD"; then # the checkout is in a private home
+        cp -r "${SSHD%/usr/sbin/sshd}/usr" .
+        SSHD=$LAB/usr/sbin/sshd
+    fi
     ssh-keygen -q -t ed25519 -N '' -f key
     printf '%s\n' "HostName 127.0.0.1" "User tester" "IdentityFile $LAB/key" "IdentitiesOnly yes" \
         "IdentityAgent none" "UserKnownHostsFile $LAB/known_hosts" "StrictHostKeyChecking yes" \
