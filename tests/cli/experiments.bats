@@ -5,8 +5,9 @@ load ../support/common
 
 RUN=$ROOT/scripts/experiments/run.sh
 
-setup_file() {
+setup() {
     skip_if_sanitized "add nothing to scripts"
+    cd "$BATS_TEST_TMPDIR" || return
 }
 
 # verdict_with JQ: the verdict on experiment 3's main claim, once JQ has changed its stored records.
