@@ -13,6 +13,7 @@ setup_file() {
 }
 
 setup() {
+    skip_if_sanitized "add nothing to scripts"
     command -v clush >/dev/null || skip "ClusterShell is not installed"
     SSHD=/usr/sbin/sshd
     [ -x "$SSHD" ] || SSHD=$ROOT/build/openssh-server$SSHD

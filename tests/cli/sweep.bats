@@ -11,6 +11,7 @@ setup_file() {
 }
 
 setup() {
+    skip_if_sanitized "add nothing to scripts"
     cd "$BATS_TEST_TMPDIR" || return
     mkfile data 64K
 }
