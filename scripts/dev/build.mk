@@ -6,13 +6,13 @@ quoted = '$(subst ','\'',$1)'
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
 BIN ?= $(if $(SANITIZE),$(BUILD),.)
 
-# The system that the compiler builds for, which chooses the directories under src/os/.
+# The system that the compiler builds for, which chooses the directories under src/lib/os/.
 TRIPLE := $(shell $(CC) -dumpmachine)
 SYSTEM := $(if $(findstring freebsd,$(TRIPLE)),freebsd,$(if $(findstring darwin,$(TRIPLE))$(findstring macos,$(TRIPLE)),macos,linux))
 ON_LINUX := $(filter linux,$(SYSTEM))
-OS_DIRECTORIES := src/os/$(SYSTEM) $(if $(ON_LINUX),,src/os/bsd)
+OS_DIRECTORIES := src/lib/os/$(SYSTEM) $(if $(ON_LINUX),,src/lib/os/bsd)
 
-# `foreread` is for Linux alone. CORE_ONLY=yes leaves it out there too, with all that only it needs.
+# `foreread` is for Linux alone. CORE_ONLY=yes leaves it out there too.
 CORE_ONLY ?= $(if $(ON_LINUX),,yes)
 ifeq ($(ON_LINUX),)
 override WITHOUT += liburing libaio sdt jansson libpq
@@ -45,21 +45,19 @@ REPORT_LIBS := $(if $(HAVE_JANSSON),-ljansson)
 READERS := sequential-read random-read prefetch-threads
 PROGRAMS := $(addprefix $(BIN)/,$(READERS) $(if $(CORE_ONLY),,foreread))
 
-UNBUILT := $(if $(HAVE_LIBURING),,src/backend/io_uring.c) $(if $(HAVE_LIBAIO),,src/backend/libaio.c) \
-	$(if $(HAVE_JANSSON),,src/report/json_%.c)
-UNBUILT += $(addprefix src/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
-ALL_LIBRARY_SOURCES := $(filter-out src/cmd/% $(UNBUILT),$(wildcard src/*/*.c $(OS_DIRECTORIES:%=%/*.c)))
-# What the public headers and the three readers need.
-CORE_LAYERS := base os pattern policy pool record backend stream sim run
-NOT_CORE := src/run/datafile.c src/os/crc32c.c $(patsubst %,src/os/linux/%.c,child linesink ownfile peer survey tracer)
-CORE_SOURCES := $(filter-out $(NOT_CORE),$(filter $(CORE_LAYERS:%=src/%/%),$(ALL_LIBRARY_SOURCES)))
-LIBRARY_SOURCES := $(if $(CORE_ONLY),$(CORE_SOURCES),$(ALL_LIBRARY_SOURCES))
-SHARED_SOURCES := $(filter-out $(READERS:%=src/cmd/%.c),$(wildcard src/cmd/*.c))
-FOREREAD_SOURCES := $(wildcard src/cmd/foreread/*.c)
-SOURCES := $(LIBRARY_SOURCES) $(wildcard src/cmd/*.c) $(FOREREAD_SOURCES)
+UNBUILT := $(if $(HAVE_LIBURING),,src/lib/backend/io_uring.c) \
+	$(if $(HAVE_LIBAIO),,src/lib/backend/libaio.c) $(if $(HAVE_JANSSON),,src/tools/report/input/json_%.c) \
+	$(addprefix src/tools/wal/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
+sources = $(filter-out $(UNBUILT),$(wildcard $(1:%=%/*.c)))
+LIBRARY_SOURCES := $(call sources,src/lib/* $(OS_DIRECTORIES)) src/tools/job/walk.c src/tools/job/section.c
+CLI_SOURCES := $(call sources,src/cli)
+TOOL_SOURCES := $(call sources,src/tools/* src/tools/*/*)
+SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES) $(call sources,src/readers src/tools)
 
 objects = $(1:%.c=$(BUILD)/%.o)
 LIBRARY := $(BUILD)/libforeread.a
+# All of `foreread` but its main function, for the tests and the fuzzers to link against too.
+TOOLS := $(BUILD)/tools.a
 
 all: $(PROGRAMS)
 
@@ -74,18 +72,21 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/src/suite/scenario.o: src/suite/scenarios.txt
+$(BUILD)/src/tools/suite/scenario.o: src/tools/suite/scenarios.txt
 
-# Appended, because some systems' ar would replace one job.o with another.
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+$(TOOLS): $(call objects,$(TOOL_SOURCES) $(CLI_SOURCES))
+
+# Appended, because some systems' ar would replace one command.o with another.
+$(LIBRARY) $(TOOLS):
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/cmd/%.o $(call objects,$(SHARED_SOURCES)) $(LIBRARY)
+$(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/readers/%.o $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	@echo "link $@"
 	@$(LINK) $^ $(LIBS) -o $@
 
-$(BIN)/foreread: $(call objects,$(FOREREAD_SOURCES) $(SHARED_SOURCES)) $(LIBRARY)
+$(BIN)/foreread: $(BUILD)/src/tools/main.o $(TOOLS) $(LIBRARY)
 	@echo "link $@"
 	@$(LINK) $^ $(LIBS) $(REPORT_LIBS) -o $@
 
@@ -100,7 +101,7 @@ experiments: all
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-$(UNIT_TESTS): %: %.o $(LIBRARY)
+$(UNIT_TESTS): %: %.o $(TOOLS) $(LIBRARY)
 	@$(LINK) $^ $(LIBS) $(REPORT_LIBS) -lcmocka -o $@
 
 # Without libfuse3 it is not built, and the tests that need it skip.
@@ -127,7 +128,7 @@ FUZZ_FOR ?= -runs=20000 -seed=1
 fuzz:
 	$(MAKE) CC=clang BUILD=build/fuzz SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS:%=fuzz-%)
 
-$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(LIBRARY)
+$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(TOOLS) $(LIBRARY)
 	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 .PRECIOUS: $(BUILD)/tests/fuzz/% $(BUILD)/%.o
 
@@ -161,7 +162,7 @@ bench-policies: all $(MATRIX) $(TEST_DISK)
 
 C_FILES = $(shell find include src scripts tests -name '*.[ch]')
 # Those for other systems need other headers; `make cross` compiles them.
-NATIVE_C_FILES = $(filter-out $(addprefix src/os/,bsd/% freebsd/% macos/%),$(filter %.c,$(C_FILES)))
+NATIVE_C_FILES = $(filter-out $(addprefix src/lib/os/,bsd/% freebsd/% macos/%),$(filter %.c,$(C_FILES)))
 SHELL_FILES = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 
 lint:

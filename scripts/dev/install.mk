@@ -10,7 +10,7 @@ PACKAGE := BIN=$(BIN) STAGE=$(STAGE) VERSION=$(VERSION) SONAME=$(SONAME) scripts
 # ---- The library for outside programs ----
 
 # It is compiled apart, so that the programs keep their own code.
-PIC_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(CORE_SOURCES))
+PIC_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(LIBRARY_SOURCES))
 PUBLIC_LIBRARIES := $(STAGE)/libforeread.a $(STAGE)/libforeread.so
 
 $(BUILD)/pic/%.o: %.c $(BUILD)/flags
@@ -78,7 +78,7 @@ dist:
 static: $(READERS:%=build/static/%)
 
 # Always linked afresh, since every BUILD shares the directory.
-$(READERS:%=build/static/%): build/static/%: $(BUILD)/src/cmd/%.o $(call objects,$(SHARED_SOURCES)) $(LIBRARY) FORCE
+$(READERS:%=build/static/%): build/static/%: $(BUILD)/src/readers/%.o $(call objects,$(CLI_SOURCES)) $(LIBRARY) FORCE
 	@echo "link $@"
 	@mkdir -p $(@D)
 	@$(LINK) -static $(filter-out FORCE,$^) $(LIBS) -o $@ || { \

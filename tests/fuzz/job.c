@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jobfile/jobfile.h"
+#include "tools/job/jobfile/jobfile.h"
 
 struct input {
     char *text;

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "../support/wal_writer.h"
-#include "wal/bytes.h"
-#include "wal/filter.h"
+#include "tools/wal/log/bytes.h"
+#include "tools/wal/log/filter.h"
 
 enum step {
     RECORD,      /* the number is its kind, and the data its body */

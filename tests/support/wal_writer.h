@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "os/crc32c.h"
-#include "wal/reader.h"
+#include "tools/wal/log/reader.h"
+#include "tools/wal/os/crc32c.h"
 
 enum {
     WAL_PAGE_BYTES = 1024,

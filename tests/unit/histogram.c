@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "../support/unit.h"
-#include "base/histogram.h"
-#include "base/random.h"
+#include "lib/base/random.h"
+#include "lib/stats/histogram.h"
 
 static int ascending(const void *a, const void *b)
 {

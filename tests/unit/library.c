@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "../support/unit.h"
-#include "base/random.h"
-#include "run/datafile.h"
-#include "run/result.h"
+#include "lib/base/random.h"
+#include "lib/run/result.h"
+#include "tools/common/datafile.h"
 
 static char path[FRD_PATH_BYTES];
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "../support/unit.h"
-#include "pattern/pattern.h"
+#include "lib/pattern/pattern.h"
 
 enum {
     MOST = 20000

@@ -1,6 +1,6 @@
-#include "pool/pool.h"
+#include "lib/pool/pool.h"
 #include "../support/unit.h"
-#include "base/random.h"
+#include "lib/base/random.h"
 
 static struct frd_pool pool;
 

@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "../support/unit.h"
-#include "backend/async.h"
-#include "run/crew.h"
-#include "run/preload.h"
-#include "run/result.h"
+#include "lib/backend/async.h"
+#include "lib/run/client_group.h"
+#include "lib/run/pool_prewarm.h"
+#include "lib/run/result.h"
 
 enum {
     BLOCK_BYTES = 64,

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "../support/unit.h"
-#include "base/random.h"
-#include "report/skim.h"
+#include "lib/base/random.h"
+#include "tools/report/input/skim.h"
 
 #ifdef FRD_HAVE_JANSSON
 #include <jansson.h>

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "../support/unit.h"
-#include "base/random.h"
-#include "report/stats.h"
+#include "lib/base/random.h"
+#include "tools/common/estimate.h"
 
 enum {
     MOST = 100

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "../support/unit.h"
-#include "tune/race.h"
+#include "tools/tune/rounds.h"
 
 static double block_ns(const char *device, uint32_t distance)
 {

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "../support/unit.h"
-#include "base/units.h"
+#include "lib/base/units.h"
 
 TEST(every_documented_spelling_is_read_exactly)
 {

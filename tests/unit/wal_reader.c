@@ -1,8 +1,8 @@
 /* The WAL reader on WAL written here, where every byte can be spoilt in turn. */
 #include "../support/unit.h"
 #include "../support/wal_writer.h"
-#include "base/random.h"
-#include "wal/filter.h"
+#include "lib/base/random.h"
+#include "tools/wal/log/filter.h"
 
 enum {
     RECORD_LIMIT = 64,

@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include "../support/unit.h"
-#include "base/crc32.h"
-#include "run/result.h"
+#include "lib/base/crc32.h"
+#include "lib/run/result.h"
 
 enum {
     FILES = 60,

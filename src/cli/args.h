@@ -1,0 +1,64 @@
+/* Command lines. Options may stand anywhere, and "-1" is an operand. */
+#ifndef FRD_CLI_ARGS_H
+#define FRD_CLI_ARGS_H
+
+#include "lib/base/error.h"
+
+enum {
+    ARGS_FLAG_LIMIT = 80
+};
+
+struct flag {
+    const char *name;
+    const char *argument; /* NULL for a switch, which also takes "=on" and "=off" */
+    const char *help;
+    const char *preset;
+    char letter;
+};
+
+/* --help shows the texts in this order, with the options after `about`. */
+struct command {
+    const char *usage; /* lines that follow "Usage: " */
+    const char *about;
+    void (*explain)(const void *context); /* prints paragraphs, each with a blank line; or NULL */
+    const char *statuses;                 /* what the exit statuses mean; NULL: the usual */
+    const char *examples;
+
+    const struct flag *flags;
+    size_t flag_count;
+    /* Hears of each of those in turn. */
+    void (*take)(void *context, const struct flag *flag, const char *value);
+    void *context;
+    bool *json; /* where --json goes; NULL if the command has none */
+};
+
+/* `main` takes the subcommand's name as argv[0], and returns the exit status. */
+struct subcommand {
+    const char *name;
+    const char *summary;
+    int (*main)(int argc, char **argv);
+};
+
+struct operands {
+    size_t count;
+    char **each;
+};
+
+/*
+ * Reads the whole line even after an error, so that --json is heard wherever it stands. Reorders
+ * `argv`. For --help and --version it prints and exits.
+ */
+struct operands args_parse(const struct command *command, int argc, char **argv,
+                           struct frd_error *error);
+
+/* Refuses too few operands, or too many. */
+bool args_expect(const struct command *command, struct operands operands, size_t least, size_t most,
+                 struct frd_error *error);
+
+/* Runs the one that argv[1] names, and returns its exit status. `about` heads their list. */
+int args_dispatch(struct command command, const struct subcommand *subcommands, size_t count,
+                  int argc, char **argv);
+
+bool args_switch(const struct flag *flag, const char *value, struct frd_error *error);
+
+#endif

@@ -1,0 +1,161 @@
+#include "cli/console.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/os/clock.h"
+
+#define REDRAW_INTERVAL_NS (150 * FRD_MILLISECOND_NS)
+/* `timeout` signals twice in a row, and a person who insists is slower than that. */
+#define INSISTING_NS FRD_SECOND_NS
+
+static const char *command_name;
+static atomic_int caught_signal;
+static _Atomic uint64_t caught_ns;
+static uint64_t drawn_ns;
+static bool progress_shows;
+static int output_cause; /* the errno of the first write that failed */
+
+/*
+ * A second signal gives up waiting for a read that never returns. It cannot help a thread that is
+ * itself stuck in pread, where the kernel runs no handler.
+ */
+static void catch_signal(int number)
+{
+    int none = 0;
+    const uint64_t now_ns = frd_monotonic_ns();
+    if (atomic_compare_exchange_strong(&caught_signal, &none, number))
+        caught_ns = now_ns;
+    else if (caught_ns != 0 && now_ns > caught_ns + INSISTING_NS)
+        _exit(128 + number);
+}
+
+void console_start(const char *name)
+{
+    static char buffer[1 << 18]; /* a record leaves in one write, so that appends never mix */
+    command_name = name;
+
+    /* Otherwise a data file could become descriptor 1 or 2. Writes to these still fail. */
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            _exit(FRD_FAILED);
+
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void draw_progress(const char *phase, double fraction)
+{
+    const uint64_t now_ns = frd_monotonic_ns();
+    if (now_ns - drawn_ns < REDRAW_INTERVAL_NS)
+        return;
+    drawn_ns = now_ns;
+    progress_shows = true;
+    if (isnan(fraction))
+        fprintf(stderr, "\r\033[K%s: %s", command_name, phase);
+    else
+        fprintf(stderr, "\r\033[K%s: %s, %.0f%%", command_name, phase, fraction * 100);
+}
+
+const struct frd_watch *console_watch(void)
+{
+    static struct frd_watch watch = {.stop = &caught_signal};
+    const struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESTART};
+
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup's wish stands */
+        sigaction(SIGHUP, &action, NULL);
+
+    drawn_ns = frd_monotonic_ns();
+    watch.progress = isatty(STDERR_FILENO) ? draw_progress : NULL;
+    return &watch;
+}
+
+void console_clear_progress(void)
+{
+    if (progress_shows)
+        fputs("\r\033[K", stderr);
+    progress_shows = false;
+}
+
+static void flush_output(void)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && output_cause == 0)
+        output_cause = errno != 0 ? errno : EIO;
+}
+
+/* Results first, so that on a terminal the message is the last thing seen. */
+static void begin_message(void)
+{
+    console_clear_progress();
+    flush_output();
+    fprintf(stderr, "%s: ", command_name);
+}
+
+FRD_PRINTF(2, 0) static void remark(const char *kind, const char *format, va_list arguments)
+{
+    begin_message();
+    fprintf(stderr, "%s: ", kind);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void console_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    remark("note", format, arguments);
+    va_end(arguments);
+}
+
+void console_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    remark("warning", format, arguments);
+    va_end(arguments);
+}
+
+void console_warn_coded(const char *code, const char *message)
+{
+    console_warn("%s [%s]", message, code);
+}
+
+void console_warn_all(const struct frd_warnings *warnings)
+{
+    for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
+        if (warnings->messages[warning][0] != '\0')
+            console_warn_coded(frd_warning_code(warning), warnings->messages[warning]);
+}
+
+void console_complain(const struct frd_error *error)
+{
+    if (error->status == FRD_OK)
+        return;
+    begin_message();
+    fprintf(stderr, "%s\n", error->message);
+}
+
+int console_finish(const struct frd_error *error)
+{
+    console_clear_progress();
+    console_complain(error);
+
+    flush_output();
+    const bool lost = output_cause != 0;
+    if (lost)
+        fprintf(stderr, "%s: cannot write to standard output: %s\n", command_name,
+                strerror(output_cause));
+
+    if (error->status == FRD_INTERRUPTED)
+        return 128 + caught_signal;
+    return error->status == FRD_OK && lost ? FRD_FAILED : (int)error->status;
+}

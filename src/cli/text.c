@@ -1,0 +1,275 @@
+#include "cli/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lib/config/options.h"
+#include "lib/os/system.h"
+
+enum {
+    BAR_WIDTH = 40
+};
+
+static const char *or_unknown(const char *fact)
+{
+    return fact[0] != '\0' ? fact : "unknown";
+}
+
+static void print_policy(const struct frd_spec *spec)
+{
+    if (spec->program == FRD_JOB)
+        printf("%s, ", spec->job.shape.order == FRD_JOB_FORWARD ? "read" : "randread");
+    else if (spec->workload == NULL)
+        printf("%s, ", spec->blocks[0] != '\0' ? spec->blocks : spec->pattern);
+    printf("%s", spec->policy->name);
+    if (spec->settings[0] != '\0')
+        printf(" with %s", spec->settings);
+    if (spec->concurrency != FRD_NONE)
+        printf(", concurrency %" PRIu32, spec->concurrency);
+    printf(", ");
+}
+
+void text_print_setup(const struct frd_spec *spec)
+{
+    const struct frd_backend_options *const options = &spec->backend_options;
+    const struct frd_block_size size = spec->block_size;
+
+    if (spec->program == FRD_JOB)
+        printf("job [%s] %s: ", spec->job.name, spec->file);
+    else
+        printf("%s%s%s: ", frd_program_name(spec->program), spec->file[0] != '\0' ? " " : "",
+               spec->file);
+    if (spec->program == FRD_SEQUENTIAL_READ)
+        printf("%s, ", spec->direction == FRD_FORWARD ? "forward" : "backward");
+    if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
+        printf("%" PRIu32 " %s thread%s, ", options->threads, options->hint ? "hinting" : "reading",
+               options->threads == 1 ? "" : "s");
+    if (spec->program >= FRD_STREAM)
+        print_policy(spec);
+    printf("%s%s, ", spec->backend->name,
+           spec->direct && spec->backend != &frd_backend_direct ? " with " FRD_DIRECT_NAME : "");
+    if (spec->distance != FRD_NONE)
+        printf("distance %s%" PRIu32 ", ", spec->policy->hear ? "up to " : "", spec->distance);
+    if (size.min_bytes != size.max_bytes)
+        printf("%s to ", frd_show_bytes(size.min_bytes).text);
+    printf("%s blocks, ", frd_show_bytes(size.max_bytes).text);
+    if (spec->combine > 1)
+        printf("combine %" PRIu32 ", ", spec->combine);
+    if (spec->clients > 1)
+        printf("%" PRIu32 " clients, ", spec->clients);
+    if (spec->job.shape.time_based)
+        printf("for %s, ", frd_show_ns(spec->time_ns).text);
+    else if (spec->program == FRD_JOB && spec->loops > 1)
+        printf("%s loops, ", frd_show_count(spec->loops).text);
+    if (spec->job.ramp_ns > 0)
+        printf("after a ramp of %s, ", frd_show_ns(spec->job.ramp_ns).text);
+    if (spec->order == FRD_ORDER_COMPLETION)
+        printf("completion order, ");
+    printf("seed %" PRIu64 "\n", spec->seed);
+}
+
+static bool uses_cache(const struct frd_result *result)
+{
+    for (uint32_t i = 0; i < result->job_count; i++)
+        if ((result->jobs[i]->spec.backend->traits & FRD_NO_DATA) == 0)
+            return true;
+    return result->job_count == 0 && (result->spec.backend->traits & FRD_NO_DATA) == 0;
+}
+
+static void print_conditions(const struct frd_result *result)
+{
+    const struct frd_disk *const disk = &result->disk;
+
+    if (result->spec.backend->timeline != NULL) {
+        printf("  SIMULATED device %s: every figure is a model's, in virtual time\n",
+               (result->job_count > 0 ? result->jobs[0] : result)->spec.device);
+        return;
+    }
+    printf("  host      kernel %s, %s", or_unknown(result->host.kernel),
+           disk->filesystem[0] == '\0' && disk->device[0] != '\0' ? "no filesystem"
+                                                                  : or_unknown(disk->filesystem));
+    if (disk->device[0] != '\0')
+        printf(" on %s", disk->device);
+    if (disk->read_ahead_kb != FRD_UNKNOWN)
+        printf(", readahead %s", frd_show_bytes(disk->read_ahead_kb * FRD_KIB).text);
+    puts(result->host.is_virtual == FRD_ANSWER_YES ? ", virtual machine" : "");
+
+    if (!uses_cache(result)) {
+        puts("  cache     not used: this backend reads nothing");
+        return;
+    }
+    const char *const state = frd_result_cache(result);
+    printf("  cache     %s", state != NULL ? state : "differs by job");
+    if (isnan(result->resident_before))
+        printf(", not verified");
+    else
+        printf(", %s of %s resident at the start", frd_show_percent(result->resident_before).text,
+               frd_show_bytes(result->region_bytes).text);
+    if (result->prepare_ns != 0 && result->prepare_ns != FRD_UNKNOWN)
+        printf(", set up in %s", frd_show_ns(result->prepare_ns).text);
+    putchar('\n');
+
+    const struct frd_counts *const counts = &result->recorder.counts;
+    if (counts->invalidations > 0)
+        printf("  evicted   %s time%s on the clock, in %s%s\n",
+               frd_show_count(counts->invalidations).text, counts->invalidations == 1 ? "" : "s",
+               frd_show_ns(counts->invalidate_ns).text,
+               result->client_count > 1 ? " over all clients" : "");
+}
+
+static void print_count(uint64_t count, const char *noun)
+{
+    if (count != 0 && count != FRD_UNKNOWN)
+        printf(", %s %s", frd_show_count(count).text, noun);
+}
+
+static void print_tally(const char *before, uint64_t count, const char *noun)
+{
+    printf("%s%s %s%s", before, frd_show_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+static void print_time(const struct frd_result *result)
+{
+    const struct frd_usage *const usage = &result->usage;
+    const uint64_t stall_ns = frd_result_figures(result).stall_ns;
+
+    printf("  time      %s%s", frd_show_ns(result->elapsed_ns).text,
+           result->error.status != FRD_OK ? ", cut short" : "");
+    if (stall_ns != FRD_UNKNOWN && stall_ns > 0)
+        printf(", %s stalled%s", frd_show_ns(stall_ns).text,
+               result->client_count > 1 ? " over all clients" : "");
+    if (usage->user_ns != FRD_UNKNOWN)
+        printf(" (CPU: %s user, %s system, %s switches)", frd_show_ns(usage->user_ns).text,
+               frd_show_ns(usage->system_ns).text,
+               frd_show_count(usage->voluntary_switches + usage->involuntary_switches).text);
+    putchar('\n');
+}
+
+/* The figures that tell one policy from another. */
+static void print_stream(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_figures figures = frd_result_figures(result);
+    if (counts->accesses == 0)
+        return;
+
+    printf("  blocks    %s delivered", frd_show_count(counts->accesses).text);
+    if (counts->hits != FRD_UNKNOWN)
+        printf(" (%s hit, %s missed in a pool of %s)", frd_show_count(counts->hits).text,
+               frd_show_count(figures.misses).text, frd_show_bytes(result->spec.pool_bytes).text);
+    printf(", %s wasted", frd_show_count(counts->wasted_accesses).text);
+    if (counts->resets > 0)
+        print_tally(", ", counts->resets, "reset");
+
+    printf("\n  distance  mean %.1f, greatest %" PRIu64, figures.mean_distance,
+           counts->max_distance);
+    if (result->engine.pin_limit != FRD_UNKNOWN)
+        printf(", limit %" PRIu64, result->engine.pin_limit);
+    printf("\n  in flight mean %.1f, greatest %" PRIu64, figures.mean_in_flight,
+           counts->max_outstanding);
+    if (counts->reads > 0)
+        printf("; mean read %s", frd_show_bytes((uint64_t)(figures.mean_read_bytes + 0.5)).text);
+    putchar('\n');
+}
+
+static void print_rate(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const double seconds = (double)result->elapsed_ns / (double)FRD_SECOND_NS;
+    const uint64_t own_reads = counts->reads - counts->helper_reads;
+
+    if (result->elapsed_ns == 0) {
+        printf("  rate      unknown: no time passed");
+        return;
+    }
+    printf("  rate      %s reads/s, %.1f MiB/s",
+           frd_show_count((uint64_t)((double)own_reads / seconds)).text,
+           (double)counts->bytes / (double)FRD_MIB / seconds);
+    if (own_reads != counts->accesses)
+        print_count((uint64_t)((double)counts->accesses / seconds), "accesses/s");
+}
+
+static void print_totals(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_usage *const usage = &result->usage;
+
+    print_rate(result);
+    print_tally("\n  requests  ", counts->reads, "read");
+    print_count(counts->helper_reads, "of them thrown away");
+    print_count(counts->short_reads, "short");
+    if (counts->hints > 0)
+        print_tally(", ", counts->hints, "hint");
+    if (counts->waits != FRD_UNKNOWN)
+        print_tally(", ", counts->waits, "wait");
+    if (counts->accesses > 0 && result->spec.program < FRD_STREAM)
+        printf(", mean distance %.1f", frd_result_figures(result).mean_distance);
+
+    printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
+    if (counts->wasted_bytes > 0)
+        printf("%s wasted, ", frd_show_bytes(counts->wasted_bytes).text);
+    if (result->spec.backend->timeline != NULL && counts->short_reads == 0)
+        printf("%s from the simulated device\n", frd_show_bytes(counts->read_bytes).text);
+    else if (usage->device_bytes == FRD_UNKNOWN)
+        puts("bytes from the device unknown");
+    else
+        printf("%s from the device\n", frd_show_bytes(usage->device_bytes).text);
+    if (result->checksum != FRD_UNKNOWN)
+        printf("  checksum  %08" PRIx64 "\n", result->checksum);
+}
+
+static void print_row(int64_t floor_ns, uint64_t count, uint64_t total)
+{
+    static const char bar[BAR_WIDTH + 1] = "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@";
+    const int width = (int)((count * BAR_WIDTH + total / 2) / total);
+    printf("%16" PRId64 " |%-*.*s %" PRIu64 "\n", floor_ns, BAR_WIDTH, width, bar, count);
+}
+
+static void print_histogram(const char *name, const struct frd_histogram *histogram)
+{
+    const uint64_t total = frd_histogram_count(histogram);
+    if (total == 0)
+        return;
+
+    uint64_t rows[FRD_LOG2_ROWS];
+    frd_histogram_log2(histogram, rows);
+    size_t first = 0;
+    size_t last = FRD_LOG2_ROWS - 1;
+    while (rows[first] == 0)
+        first++;
+    while (rows[last] == 0)
+        last--;
+
+    printf("\n  %s (ns)\n", name);
+    printf("%16s %41s %s\n", "value", "------------- Distribution -------------", "count");
+    print_row(first == 0 ? -1 : (int64_t)frd_log2_row_floor_ns(first - 1), 0, total);
+    for (size_t row = first; row <= last; row++)
+        print_row((int64_t)frd_log2_row_floor_ns(row), rows[row], total);
+    print_row((int64_t)frd_log2_row_floor_ns(last + 1), 0, total);
+
+    printf("  p50 %s, p90 %s, p99 %s, p99.9 %s, max %s\n",
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 500)).text,
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 900)).text,
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 990)).text,
+           frd_show_ns(frd_histogram_percentile_ns(histogram, 999)).text,
+           frd_show_ns(histogram->max_ns).text);
+}
+
+void text_print_summary(const struct frd_result *result)
+{
+    for (uint32_t i = 0; i < result->job_count; i++)
+        text_print_setup(&result->jobs[i]->spec);
+    if (result->job_count == 0)
+        text_print_setup(&result->spec);
+    print_conditions(result);
+    print_time(result);
+    print_totals(result);
+    if (result->spec.program >= FRD_STREAM)
+        print_stream(result);
+}
+
+void text_print_histograms(const struct frd_result *result)
+{
+    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+        print_histogram(frd_operation_name(operation), &result->recorder.latency[operation]);
+}

@@ -1,0 +1,185 @@
+#include "lib/backend/async.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/backend/pages.h"
+
+/* When the kernel is short of something, or waiting itself fails, we poll for about two seconds. */
+enum {
+    PATIENCE = 2000
+};
+#define POLL_INTERVAL_NS FRD_MILLISECOND_NS
+
+static void enqueue(struct frd_request_queue *queue, struct frd_request *request)
+{
+    request->next_io = NULL;
+    if (queue->first == NULL)
+        queue->first = request;
+    else
+        queue->last->next_io = request;
+    queue->last = request;
+}
+
+static struct frd_request *dequeue(struct frd_request_queue *queue)
+{
+    struct frd_request *const request = queue->first;
+    queue->first = request->next_io;
+    return request;
+}
+
+static void stage(struct frd_io *io, struct frd_request *request)
+{
+    request->state = FRD_REQUEST_STAGED;
+    enqueue(&io->staged, request);
+    io->staged_reads++;
+    io->staged_accesses += request->accesses;
+}
+
+void frd_async_start(struct frd_io *io, struct frd_request *request)
+{
+    frd_request_take_buffer(io, request);
+    stage(io, request);
+}
+
+void frd_async_bypass(struct frd_io *io, struct frd_request *request)
+{
+    if (FRD_UNLIKELY(request->landing != NULL))
+        frd_pages_publish(io, request);
+    if (io->keeps_finished)
+        enqueue(&io->finished, request);
+}
+
+void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result)
+{
+    io->in_flight--;
+    frd_recorder_reaped(&io->recorder, FRD_REST_OF(request), request->submitted_ns);
+
+    if (FRD_LIKELY(request->done_bytes + result >= request->extent.length)) {
+        request->state = FRD_REQUEST_DONE;
+    } else if (!frd_request_absorb(io, request, result)) {
+        stage(io, request);
+        return;
+    }
+    frd_async_bypass(io, request);
+}
+
+void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
+{
+    io->in_flight--;
+    io->recorder.counts.reads--;
+    io->recorder.counts.read_bytes -= FRD_REST_OF(request)->length;
+    stage(io, request);
+}
+
+static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted_ns)
+{
+    io->staged_reads -= count;
+    io->in_flight += count;
+    for (; count > 0; count--) {
+        struct frd_request *const request = dequeue(&io->staged);
+        request->state = FRD_REQUEST_IN_FLIGHT;
+        request->submitted_ns = submitted_ns;
+        io->staged_accesses -= request->accesses;
+        frd_recorder_submitted(&io->recorder, FRD_REST_OF(request));
+    }
+}
+
+static void reap(struct frd_io *io, bool wait)
+{
+    const int result = io->backend->reap(io, wait);
+    if (FRD_UNLIKELY(result < 0 && result != -EINTR))
+        frd_error_set(&io->error, FRD_FAILED, "%s: %s: cannot wait for reads: %s",
+                      io->files[0].path, io->backend->name, strerror(-result));
+}
+
+static void refuse_submission(struct frd_io *io, int cause)
+{
+    const struct frd_extent extent = io->staged.first->extent;
+    frd_error_set(&io->error, FRD_FAILED,
+                  "%s: %s: cannot submit the read at offset %" PRIu64 ": %s",
+                  io->files[extent.file].path, io->backend->name, extent.offset, strerror(cause));
+}
+
+void frd_async_flush(struct frd_io *io)
+{
+    for (uint32_t setbacks = 0; io->staged_reads > 0 && io->error.status == FRD_OK;) {
+        frd_recorder_mark(&io->recorder);
+        const uint64_t submitted_ns = io->recorder.mark_ns;
+        const int result = io->backend->flush(io);
+        frd_recorder_lap(&io->recorder, FRD_OP_SUBMIT);
+
+        if (FRD_LIKELY(result > 0)) {
+            note_submitted(io, (uint32_t)result, submitted_ns);
+        } else {
+            const int cause = result == 0 ? EAGAIN : -result;
+            if (!frd_async_is_setback(cause) || ++setbacks == PATIENCE)
+                refuse_submission(io, cause);
+            else if (cause != EINTR)
+                frd_sleep_ns(POLL_INTERVAL_NS);
+            frd_recorder_mark(&io->recorder);
+        }
+        reap(io, false);
+    }
+}
+
+void frd_async_progress(struct frd_io *io, bool wait)
+{
+    const struct frd_timeline *const timeline = io->backend->timeline;
+
+    frd_recorder_mark(&io->recorder);
+    if (wait && timeline != NULL)
+        timeline->idle(io);
+    reap(io, wait && timeline == NULL && io->in_flight > 0);
+    frd_async_flush(io);
+}
+
+/* A NULL request stands for whichever finishes first. */
+static bool is_ready(const struct frd_io *io, const struct frd_request *request)
+{
+    if (FRD_UNLIKELY(io->error.status != FRD_OK))
+        return true;
+    return request != NULL ? request->state >= FRD_REQUEST_DONE : io->finished.first != NULL;
+}
+
+static enum frd_waited await(struct frd_io *io, const struct frd_request *request)
+{
+    /* "Did we wait?" is decided only after one more look. */
+    frd_async_progress(io, false);
+    if (is_ready(io, request))
+        return FRD_WAITED_NO;
+
+    const uint64_t since_ns = io->recorder.mark_ns;
+    do {
+        reap(io, true);
+        frd_async_flush(io);
+    } while (!is_ready(io, request));
+    frd_recorder_wait(&io->recorder, since_ns);
+    return FRD_WAITED_YES;
+}
+
+enum frd_waited frd_async_finish(struct frd_io *io, struct frd_request *request)
+{
+    if (request->state == FRD_REQUEST_IDLE)
+        frd_async_start(io, request);
+    return is_ready(io, request) ? FRD_WAITED_NO : await(io, request);
+}
+
+struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *waited)
+{
+    *waited = is_ready(io, NULL) ? FRD_WAITED_NO : await(io, NULL);
+    return io->finished.first != NULL ? dequeue(&io->finished) : NULL;
+}
+
+void frd_async_settle(struct frd_io *io)
+{
+    for (uint32_t setbacks = 0; io->in_flight > 0 && setbacks < PATIENCE;) {
+        const int result = io->backend->reap(io, true);
+        if (result < 0 && result != -EINTR) {
+            setbacks++;
+            frd_sleep_ns(POLL_INTERVAL_NS);
+            frd_recorder_mark(&io->recorder);
+            io->backend->reap(io, false);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+/*
+ * What the asynchronous backends share: staging, waiting, retrying and draining.
+ *
+ *   idle --start--> staged --flush--> in flight --reap--> done or failed
+ *                     ^------- short or interrupted -------'
+ */
+#ifndef FRD_BACKEND_ASYNC_H
+#define FRD_BACKEND_ASYNC_H
+
+#include "lib/backend/io.h"
+
+void frd_async_start(struct frd_io *io, struct frd_request *request);
+enum frd_waited frd_async_finish(struct frd_io *io, struct frd_request *request);
+void frd_async_settle(struct frd_io *io);
+
+/* Submits everything staged, and reaps what has finished meanwhile. */
+void frd_async_flush(struct frd_io *io);
+
+/* Flushes and reaps. With `wait`, blocks until some read has finished, perhaps another client's. */
+void frd_async_progress(struct frd_io *io, bool wait);
+
+/* For a read that is done without having been submitted. */
+void frd_async_bypass(struct frd_io *io, struct frd_request *request);
+
+/* The read that finished first, waiting if there is none. NULL after an error. */
+struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *waited);
+
+/* For `reap`, which first moves the recorder's mark if it has made a system call. */
+void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result);
+
+/* Takes back a read that was flushed, but that has not been made. */
+void frd_async_withdraw(struct frd_io *io, struct frd_request *request);
+
+/* Whether a submission that failed with this errno is worth trying again. */
+static inline bool frd_async_is_setback(int cause)
+{
+    return cause == EINTR || cause == EAGAIN || cause == EBUSY;
+}
+
+#endif

@@ -1,0 +1,184 @@
+/* One client's requests, buffers and backend, and the steps that all backends share. */
+#ifndef FRD_BACKEND_IO_H
+#define FRD_BACKEND_IO_H
+
+#include "lib/backend/backend.h"
+#include "lib/backend/descriptors.h"
+#include "lib/os/file.h"
+#include "lib/pool/pool.h"
+#include "lib/stats/stats.h"
+
+enum frd_request_state {
+    FRD_REQUEST_IDLE, /* the kernel has not heard of it */
+    FRD_REQUEST_STAGED,
+    FRD_REQUEST_HINTED,
+    FRD_REQUEST_IN_FLIGHT,
+    FRD_REQUEST_DONE,
+    FRD_REQUEST_FAILED,
+};
+
+/* Where a request's data comes from. Without a pool, always from a read. */
+enum frd_source {
+    FRD_SOURCE_READ,
+    FRD_SOURCE_HIT,
+    FRD_SOURCE_JOIN, /* another request's read, which is in flight */
+};
+
+/* A request's pages in the pool. */
+struct frd_landing {
+    uint32_t *frames; /* one for each access, in delivery order */
+    struct iovec *vectors;
+    /* The accesses whose read is under way. `end` is 0 if none is. */
+    uint32_t first;
+    uint32_t end;
+};
+
+/* One read, which serves one access or several adjacent ones. */
+struct frd_request {
+    struct frd_extent extent;
+    enum frd_request_state state;
+    uint32_t done_bytes;
+    uint32_t accesses;
+    uint32_t reads_before; /* how many reads were outstanding when this one started */
+    uint8_t *buffer;
+    struct frd_landing *landing; /* with a pool, in place of the buffer */
+    uint64_t started_ns;         /* for a policy that listens */
+    uint64_t submitted_ns;
+    uint16_t retries;
+    int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
+
+    bool backward;
+    bool is_quiet;     /* outstanding, but neither hinted nor submitted */
+    bool was_read_now; /* synchronously, as it started */
+    bool was_seen;     /* finished, as far as PostgreSQL would know */
+    enum frd_source source;
+    uint32_t *lengths; /* of the accesses in delivery order, when there are several */
+
+    struct frd_request *next;    /* in the stream's free list or delivery order */
+    struct frd_request *next_io; /* in the staged or the finished queue */
+};
+
+struct frd_request_queue {
+    struct frd_request *first;
+    struct frd_request *last;
+};
+
+/* What was really in effect, for the record. */
+struct frd_ring_modes {
+    bool used;
+    bool registered_buffers;
+    bool registered_files;
+    int registration_cause; /* the errno, where buffers were wished for and refused */
+};
+
+struct frd_io {
+    const struct frd_backend *backend;
+    const struct frd_backend_config *config;
+    void *state; /* the backend's own */
+    uint32_t client;
+    const struct frd_file *files;
+    uint32_t file_count;
+    struct frd_descriptors *turns; /* NULL unless the files take turns at being open */
+    struct frd_pool *pool;         /* may be NULL */
+    uint32_t first_pool_file;
+    uint32_t hint_limit_bytes;
+    uint32_t pad_mask; /* rounds a direct read's length up to the alignment */
+
+    /* Last in, first out, so that CPU-cache misses do not grow with the distance. */
+    uint8_t **free_top;
+    uint8_t **free_buffers;
+    uint8_t *memory;
+
+    struct frd_request_queue staged;
+    struct frd_request_queue finished; /* filled only if `keeps_finished` */
+    bool keeps_finished;
+    uint32_t staged_reads;
+    uint32_t staged_accesses;
+    uint32_t in_flight;
+
+    struct frd_ring_modes ring;
+    struct frd_recorder recorder;
+    struct frd_error error;
+};
+
+/* The caller has set the backend, config, client, files and recorder. */
+bool frd_io_open(struct frd_io *io);
+void frd_io_close(struct frd_io *io);
+
+/* Takes one call's result, a count or a negated errno. Returns false if the rest must be read. */
+bool frd_request_absorb(struct frd_io *io, struct frd_request *request, int64_t result);
+
+/* Turns a failed request into the client's error. */
+void frd_request_raise(struct frd_io *io, const struct frd_request *request);
+
+/* Hints all of an extent, in as many calls as that takes. Returns 0 or an errno. */
+int frd_hint_extent(const struct frd_file *file, struct frd_extent extent, uint32_t limit_bytes,
+                    struct frd_recorder *recorder);
+
+/* The `finish` of every backend that reads with pread. */
+enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request);
+
+FRD_HOT void frd_request_take_buffer(struct frd_io *io, struct frd_request *request)
+{
+    if (FRD_LIKELY(request->landing == NULL))
+        request->buffer = *--io->free_top;
+}
+
+FRD_HOT void frd_request_return_buffer(struct frd_io *io, const struct frd_request *request)
+{
+    *io->free_top++ = request->buffer;
+}
+
+/* What a request still lacks. Until a read is cut short, that is all of it. */
+FRD_HOT const struct frd_extent *frd_request_rest(const struct frd_request *request,
+                                                  struct frd_extent *room)
+{
+    if (FRD_LIKELY(request->done_bytes == 0))
+        return &request->extent;
+    *room = (struct frd_extent){request->extent.offset + request->done_bytes,
+                                request->extent.length - request->done_bytes, request->extent.file};
+    return room;
+}
+#define FRD_REST_OF(request) frd_request_rest(request, &(struct frd_extent){0})
+
+/* The arguments of the call that reads what a request still lacks. */
+struct frd_transfer {
+    uint8_t *buffer;
+    uint64_t offset;
+    uint32_t length;
+    uint32_t vector_count;
+    const struct iovec *vectors; /* if not NULL, in place of the buffer and the length */
+};
+
+struct frd_transfer frd_pages_transfer(const struct frd_io *io, const struct frd_request *request);
+
+FRD_HOT struct frd_transfer frd_request_transfer(const struct frd_io *io,
+                                                 const struct frd_request *request)
+{
+    if (FRD_UNLIKELY(request->landing != NULL))
+        return frd_pages_transfer(io, request);
+
+    const uint32_t lacking_bytes = request->extent.length - request->done_bytes;
+    return (struct frd_transfer){
+        .buffer = request->buffer + request->done_bytes,
+        .offset = request->extent.offset + request->done_bytes,
+        .length = (lacking_bytes + io->pad_mask) & ~io->pad_mask,
+    };
+}
+
+/* Returns the count, or a negated errno. */
+FRD_HOT int64_t frd_transfer_read(const struct frd_file *file, struct frd_transfer transfer)
+{
+    return transfer.vectors != NULL
+               ? frd_file_preadv(file, transfer.vectors, transfer.vector_count, transfer.offset)
+               : frd_file_pread(file, transfer.buffer, transfer.length, transfer.offset);
+}
+
+/* Whether a read that starts behind `reads_before` others is forced onto a kernel worker. */
+FRD_HOT bool frd_request_is_forced(const struct frd_io *io, const struct frd_request *request)
+{
+    return request->reads_before >= io->config->force.reads_before ||
+           request->accesses >= io->config->force.accesses;
+}
+
+#endif

@@ -1,0 +1,190 @@
+#include "lib/backend/pages.h"
+
+#include "lib/backend/async.h"
+
+/* The pool is shared, and a client may have files of its own. */
+static struct frd_extent key_of(const struct frd_io *io, struct frd_extent access)
+{
+    access.file += io->first_pool_file;
+    return access;
+}
+
+static struct frd_frame *frame_at(const struct frd_io *io, const struct frd_request *request,
+                                  uint32_t access)
+{
+    return &io->pool->frames[request->landing->frames[access]];
+}
+
+/*
+ * With the lock held. Whoever waits goes on reaping, since another client may be waiting for one of
+ * our reads in turn. Returns whether it had to wait.
+ */
+static bool await_frame(struct frd_io *io, const struct frd_frame *frame)
+{
+    bool looked = false;
+    bool waited = false;
+    uint64_t since_ns = 0;
+
+    while (frame->state == FRD_FRAME_IN_FLIGHT && io->error.status == FRD_OK) {
+        waited = looked;
+        if (io->staged_reads + io->in_flight > 0 || io->backend->timeline != NULL) {
+            frd_pool_unlock(io->pool);
+            frd_async_progress(io, looked);
+            frd_pool_lock(io->pool);
+        } else if (looked) {
+            frd_pool_sleep(io->pool);
+        }
+        frd_recorder_mark(&io->recorder);
+        since_ns = looked ? since_ns : io->recorder.mark_ns;
+        looked = true;
+    }
+    if (waited)
+        frd_recorder_wait(&io->recorder, since_ns);
+    return waited;
+}
+
+static void set_under_way(struct frd_io *io, struct frd_request *request, uint32_t first,
+                          uint32_t end)
+{
+    request->landing->first = first;
+    request->landing->end = end;
+    for (uint32_t access = first; access < end; access++)
+        frame_at(io, request, access)->state = FRD_FRAME_IN_FLIGHT;
+}
+
+static bool must_read(const struct frd_pool *pool, uint32_t frame, bool asynchronous)
+{
+    return frame == FRD_NO_FRAME || pool->frames[frame].state == FRD_FRAME_ABSENT ||
+           (pool->frames[frame].state == FRD_FRAME_IN_FLIGHT && !asynchronous);
+}
+
+uint32_t frd_pages_claim(struct frd_io *io, struct frd_request *request,
+                         const struct frd_extent *accesses, uint32_t count, bool joins)
+{
+    struct frd_pool *const pool = io->pool;
+    uint32_t *const frames = request->landing->frames;
+    const bool asynchronous = (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    uint32_t taken = 1;
+
+    frd_pool_lock(pool);
+    frames[0] = frd_pool_pin(pool, key_of(io, accesses[0]));
+    if (asynchronous && !joins)
+        await_frame(io, &pool->frames[frames[0]]);
+
+    if (must_read(pool, frames[0], asynchronous)) {
+        request->source = FRD_SOURCE_READ;
+        for (; taken < count; taken++) {
+            const struct frd_extent key = key_of(io, accesses[taken]);
+            if (!must_read(pool, frd_pool_find(pool, key), asynchronous))
+                break;
+            frames[taken] = frd_pool_pin(pool, key);
+        }
+        if (asynchronous)
+            set_under_way(io, request, 0, taken);
+    } else {
+        const bool valid = pool->frames[frames[0]].state == FRD_FRAME_VALID;
+        request->source = valid ? FRD_SOURCE_HIT : FRD_SOURCE_JOIN;
+    }
+    frd_pool_unlock(pool);
+    return taken;
+}
+
+void frd_pages_publish(struct frd_io *io, struct frd_request *request)
+{
+    struct frd_landing *const landing = request->landing;
+    const bool valid = request->state == FRD_REQUEST_DONE;
+    if (landing->end == 0)
+        return;
+
+    frd_pool_lock(io->pool);
+    for (uint32_t access = landing->first; access < landing->end; access++)
+        frame_at(io, request, access)->state = valid ? FRD_FRAME_VALID : FRD_FRAME_ABSENT;
+    frd_pool_wake(io->pool);
+    frd_pool_unlock(io->pool);
+    landing->end = 0;
+    if (io->backend->timeline != NULL)
+        io->backend->timeline->wake_others(io);
+}
+
+/* Narrows the request to the accesses that are under way, and reads them. */
+static enum frd_waited read_run(struct frd_io *io, struct frd_request *request)
+{
+    const struct frd_landing *const landing = request->landing;
+    const struct frd_extent a = frame_at(io, request, landing->first)->block;
+    const struct frd_extent b = frame_at(io, request, landing->end - 1)->block;
+
+    request->extent.offset = frd_min(a.offset, b.offset);
+    request->extent.length =
+        (uint32_t)(frd_max(a.offset + a.length, b.offset + b.length) - request->extent.offset);
+    request->state = FRD_REQUEST_IDLE;
+    request->done_bytes = 0;
+
+    frd_recorder_mark(&io->recorder);
+    const enum frd_waited waited = io->backend->finish(io, request);
+    if (request->state >= FRD_REQUEST_DONE)
+        frd_pages_publish(io, request);
+    return waited;
+}
+
+enum frd_waited frd_pages_fill(struct frd_io *io, struct frd_request *request)
+{
+    const struct frd_extent whole = request->extent;
+    enum frd_waited waited = FRD_WAITED_NO;
+
+    for (uint32_t first = 0, end; first < request->accesses; first = end) {
+        frd_pool_lock(io->pool);
+        if (await_frame(io, frame_at(io, request, first)))
+            waited = FRD_WAITED_YES;
+        for (end = first; end < request->accesses && io->error.status == FRD_OK; end++)
+            if (frame_at(io, request, end)->state != FRD_FRAME_ABSENT)
+                break;
+        if (end > first)
+            set_under_way(io, request, first, end);
+        frd_pool_unlock(io->pool);
+
+        if (end == first) {
+            end++;
+            continue;
+        }
+        const enum frd_waited this_time = read_run(io, request);
+        if (request->state != FRD_REQUEST_DONE)
+            return this_time;
+        waited = waited == FRD_WAITED_YES ? waited : this_time;
+    }
+    request->extent = whole;
+    request->state = FRD_REQUEST_DONE;
+    return waited;
+}
+
+struct frd_transfer frd_pages_transfer(const struct frd_io *io, const struct frd_request *request)
+{
+    const struct frd_landing *const landing = request->landing;
+    struct frd_transfer transfer = {.offset = request->extent.offset + request->done_bytes};
+    uint32_t skipped_bytes = request->done_bytes;
+
+    for (uint32_t i = 0; i < landing->end - landing->first && io->pool->pages != NULL; i++) {
+        const uint32_t access = request->backward ? landing->end - 1 - i : landing->first + i;
+        const uint32_t frame = landing->frames[access];
+        const uint32_t length = io->pool->frames[frame].block.length;
+        if (skipped_bytes >= length) {
+            skipped_bytes -= length;
+            continue;
+        }
+        transfer.buffer = frd_pool_page(io->pool, frame) + skipped_bytes;
+        transfer.length = (length - skipped_bytes + io->pad_mask) & ~io->pad_mask;
+        landing->vectors[transfer.vector_count++] =
+            (struct iovec){transfer.buffer, transfer.length};
+        skipped_bytes = 0;
+    }
+    transfer.vectors = transfer.vector_count > 1 ? landing->vectors : NULL;
+    return transfer;
+}
+
+void frd_pages_release(struct frd_io *io, const struct frd_request *request, uint32_t first,
+                       uint32_t end)
+{
+    frd_pool_lock(io->pool);
+    for (uint32_t access = first; access < end; access++)
+        frd_pool_unpin(io->pool, request->landing->frames[access]);
+    frd_pool_unlock(io->pool);
+}

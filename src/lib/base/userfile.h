@@ -1,0 +1,25 @@
+/* Files that the user names: text to read, and output that must never land on data. */
+#ifndef FRD_BASE_USERFILE_H
+#define FRD_BASE_USERFILE_H
+
+#include <stdio.h>
+
+#include "lib/base/error.h"
+
+/* "-" is standard input. `wanted` is what it should hold, as in "a trace". NULL with an error. */
+FILE *frd_userfile_open(const char *path, const char *wanted, struct frd_error *error);
+void frd_userfile_close(FILE *in);
+
+/* What messages call it. */
+const char *frd_userfile_title(const char *path);
+
+/* False if either is missing. */
+bool frd_userfile_same(const char *path, const char *other);
+
+/*
+ * Whether writing there can harm nothing but earlier output, which starts with `signature`: the
+ * path is new, an empty file, a pipe, the terminal or the like.
+ */
+bool frd_userfile_may_write(const char *path, const char *signature);
+
+#endif

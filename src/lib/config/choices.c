@@ -1,0 +1,199 @@
+/* The options whose text is a small language (--pattern, --device, --set), and what they imply. */
+#include <string.h>
+#include <strings.h>
+
+#include "lib/run/plan.h"
+
+enum {
+    ADAPTIVE_COMBINE = 16,
+    ADAPTIVE_CONCURRENCY = 16,
+    /* PostgreSQL's thresholds for IOSQE_ASYNC. */
+    PG_ASYNC_READS = 4,
+    PG_ASYNC_BLOCKS = 4,
+};
+#define USUAL_POOL_BYTES (128 * FRD_MIB)
+
+enum engine_setting {
+    RESET_WAIT,
+    ASYNC_SIZE,
+    ASYNC_DEPTH,
+    ENGINE_SETTINGS,
+};
+
+static const struct frd_setting engine_settings[ENGINE_SETTINGS + 1] = {
+    [RESET_WAIT] = {"reset-wait", "off|on", "a reset finishes all that was begun"},
+    [ASYNC_SIZE] = {"async-size", NULL, "IOSQE_ASYNC for reads of this many blocks"},
+    [ASYNC_DEPTH] = {"async-depth", NULL, "IOSQE_ASYNC for a read behind this many"},
+};
+
+const struct frd_setting *frd_setting_at(const struct frd_policy_type *policy, size_t index)
+{
+    if (index < ENGINE_SETTINGS)
+        return &engine_settings[index];
+    if (policy->settings == NULL || policy->settings[index - ENGINE_SETTINGS].name == NULL)
+        return NULL;
+    return &policy->settings[index - ENGINE_SETTINGS];
+}
+
+const uint32_t *frd_policy_settings(const struct frd_spec *spec)
+{
+    return &spec->chosen.settings[ENGINE_SETTINGS];
+}
+
+static void preset_async(const struct frd_spec *spec, double *values)
+{
+    const enum frd_async_rule rule = spec->backend_options.async;
+    values[ASYNC_SIZE] = rule == FRD_ASYNC_ALWAYS ? 1 : 0;
+    if (rule == FRD_ASYNC_PG18 && !spec->direct)
+        values[ASYNC_DEPTH] = PG_ASYNC_READS + 1;
+    if (rule == FRD_ASYNC_PG19 && !spec->direct) {
+        values[ASYNC_DEPTH] = PG_ASYNC_READS; /* 19 counts the new read too */
+        values[ASYNC_SIZE] = PG_ASYNC_BLOCKS;
+    }
+}
+
+static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
+{
+    const struct frd_policy_type *const policy = spec->policy;
+    struct frd_parameter table[FRD_SETTING_LIMIT + 1] = {{0}};
+    double values[FRD_SETTING_LIMIT] = {[RESET_WAIT] = 1};
+
+    for (size_t i = 0; frd_setting_at(policy, i) != NULL; i++) {
+        if (i == FRD_SETTING_LIMIT)
+            return FRD_FAIL(error, FRD_INVALID, "policy %s: the limit is %d settings", policy->name,
+                            FRD_SETTING_LIMIT - ENGINE_SETTINGS);
+        table[i] = (struct frd_parameter){.name = frd_setting_at(policy, i)->name,
+                                          .words = frd_setting_at(policy, i)->values,
+                                          .quantity = {FRD_UNIT_COUNT, 0, UINT32_MAX}};
+    }
+    preset_async(spec, values);
+    if (!frd_parameters_parse(table, policy->name, policy->presets ? policy->presets : "", values,
+                              error) ||
+        !frd_parameters_parse(table, policy->name, spec->settings, values, error))
+        return false;
+
+    uint32_t *const settings = spec->chosen.settings;
+    for (size_t i = 0; i < FRD_SETTING_LIMIT; i++)
+        settings[i] = (uint32_t)values[i];
+    spec->script.abandons = settings[RESET_WAIT] == 0;
+    spec->chosen.force = (struct frd_force){
+        .reads_before = settings[ASYNC_DEPTH] > 0 ? settings[ASYNC_DEPTH] : UINT32_MAX,
+        .accesses = settings[ASYNC_SIZE] > 0 ? settings[ASYNC_SIZE] : UINT32_MAX,
+    };
+    return true;
+}
+
+static bool parse_pattern(struct frd_spec *spec, struct frd_error *error)
+{
+    const char *const text = spec->pattern;
+    const size_t length = strcspn(text, ":,");
+    char names[256];
+
+    for (size_t i = 0, used = 0; frd_patterns[i] != NULL; i++) {
+        const struct frd_pattern_type *const type = spec->chosen.pattern = frd_patterns[i];
+        if (strlen(type->name) == length && strncasecmp(type->name, text, length) == 0) {
+            frd_parameters_preset(type->parameters, spec->chosen.parameters);
+            return frd_parameters_parse(type->parameters, type->name,
+                                        text + length + (text[length] != '\0'),
+                                        spec->chosen.parameters, error);
+        }
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i > 0 ? ", " : "",
+                                 type->name);
+    }
+    return FRD_FAIL(error, FRD_INVALID, "pattern: '%.64s' is unknown; choose from %s", text, names);
+}
+
+static bool choose_pattern(struct frd_spec *spec, struct frd_error *error)
+{
+    const struct frd_pattern_type **const type = &spec->chosen.pattern;
+
+    if (spec->workload != NULL) {
+        *type = &frd_pattern_extents;
+    } else if (spec->program == FRD_JOB) {
+        *type = &frd_pattern_job;
+    } else if (spec->program == FRD_SEQUENTIAL_READ) {
+        *type = spec->direction == FRD_FORWARD ? &frd_pattern_forward : &frd_pattern_backward;
+    } else if (spec->program != FRD_STREAM) {
+        *type = &frd_pattern_random;
+    } else if (spec->blocks[0] != '\0') {
+        if (frd_spec_has(spec, "pattern"))
+            return FRD_FAIL(error, FRD_IMPOSSIBLE, "--blocks is a pattern of its own; drop one");
+        *type = &frd_pattern_list;
+        spec->pattern[0] = '\0';
+    } else if (!parse_pattern(spec, error)) {
+        return false;
+    }
+    if (*type == &frd_pattern_random && spec->no_repeat)
+        *type = &frd_pattern_shuffle;
+    return *type != &frd_pattern_rhythm ||
+           spec->chosen.parameters[0] + spec->chosen.parameters[1] > 0 ||
+           FRD_FAIL(error, FRD_INVALID, "rhythm: miss and hit are both 0; raise one");
+}
+
+static bool check_script(const struct frd_spec *spec, struct frd_error *error)
+{
+    const struct frd_script *const script = &spec->script;
+
+    if (script->consume > 0 && script->segment == 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "--consume abandons each scan early; say how long one is with --segment");
+    if (script->consume > script->segment)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "a scan would end before --consume blocks; raise --segment");
+    if (script->segment > 0 && script->pause_every > 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "--segment and --pause-every exclude each other");
+    return !script->abandons || spec->order == FRD_ORDER_STREAM ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE, "reset-wait=off needs --order stream");
+}
+
+/* Without a pool, every read that may be outstanding needs a buffer of the greatest size. */
+static uint32_t usual_concurrency(const struct frd_spec *spec)
+{
+    const uint64_t wanted = frd_min(spec->policy->concurrency, FRD_RING_LIMIT);
+    const uint64_t read_bytes = (uint64_t)spec->block_size.max_bytes * spec->combine;
+    if (wanted == 0)
+        return ADAPTIVE_CONCURRENCY;
+    if (spec->pool_bytes > 0 || spec->backend->timeline != NULL)
+        return (uint32_t)wanted;
+    return (uint32_t)frd_min(
+        wanted, frd_max(USUAL_POOL_BYTES / spec->clients / read_bytes, ADAPTIVE_CONCURRENCY));
+}
+
+static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
+{
+    const bool adapts = spec->policy->hear != NULL;
+    const bool needs_pool = spec->preload[0] != '\0' || spec->chosen.pattern->needs_block_zero;
+
+    if (!adapts && spec->distance == FRD_NONE) {
+        if (frd_spec_has(spec, "distance"))
+            return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                            "the fixed policy needs a distance; only the others can have none");
+        spec->distance = 0;
+    }
+    if (spec->policy == &frd_policy_auto && spec->timing == FRD_TIMING_OFF)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "auto goes by how long reads take; drop --timing off");
+    if (spec->combine == 0)
+        spec->combine = adapts ? ADAPTIVE_COMBINE : 1;
+
+    if (!frd_spec_has(spec, "pool") &&
+        ((adapts && spec->program == FRD_STREAM && spec->workload == NULL) || needs_pool))
+        spec->pool_bytes = USUAL_POOL_BYTES;
+    if (spec->pool_bytes == FRD_UNKNOWN)
+        spec->pool_bytes = 0;
+    if (adapts && spec->concurrency == FRD_NONE)
+        spec->concurrency = usual_concurrency(spec);
+    return spec->pool_bytes > 0 || !needs_pool ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE, "%s needs a pool; give --pool a size",
+                    spec->preload[0] != '\0' ? "--preload" : "this pattern");
+}
+
+bool frd_spec_choose(struct frd_spec *spec, struct frd_error *error)
+{
+    if (spec->backend->timeline != NULL && spec->device[0] == '\0')
+        snprintf(spec->device, sizeof spec->device, "%s", frd_device_presets[0].name);
+    if (spec->device[0] != '\0' && !frd_device_parse(spec->device, &spec->chosen.device, error))
+        return false;
+    return choose_pattern(spec, error) && choose_settings(spec, error) &&
+           choose_defaults(spec, error) && check_script(spec, error);
+}

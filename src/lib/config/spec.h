@@ -1,0 +1,145 @@
+/* Everything that describes a run. A plain value: copy it freely. */
+#ifndef FRD_CONFIG_SPEC_H
+#define FRD_CONFIG_SPEC_H
+
+#include <stdio.h>
+
+#include "lib/backend/backend.h"
+#include "lib/config/labels.h"
+#include "lib/pattern/access_list.h"
+#include "lib/pattern/layout.h"
+#include "lib/sim/device.h"
+#include "lib/stream/stream.h"
+#include "tools/job/section.h"
+
+enum frd_program {
+    FRD_SEQUENTIAL_READ,
+    FRD_RANDOM_READ,
+    FRD_PREFETCH_THREADS,
+    FRD_STREAM,
+    FRD_REPLAY,
+    FRD_WAL_REPLAY,
+    FRD_JOB,
+    FRD_PROGRAM_COUNT,
+};
+
+enum frd_cache_state {
+    FRD_CACHE_COLD,
+    FRD_CACHE_WARM,
+    FRD_CACHE_KEEP,
+};
+
+enum frd_direction {
+    FRD_FORWARD,
+    FRD_BACKWARD,
+};
+
+enum frd_timing {
+    FRD_TIMING_ALL,
+    FRD_TIMING_OFF,
+};
+
+enum frd_clock_choice {
+    FRD_USE_BEST_CLOCK,
+    FRD_USE_MONOTONIC_CLOCK,
+};
+
+enum frd_scan {
+    FRD_SCAN_SEQ,
+    FRD_SCAN_BITMAP,
+    FRD_SCAN_INDEX,
+};
+
+/* The stated limits. docs/options.md lists them. */
+enum {
+    FRD_DISTANCE_LIMIT = 1000000,
+    FRD_COMBINE_LIMIT = 1024,
+    FRD_THREAD_LIMIT = 1024, /* for clients, for workers, and for all prefetch threads together */
+    FRD_OPTION_LIMIT = 96,
+    FRD_SETTING_LIMIT = 48,
+};
+#define FRD_READ_LIMIT_BYTES FRD_GIB
+#define FRD_MEMORY_LIMIT_BYTES (2 * FRD_GIB)
+
+/* What "none" gives in a 32-bit option. A 64-bit one gets FRD_UNKNOWN. */
+#define FRD_NONE UINT32_MAX
+
+/* What the options' texts come to. Checking the spec fills it in. */
+struct frd_choices {
+    const struct frd_pattern_type *pattern;
+    double parameters[FRD_PATTERN_PARAMETERS];
+    struct frd_device_model device;
+    uint32_t settings[FRD_SETTING_LIMIT]; /* in the order of frd_setting_at */
+    struct frd_force force;
+};
+
+struct frd_spec {
+    enum frd_program program;
+    bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
+
+    char file[FRD_PATH_BYTES];
+    const struct frd_workload *workload; /* in place of the file; it must outlive the result */
+    uint64_t offset;
+    uint64_t size_bytes; /* 0: to the end */
+    struct frd_block_size block_size;
+    enum frd_direction direction;
+    char pattern[256];
+    char blocks[FRD_PATH_BYTES];
+    uint64_t count; /* 0: the pattern's natural length */
+    bool shared_pattern;
+    struct frd_script script;
+    bool no_repeat;
+    uint64_t seed;
+    uint64_t loops;
+    uint64_t time_ns; /* 0: no limit */
+
+    char filename[FRD_PATH_BYTES]; /* in place of a job's own */
+    char section[128];
+    bool dry_run;
+    struct frd_job job;
+
+    const struct frd_backend *backend;
+    struct frd_backend_options backend_options;
+    char device[512];
+    bool direct;
+    uint32_t distance;
+    uint32_t combine;
+    uint32_t batch; /* 0: whatever suits the order */
+    enum frd_order order;
+    uint32_t clients;
+
+    const struct frd_policy_type *policy;
+    char policy_file[FRD_PATH_BYTES]; /* where it was loaded from, if it was */
+    char settings[1024];
+    uint32_t concurrency;
+    enum frd_scan scan;
+    bool full;
+    uint64_t pool_bytes;
+    char preload[FRD_PATH_BYTES];
+
+    enum frd_cache_state cache;
+    enum frd_advice advice;
+    uint64_t work_bytes;
+    uint64_t work_time_ns;
+    bool checksum;
+    enum frd_timing timing;
+    enum frd_clock_choice clock;
+    char schedule[FRD_PATH_BYTES];
+    FILE *schedule_out; /* if not NULL, in place of that file */
+    struct frd_choices chosen;
+
+    struct frd_labels labels;
+    struct frd_error error; /* the first refusal */
+};
+
+const char *frd_program_name(enum frd_program program);
+
+void frd_spec_init(struct frd_spec *spec, enum frd_program program);
+
+/* Whether the option was set, as opposed to left at its default. */
+bool frd_spec_has(const struct frd_spec *spec, const char *name);
+
+/* What --set takes with a policy: the engine's settings, and then the policy's. NULL ends them. */
+const struct frd_setting *frd_setting_at(const struct frd_policy_type *policy, size_t index);
+
+#endif

@@ -1,0 +1,96 @@
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#ifndef STATX_BASIC_STATS /* musl before 1.2.5 has no statx */
+#include <linux/stat.h>
+#endif
+
+#include "lib/os/port.h"
+
+#define ZFS_MAGIC 0x2fc12fc1
+#define FUSE_MAGIC 0x65735546
+
+int frd_port_open(const char *path, bool direct)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | (direct ? O_DIRECT : 0));
+}
+
+enum frd_store frd_port_store(int fd)
+{
+    struct statfs filesystem;
+    if (fstatfs(fd, &filesystem) != 0)
+        return FRD_STORE_OTHER;
+
+    switch ((uint32_t)filesystem.f_type) {
+    case EXT4_SUPER_MAGIC:
+    case XFS_SUPER_MAGIC:
+    case BTRFS_SUPER_MAGIC:
+        return FRD_STORE_LOCAL;
+    case TMPFS_MAGIC:
+    case RAMFS_MAGIC:
+    case HUGETLBFS_MAGIC:
+        return FRD_STORE_MEMORY;
+    case ZFS_MAGIC:
+        return FRD_STORE_OWN_CACHE;
+    case FUSE_MAGIC:
+    case V9FS_MAGIC:
+        return FRD_STORE_REMOTE;
+    default:
+        return FRD_STORE_OTHER;
+    }
+}
+
+bool frd_path_is_in_memory(const char *path)
+{
+    struct stat status;
+    const int fd = open(path, O_PATH | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const bool in_memory = fstat(fd, &status) == 0 &&
+                           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
+                           frd_port_store(fd) == FRD_STORE_MEMORY;
+    close(fd);
+    return in_memory;
+}
+
+uint32_t frd_file_direct_alignment(const struct frd_file *file)
+{
+#ifdef STATX_DIOALIGN
+    struct statx extended;
+    if (syscall(SYS_statx, file->fd, "", AT_EMPTY_PATH, STATX_DIOALIGN, &extended) == 0 &&
+        (extended.stx_mask & STATX_DIOALIGN) != 0)
+        return extended.stx_dio_offset_align;
+#endif
+    struct stat status;
+    int sector_bytes;
+    if (fstat(file->fd, &status) == 0 && S_ISBLK(status.st_mode) &&
+        ioctl(file->fd, BLKSSZGET, &sector_bytes) == 0)
+        return (uint32_t)sector_bytes;
+    return FRD_USUAL_ALIGNMENT_BYTES;
+}
+
+int frd_file_advise(const struct frd_file *file, enum frd_advice advice)
+{
+    static const int codes[] = {
+        [FRD_ADVICE_RANDOM] = POSIX_FADV_RANDOM,
+        [FRD_ADVICE_SEQUENTIAL] = POSIX_FADV_SEQUENTIAL,
+        [FRD_ADVICE_NOREUSE] = POSIX_FADV_NOREUSE,
+    };
+    /* A newly opened file is normal already. */
+    return advice == FRD_ADVICE_NORMAL ? 0 : posix_fadvise(file->fd, 0, 0, codes[advice]);
+}
+
+int frd_file_hint(const struct frd_file *file, uint64_t offset, uint64_t length)
+{
+    return posix_fadvise(file->fd, (off_t)offset, (off_t)length, POSIX_FADV_WILLNEED);
+}
+
+const char *frd_file_hint_doubt(enum frd_store store)
+{
+    (void)store;
+    return NULL;
+}

@@ -1,0 +1,156 @@
+#include "lib/os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/base/random.h"
+#include "lib/base/units.h"
+#include "lib/os/clock.h"
+#include "lib/os/port.h"
+
+/* Small, so that a thousand threads fit in a modest address space. */
+#define STACK_BYTES (256 * FRD_KIB)
+
+static uint64_t timeval_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * FRD_SECOND_NS + (uint64_t)time.tv_usec * FRD_MICROSECOND_NS;
+}
+
+static struct frd_usage cpu_usage(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return (struct frd_usage){
+        .user_ns = timeval_ns(usage.ru_utime),
+        .system_ns = timeval_ns(usage.ru_stime),
+        .voluntary_switches = (uint64_t)usage.ru_nvcsw,
+        .involuntary_switches = (uint64_t)usage.ru_nivcsw,
+    };
+}
+
+/* Here and below, the bytes are looked up outside the span whose CPU time is measured. */
+struct frd_usage frd_usage_now(void)
+{
+    const uint64_t bytes = frd_port_device_bytes();
+    struct frd_usage usage = cpu_usage();
+    usage.device_bytes = bytes;
+    return usage;
+}
+
+struct frd_usage frd_usage_since(const struct frd_usage *start)
+{
+    const struct frd_usage now = cpu_usage();
+    const uint64_t bytes = frd_port_device_bytes();
+    const bool known = bytes != FRD_UNKNOWN && start->device_bytes != FRD_UNKNOWN;
+    return (struct frd_usage){
+        .user_ns = now.user_ns - start->user_ns,
+        .system_ns = now.system_ns - start->system_ns,
+        .voluntary_switches = now.voluntary_switches - start->voluntary_switches,
+        .involuntary_switches = now.involuntary_switches - start->involuntary_switches,
+        .device_bytes = known ? bytes - start->device_bytes : FRD_UNKNOWN,
+    };
+}
+
+static void *out_of_memory(uint64_t size_bytes, struct frd_error *error)
+{
+    frd_error_set(error, FRD_IMPOSSIBLE,
+                  "cannot get %s of memory; lower the distance, the block size or the clients",
+                  frd_show_bytes(size_bytes).text);
+    return NULL;
+}
+
+void *frd_allocate(size_t count, size_t size_bytes, struct frd_error *error)
+{
+    const size_t total_bytes = frd_round_up(frd_max(count * size_bytes, 1), FRD_CACHE_LINE_BYTES);
+    void *const memory = aligned_alloc(FRD_CACHE_LINE_BYTES, total_bytes);
+    return memory != NULL ? memset(memory, 0, total_bytes) : out_of_memory(total_bytes, error);
+}
+
+uint8_t *frd_reserve_buffers(size_t size_bytes, struct frd_error *error)
+{
+    void *const memory =
+        mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory != MAP_FAILED ? memory : out_of_memory(size_bytes, error);
+}
+
+uint8_t *frd_map_buffers(size_t size_bytes, struct frd_error *error)
+{
+    uint8_t *const memory = frd_reserve_buffers(size_bytes, error);
+    return memory != NULL ? memset(memory, 0, size_bytes) : NULL;
+}
+
+void frd_unmap_buffers(uint8_t *buffers, size_t size_bytes)
+{
+    if (buffers != NULL)
+        munmap(buffers, size_bytes);
+}
+
+void frd_allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+uint64_t frd_spare_descriptors(void)
+{
+    const int looked_at = 1024; /* any that we inherited are low */
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+
+    uint64_t taken = 4;
+    for (int fd = 0; fd < looked_at && (rlim_t)fd < limit.rlim_cur; fd++)
+        taken += fcntl(fd, F_GETFD) != -1;
+    return (uint64_t)limit.rlim_cur - frd_min(taken, (uint64_t)limit.rlim_cur);
+}
+
+uint64_t frd_fresh_seed(void)
+{
+    return frd_seed_for(frd_monotonic_ns() ^ (uint64_t)time(NULL) << 32, (uint64_t)getpid());
+}
+
+/* It is on its CPU before it touches any memory. Returns 0 or an errno. */
+static int create_on(int cpu, pthread_t *thread, pthread_attr_t *attributes, void *(*run)(void *),
+                     void *argument)
+{
+#ifdef __GLIBC__
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET((size_t)cpu, &set);
+    pthread_attr_setaffinity_np(attributes, sizeof set, &set);
+    return pthread_create(thread, attributes, run, argument);
+#else
+    /* musl has no such attribute, but a thread inherits its creator's CPUs. */
+    struct frd_cpu_list own;
+    frd_thread_cpus(&own);
+    int cause = frd_thread_confine(&(struct frd_cpu_list){1, {(uint16_t)cpu}});
+    if (cause == 0)
+        cause = pthread_create(thread, attributes, run, argument);
+    frd_thread_confine(&own);
+    return cause;
+#endif
+}
+
+bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *argument,
+                      struct frd_error *error)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const int cause = cpu == FRD_ANY_CPU ? pthread_create(thread, &attributes, run, argument)
+                                         : create_on(cpu, thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+
+    return cause == 0 || FRD_FAIL(error, FRD_IMPOSSIBLE,
+                                  "cannot start a thread: %s; ask for fewer, or raise 'ulimit -u'",
+                                  strerror(cause));
+}

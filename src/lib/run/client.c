@@ -1,0 +1,211 @@
+#include "lib/run/client.h"
+
+#include <stdlib.h>
+
+/*
+ * A client looks at the time and the stop flags between slices of accesses. Slices grow while they
+ * are quick, so that looking costs nothing on cached reads and still comes promptly on slow ones.
+ */
+enum {
+    SLICE_LIMIT = 128
+};
+#define QUICK_SLICE_NS (200 * FRD_MICROSECOND_NS)
+#define PROGRESS_INTERVAL_NS (200 * FRD_MILLISECOND_NS)
+
+/* Descriptors of its own, because readahead state and advice live in the open file. */
+static bool open_files(struct frd_client *client, const struct frd_plan *plan, uint32_t number)
+{
+    const struct frd_spec *const spec = plan->spec;
+    const struct frd_target *const targets = frd_target_of(plan->targets, number);
+    const uint32_t count = plan->targets->one_each ? 1 : plan->targets->count;
+    const bool is_simulated = plan->backend->timeline != NULL;
+    const bool has_no_file = is_simulated || (spec->program == FRD_JOB && targets->file.fd < 0);
+    struct frd_io *const io = &client->stream.io;
+    struct frd_file *const files = frd_allocate(count, sizeof *files, &io->error);
+    if (files == NULL)
+        return false;
+
+    for (uint32_t i = 0; i < count; i++)
+        files[i] = (struct frd_file){is_simulated ? "the simulated device" : targets[i].path, -1};
+    client->descriptors = (struct frd_descriptors){
+        .files = files,
+        .count = count,
+        .limit = plan->open_file_limit,
+        .direct = spec->direct,
+        .advice = spec->advice,
+    };
+    io->files = files;
+    io->file_count = count;
+    io->turns = count > plan->open_file_limit && !is_simulated ? &client->descriptors : NULL;
+    return has_no_file || frd_descriptors_open(&client->descriptors, &io->error);
+}
+
+static bool open_walk(struct frd_client *client, const struct frd_plan *plan, uint32_t number)
+{
+    client->walk = frd_job_walk(plan, number);
+    client->pattern.walk = &client->walk;
+    const uint64_t map_bytes = frd_job_map_bytes(&client->walk);
+    if (map_bytes > 0)
+        client->walk.taken = frd_allocate(1, map_bytes, &client->stream.io.error);
+    return map_bytes == 0 || client->walk.taken != NULL;
+}
+
+bool frd_client_open(struct frd_race *race, uint32_t number)
+{
+    const struct frd_plan *const plan = race->plan;
+    const struct frd_spec *const spec = plan->spec;
+    struct frd_client *const client = &race->clients[number];
+    struct frd_io *const io = &client->stream.io;
+
+    client->pattern = frd_plan_pattern(plan, number);
+    frd_work_init(&client->work, plan, race->watch, io);
+    client->stream.pattern = spec->shared_pattern ? &race->pattern : &client->pattern;
+    client->stream.watch = race->watch;
+    client->stream.policy = (struct frd_policy){.type = plan->policy, .setup = &plan->setup};
+    client->stream.consumer = &client->work.consumer;
+
+    io->backend = plan->backend;
+    io->config = &plan->backend_config;
+    io->client = number;
+    io->pool = plan->pool;
+    io->first_pool_file = plan->targets->one_each ? number : 0;
+    frd_recorder_init(&io->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
+    frd_scribe_init(&client->scribe, plan, &client->stream);
+    io->recorder.witness = plan->schedule != NULL ? &client->scribe.witness : NULL;
+    return (spec->program != FRD_JOB || open_walk(client, plan, number)) &&
+           open_files(client, plan, number) &&
+           frd_stream_open(&client->stream, &plan->stream_config);
+}
+
+void frd_client_close(struct frd_race *race, uint32_t number)
+{
+    frd_stream_close(&race->clients[number].stream);
+    frd_descriptors_close(&race->clients[number].descriptors);
+    free(race->clients[number].descriptors.files);
+    free(race->clients[number].walk.taken);
+}
+
+static void show_progress(const struct frd_race *race, uint64_t now_ns)
+{
+    const struct frd_spec *const spec = race->plan->spec;
+    uint64_t accesses = 0;
+    for (uint32_t i = 0; i < spec->clients; i++)
+        accesses += atomic_load_explicit(&race->clients[i].progress, memory_order_relaxed);
+
+    const double by_count = (double)accesses / (double)race->plan->accesses;
+    const double by_time =
+        spec->time_ns == 0 ? 0 : (double)now_ns / (double)(spec->job.ramp_ns + spec->time_ns);
+    race->watch->progress("reading", by_count > by_time ? by_count : by_time);
+}
+
+static uint64_t elapsed_ns(const struct frd_race *race, const struct frd_client *client)
+{
+    const struct frd_clock *const clock = &client->stream.io.recorder.clock;
+    return clock->kind == FRD_CLOCK_VIRTUAL ? clock->virtual_ns
+                                            : frd_monotonic_ns() - race->start_ns;
+}
+
+/* A job's passes are separate scans, with the stream empty in between. */
+static bool begin_next_pass(const struct frd_race *race, struct frd_client *client)
+{
+    const struct frd_spec *const spec = race->plan->spec;
+    if (spec->program != FRD_JOB || client->stream.io.error.status != FRD_OK ||
+        frd_watch_stopped(race->watch) || !frd_job_next_pass(&client->pattern) ||
+        !frd_job_begin_pass(client, spec))
+        return false;
+    frd_stream_restart(&client->stream);
+    return true;
+}
+
+/* Forgets all that was measured so far. Reads in flight carry on. */
+static void end_ramp(const struct frd_race *race, struct frd_client *client)
+{
+    struct frd_io *const io = &client->stream.io;
+    struct frd_recorder *const recorder = &io->recorder;
+    const struct frd_witness *const witness = recorder->witness;
+    const struct frd_counts before = recorder->counts;
+
+    frd_recorder_init(recorder, recorder->clock, recorder->timed);
+    recorder->witness = witness;
+    recorder->counts.max_distance = before.max_distance;
+    recorder->counts.max_outstanding = before.max_outstanding;
+    client->work.sum = client->work.crc = 0;
+    if (io->client == 0)
+        client->ramp_usage = frd_usage_now();
+    client->ramp_end_ns = elapsed_ns(race, client);
+}
+
+static bool is_time_up(const struct frd_race *race, struct frd_client *client, uint64_t now_ns)
+{
+    const struct frd_spec *const spec = race->plan->spec;
+    if (spec->job.ramp_ns > client->ramp_end_ns) {
+        if (now_ns >= spec->job.ramp_ns && elapsed_ns(race, client) >= spec->job.ramp_ns)
+            end_ramp(race, client);
+        return false;
+    }
+    /* The calibrated clock may be a shade fast, and the result is by the other one. */
+    const uint64_t end_ns = client->ramp_end_ns + spec->time_ns;
+    return spec->time_ns != 0 && now_ns >= end_ns && elapsed_ns(race, client) >= end_ns;
+}
+
+static void read_until_done(struct frd_race *race, struct frd_client *client, bool reports)
+{
+    struct frd_recorder *const recorder = &client->stream.io.recorder;
+    FILE *const schedule = race->plan->schedule;
+    const struct frd_spec *const spec = race->plan->spec;
+    const uint64_t origin_ns = frd_clock_now_ns(&recorder->clock) - elapsed_ns(race, client);
+    const bool is_simulated = race->plan->backend->timeline != NULL;
+    /* Looking costs no virtual time, so a simulated run can stop at the very access. */
+    const uint32_t slice_limit =
+        is_simulated && spec->time_ns + spec->job.ramp_ns != 0 ? 1 : SLICE_LIMIT;
+    uint64_t before_ns = 0;
+    uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
+
+    client->scribe.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
+    if (spec->program == FRD_JOB && !frd_job_begin_pass(client, spec))
+        return;
+    frd_stream_begin(&client->stream);
+    frd_recorder_mark(recorder);
+    for (uint32_t slice = 1;
+         frd_stream_advance(&client->stream, slice) || begin_next_pass(race, client);) {
+        if (frd_watch_stopped(race->watch) ||
+            atomic_load_explicit(race->failed, memory_order_relaxed) ||
+            (schedule != NULL && ferror(schedule)))
+            return;
+
+        const uint64_t now_ns = frd_clock_now_ns(&recorder->clock) - origin_ns;
+        if (is_time_up(race, client, now_ns))
+            return;
+        slice = now_ns - before_ns < QUICK_SLICE_NS
+                    ? (uint32_t)frd_min(2 * (uint64_t)slice, slice_limit)
+                    : 1;
+        before_ns = now_ns;
+
+        atomic_store_explicit(&client->progress, recorder->counts.accesses, memory_order_relaxed);
+        const uint64_t real_ns =
+            is_simulated && reports ? frd_monotonic_ns() - race->start_ns : now_ns;
+        if (real_ns >= report_ns) {
+            show_progress(race, now_ns);
+            report_ns = real_ns + PROGRESS_INTERVAL_NS;
+        }
+        frd_recorder_mark(recorder);
+    }
+}
+
+void frd_client_run(struct frd_race *race, uint32_t number)
+{
+    struct frd_client *const client = &race->clients[number];
+    const struct frd_timeline *const timeline = race->plan->backend->timeline;
+
+    if (timeline != NULL)
+        timeline->enter(&client->stream.io);
+    read_until_done(race, client, number == 0 && race->has_caller && race->watch->progress != NULL);
+    client->elapsed_ns = elapsed_ns(race, client) - client->ramp_end_ns;
+    /* Even if every access was delivered, a signal has cut the consumer's work short. */
+    client->interrupted = frd_watch_stopped(race->watch);
+    if (client->stream.io.error.status != FRD_OK)
+        *race->failed = true;
+    frd_stream_stop(&client->stream);
+    if (timeline != NULL)
+        timeline->leave(&client->stream.io);
+}

@@ -1,0 +1,43 @@
+/* One reader: its own descriptor, pattern, policy, stream and consumer. */
+#ifndef FRD_RUN_CLIENT_H
+#define FRD_RUN_CLIENT_H
+
+#include <stdalign.h>
+
+#include "lib/run/schedule.h"
+#include "lib/run/work.h"
+
+/* What the clients of a run have in common. While they run, they only read it. */
+struct frd_race {
+    const struct frd_plan *plan;
+    const struct frd_watch *watch;
+    struct frd_client *clients;
+    uint64_t start_ns;
+    atomic_bool *failed; /* one client's failure stops the others */
+    bool has_caller;     /* client 0 runs on the calling thread */
+
+    /* Apart from these, with --shared-pattern. */
+    struct frd_pattern pattern;
+    pthread_mutex_t pattern_lock;
+};
+
+struct frd_client {
+    alignas(FRD_CACHE_LINE_BYTES) struct frd_stream stream;
+    struct frd_pattern pattern;
+    struct frd_job_walk walk;
+    struct frd_descriptors descriptors;
+    struct frd_work work;
+    struct frd_scribe scribe;
+    uint64_t elapsed_ns;
+    bool interrupted;
+    uint64_t ramp_end_ns;        /* from the start; 0 if it has not ramped up */
+    struct frd_usage ramp_usage; /* the process's at that moment, for client 0 */
+    _Atomic uint64_t progress;   /* accesses so far, a little out of date */
+};
+
+/* All three run on the client's own thread. Errors go to `stream.io.error`. */
+bool frd_client_open(struct frd_race *race, uint32_t number);
+void frd_client_run(struct frd_race *race, uint32_t number);
+void frd_client_close(struct frd_race *race, uint32_t number);
+
+#endif

@@ -1,0 +1,187 @@
+#include "lib/run/diagnostics.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "lib/os/system.h"
+
+#define SHORTEST_RUN_NS (50 * FRD_MILLISECOND_NS)
+
+/* The program's own pages and the filesystem's metadata may come from the device in any run. */
+#define STRAY_BYTES (256 * FRD_KIB)
+
+/* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
+static uint64_t asked_bytes(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    if (result->spec.pool_bytes == 0 || counts->accesses == 0)
+        return counts->bytes;
+    const double missed = 1 - (double)counts->hits / (double)counts->accesses;
+    return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
+}
+
+static void judge_device(struct frd_result *result, double distinct)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const uint64_t device_bytes = result->usage.device_bytes;
+    const uint64_t due_bytes =
+        spec->direct ? asked_bytes(result) : frd_min(asked_bytes(result), (uint64_t)distinct);
+    if (device_bytes == FRD_UNKNOWN)
+        return;
+
+    if ((spec->direct || spec->cache == FRD_CACHE_COLD) && device_bytes < due_bytes / 2)
+        frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
+                 "the device supplied %s of the %s that a %s run must fetch, so a cache, holes or "
+                 "compression served the rest; use a file from " FRD_MKFILE " on a plain disk",
+                 frd_show_bytes(device_bytes).text, frd_show_bytes(due_bytes).text,
+                 spec->direct ? "direct" : "cold");
+
+    if (!spec->direct && spec->cache == FRD_CACHE_WARM && device_bytes > STRAY_BYTES)
+        frd_warn(&result->warnings, FRD_WARN_WARM_READ_DEVICE,
+                 "a warm run read %s from the device, so pages were evicted while it ran; free "
+                 "some memory, or read less with --size",
+                 frd_show_bytes(device_bytes).text);
+}
+
+/* Calls that succeed on every system, and do less on some. */
+static void judge_system(struct frd_result *result, const struct frd_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->targets->count && result->recorder.counts.hints > 0; i++) {
+        const char *const doubt = frd_file_hint_doubt(plan->targets->each[i].facts.store);
+        if (doubt != NULL)
+            frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
+    }
+    if (!FRD_ON_LINUX && result->spec.direct && result->resident_before != 0)
+        frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
+                 "on " FRD_SYSTEM_NAME ", reads with " FRD_DIRECT_NAME " may be served from the "
+                 "cache, which was not seen to be empty; use --cache cold, or a file much larger "
+                 "than memory");
+}
+
+static const char *remedy_for_repeats(const struct frd_spec *spec)
+{
+    if (spec->program == FRD_SEQUENTIAL_READ)
+        return spec->loops > 1 ? "use a larger file in one loop, or --cache warm"
+                               : "give each client its own file with {client}, or use --cache warm";
+    if (spec->workload != NULL)
+        return "that is the workload's nature, and prefetching can help only the rest";
+    if (spec->program == FRD_JOB && spec->clients > 1 && spec->job.shape.increment.value == 0 &&
+        strstr(spec->file, "{client}") == NULL)
+        return "size is also the region, which all of numjobs share: raise it and limit the amount "
+               "with io_size, or set offset_increment";
+    if (spec->program == FRD_JOB)
+        return "size is also the region: raise it, and limit the amount with io_size";
+    if (spec->program == FRD_STREAM)
+        return "use a larger file or --pool, or --direct";
+    if (spec->block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
+        return "use a larger file, fewer reads, or blocks of a page or more";
+    return "use a larger file, fewer reads, or --no-repeat in one loop";
+}
+
+static void judge_repeats(struct frd_result *result, double distinct)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const double bytes = (double)asked_bytes(result);
+    /* A direct read is never a hit, and in a cached file every read is meant to be. */
+    const bool hits_mislead = !spec->direct && spec->cache != FRD_CACHE_WARM &&
+                              (!(result->resident_before >= 1) ||
+                               (spec->program == FRD_JOB && !frd_spec_has(spec, "cache")));
+
+    if (hits_mislead && distinct < bytes / 2)
+        frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
+                 "about %s of the reads repeat an earlier one's data, and so find it cached; %s",
+                 frd_show_percent(1 - distinct / bytes).text, remedy_for_repeats(spec));
+}
+
+static void judge_file(struct frd_result *result, const struct frd_target *target)
+{
+    struct frd_file_facts now;
+    if (!frd_file_inspect(&target->file, &now, &result->error))
+        return;
+
+    if (now.size_bytes < target->region.offset + target->region.size_bytes)
+        frd_error_set(&result->error, FRD_FAILED,
+                      "%s: the file shrank during the run, and now ends at offset %" PRIu64,
+                      target->path, now.size_bytes);
+    if (now.size_bytes != target->facts.size_bytes || now.modified_ns != target->facts.modified_ns)
+        frd_warn(&result->warnings, FRD_WARN_FILE_CHANGED,
+                 "%.400s changed during the run, and writing fills the cache and busies the "
+                 "device; measure a file that nothing else uses",
+                 target->path);
+}
+
+/* A block that was read once has left the pool when the clock's hand has gone round twice. */
+static void judge_rhythm(struct frd_result *result, const struct frd_plan *plan)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const struct frd_pattern pattern = frd_plan_pattern(plan, 0);
+    const uint64_t cycle = frd_saturating_product(frd_rhythm_cycle(&pattern),
+                                                  spec->shared_pattern ? 1 : spec->clients);
+    const uint64_t read =
+        frd_result_figures(result).misses + result->recorder.counts.wasted_accesses;
+
+    if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
+        frd_warn(&result->warnings, FRD_WARN_RHYTHM_BROKEN,
+                 "the rhythm's misses come round after %s blocks, which the pool may still hold, "
+                 "and so turn into hits; use a larger file in one loop, or a smaller --pool",
+                 frd_show_count(cycle).text);
+}
+
+static void judge_ramp(struct frd_result *result, const struct frd_client *clients)
+{
+    for (uint32_t i = 0; i < result->spec.clients; i++)
+        if (clients[i].ramp_end_ns < result->spec.job.ramp_ns)
+            frd_warn(&result->warnings, FRD_WARN_RAMP_UNFINISHED,
+                     "the job ended within its ramp_time, so all of it is counted; read more, or "
+                     "set time_based");
+}
+
+void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct frd_client *clients)
+{
+    judge_ramp(result, clients);
+    if (result->spec.chosen.pattern == &frd_pattern_rhythm)
+        judge_rhythm(result, plan);
+    if (plan->backend->timeline != NULL)
+        return;
+    for (uint32_t i = 0; i < plan->targets->count; i++) {
+        struct frd_error gone = {0};
+        const struct frd_target *const target = frd_targets_visit(plan->targets, i, &gone);
+        if (target != NULL && target->file.fd >= 0)
+            judge_file(result, target);
+        else if (target == NULL)
+            frd_warn(&result->warnings, FRD_WARN_FILE_CHANGED,
+                     "%.400s went away during the run; measure files that nothing else uses",
+                     plan->targets->each[i].path);
+        frd_targets_leave(plan->targets, i);
+    }
+    if (result->reopenings > 0)
+        frd_warn(&result->warnings, FRD_WARN_FILES_REOPENED,
+                 "there are more files than descriptors, so one was opened %s times on the clock, "
+                 "each time losing its readahead; raise 'ulimit -n'",
+                 frd_show_count(result->reopenings).text);
+
+    const int cause = result->engine.ring.registration_cause;
+    if (cause != 0)
+        frd_warn(&result->warnings, FRD_WARN_BUFFERS_UNREGISTERED,
+                 "io_uring ran without registered buffers (%s), which costs CPU; %s, or pass "
+                 "--register-buffers off",
+                 cause == E2BIG ? "they exceed 1 GiB" : strerror(cause),
+                 cause == E2BIG ? "lower the distance" : "raise 'ulimit -l'");
+
+    if (result->error.status == FRD_OK && result->elapsed_ns < SHORTEST_RUN_NS)
+        frd_warn(&result->warnings, FRD_WARN_SHORT_RUN,
+                 "the run took %s, and under %s is too short to time; make more reads",
+                 frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
+
+    if ((plan->backend->traits & FRD_NO_DATA) == 0) {
+        const double distinct = result->spec.program == FRD_JOB
+                                    ? frd_job_distinct_bytes(result, plan, clients)
+                                    : frd_distinct_bytes(result, plan);
+        /* What a ramp has cached need not be fetched again. */
+        if (result->spec.job.ramp_ns == 0 || result->spec.direct)
+            judge_device(result, distinct);
+        judge_system(result, plan);
+        judge_repeats(result, distinct);
+    }
+}

@@ -1,0 +1,13 @@
+#ifndef FRD_RUN_POOL_PREWARM_H
+#define FRD_RUN_POOL_PREWARM_H
+
+#include "lib/run/plan.h"
+
+/* Puts the blocks of --preload, and the one that a rhythm hits, in the plan's pool. */
+bool frd_preload(const struct frd_plan *plan, const struct frd_watch *watch,
+                 struct frd_error *error);
+
+/* Lets go of what frd_preload pinned. */
+void frd_preload_release(const struct frd_plan *plan);
+
+#endif

@@ -1,0 +1,331 @@
+/* The result record. docs/record.md describes it; a field, once released, stays. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/config/options.h"
+#include "lib/run/record.h"
+#include "lib/run/result.h"
+
+enum {
+    SCHEMA = 1
+};
+
+static void write_answer(struct frd_json *json, const char *key, enum frd_answer answer)
+{
+    if (answer == FRD_ANSWER_UNKNOWN)
+        frd_json_null(json, key);
+    else
+        frd_json_bool(json, key, answer == FRD_ANSWER_YES);
+}
+
+static void write_checksum(struct frd_json *json, uint64_t checksum)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%08" PRIx32, (uint32_t)checksum);
+    frd_json_string(json, "checksum", checksum == FRD_UNKNOWN ? NULL : text);
+}
+
+/* A job file's sections have the command line's options, checked and filled in. */
+static const struct frd_spec *checked_spec(const struct frd_result *result)
+{
+    return result->job_count > 0 ? &result->jobs[0]->spec : &result->spec;
+}
+
+const char *frd_result_cache(const struct frd_result *result)
+{
+    static const char *const words[] = {
+        [FRD_CACHE_COLD] = "cold", [FRD_CACHE_WARM] = "warm", [FRD_CACHE_KEEP] = "keep"};
+    const enum frd_cache_state state = checked_spec(result)->cache;
+    for (uint32_t i = 0; i < result->job_count; i++)
+        if (result->jobs[i]->spec.cache != state)
+            return NULL;
+    return words[state];
+}
+
+void frd_record_heading(struct frd_json *json, const char *program, const time_t *started,
+                        const struct frd_error *error)
+{
+    static const char *const statuses[] = {
+        [FRD_OK] = "ok",
+        [FRD_FAILED] = "failed",
+        [FRD_INVALID] = "failed",
+        [FRD_IMPOSSIBLE] = "skipped",
+        [FRD_INTERRUPTED] = "interrupted",
+    };
+    struct tm utc;
+    char text[32];
+
+    frd_json_count(json, "schema", SCHEMA);
+    frd_json_string(json, "program", program);
+    frd_json_string(json, "version", FRD_VERSION);
+    if (started != NULL &&
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(started, &utc)))
+        frd_json_string(json, "started", text);
+    frd_json_string(json, "status", statuses[error->status]);
+    frd_json_string(json, "error", error->status != FRD_OK ? error->message : NULL);
+}
+
+void frd_record_host(struct frd_json *json, const struct frd_host *host,
+                     const struct frd_disk *disk)
+{
+    frd_json_open(json, "host", '{');
+    frd_json_fact(json, "name", host->name);
+    frd_json_fact(json, "kernel", host->kernel);
+    frd_json_fact(json, "architecture", host->architecture);
+    frd_json_fact(json, "cpu", host->cpu);
+    frd_json_count(json, "cpus", host->cpus);
+    frd_json_count(json, "memory_bytes", host->memory_bytes);
+    write_answer(json, "virtual", host->is_virtual);
+    frd_json_fact(json, "filesystem", disk->filesystem);
+    frd_json_fact(json, "mount_options", disk->mount_options);
+    frd_json_fact(json, "device", disk->device);
+    frd_json_fact(json, "device_model", disk->model);
+    write_answer(json, "rotational", disk->rotational);
+    frd_json_fact(json, "scheduler", disk->scheduler);
+    frd_json_count(json, "queue_size", disk->queue_size);
+    frd_json_count(json, "read_ahead_kb", disk->read_ahead_kb);
+    frd_json_close(json, '}');
+}
+
+static void write_cache(const struct frd_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "cache", '{');
+    frd_json_string(json, "requested", frd_result_cache(result));
+    frd_json_real(json, "resident_before", result->resident_before);
+    frd_json_count(json, "prepare_ns", result->prepare_ns);
+    frd_json_count(json, "region_bytes", result->region_bytes);
+    frd_json_close(json, '}');
+}
+
+static void write_settings(const struct frd_spec *spec, struct frd_json *json)
+{
+    const struct frd_setting *setting;
+
+    frd_json_open(json, "settings", '{');
+    for (size_t i = 0; (setting = frd_setting_at(spec->policy, i)) != NULL; i++) {
+        const uint32_t value = spec->chosen.settings[i];
+        if (setting->values != NULL)
+            frd_json_string(json, setting->name, frd_choice_word(setting->values, value).text);
+        else
+            frd_json_count(json, setting->name, value);
+    }
+    frd_json_close(json, '}');
+}
+
+static void write_device(const struct frd_device_model *model, struct frd_json *json)
+{
+    frd_json_open(json, "device", '{');
+    for (size_t i = 0; i < FRD_DEVICE_FIGURE_COUNT; i++) {
+        const struct frd_parameter *const parameter = &frd_device_parameters[i];
+        char key[32];
+        snprintf(key, sizeof key, "%s%s", parameter->name,
+                 parameter->quantity.unit == FRD_UNIT_NS ? "_ns" : "");
+        if (parameter->real_max > 0)
+            frd_json_real(json, key, model->figures[i]);
+        else
+            frd_json_count(json, key, (uint64_t)model->figures[i]);
+    }
+    frd_json_close(json, '}');
+}
+
+static void write_engine(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_engine *const engine = &result->engine;
+
+    frd_json_open(json, "engine", '{');
+    frd_json_string(json, "clock", engine->clock);
+    frd_json_count(json, "batch", result->ran ? engine->batch : FRD_UNKNOWN);
+    if (engine->ring.used) {
+        frd_json_open(json, "io_uring", '{');
+        frd_json_bool(json, "registered_buffers", engine->ring.registered_buffers);
+        frd_json_bool(json, "registered_files", engine->ring.registered_files);
+        frd_json_bool(json, "sqpoll", checked_spec(result)->backend_options.sqpoll);
+        frd_json_string(json, "task_work", frd_option_word(&result->spec, "task-work").text);
+        frd_json_close(json, '}');
+    } else {
+        frd_json_null(json, "io_uring");
+    }
+    if (result->ran && frd_option_find(result->spec.program, "policy") != NULL) {
+        frd_json_fact(json, "policy_file", result->spec.policy_file);
+        frd_json_count(json, "pin_limit", engine->pin_limit);
+        write_settings(checked_spec(result), json);
+    }
+    if (result->ran && result->spec.backend->timeline != NULL)
+        write_device(&checked_spec(result)->chosen.device, json);
+    frd_json_close(json, '}');
+}
+
+static void write_totals(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_figures figures = frd_result_figures(result);
+    const struct {
+        const char *key;
+        uint64_t value;
+    } totals[] = {
+        {"elapsed_ns", result->elapsed_ns},
+        {"accesses", counts->accesses},
+        {"bytes", counts->bytes},
+        {"reads", counts->reads},
+        {"hints", counts->hints},
+        {"short_reads", counts->short_reads},
+        {"helper_reads", counts->helper_reads},
+        {"async_reads", counts->async_reads},
+        {"waits", counts->waits},
+        {"stall_ns", figures.stall_ns},
+        {"hits", counts->hits},
+        {"misses", figures.misses},
+        {"resets", counts->resets},
+        {"wasted_blocks", counts->wasted_accesses},
+        {"wasted_bytes", counts->wasted_bytes},
+        {"max_distance", counts->max_distance},
+        {"max_in_flight", counts->max_outstanding},
+        {"device_bytes", result->usage.device_bytes},
+        {"user_ns", result->usage.user_ns},
+        {"system_ns", result->usage.system_ns},
+        {"voluntary_switches", result->usage.voluntary_switches},
+        {"involuntary_switches", result->usage.involuntary_switches},
+        {"work_sum", result->work_sum},
+    };
+
+    frd_json_open(json, "totals", '{');
+    for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
+        frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
+    if (result->spec.program == FRD_JOB) {
+        frd_json_count(json, "invalidations", result->ran ? counts->invalidations : FRD_UNKNOWN);
+        frd_json_count(json, "invalidate_ns", result->ran ? counts->invalidate_ns : FRD_UNKNOWN);
+    }
+    frd_json_real(json, "mean_distance", figures.mean_distance);
+    frd_json_real(json, "mean_in_flight", figures.mean_in_flight);
+    frd_json_real(json, "mean_read_bytes", figures.mean_read_bytes);
+    write_checksum(json, result->ran ? result->checksum : FRD_UNKNOWN);
+    frd_json_close(json, '}');
+}
+
+static void write_clients(const struct frd_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "clients", '[');
+    for (uint32_t i = 0; i < result->client_count; i++) {
+        const struct frd_client_result *const client = &result->clients[i];
+        frd_json_open(json, NULL, '{');
+        frd_json_count(json, "elapsed_ns", client->elapsed_ns);
+        frd_json_count(json, "accesses", client->accesses);
+        frd_json_count(json, "bytes", client->bytes);
+        write_checksum(json, client->checksum);
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, ']');
+}
+
+static void write_histogram(const struct frd_histogram *histogram, const char *key,
+                            struct frd_json *json)
+{
+    const uint64_t count = frd_histogram_count(histogram);
+    if (count == 0)
+        return;
+
+    frd_json_open(json, key, '{');
+    frd_json_count(json, "count", count);
+    frd_json_count(json, "min_ns", histogram->min_ns);
+    frd_json_count(json, "max_ns", histogram->max_ns);
+    frd_json_count(json, "mean_ns", (histogram->sum_ns + count / 2) / count);
+    frd_json_count(json, "p50_ns", frd_histogram_percentile_ns(histogram, 500));
+    frd_json_count(json, "p90_ns", frd_histogram_percentile_ns(histogram, 900));
+    frd_json_count(json, "p99_ns", frd_histogram_percentile_ns(histogram, 990));
+    frd_json_count(json, "p999_ns", frd_histogram_percentile_ns(histogram, 999));
+
+    uint64_t rows[FRD_LOG2_ROWS];
+    frd_histogram_log2(histogram, rows);
+    frd_json_open(json, "buckets", '[');
+    for (size_t row = 0; row < FRD_LOG2_ROWS; row++) {
+        if (rows[row] == 0)
+            continue;
+        frd_json_open(json, NULL, '[');
+        frd_json_count(json, NULL, frd_log2_row_floor_ns(row));
+        frd_json_count(json, NULL, rows[row]);
+        frd_json_close(json, ']');
+    }
+    frd_json_close(json, ']');
+    frd_json_close(json, '}');
+}
+
+static void write_measurements(const struct frd_result *result, struct frd_json *json)
+{
+    write_cache(result, json);
+    write_engine(result, json);
+    write_totals(result, json);
+    write_clients(result, json);
+    frd_json_open(json, "latency", '{');
+    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+        write_histogram(&result->recorder.latency[operation], frd_operation_name(operation), json);
+    frd_json_close(json, '}');
+    frd_warnings_write(&result->warnings, json);
+}
+
+static void write_params(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_spec *sections[FRD_SECTION_LIMIT];
+    for (uint32_t i = 0; i < result->job_count; i++)
+        sections[i] = &result->jobs[i]->spec;
+    if (result->spec.program == FRD_JOB)
+        frd_options_write_common(&result->spec, sections, result->job_count, json);
+    else
+        frd_options_write(&result->spec, json);
+}
+
+static void write_jobs(const struct frd_result *result, struct frd_json *json)
+{
+    frd_json_open(json, "notes", '[');
+    for (const char *const *note = result->notes; note != NULL && *note != NULL; note++)
+        frd_json_string(json, NULL, *note);
+    frd_json_close(json, ']');
+
+    frd_json_open(json, "jobs", '[');
+    for (uint32_t i = 0; i < result->job_count; i++) {
+        const struct frd_spec *const spec = &result->jobs[i]->spec;
+        frd_json_open(json, NULL, '{');
+        frd_json_string(json, "name", spec->job.name);
+        frd_json_count(json, "stage", spec->job.stage);
+        frd_json_count(json, "group", spec->job.group);
+        frd_options_write_common(&result->spec, &spec, 1, json);
+        frd_job_write(&spec->job, json);
+        write_measurements(result->jobs[i], json);
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, ']');
+}
+
+void frd_result_write(const struct frd_result *result, FILE *out)
+{
+    struct frd_json json = {.out = out};
+
+    frd_json_open(&json, NULL, '{');
+    frd_record_heading(&json, frd_program_name(result->spec.program), &result->started,
+                       &result->error);
+    frd_json_bool(&json, "simulated", result->spec.backend->timeline != NULL);
+    frd_labels_write(&result->spec.labels, &json);
+    write_params(result, &json);
+    frd_record_host(&json, &result->host, &result->disk);
+    if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)
+        result->spec.workload->write_facts(result->spec.workload, &json);
+    write_measurements(result, &json);
+    if (result->spec.program == FRD_JOB)
+        write_jobs(result, &json);
+    frd_json_close(&json, '}');
+}
+
+char *frd_result_json(const struct frd_result *result)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = open_memstream(&text, &length);
+    if (out == NULL)
+        return NULL;
+
+    frd_result_write(result, out);
+    const bool whole = !ferror(out);
+    if (fclose(out) == 0 && whole)
+        return text;
+    free(text);
+    return NULL;
+}

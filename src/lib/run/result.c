@@ -1,0 +1,58 @@
+#include "lib/run/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients)
+{
+    struct frd_result *const result =
+        calloc(1, sizeof *result + clients * sizeof result->clients[0]);
+    if (result == NULL)
+        return NULL;
+    result->spec = *spec;
+    result->started = time(NULL);
+    result->disk = FRD_DISK_UNKNOWN;
+    result->region_bytes = result->prepare_ns = FRD_UNKNOWN;
+    result->resident_before = NAN;
+    frd_host_describe(&result->host);
+    return result;
+}
+
+static double mean(uint64_t sum, uint64_t count)
+{
+    return count > 0 ? (double)sum / (double)count : (double)NAN;
+}
+
+struct frd_figures frd_result_figures(const struct frd_result *result)
+{
+    const struct frd_recorder *const recorder = &result->recorder;
+    const struct frd_counts *const counts = &recorder->counts;
+    const bool knows_stalls = recorder->timed && counts->waits != FRD_UNKNOWN;
+
+    return (struct frd_figures){
+        .misses = counts->hits == FRD_UNKNOWN ? FRD_UNKNOWN : counts->accesses - counts->hits,
+        .stall_ns = knows_stalls ? recorder->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
+        .mean_distance = mean(counts->distance_sum, counts->accesses),
+        .mean_in_flight = mean(counts->outstanding_sum, counts->accesses),
+        .mean_read_bytes = mean(counts->read_bytes, counts->reads),
+    };
+}
+
+enum frd_status frd_result_status(const struct frd_result *result)
+{
+    return result->error.status;
+}
+
+const char *frd_result_error(const struct frd_result *result)
+{
+    return result->error.status != FRD_OK ? result->error.message : NULL;
+}
+
+void frd_result_free(struct frd_result *result)
+{
+    for (uint32_t i = 0; result != NULL && i < result->job_count; i++)
+        free(result->jobs[i]);
+    if (result != NULL)
+        free(result->jobs);
+    free(result);
+}

@@ -1,0 +1,81 @@
+/* What a run found. Counts that were not measured are FRD_UNKNOWN, and fractions NAN. */
+#ifndef FRD_RUN_RESULT_H
+#define FRD_RUN_RESULT_H
+
+#include <time.h>
+
+#include "lib/base/warning.h"
+#include "lib/base/watch.h"
+#include "lib/config/spec.h"
+#include "lib/os/host.h"
+
+struct frd_client_result {
+    uint64_t elapsed_ns;
+    uint64_t accesses;
+    uint64_t bytes;
+    uint64_t checksum;
+};
+
+/* How the engine really ran, where the options left it a choice. */
+struct frd_engine {
+    const char *clock;
+    uint64_t batch;
+    uint64_t pin_limit;         /* the greatest distance that an adaptive policy may choose */
+    struct frd_ring_modes ring; /* a mode is on only if it was on for every client */
+};
+
+struct frd_result {
+    struct frd_spec spec;
+    struct frd_error error;
+    struct frd_warnings warnings;
+    time_t started;
+    struct frd_host host;
+    struct frd_disk disk; /* under the file that is read most */
+
+    uint64_t region_bytes; /* of all files together */
+    double resident_before;
+    uint64_t prepare_ns;
+
+    bool ran; /* the clock started, so the rest is known */
+    struct frd_engine engine;
+    uint64_t elapsed_ns;
+    struct frd_usage usage;
+    uint64_t pins_left; /* in the pool: one for each block of a read that could not be reaped */
+    uint64_t checksum;
+    uint64_t work_sum;
+    uint64_t reopenings; /* of files that took turns at the descriptors */
+    struct frd_recorder recorder;
+
+    /* A job file's result covers its sections, and owns one for each. */
+    struct frd_result **jobs;
+    uint32_t job_count;
+    const char *const *notes; /* up to a NULL; may be NULL */
+
+    uint32_t client_count; /* of those that ran */
+    struct frd_client_result clients[];
+};
+
+/* Of a run that has not begun, with room for this many clients. NULL without memory. */
+struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients);
+
+/* frd_run, with progress and a way to stop. */
+struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
+
+/* What follows from the counts. */
+struct frd_figures {
+    uint64_t misses;
+    uint64_t stall_ns;
+    double mean_distance;
+    double mean_in_flight;
+    double mean_read_bytes;
+};
+
+struct frd_figures frd_result_figures(const struct frd_result *result);
+
+/* The state that was asked for, or NULL if a job file's sections differ in it. */
+const char *frd_result_cache(const struct frd_result *result);
+
+/* The record, with no newline. */
+void frd_result_write(const struct frd_result *result, FILE *out);
+
+#endif

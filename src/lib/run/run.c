@@ -1,0 +1,285 @@
+/* A run from start to end: check, open, prepare the cache, measure, judge. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/base/units.h"
+#include "lib/run/client_group.h"
+#include "lib/run/diagnostics.h"
+#include "lib/run/pool_prewarm.h"
+#include "lib/run/run.h"
+#include "lib/target/cache.h"
+#include "lib/target/prepare.h"
+
+/* All that one spec holds while it runs. */
+struct run {
+    struct frd_result *result;
+    struct frd_inputs inputs;
+    struct frd_targets targets;
+    struct frd_plan plan;
+    struct frd_pool pool;
+    struct frd_crew *crew;
+};
+
+static void add_client(struct frd_result *result, const struct frd_client *client,
+                       bool has_checksum)
+{
+    const struct frd_io *const io = &client->stream.io;
+    const struct frd_counts *const counts = &io->recorder.counts;
+    struct frd_ring_modes *const ring = &result->engine.ring;
+
+    result->clients[io->client] = (struct frd_client_result){
+        .elapsed_ns = client->elapsed_ns,
+        .accesses = counts->accesses,
+        .bytes = counts->bytes,
+        .checksum = has_checksum ? client->work.crc : FRD_UNKNOWN,
+    };
+    result->elapsed_ns = frd_max(result->elapsed_ns, client->elapsed_ns);
+    result->checksum = frd_crc32_join((uint32_t)result->checksum, client->work.crc, counts->bytes);
+    result->work_sum += client->work.sum;
+    result->reopenings += client->descriptors.reopenings;
+    frd_recorder_merge(&result->recorder, &io->recorder);
+    frd_error_merge(&result->error, &io->error);
+
+    ring->registered_buffers = ring->registered_buffers && io->ring.registered_buffers;
+    ring->registered_files = ring->registered_files && io->ring.registered_files;
+    if (io->ring.registration_cause != 0)
+        ring->registration_cause = io->ring.registration_cause;
+}
+
+static void collect(struct frd_result *result, const struct frd_plan *plan,
+                    const struct frd_client *clients)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const bool has_data = (plan->backend->traits & FRD_NO_DATA) == 0;
+    const bool asynchronous = (plan->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    struct frd_counts *const counts = &result->recorder.counts;
+
+    result->ran = true;
+    result->client_count = spec->clients;
+    result->engine = (struct frd_engine){
+        .clock = frd_clock_name(&plan->clock),
+        .batch = asynchronous ? plan->stream_config.batch : FRD_UNKNOWN,
+        .ring = clients[0].stream.io.ring,
+        .pin_limit = plan->policy->hear != NULL ? plan->setup.max_distance : FRD_UNKNOWN,
+    };
+    frd_recorder_init(&result->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
+    for (uint32_t i = 0; i < spec->clients; i++)
+        add_client(result, &clients[i], spec->checksum && has_data);
+    for (uint32_t i = 0; i < spec->clients; i++)
+        if (clients[i].interrupted)
+            frd_error_set(&result->error, FRD_INTERRUPTED, "interrupted after %s accesses",
+                          frd_show_count(counts->accesses).text);
+
+    /* Demand reads are held for a moment, but never started. */
+    if (plan->setup.max_distance == 0)
+        counts->distance_sum = counts->max_distance = 0;
+    counts->max_outstanding = frd_max(counts->max_outstanding, counts->reads > 0);
+    if (plan->pool == NULL)
+        counts->hits = FRD_UNKNOWN;
+    if (!asynchronous && has_data)
+        counts->waits = FRD_UNKNOWN;
+    if (!spec->checksum || !has_data)
+        result->checksum = FRD_UNKNOWN;
+    if (spec->work_bytes == 0 || !has_data)
+        result->work_sum = FRD_UNKNOWN;
+
+    if (plan->backend->timeline != NULL)
+        result->usage = FRD_USAGE_UNKNOWN;
+    for (uint32_t i = 0; i < plan->targets->count; i++) {
+        const enum frd_store store = plan->targets->each[i].facts.store;
+        if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
+            result->usage.device_bytes = FRD_UNKNOWN;
+    }
+}
+
+static void describe_targets(struct frd_result *result, const struct frd_targets *targets)
+{
+    uint32_t most_read = 0;
+    result->region_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        result->region_bytes +=
+            frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->region_bytes);
+        most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
+    }
+    if (result->spec.backend->timeline != NULL)
+        return;
+    const struct frd_target *const target = frd_targets_visit(targets, most_read, &result->error);
+    if (target != NULL && target->file.fd >= 0)
+        frd_disk_describe(&result->disk, &target->file);
+    frd_targets_leave(targets, most_read);
+}
+
+static bool read_inputs(struct frd_inputs *inputs, const struct frd_spec *spec,
+                        struct frd_error *error)
+{
+    if (!frd_block_list_read(&inputs->blocks, spec->blocks, error) ||
+        !frd_block_list_read(&inputs->preload, spec->preload, error))
+        return false;
+    return spec->blocks[0] == '\0' || inputs->blocks.count > 0 ||
+           FRD_FAIL(error, FRD_INVALID, "%s: lists no blocks; write their numbers in it",
+                    spec->blocks);
+}
+
+/* A simulated region has room for every listed block, and for a pattern not to come round. */
+static uint64_t least_blocks(const struct frd_spec *spec, const struct frd_inputs *inputs)
+{
+    const uint64_t listed = frd_max(inputs->blocks.highest, inputs->preload.highest) + 1;
+    const uint64_t lanes = spec->chosen.pattern == &frd_pattern_rhythm ? spec->clients : 1;
+    const uint64_t count =
+        frd_saturating_product(spec->count > 0 ? spec->count : FRD_USUAL_COUNT, lanes);
+    return frd_max(listed, 2 * frd_min(count, INT32_MAX) + 1);
+}
+
+static bool plan_run(struct run *run)
+{
+    struct frd_result *const result = run->result;
+    struct frd_spec *const spec = &result->spec;
+    struct frd_error *const error = &result->error;
+
+    if (!frd_spec_check(spec, &result->warnings, error) ||
+        !read_inputs(&run->inputs, spec, error) ||
+        !frd_targets_open(&run->targets, spec, least_blocks(spec, &run->inputs), error))
+        return false;
+    describe_targets(result, &run->targets);
+    run->plan = (struct frd_plan){.spec = spec, .inputs = &run->inputs, .targets = &run->targets};
+    return frd_plan_make(&run->plan, &result->warnings, error) &&
+           frd_cache_check(&run->targets, spec, error);
+}
+
+static bool open_run(struct run *run, const struct frd_watch *watch, atomic_bool *failed,
+                     bool has_caller)
+{
+    struct frd_plan *const plan = &run->plan;
+    struct frd_error *const error = &run->result->error;
+    if (!plan_run(run) || !frd_schedule_open(&plan->schedule, plan, error))
+        return false;
+
+    plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
+    if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
+        run->crew = frd_crew_open(plan, watch, failed, has_caller, error);
+    return run->crew != NULL;
+}
+
+static void close_run(struct run *run)
+{
+    if (run->crew != NULL) {
+        frd_crew_close(run->crew);
+        frd_preload_release(&run->plan);
+    }
+    if (run->plan.pool != NULL)
+        run->result->pins_left = frd_pool_close(run->plan.pool);
+    frd_schedule_close(run->plan.schedule, &run->result->spec, &run->result->error);
+    frd_targets_close(&run->targets);
+    free(run->inputs.blocks.numbers);
+    free(run->inputs.preload.numbers);
+}
+
+static bool uses_cache(const struct run *run)
+{
+    return (run->plan.backend->traits & FRD_NO_DATA) == 0;
+}
+
+/* Runs may share a file, so no cache is measured until all are prepared. */
+static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *watch)
+{
+    for (struct run *run = runs; run < runs + count; run++)
+        if (!frd_preload(&run->plan, watch, &run->result->error) ||
+            (uses_cache(run) && !frd_prepare_cache(run->result, &run->targets, watch)))
+            return false;
+    for (struct run *run = runs; run < runs + count; run++)
+        if (uses_cache(run) && !frd_restore_cache(run->result, &run->targets, watch))
+            return false;
+    for (struct run *run = runs; run < runs + count; run++) {
+        if (uses_cache(run))
+            frd_measure_cache(run->result, &run->targets);
+        if (run->result->error.status != FRD_OK)
+            return false;
+    }
+    return frd_watch_step(watch, "setting up", NAN, &runs->result->error);
+}
+
+/* The process's usage belongs to the measured time only if that began at once for all. */
+static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct frd_usage *before)
+{
+    const struct frd_client *const first = frd_crew_clients(runs->crew);
+    const bool ramped = first->ramp_end_ns > 0;
+    const struct frd_usage usage = frd_usage_since(ramped ? &first->ramp_usage : before);
+
+    for (struct run *run = runs; run < runs + count; run++)
+        for (uint32_t i = 0; i < run->plan.spec->clients; i++)
+            if ((frd_crew_clients(run->crew)[i].ramp_end_ns > 0) != ramped ||
+                (ramped && run->plan.spec->job.ramp_ns != runs->plan.spec->job.ramp_ns))
+                return FRD_USAGE_UNKNOWN;
+    return usage;
+}
+
+static void measure(struct run *runs, uint32_t count)
+{
+    uint32_t clients = 0;
+    for (struct run *run = runs; run < runs + count; run++)
+        clients += run->plan.spec->clients;
+
+    const struct frd_usage before = frd_usage_now();
+    FRD_PROBE1(start, clients);
+    const uint64_t start_ns = frd_monotonic_ns();
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_crew_start(run->crew, start_ns);
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_crew_finish(run->crew);
+    FRD_PROBE1(stop, clients);
+    const struct frd_usage usage = usage_of(runs, count, &before);
+
+    for (struct run *run = runs; run < runs + count; run++) {
+        run->result->usage = usage;
+        collect(run->result, &run->plan, frd_crew_clients(run->crew));
+        frd_judge(run->result, &run->plan, frd_crew_clients(run->crew));
+    }
+}
+
+void frd_run_together(struct frd_result *const *results, uint32_t count,
+                      const struct frd_watch *watch)
+{
+    struct run *const runs = frd_allocate(count, sizeof *runs, &results[0]->error);
+    atomic_bool failed = false;
+    uint32_t opened = 0;
+
+    /* Clients open first, so that a backend that cannot run is refused before any eviction. */
+    bool ok = runs != NULL;
+    for (; ok && opened < count; opened++) {
+        runs[opened].result = results[opened];
+        ok = open_run(&runs[opened], watch, &failed, opened == 0);
+    }
+    if (ok && prepare(runs, count, watch))
+        measure(runs, count);
+    while (opened > 0)
+        close_run(&runs[--opened]);
+    free(runs);
+}
+
+bool frd_rehearse(struct frd_result *result)
+{
+    struct run run = {.result = result};
+    bool ok = plan_run(&run);
+    /* A job can be understood on a machine that lacks its file. */
+    if (!ok && result->spec.dry_run && run.targets.count > 0 &&
+        run.targets.each[run.targets.count - 1].is_missing) {
+        frd_warn(&result->warnings, FRD_WARN_FILES_MISSING, "%.700s", result->error.message);
+        result->error = (struct frd_error){0};
+        ok = true;
+    }
+    close_run(&run);
+    return ok;
+}
+
+struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
+{
+    struct frd_result *const result = frd_result_new(spec, spec->clients);
+    if (result != NULL)
+        frd_run_together(&result, 1, watch);
+    return result;
+}
+
+struct frd_result *frd_run(const struct frd_spec *spec)
+{
+    return frd_run_watched(spec, &(struct frd_watch){0});
+}

@@ -1,0 +1,105 @@
+#include "lib/run/work.h"
+
+#define OVERSLEEP_NS (150 * FRD_MICROSECOND_NS)
+#define LONGEST_SLEEP_NS (50 * FRD_MILLISECOND_NS)
+
+static uint64_t add_up(const uint8_t *data, uint32_t length, uint64_t wanted_bytes)
+{
+    uint64_t sum = 0;
+    while (wanted_bytes > 0) {
+        const uint64_t count = frd_min(wanted_bytes, length);
+        for (uint64_t i = 0; i < count; i++)
+            sum += data[i];
+        wanted_bytes -= count;
+    }
+    return sum;
+}
+
+/* Sleeping would overshoot a short time several times over. */
+static void spin(const struct frd_work *work, uint64_t duration_ns)
+{
+    const struct frd_clock *const clock = &work->plan->clock;
+    const uint64_t end_ns = frd_clock_now_ns(clock) + duration_ns;
+    while (frd_clock_now_ns(clock) < end_ns && !frd_watch_stopped(work->watch))
+        continue;
+}
+
+/* The consumer reaches no recorded read before its time. If it is late, it catches up. */
+static void await_next(struct frd_work *work)
+{
+    const struct frd_spec *const spec = work->plan->spec;
+    const struct frd_clock *const clock = &work->io->recorder.clock;
+    if (spec->workload == NULL || spec->workload->due_ns == NULL)
+        return;
+
+    if (++work->position == spec->workload->count || work->position == spec->count) {
+        work->position = 0;
+        work->loop_began_ns = frd_clock_now_ns(clock);
+        return;
+    }
+    const uint64_t due_ns =
+        frd_min(work->loop_began_ns + spec->workload->due_ns[work->position],
+                spec->time_ns > 0 ? work->began_ns + spec->time_ns : UINT64_MAX);
+    for (uint64_t now_ns; (now_ns = frd_clock_now_ns(clock)) < due_ns;) {
+        if (work->plan->backend->timeline != NULL)
+            work->plan->backend->timeline->spend(work->io, due_ns - now_ns);
+        else if (frd_watch_stopped(work->watch))
+            return;
+        else if (due_ns - now_ns > 2 * OVERSLEEP_NS)
+            frd_sleep_ns(frd_min(due_ns - now_ns - OVERSLEEP_NS, LONGEST_SLEEP_NS));
+    }
+}
+
+/* fio sleeps too. */
+static void think(const struct frd_work *work, uint64_t duration_ns)
+{
+    for (uint64_t nap_ns; duration_ns > 0 && !frd_watch_stopped(work->watch);
+         duration_ns -= nap_ns) {
+        nap_ns = frd_min(duration_ns, LONGEST_SLEEP_NS);
+        frd_sleep_ns(nap_ns);
+    }
+}
+
+static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
+{
+    struct frd_work *const work = (struct frd_work *)consumer;
+    const struct frd_spec *const spec = work->plan->spec;
+
+    work->sum += add_up(data, length, spec->work_bytes);
+    if (spec->checksum)
+        work->crc = frd_crc32(&work->crc_table, work->crc, data, length);
+    if (spec->work_time_ns > 0)
+        spin(work, spec->work_time_ns);
+    think(work, spec->job.think_ns);
+    await_next(work);
+}
+
+/* There is no data, and only --work-time and thinktime take virtual time. */
+static void pretend(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
+{
+    struct frd_work *const work = (struct frd_work *)consumer;
+    (void)data;
+    (void)length;
+    work->plan->backend->timeline->spend(work->io, work->plan->spec->work_time_ns +
+                                                       work->plan->spec->job.think_ns);
+    await_next(work);
+}
+
+void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
+                   const struct frd_watch *watch, struct frd_io *io)
+{
+    const struct frd_spec *const spec = plan->spec;
+    const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum ||
+                          spec->job.think_ns > 0 ||
+                          (spec->workload != NULL && spec->workload->due_ns != NULL);
+
+    if (has_work)
+        work->consumer.take = plan->backend->timeline != NULL ? pretend : take;
+    work->io = io;
+    work->plan = plan;
+    work->watch = watch;
+    work->sum = 0;
+    work->crc = 0;
+    if (spec->checksum)
+        frd_crc32_init(&work->crc_table);
+}

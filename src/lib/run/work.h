@@ -1,0 +1,25 @@
+/* What the consumer does with each block: WORK, --work-time and --checksum. */
+#ifndef FRD_RUN_WORK_H
+#define FRD_RUN_WORK_H
+
+#include "lib/base/crc32.h"
+#include "lib/base/watch.h"
+#include "lib/run/plan.h"
+
+struct frd_work {
+    struct frd_consumer consumer; /* first, so that one's address is the other's */
+    const struct frd_plan *plan;
+    const struct frd_watch *watch;
+    struct frd_io *io;
+    uint64_t position; /* in this loop, for recorded gaps */
+    uint64_t began_ns;
+    uint64_t loop_began_ns;
+    uint64_t sum;
+    uint32_t crc;
+    struct frd_crc32_table crc_table;
+};
+
+void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
+                   const struct frd_watch *watch, struct frd_io *io);
+
+#endif

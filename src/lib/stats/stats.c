@@ -1,0 +1,66 @@
+#include "lib/stats/stats.h"
+
+const char *frd_operation_name(enum frd_operation operation)
+{
+    static const char *const names[FRD_OP_COUNT] = {
+        [FRD_OP_READ] = "read",
+        [FRD_OP_ADVISE] = "advise",
+        [FRD_OP_SUBMIT] = "submit",
+        [FRD_OP_STALL] = "stall",
+    };
+    return names[operation];
+}
+
+void frd_recorder_init(struct frd_recorder *recorder, struct frd_clock clock, bool timed)
+{
+    recorder->counts = (struct frd_counts){0};
+    recorder->clock = clock;
+    recorder->timed = timed;
+    recorder->is_helper = false;
+    recorder->witness = NULL;
+    recorder->mark_ns = 0;
+    for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
+        frd_histogram_init(&recorder->latency[operation]);
+}
+
+void frd_recorder_testify(struct frd_recorder *recorder, enum frd_note_kind kind,
+                          const struct frd_extent *extent, uint64_t duration_ns)
+{
+    /* A call or a wait is dated by its beginning, and a finished read by its end. */
+    const bool is_span = duration_ns != FRD_UNKNOWN && kind != FRD_NOTE_DONE;
+    const struct frd_note note = {
+        .kind = kind,
+        .time_ns = recorder->mark_ns - (is_span ? duration_ns : 0),
+        .duration_ns = duration_ns,
+        .extent = extent,
+        .by_helper = recorder->is_helper,
+    };
+    recorder->witness->see(recorder->witness, &note);
+    frd_recorder_mark(recorder);
+}
+
+void frd_recorder_merge(struct frd_recorder *into, const struct frd_recorder *from)
+{
+    into->counts.accesses += from->counts.accesses;
+    into->counts.bytes += from->counts.bytes;
+    into->counts.reads += from->counts.reads;
+    into->counts.hints += from->counts.hints;
+    into->counts.short_reads += from->counts.short_reads;
+    into->counts.waits += from->counts.waits;
+    into->counts.wasted_bytes += from->counts.wasted_bytes;
+    into->counts.helper_reads += from->counts.helper_reads;
+    into->counts.async_reads += from->counts.async_reads;
+    into->counts.read_bytes += from->counts.read_bytes;
+    into->counts.hits += from->counts.hits;
+    into->counts.wasted_accesses += from->counts.wasted_accesses;
+    into->counts.resets += from->counts.resets;
+    into->counts.invalidations += from->counts.invalidations;
+    into->counts.invalidate_ns += from->counts.invalidate_ns;
+    into->counts.distance_sum += from->counts.distance_sum;
+    into->counts.outstanding_sum += from->counts.outstanding_sum;
+    into->counts.max_distance = frd_max(into->counts.max_distance, from->counts.max_distance);
+    into->counts.max_outstanding =
+        frd_max(into->counts.max_outstanding, from->counts.max_outstanding);
+    for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
+        frd_histogram_merge(&into->latency[operation], &from->latency[operation]);
+}

@@ -1,0 +1,247 @@
+/* The loop: from started reads to the consumer. */
+#include "lib/backend/async.h"
+#include "lib/backend/pages.h"
+#include "lib/stream/engine.h"
+
+FRD_HOT bool keeps_finished(const struct frd_stream *stream, enum frd_shape shape)
+{
+    return shape == FRD_GENERAL ? stream->io.keeps_finished : shape == FRD_UNORDERED;
+}
+
+FRD_HOT void look_ahead(struct frd_stream *stream, enum frd_shape shape)
+{
+    struct frd_io *const io = &stream->io;
+
+    if (shape == FRD_GENERAL) {
+        frd_stream_gather(stream);
+        return;
+    }
+    /* With a fixed distance and nothing to combine, gathering comes to this. */
+    while (stream->window.held < stream->policy.limits.distance && frd_stream_has_next(stream)) {
+        struct frd_request *const request = frd_stream_new_request(stream, stream->next++);
+        stream->window.reads++;
+        stream->window.held++;
+        if (!keeps_finished(stream, shape))
+            frd_stream_append(stream, request);
+        if (io->backend->start != NULL)
+            io->backend->start(io, request);
+    }
+}
+
+/* Staged reads wait for a fuller batch only while the consumer has finished ones to go on with. */
+FRD_HOT void flush(struct frd_stream *stream)
+{
+    struct frd_io *const io = &stream->io;
+    if (io->staged_reads == 0)
+        return;
+
+    const bool has_finished = io->finished.first != NULL || stream->current != NULL ||
+                              (stream->oldest != NULL && stream->oldest->state == FRD_REQUEST_DONE);
+    if (io->staged_reads >= stream->config.batch || !has_finished)
+        frd_async_flush(io);
+}
+
+/* A policy may look further before the consumer blocks. */
+static void warn_of_blocking(struct frd_stream *stream)
+{
+    struct frd_io *const io = &stream->io;
+    const uint32_t distance = stream->policy.limits.distance;
+
+    for (int look = 0; look < 2; look++) {
+        if (io->keeps_finished ? io->finished.first != NULL
+                               : stream->oldest->state >= FRD_REQUEST_DONE)
+            return;
+        if (look == 0 && (io->backend->traits & FRD_ASYNCHRONOUS) != 0)
+            frd_async_progress(io, false);
+    }
+    frd_stream_tell(stream, FRD_EVENT_BLOCK, NULL, FRD_WAITED_NO);
+    if (stream->policy.limits.distance > distance) {
+        frd_stream_gather(stream);
+        frd_async_flush(io);
+    }
+}
+
+FRD_HOT enum frd_waited finish(struct frd_io *io, struct frd_request *request, enum frd_shape shape)
+{
+    if (shape == FRD_GENERAL && request->state >= FRD_REQUEST_DONE)
+        return FRD_WAITED_NO;
+    if (shape == FRD_GENERAL && request->landing != NULL && request->landing->end == 0)
+        return frd_pages_fill(io, request);
+    return io->backend->finish(io, request);
+}
+
+static void retire(struct frd_stream *stream, const struct frd_request *request,
+                   enum frd_waited waited)
+{
+    if (request->source == FRD_SOURCE_HIT)
+        return;
+    const bool was_retried = request->done_bytes > 0 || request->retries > 0;
+    if (request->source == FRD_SOURCE_READ ? !request->was_seen : waited == FRD_WAITED_YES)
+        frd_stream_poll(stream);
+    stream->window.reads--;
+    stream->quiet_reads -= request->is_quiet;
+    frd_stream_tell(stream, FRD_EVENT_FINISH, request,
+                    request->was_read_now || was_retried ? FRD_WAITED_YES : waited);
+}
+
+/* Returns the next request with its data in place, or NULL at the end or after an error. */
+FRD_HOT struct frd_request *finish_oldest(struct frd_stream *stream, enum frd_shape shape)
+{
+    struct frd_io *const io = &stream->io;
+    struct frd_request *request;
+    enum frd_waited waited;
+
+    if (shape == FRD_DEMAND) {
+        if (!frd_stream_has_next(stream))
+            return NULL;
+        request =
+            frd_stream_new_request(stream, stream->next++); /* it needs no place in the window */
+        waited = finish(io, request, shape);
+    } else {
+        if (FRD_UNLIKELY(stream->window.held == 0) && !frd_stream_demand(stream))
+            return NULL;
+        if (shape == FRD_GENERAL && stream->policy.type->hear != NULL)
+            warn_of_blocking(stream);
+        if (keeps_finished(stream, shape)) {
+            request = frd_async_next_finished(io, &waited);
+            if (FRD_UNLIKELY(request == NULL))
+                return NULL;
+        } else {
+            request = frd_stream_take_oldest(stream);
+            waited = finish(io, request, shape);
+        }
+    }
+    if (FRD_UNLIKELY(request->state != FRD_REQUEST_DONE || io->error.status != FRD_OK)) {
+        if (request->state == FRD_REQUEST_FAILED)
+            frd_request_raise(io, request);
+        return NULL;
+    }
+
+    if (shape == FRD_GENERAL)
+        retire(stream, request, waited);
+    else if (shape != FRD_DEMAND)
+        stream->window.reads--;
+    return request;
+}
+
+struct block {
+    const uint8_t *data;
+    uint32_t length;
+};
+
+/* The next access of a request, which stays current until its last one is taken. */
+static struct block take_part(struct frd_stream *stream, struct frd_request *request)
+{
+    if (stream->current == NULL)
+        stream->current_accesses = stream->current_bytes = 0;
+
+    const uint32_t access = stream->current_accesses++;
+    const uint32_t length = request->lengths[access];
+    const uint32_t before = stream->current_bytes;
+    stream->current_bytes += length;
+    stream->current = stream->current_accesses < request->accesses ? request : NULL;
+
+    if (request->landing != NULL)
+        return (struct block){frd_pool_page(stream->io.pool, request->landing->frames[access]),
+                              length};
+    const uint32_t at = request->backward ? request->extent.length - before - length : before;
+    return (struct block){request->buffer + at, length};
+}
+
+FRD_HOT void release(struct frd_stream *stream, struct frd_request *request, enum frd_shape shape)
+{
+    struct frd_io *const io = &stream->io;
+    const bool is_pooled = shape == FRD_GENERAL && request->landing != NULL;
+
+    if (is_pooled)
+        frd_pages_release(io, request, stream->current_accesses - 1, stream->current_accesses);
+    if (shape == FRD_GENERAL && stream->current != NULL)
+        return;
+    if (!is_pooled)
+        frd_request_return_buffer(io, request);
+    if (shape == FRD_GENERAL && io->turns != NULL)
+        frd_descriptors_release(io->turns, request->extent.file);
+    frd_stream_free_request(stream, request);
+}
+
+FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
+{
+    struct frd_io *const io = &stream->io;
+    struct frd_counts *const counts = &io->recorder.counts;
+    const bool is_first = shape != FRD_GENERAL || stream->current == NULL;
+    struct frd_request *const request = is_first ? finish_oldest(stream, shape) : stream->current;
+    if (FRD_UNLIKELY(request == NULL))
+        return false;
+
+    const struct block block = shape == FRD_GENERAL
+                                   ? take_part(stream, request)
+                                   : (struct block){request->buffer, request->extent.length};
+    counts->bytes += block.length;
+    if (shape == FRD_GENERAL) {
+        counts->hits += request->source != FRD_SOURCE_READ;
+        counts->outstanding_sum += stream->window.reads - stream->quiet_reads - io->staged_reads +
+                                   (is_first && request->source == FRD_SOURCE_READ);
+    }
+
+    if (shape != FRD_DEMAND) {
+        counts->distance_sum += stream->window.held-- - io->staged_accesses;
+        look_ahead(stream, shape);
+        flush(stream);
+    }
+    if (shape == FRD_GENERAL)
+        frd_stream_tell(stream, FRD_EVENT_DELIVER, NULL, FRD_WAITED_NO);
+
+    if (stream->consumer->take != NULL) {
+        stream->consumer->take(stream->consumer, block.data, block.length);
+        frd_recorder_mark(&io->recorder);
+    }
+    release(stream, request, shape);
+    return true;
+}
+
+FRD_HOT uint32_t deliver(struct frd_stream *stream, uint32_t count, enum frd_shape shape)
+{
+    struct frd_counts *const counts = &stream->io.recorder.counts;
+    uint32_t left = count;
+
+    while (left > 0 && step(stream, shape))
+        left--;
+    counts->accesses += count - left;
+    if (shape != FRD_GENERAL) /* each access is a read */
+        counts->outstanding_sum = shape == FRD_DEMAND ? counts->accesses : counts->distance_sum;
+    return count - left;
+}
+
+uint32_t frd_stream_deliver(struct frd_stream *stream, uint32_t count)
+{
+    switch (stream->shape) {
+    case FRD_PLAIN:
+        return deliver(stream, count, FRD_PLAIN);
+    case FRD_UNORDERED:
+        return deliver(stream, count, FRD_UNORDERED);
+    case FRD_DEMAND:
+        return deliver(stream, count, FRD_DEMAND);
+    default:
+        return deliver(stream, count, FRD_GENERAL);
+    }
+}
+
+bool frd_stream_discard(struct frd_stream *stream)
+{
+    struct frd_counts *const counts = &stream->io.recorder.counts;
+    struct frd_request *const request =
+        stream->current != NULL ? stream->current : finish_oldest(stream, FRD_GENERAL);
+    if (request == NULL)
+        return false;
+
+    const uint32_t length = take_part(stream, request).length;
+    if (request->source == FRD_SOURCE_READ) {
+        counts->wasted_bytes += length;
+        counts->wasted_accesses++;
+    }
+    stream->window.held--;
+    frd_stream_gather(stream);
+    flush(stream);
+    release(stream, request, FRD_GENERAL);
+    return true;
+}

@@ -1,0 +1,90 @@
+/* What the engine's files share. */
+#ifndef FRD_STREAM_ENGINE_H
+#define FRD_STREAM_ENGINE_H
+
+#include "lib/stream/stream.h"
+
+enum {
+    FRD_PATTERN_BATCH = 256
+};
+
+/* ---- gather.c ---- */
+
+/* Takes another batch from the pattern. Returns false, and sets `ended`, if there is none. */
+bool frd_stream_refill(struct frd_stream *stream);
+
+/* Gathers neighbours into reads, and starts them, until a limit says stop. */
+void frd_stream_gather(struct frd_stream *stream);
+
+/* With nothing held, takes one access whatever the distance. Returns false if there is none. */
+bool frd_stream_demand(struct frd_stream *stream);
+
+/* Tells a policy that listens. `request` may be NULL. */
+void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
+                     const struct frd_request *request, enum frd_waited waited);
+
+/*
+ * PostgreSQL counts a read as in flight until it polls, and it polls only when it needs a read that
+ * it has not seen finish. We reap more often, so this marks the moments at which it would have.
+ */
+void frd_stream_poll(struct frd_stream *stream);
+
+/* ---- deliver.c ---- */
+
+/* Returns how many it delivered: fewer once the stream is empty, or after an error. */
+uint32_t frd_stream_deliver(struct frd_stream *stream, uint32_t count);
+
+/* Finishes the next access, and throws it away. Returns false if there is none. */
+bool frd_stream_discard(struct frd_stream *stream);
+
+FRD_HOT bool frd_stream_has_next(struct frd_stream *stream)
+{
+    return FRD_LIKELY(stream->next != stream->end) || frd_stream_refill(stream);
+}
+
+FRD_HOT struct frd_request *frd_stream_new_request(struct frd_stream *stream,
+                                                   const struct frd_extent *access)
+{
+    struct frd_request *const request = stream->free_requests;
+
+    stream->free_requests = request->next;
+    request->extent = *access;
+    request->done_bytes = 0;
+    request->retries = 0;
+    request->reads_before = stream->window.reads;
+    return request;
+}
+
+FRD_HOT void frd_stream_free_request(struct frd_stream *stream, struct frd_request *request)
+{
+    request->state = FRD_REQUEST_IDLE;
+    request->next = stream->free_requests;
+    stream->free_requests = request;
+}
+
+FRD_HOT void frd_stream_append(struct frd_stream *stream, struct frd_request *request)
+{
+    request->next = NULL;
+    *stream->newest_link = request;
+    stream->newest_link = &request->next;
+}
+
+FRD_HOT struct frd_request *frd_stream_take_oldest(struct frd_stream *stream)
+{
+    struct frd_request *const request = stream->oldest;
+    stream->oldest = request->next;
+    if (stream->oldest == NULL)
+        stream->newest_link = &stream->oldest;
+    return request;
+}
+
+/* A note of something that takes no time. */
+static inline void frd_stream_note(struct frd_stream *stream, enum frd_note_kind kind,
+                                   const struct frd_extent *extent)
+{
+    if (stream->io.recorder.witness != NULL)
+        frd_recorder_mark(&stream->io.recorder);
+    frd_recorder_note(&stream->io.recorder, kind, extent, FRD_UNKNOWN);
+}
+
+#endif

@@ -1,0 +1,276 @@
+/* The front of the stream: from the pattern's accesses to started reads. */
+#include <string.h>
+
+#include "lib/backend/async.h"
+#include "lib/backend/pages.h"
+#include "lib/stream/engine.h"
+
+void frd_stream_begin(struct frd_stream *stream)
+{
+    FRD_PROBE2(distance, stream->policy.limits.distance, stream->policy.limits.combine);
+    frd_stream_note(stream, FRD_NOTE_DISTANCE, NULL);
+}
+
+void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
+                     const struct frd_request *request, enum frd_waited waited)
+{
+    struct frd_policy *const policy = &stream->policy;
+    if (policy->type->hear == NULL)
+        return;
+
+    struct frd_event event = {
+        .kind = kind,
+        .setup = policy->setup,
+        .window = &stream->window,
+        .now_ns = stream->io.recorder.mark_ns,
+        .waited = waited,
+    };
+    if (request != NULL) {
+        event.file = request->extent.file;
+        event.offset = request->extent.offset;
+        event.length = request->extent.length;
+        event.accesses = request->accesses;
+        event.started_ns = request->started_ns;
+    }
+    const uint32_t distance = policy->limits.distance;
+    const uint32_t combine = policy->limits.combine;
+    frd_policy_tell(policy, &event);
+    if (kind != FRD_EVENT_OPEN &&
+        (policy->limits.distance != distance || policy->limits.combine != combine))
+        frd_stream_begin(stream);
+}
+
+bool frd_stream_refill(struct frd_stream *stream)
+{
+    const uint32_t pending = stream->window.pending;
+    struct frd_extent *const fresh = stream->accesses + pending;
+    if (stream->ended)
+        return false;
+
+    /* Filling a long window takes seconds, and nothing else looks up meanwhile. */
+    if (frd_watch_stopped(stream->watch) || stream->io.error.status != FRD_OK) {
+        stream->ended = stream->exhausted = true;
+        return false;
+    }
+
+    memmove(stream->accesses, stream->next - pending, pending * sizeof *fresh);
+    const size_t wanted = frd_min(stream->allowance, FRD_PATTERN_BATCH);
+    const size_t count = wanted > 0 ? frd_pattern_fill(stream->pattern, fresh, wanted) : 0;
+    stream->allowance -= count;
+    stream->next = fresh;
+    stream->end = fresh + count;
+    stream->ended = count == 0;
+    stream->exhausted = count == 0 && wanted > 0;
+    frd_recorder_mark(&stream->io.recorder);
+
+    if (wanted == 0 && stream->config.script.pause_every > 0) {
+        frd_stream_note(stream, FRD_NOTE_PAUSE, NULL);
+        frd_stream_tell(stream, FRD_EVENT_PAUSE, NULL, FRD_WAITED_NO);
+    } else if (count == 0) {
+        frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
+    }
+    return count > 0;
+}
+
+/* Whether the next access joins the pending ones, of which there is at least one. */
+static bool next_joins(const struct frd_stream *stream)
+{
+    const struct frd_extent *const next = stream->next;
+    const struct frd_extent *const last = next - 1;
+    const struct frd_extent *const first = next - stream->window.pending;
+
+    if (next->file != last->file)
+        return false;
+    if (next->offset == last->offset + last->length)
+        return first->offset <= last->offset;
+    return next->offset + next->length == last->offset && first->offset >= last->offset &&
+           stream->policy.limits.backward;
+}
+
+static uint32_t count_before_boundary(const struct frd_extent *accesses, uint32_t count,
+                                      uint64_t boundary_bytes)
+{
+    while (count > 1 && boundary_bytes != 0 &&
+           accesses[count - 1].offset / boundary_bytes != accesses[0].offset / boundary_bytes)
+        count--;
+    return count;
+}
+
+static void cover(struct frd_request *request, const struct frd_extent *accesses, uint32_t count)
+{
+    request->accesses = count;
+    request->backward = count > 1 && accesses[1].offset < accesses[0].offset;
+    if (request->backward)
+        request->extent.offset = accesses[count - 1].offset;
+
+    request->extent.length = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        request->lengths[i] = accesses[i].length;
+        request->extent.length += accesses[i].length;
+    }
+}
+
+void frd_stream_poll(struct frd_stream *stream)
+{
+    if (!stream->counts_unseen)
+        return;
+    stream->unseen_reads = stream->io.in_flight + stream->io.staged_reads;
+    for (struct frd_request *request = stream->oldest; request != NULL; request = request->next)
+        request->was_seen = request->state >= FRD_REQUEST_DONE;
+}
+
+static void read_now(struct frd_io *io, struct frd_request *request)
+{
+    frd_async_flush(io); /* earlier reads must not wait behind this one */
+    frd_recorder_mark(&io->recorder);
+    const uint64_t since_ns = io->recorder.mark_ns;
+
+    if (io->backend->timeline != NULL)
+        io->backend->timeline->read_now(io, request);
+    else
+        frd_pread_finish(io, request);
+    frd_recorder_wait(&io->recorder, since_ns);
+    request->was_read_now = request->was_seen = true;
+    frd_async_bypass(io, request);
+}
+
+/* In completion order, a read that was never started would never come up. */
+static bool is_on_demand(const struct frd_stream *stream)
+{
+    return stream->policy.limits.start == FRD_START_ON_DEMAND && !stream->io.keeps_finished;
+}
+
+static void launch(struct frd_stream *stream, struct frd_request *request)
+{
+    struct frd_io *const io = &stream->io;
+    const enum frd_start start = stream->policy.limits.start;
+    const bool on_demand = is_on_demand(stream);
+
+    if (on_demand && request->landing != NULL) {
+        frd_pages_publish(io, request);
+    } else if (start == FRD_START_NOW && (io->backend->traits & FRD_ASYNCHRONOUS) != 0) {
+        read_now(io, request);
+    } else if (!on_demand && io->backend->start != NULL) {
+        if (request->landing != NULL)
+            frd_recorder_mark(&io->recorder);
+        if (stream->counts_unseen)
+            request->reads_before = stream->unseen_reads++;
+        io->backend->start(io, request);
+    }
+}
+
+/* Starts the front of the pending run. What the pool has, or a boundary, may cut it short. */
+static void start_front(struct frd_stream *stream)
+{
+    struct frd_io *const io = &stream->io;
+    struct frd_window *const window = &stream->window;
+    const struct frd_limits *const limits = &stream->policy.limits;
+    struct frd_counts *const counts = &io->recorder.counts;
+    const uint64_t waits = counts->waits;
+    const struct frd_extent *const accesses = stream->next - window->pending;
+    if (io->turns != NULL) {
+        if (!frd_descriptors_hold(io->turns, accesses->file, &io->error))
+            return;
+        frd_recorder_mark(&io->recorder);
+    }
+    struct frd_request *const request = frd_stream_new_request(stream, accesses);
+
+    uint32_t count = count_before_boundary(accesses, window->pending, limits->boundary_bytes);
+    if (io->pool != NULL)
+        count = frd_pages_claim(io, request, accesses, count, limits->joins && !io->keeps_finished);
+    if (counts->waits != waits) /* it stalled on a block in flight */
+        frd_stream_poll(stream);
+    cover(request, accesses, count);
+    request->was_read_now = request->was_seen = false;
+    request->started_ns = io->recorder.mark_ns;
+
+    const bool hit = request->source == FRD_SOURCE_HIT;
+    frd_stream_tell(stream, hit ? FRD_EVENT_HIT : FRD_EVENT_START, request, FRD_WAITED_NO);
+    window->pending -= count;
+    window->held += count;
+    window->reads += !hit;
+    request->is_quiet = !hit && (request->source == FRD_SOURCE_JOIN || is_on_demand(stream) ||
+                                 io->backend->start == NULL);
+    stream->quiet_reads += request->is_quiet;
+    counts->max_distance = frd_max(counts->max_distance, window->held);
+    counts->max_outstanding = frd_max(counts->max_outstanding, window->reads - stream->quiet_reads);
+    if (!io->keeps_finished)
+        frd_stream_append(stream, request);
+
+    if (request->source == FRD_SOURCE_READ) {
+        launch(stream, request);
+        return;
+    }
+    frd_stream_note(stream, FRD_NOTE_HIT, &request->extent);
+    if (hit) {
+        request->state = FRD_REQUEST_DONE;
+        frd_async_bypass(io, request);
+    }
+}
+
+static bool may_look(const struct frd_stream *stream)
+{
+    const struct frd_limits *const limits = &stream->policy.limits;
+    const struct frd_window *const window = &stream->window;
+
+    if (stream->ended || window->reads >= limits->reads || stream->io.error.status != FRD_OK)
+        return false;
+    if (window->held == 0)
+        return window->pending < limits->distance ||
+               (window->pending > 0 && window->pending < limits->stretch);
+    return window->held + window->pending < limits->distance &&
+           (window->pending > 0 || window->held + limits->room <= limits->distance);
+}
+
+/* The pending read could still grow. Whether waiting for that would gain nothing. */
+static bool should_start(struct frd_stream *stream)
+{
+    const struct frd_limits *const limits = &stream->policy.limits;
+    const struct frd_window *const window = &stream->window;
+
+    if (window->pending == 0 || window->reads >= limits->reads || stream->io.error.status != FRD_OK)
+        return false;
+    return window->pending >= limits->combine || window->held == 0 || stream->ended ||
+           (limits->peeks && !(frd_stream_has_next(stream) && next_joins(stream)));
+}
+
+static void take_next(struct frd_stream *stream)
+{
+    stream->next++;
+    stream->window.pending++;
+    stream->put_back = false;
+}
+
+void frd_stream_gather(struct frd_stream *stream)
+{
+    const struct frd_limits *const limits = &stream->policy.limits;
+    const struct frd_window *const window = &stream->window;
+
+    while (may_look(stream)) {
+        if (window->pending >= limits->combine) {
+            start_front(stream);
+            continue;
+        }
+        if (!frd_stream_has_next(stream))
+            break;
+        for (const bool joins = window->pending > 0 && next_joins(stream);
+             !joins && window->pending > 0;) {
+            start_front(stream);
+            stream->put_back = window->reads >= limits->reads;
+            if (stream->put_back || stream->io.error.status != FRD_OK)
+                return;
+        }
+        take_next(stream);
+    }
+    /* PostgreSQL starts only the front here, even if the pool has cut the read short. */
+    for (bool again = true; again && should_start(stream); again = limits->peeks)
+        start_front(stream);
+}
+
+bool frd_stream_demand(struct frd_stream *stream)
+{
+    if (stream->window.pending == 0 && !stream->ended && frd_stream_has_next(stream))
+        take_next(stream);
+    frd_stream_gather(stream);
+    return stream->window.held > 0;
+}

@@ -1,0 +1,259 @@
+/* A stream's life: opening, the resets and pauses of its script, and stopping. */
+#include <stdlib.h>
+
+#include "lib/backend/async.h"
+#include "lib/backend/pages.h"
+#include "lib/stream/engine.h"
+
+uint64_t frd_stream_bytes(const struct frd_stream_config *config)
+{
+    const uint64_t page_bytes = config->is_pooled ? sizeof(uint32_t) + sizeof(struct iovec) : 0;
+    return sizeof(struct frd_stream) +
+           config->requests *
+               (sizeof(struct frd_request) + config->max_combine * (sizeof(uint32_t) + page_bytes));
+}
+
+static bool allocate(struct frd_stream *stream)
+{
+    const struct frd_stream_config *const config = &stream->config;
+    struct frd_error *const error = &stream->io.error;
+    const size_t parts = (size_t)config->requests * config->max_combine;
+
+    stream->accesses =
+        frd_allocate(FRD_PATTERN_BATCH + config->max_combine, sizeof stream->accesses[0], error);
+    stream->requests = frd_allocate(config->requests, sizeof stream->requests[0], error);
+    stream->lengths = frd_allocate(parts, sizeof stream->lengths[0], error);
+    if (stream->policy.type->state_bytes > 0)
+        stream->policy.state = frd_allocate(1, stream->policy.type->state_bytes, error);
+    if (config->is_pooled) {
+        stream->landings = frd_allocate(config->requests, sizeof stream->landings[0], error);
+        stream->frames = frd_allocate(parts, sizeof stream->frames[0], error);
+        stream->vectors = frd_allocate(parts, sizeof stream->vectors[0], error);
+    }
+    if (error->status != FRD_OK)
+        return false;
+
+    for (size_t i = config->requests; i-- > 0;) {
+        struct frd_request *const request = &stream->requests[i];
+        const size_t part = i * config->max_combine;
+        request->accesses = 1;
+        request->lengths = &stream->lengths[part];
+        if (config->is_pooled) {
+            request->landing = &stream->landings[i];
+            request->landing->frames = &stream->frames[part];
+            request->landing->vectors = &stream->vectors[part];
+        }
+        frd_stream_free_request(stream, request);
+    }
+    return true;
+}
+
+static bool is_scripted(const struct frd_script *script)
+{
+    return script->reset_every > 0 || script->pause_every > 0 || script->segment > 0;
+}
+
+static uint64_t full_allowance(const struct frd_script *script)
+{
+    const uint64_t length = frd_max(script->segment, script->pause_every);
+    return length > 0 ? length : UINT64_MAX;
+}
+
+bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *config)
+{
+    struct frd_io *const io = &stream->io;
+    struct frd_policy *const policy = &stream->policy;
+
+    stream->config = *config;
+    if (!allocate(stream))
+        return false;
+    stream->next = stream->end = stream->accesses;
+    stream->newest_link = &stream->oldest;
+    stream->allowance = full_allowance(&config->script);
+
+    policy->limits = frd_policy_defaults(policy->type, policy->setup);
+    frd_stream_tell(stream, FRD_EVENT_OPEN, NULL, FRD_WAITED_NO);
+    io->hint_limit_bytes = policy->limits.whole_hints ? UINT32_MAX : FRD_HINT_LIMIT_BYTES;
+    io->keeps_finished = config->order == FRD_ORDER_COMPLETION && policy->setup->max_distance > 0 &&
+                         (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    stream->counts_unseen = policy->type->hear != NULL && !io->keeps_finished &&
+                            io->config->force.reads_before != UINT32_MAX;
+
+    if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
+        io->turns != NULL || is_scripted(&config->script) ||
+        policy->limits.reads < policy->limits.distance)
+        stream->shape = FRD_GENERAL;
+    else if (policy->limits.distance == 0)
+        stream->shape = FRD_DEMAND;
+    else
+        stream->shape = io->keeps_finished ? FRD_UNORDERED : FRD_PLAIN;
+    return frd_io_open(io);
+}
+
+void frd_stream_close(struct frd_stream *stream)
+{
+    frd_io_close(&stream->io);
+    free(stream->policy.state);
+    free(stream->vectors);
+    free(stream->frames);
+    free(stream->landings);
+    free(stream->lengths);
+    free(stream->requests);
+    free(stream->accesses);
+}
+
+/* ---- Giving up ---- */
+
+/* Lets go of what the consumer has not had of a request. If it was fetched, that is waste. */
+static void drop(struct frd_stream *stream, struct frd_request *request)
+{
+    struct frd_io *const io = &stream->io;
+    const bool is_current = request == stream->current;
+    const uint32_t first = is_current ? stream->current_accesses : 0;
+    const bool fetched = request->source == FRD_SOURCE_READ &&
+                         request->state >= FRD_REQUEST_HINTED &&
+                         request->state != FRD_REQUEST_FAILED;
+
+    if (fetched) {
+        io->recorder.counts.wasted_accesses += request->accesses - first;
+        io->recorder.counts.wasted_bytes +=
+            request->extent.length - (is_current ? stream->current_bytes : 0);
+    }
+    if (request->landing != NULL) {
+        frd_pages_publish(io, request);
+        if (request->state != FRD_REQUEST_IN_FLIGHT) /* or else the kernel may yet write there */
+            frd_pages_release(io, request, first, request->accesses);
+    } else if (request->state == FRD_REQUEST_DONE) {
+        frd_request_return_buffer(io, request);
+    }
+    if (is_current)
+        stream->current = NULL;
+    if (io->turns != NULL)
+        frd_descriptors_release(io->turns, request->extent.file);
+    frd_stream_free_request(stream, request);
+}
+
+/* Only the last reset's reads are ever left in flight, which bounds the buffers that they own. */
+static void abandon(struct frd_stream *stream)
+{
+    struct frd_io *const io = &stream->io;
+
+    while (stream->abandoned != NULL) {
+        struct frd_request *const request = stream->abandoned;
+        if (request->state < FRD_REQUEST_DONE)
+            frd_async_finish(io, request);
+        if (request->state == FRD_REQUEST_FAILED)
+            frd_request_raise(io, request);
+        if (io->error.status != FRD_OK)
+            return;
+        stream->abandoned = request->next;
+        drop(stream, request);
+    }
+    frd_async_flush(io);
+    if (stream->current != NULL)
+        drop(stream, stream->current);
+    while (stream->oldest != NULL && io->error.status == FRD_OK) {
+        struct frd_request *const request = frd_stream_take_oldest(stream);
+        if (request->state == FRD_REQUEST_FAILED)
+            frd_request_raise(io, request);
+        if (request->state == FRD_REQUEST_IN_FLIGHT) {
+            request->next = stream->abandoned;
+            stream->abandoned = request;
+        } else {
+            drop(stream, request);
+        }
+    }
+    stream->window = (struct frd_window){0};
+    stream->quiet_reads = 0;
+}
+
+static void reset(struct frd_stream *stream)
+{
+    frd_stream_note(stream, FRD_NOTE_RESET, NULL);
+    stream->io.recorder.counts.resets++;
+    if (!stream->ended)
+        frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
+    stream->ended = true;
+    if (stream->config.script.abandons)
+        abandon(stream);
+    else
+        while (frd_stream_discard(stream))
+            continue;
+
+    stream->next += stream->put_back;
+    stream->put_back = stream->ended = false;
+    frd_stream_tell(stream, FRD_EVENT_RESET, NULL, FRD_WAITED_NO);
+}
+
+static void begin_next_scan(struct frd_stream *stream)
+{
+    reset(stream);
+    frd_pattern_skip(stream->pattern, stream->allowance, stream->watch);
+    frd_recorder_mark(&stream->io.recorder);
+    stream->next = stream->end;
+    stream->allowance = full_allowance(&stream->config.script);
+    stream->since_scan_began = 0;
+}
+
+static void resume(struct frd_stream *stream)
+{
+    stream->allowance = full_allowance(&stream->config.script);
+    stream->ended = false;
+    frd_stream_note(stream, FRD_NOTE_RESUME, NULL);
+    frd_stream_tell(stream, FRD_EVENT_RESUME, NULL, FRD_WAITED_NO);
+}
+
+static bool follow_script(struct frd_stream *stream)
+{
+    const struct frd_script *const script = &stream->config.script;
+
+    while (frd_stream_deliver(stream, 1) == 0) {
+        if (stream->exhausted || stream->io.error.status != FRD_OK)
+            return false;
+        if (script->pause_every > 0)
+            resume(stream);
+        else
+            begin_next_scan(stream);
+    }
+    if (++stream->since_reset == script->reset_every) {
+        stream->since_reset = 0;
+        reset(stream);
+    }
+    if (++stream->since_scan_began == script->consume && stream->io.error.status == FRD_OK)
+        begin_next_scan(stream);
+    return stream->io.error.status == FRD_OK;
+}
+
+bool frd_stream_advance(struct frd_stream *stream, uint32_t count)
+{
+    if (!is_scripted(&stream->config.script))
+        return frd_stream_deliver(stream, count) == count;
+    for (; count > 0; count--)
+        if (!follow_script(stream))
+            return false;
+    return true;
+}
+
+void frd_stream_restart(struct frd_stream *stream)
+{
+    stream->ended = stream->exhausted = false;
+    frd_stream_tell(stream, FRD_EVENT_RESET, NULL, FRD_WAITED_NO);
+}
+
+void frd_stream_stop(struct frd_stream *stream)
+{
+    struct frd_io *const io = &stream->io;
+    if (io->backend->settle != NULL)
+        io->backend->settle(io);
+
+    for (struct frd_request *request = stream->abandoned; request != NULL; request = request->next)
+        if (request->state == FRD_REQUEST_FAILED)
+            frd_request_raise(io, request);
+
+    /* After an error a request may be on no list, so whatever is not free is dropped. */
+    for (struct frd_request *spare = stream->free_requests; spare != NULL; spare = spare->next)
+        spare->accesses = 0;
+    for (uint32_t i = 0; i < stream->config.requests; i++)
+        if (stream->requests[i].accesses > 0)
+            drop(stream, &stream->requests[i]);
+}

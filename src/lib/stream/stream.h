@@ -1,0 +1,125 @@
+/*
+ * The look-ahead engine. Every run, on every backend, goes through its one loop.
+ *
+ * With distance 6 and combining up to 3, on the accesses 10 11 12 40 77 78 79 5:
+ *
+ *      delivered |         held          | pending |  not yet taken
+ *          ...   | [10 11 12]  [40]      |  77 78  |  79  5  ...
+ *                    a read    a read      may grow
+ *
+ * Each step finishes the oldest read, tells the policy, takes one access off the front, looks
+ * ahead until the policy's limits say stop, flushes, and hands the access to the consumer.
+ */
+#ifndef FRD_STREAM_STREAM_H
+#define FRD_STREAM_STREAM_H
+
+#include "lib/backend/io.h"
+#include "lib/base/watch.h"
+#include "lib/pattern/pattern.h"
+#include "lib/policy/policy.h"
+
+enum frd_order {
+    FRD_ORDER_STREAM,
+    FRD_ORDER_COMPLETION,
+};
+
+/* `take` may be NULL. The data is valid until it returns. */
+struct frd_consumer {
+    void (*take)(struct frd_consumer *consumer, const uint8_t *data, uint32_t length);
+};
+
+/* How the consumer and the pattern break the stream up, in accesses. 0 means never. */
+struct frd_script {
+    uint64_t reset_every;
+    uint64_t pause_every;
+    uint64_t segment; /* the length of each scan */
+    uint64_t consume; /* each scan is abandoned after this many */
+    bool abandons;    /* a reset does not wait for the reads in flight */
+};
+
+struct frd_stream_config {
+    uint32_t requests;    /* enough for all that can be held or abandoned, and the consumer's one */
+    uint32_t max_combine; /* no policy's limit is ever above this */
+    uint32_t batch;       /* staged reads may wait for this many, while finished ones are in hand */
+    enum frd_order order;
+    bool is_pooled;
+    struct frd_script script;
+};
+
+/* Which of the loop's tests can come true. The compiler makes a copy of the loop for each. */
+enum frd_shape {
+    FRD_PLAIN,     /* a fixed distance, one access to a read, and no pool or script */
+    FRD_UNORDERED, /* the same, in completion order */
+    FRD_DEMAND,    /* the same, at distance 0 */
+    FRD_GENERAL,
+};
+
+struct frd_stream {
+    struct frd_window window;
+    enum frd_shape shape;
+    struct frd_policy policy;
+    struct frd_consumer *consumer;
+    struct frd_stream_config config;
+
+    /* The pattern's latest accesses. The pending ones end just before `next`. */
+    const struct frd_extent *next;
+    const struct frd_extent *end;
+    struct frd_extent *accesses;
+    struct frd_pattern *pattern;
+    const struct frd_watch *watch;
+    uint64_t allowance; /* accesses that the pattern may give before a pause or a scan's end */
+    bool ended;         /* look no further, at least until a reset or a resumption */
+    bool exhausted;
+    bool put_back; /* the next access was taken, and had to be returned */
+
+    /* Requests in delivery order. In completion order, the backend's finished queue serves. */
+    struct frd_request *oldest;
+    struct frd_request **newest_link;
+    struct frd_request *free_requests;
+    struct frd_request *abandoned;
+
+    /* A request of which only some accesses have been delivered. */
+    struct frd_request *current;
+    uint32_t current_accesses;
+    uint32_t current_bytes;
+
+    /* For IOSQE_ASYNC's depth: see frd_stream_poll. Otherwise, outstanding reads are counted. */
+    bool counts_unseen;
+    uint32_t unseen_reads;
+
+    uint32_t quiet_reads; /* of the outstanding ones, those that are not in flight */
+    uint64_t since_reset;
+    uint64_t since_scan_began;
+
+    struct frd_request *requests;
+    uint32_t *lengths;
+    struct frd_landing *landings;
+    uint32_t *frames;
+    struct iovec *vectors;
+    struct frd_io io;
+};
+
+/*
+ * The caller has zeroed the stream, set the pattern, the consumer, the watch and the policy's type
+ * and set-up, and made `io` ready for frd_io_open. Errors go to `io.error`. Close it whether or not
+ * it opened.
+ */
+bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *config);
+void frd_stream_close(struct frd_stream *stream);
+
+/* The memory that a stream needs besides its buffers. */
+uint64_t frd_stream_bytes(const struct frd_stream_config *config);
+
+/* Reports the first distance. Call it once the clock runs. */
+void frd_stream_begin(struct frd_stream *stream);
+
+/* Delivers `count` accesses. Returns false if the pattern ended first, or after an error. */
+bool frd_stream_advance(struct frd_stream *stream, uint32_t count);
+
+/* Once all is delivered, carries on with a pattern that has more again, as a new scan. */
+void frd_stream_restart(struct frd_stream *stream);
+
+/* Waits for whatever is in flight, and counts what was fetched and not delivered as waste. */
+void frd_stream_stop(struct frd_stream *stream);
+
+#endif

@@ -1,0 +1,204 @@
+#include "lib/target/cache.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "lib/os/host.h"
+#include "lib/os/pagecache.h"
+#include "lib/os/system.h"
+
+/* Readahead in flight survives eviction, so we try again while the count keeps falling. */
+#define RETRY_INTERVAL_NS (5 * FRD_MILLISECOND_NS)
+#define PATIENCE_NS (500 * FRD_MILLISECOND_NS)
+#define GIVE_UP_NS (30 * FRD_SECOND_NS)
+
+/* The size of the reads sets the size of the folios, and that sets the speed of a warm run. */
+#define WARMING_READ_BYTES (128 * FRD_KIB)
+enum {
+    WARMING_PASSES = 3
+};
+
+static struct frd_residency measure(const struct frd_target *target)
+{
+    return frd_pagecache_measure(&target->file, target->facts.store, target->region);
+}
+
+double frd_cache_resident(const struct frd_target *target)
+{
+    if (target->region.size_bytes == 0)
+        return 0;
+    const struct frd_residency residency = measure(target);
+    if (residency.cached_pages == FRD_UNKNOWN)
+        return NAN;
+    return (double)residency.cached_pages / (double)residency.pages;
+}
+
+const char *frd_cache_hidden_reason(const struct frd_target *target)
+{
+    if (target->facts.store == FRD_STORE_OWN_CACHE)
+        return "ZFS has a cache of its own, which we can neither see nor empty; use a file much "
+               "larger than memory, or primarycache=metadata";
+    return frd_pagecache_hidden_reason();
+}
+
+static bool drop(const struct frd_target *target, struct frd_error *error)
+{
+    const int cause = frd_pagecache_drop(&target->file);
+    return cause == 0 ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: cannot make it cold: %s; pass --cache keep",
+                    target->path, strerror(cause));
+}
+
+/* Leaves in `left` what would not go. */
+static bool drop_until_settled(const struct frd_target *target, const struct frd_watch *watch,
+                               struct frd_residency *left, struct frd_error *error)
+{
+    const uint64_t started_ns = frd_monotonic_ns();
+    uint64_t progress_ns = started_ns;
+    uint64_t fewest_pages = UINT64_MAX;
+
+    for (bool looked_empty = false;; frd_sleep_ns(RETRY_INTERVAL_NS)) {
+        if (!frd_watch_step(watch, "evicting", NAN, error) || !drop(target, error))
+            return false;
+        *left = measure(target);
+
+        /* Where reads in flight cannot be seen, believe it only the second time. */
+        const bool looks_empty = left->cached_pages == 0 || left->cached_pages == FRD_UNKNOWN;
+        if (looks_empty && (left->sees_in_flight || looked_empty))
+            return true;
+        looked_empty = looks_empty;
+
+        const uint64_t now_ns = frd_monotonic_ns();
+        if (looks_empty || left->cached_pages < fewest_pages) {
+            fewest_pages = left->cached_pages;
+            progress_ns = now_ns;
+        }
+        const uint64_t patience_ns = target->share < 0.01 ? 4 * RETRY_INTERVAL_NS : PATIENCE_NS;
+        if (now_ns - progress_ns > patience_ns || now_ns - started_ns > GIVE_UP_NS)
+            return true;
+    }
+}
+
+static bool can_be_cold(const struct frd_target *target, struct frd_error *error)
+{
+    return target->facts.store != FRD_STORE_MEMORY ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "%s: cannot make it cold, because tmpfs keeps files only in memory; move it to "
+                    "a disk, or pass --cache warm or --cache keep",
+                    target->path);
+}
+
+bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
+                     struct frd_error *error)
+{
+    if (target->region.size_bytes == 0)
+        return true;
+
+    struct frd_residency left;
+    if (!can_be_cold(target, error) || !drop_until_settled(target, watch, &left, error))
+        return false;
+
+    const char *const cause = target->facts.is_device
+                                  ? "It is mounted, or another process is using it; free it"
+                                  : "Another process has it mapped or is using it, or it lives in "
+                                    "memory; stop that process, use a copy on a disk";
+    return left.cached_pages == 0 || left.cached_pages == FRD_UNKNOWN ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "%s: cannot make it cold: %s of %s pages stay cached. %s, or pass --cache keep",
+                    target->path, frd_show_count(left.cached_pages).text,
+                    frd_show_count(left.pages).text, cause);
+}
+
+static bool read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,
+                         const struct frd_watch *watch, struct frd_error *error)
+{
+    for (uint64_t done = 0; done < region.size_bytes;) {
+        if (!frd_watch_step(watch, "warming", (double)done / (double)region.size_bytes, error))
+            return false;
+        const int64_t result = frd_file_read_untimed(
+            file, buffer, frd_min(WARMING_READ_BYTES, region.size_bytes - done),
+            region.offset + done);
+        if (result > 0)
+            done += (uint64_t)result;
+        else if (result != -EINTR)
+            return FRD_FAIL(error, FRD_FAILED, "%s: warming, at offset %" PRIu64 ": %s", file->path,
+                            region.offset + done,
+                            result == 0 ? "the file shrank" : strerror((int)-result));
+    }
+    return true;
+}
+
+static bool fill(const struct frd_target *target, const struct frd_watch *watch, double *resident,
+                 struct frd_error *error)
+{
+    /* A new descriptor, because an old one remembers its readahead. */
+    struct frd_file file = {.fd = -1};
+    uint8_t *const buffer = frd_map_buffers(WARMING_READ_BYTES, error);
+    bool ok = buffer != NULL && frd_file_open(&file, target->path, false, error);
+
+    *resident = 0;
+    for (int pass = 0; ok && *resident < 1 && pass < WARMING_PASSES; pass++) {
+        ok = read_through(&file, target->region, buffer, watch, error);
+        *resident = frd_cache_resident(target);
+    }
+    frd_file_close(&file);
+    frd_unmap_buffers(buffer, WARMING_READ_BYTES);
+    return ok;
+}
+
+static bool fits_in_memory(const char *path, uint64_t size_bytes, struct frd_error *error)
+{
+    struct frd_host host;
+    frd_host_describe(&host);
+    return size_bytes <= host.memory_bytes ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "%s: cannot make %s warm in %s of memory; read less of it with --size", path,
+                    frd_show_bytes(size_bytes).text, frd_show_bytes(host.memory_bytes).text);
+}
+
+bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
+                    struct frd_error *error)
+{
+    if (target->region.size_bytes == 0)
+        return true;
+    if (!fits_in_memory(target->path, target->region.size_bytes, error))
+        return false;
+
+    /* Start from nothing each time. What another process holds on to is warm already. */
+    double resident;
+    if ((target->facts.store != FRD_STORE_MEMORY && !drop(target, error)) ||
+        !fill(target, watch, &resident, error))
+        return false;
+
+    const bool has_holes_in_memory = target->facts.store == FRD_STORE_MEMORY &&
+                                     target->facts.allocated_bytes < target->facts.size_bytes;
+    const char *const remedy = has_holes_in_memory
+                                   ? "tmpfs keeps no pages for holes, so use " FRD_MKFILE
+                                   : "read less of it with --size";
+    return isnan(resident) || resident >= 1 ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "%s: cannot make it warm: only %s stays cached; %s, or pass --cache keep",
+                    target->path, frd_show_percent(resident).text, remedy);
+}
+
+bool frd_cache_top_up(const struct frd_target *target, const struct frd_watch *watch,
+                      struct frd_error *error)
+{
+    double resident = frd_cache_resident(target);
+    return resident >= 1 || fill(target, watch, &resident, error);
+}
+
+bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
+                     struct frd_error *error)
+{
+    uint64_t total_bytes = 0;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        if (spec->cache == FRD_CACHE_COLD && spec->workload == NULL &&
+            !can_be_cold(&targets->each[i], error))
+            return false;
+        total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
+    }
+    return spec->cache != FRD_CACHE_WARM || fits_in_memory(spec->file, total_bytes, error);
+}

@@ -1,0 +1,28 @@
+/* Putting a file's region into a cache state, and proving that it got there. */
+#ifndef FRD_TARGET_CACHE_H
+#define FRD_TARGET_CACHE_H
+
+#include "lib/base/watch.h"
+#include "lib/target/target.h"
+
+/* The cached fraction of the region, or NAN where the kernel hides it. */
+double frd_cache_resident(const struct frd_target *target);
+
+/* Why frd_cache_resident gave NAN, and what to do about it. */
+const char *frd_cache_hidden_reason(const struct frd_target *target);
+
+/* Refuses, without any I/O, a state that is sure to be out of reach. */
+bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
+                     struct frd_error *error);
+
+/* Where the state cannot be seen, these do their best and succeed. */
+bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
+                     struct frd_error *error);
+bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
+                    struct frd_error *error);
+
+/* Reads back what has gone, as when warming another region of the file emptied this one. */
+bool frd_cache_top_up(const struct frd_target *target, const struct frd_watch *watch,
+                      struct frd_error *error);
+
+#endif

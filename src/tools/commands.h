@@ -1,0 +1,16 @@
+/* The subcommands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef FRD_TOOLS_COMMANDS_H
+#define FRD_TOOLS_COMMANDS_H
+
+int mkfile_main(int argc, char **argv);
+int cache_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
+int stream_main(int argc, char **argv);
+int replay_main(int argc, char **argv);
+int wal_main(int argc, char **argv);
+int job_main(int argc, char **argv);
+int suite_main(int argc, char **argv);
+int report_main(int argc, char **argv);
+int tune_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,170 @@
+#include "tools/common/estimate.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TAIL 0.025
+#define TAIL_DEVIATIONS 1.959964
+
+/* A difference this small does not matter, however certain it is. */
+#define NEGLIGIBLE 1.05
+/* Noise excuses no more than this, or one wild run would make anything as good as the best. */
+#define EXCUSABLE 1.20
+
+enum {
+    EXACT_PAIRS = 900, /* beyond this, the rank sum is as good as normal */
+};
+
+static int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+struct frd_sample frd_sample_of(double *values, size_t count)
+{
+    if (count > 1)
+        qsort(values, count, sizeof *values, ascending);
+    return (struct frd_sample){values, count};
+}
+
+/*
+ * How many values the interval leaves out at each end. The number of values below the true median
+ * is binomial, whatever their distribution; `tail` gets the chance that it is no more than that.
+ */
+static size_t left_out(size_t count, double *tail)
+{
+    double log_term = -(double)count * M_LN2; /* 2^-count itself would underflow */
+    *tail = exp(log_term);
+    for (size_t out = 0;; out++) {
+        log_term += log((double)(count - out) / (double)(out + 1));
+        if (*tail + exp(log_term) > TAIL)
+            return out;
+        *tail += exp(log_term);
+    }
+}
+
+static double middle(struct frd_sample sample)
+{
+    if (sample.count == 0)
+        return NAN;
+    return (sample.sorted[(sample.count - 1) / 2] + sample.sorted[sample.count / 2]) / 2;
+}
+
+struct frd_estimate frd_median(struct frd_sample sample)
+{
+    if (sample.count < FRD_REPEATS_FOR_INTERVAL)
+        return (struct frd_estimate){middle(sample), NAN, NAN};
+
+    double tail;
+    const size_t out = left_out(sample.count, &tail);
+    return (struct frd_estimate){middle(sample), sample.sorted[out],
+                                 sample.sorted[sample.count - 1 - out]};
+}
+
+double frd_median_confidence(size_t count)
+{
+    double tail = NAN;
+    if (count >= FRD_REPEATS_FOR_INTERVAL)
+        left_out(count, &tail);
+    return 1 - 2 * tail;
+}
+
+/* The critical value of Mann and Whitney's U: how many of the pairs to leave out at each end. */
+static uint64_t pairs_left_out(size_t few, size_t many)
+{
+    const uint64_t pairs = (uint64_t)few * many;
+    if (pairs > EXACT_PAIRS) {
+        const double deviation = sqrt((double)pairs * (double)(few + many + 1) / 12);
+        return (uint64_t)((double)pairs / 2 - 0.5 - TAIL_DEVIATIONS * deviation);
+    }
+
+    /* The orderings with each U are the coefficients of a Gaussian binomial. */
+    double ways[EXACT_PAIRS / 2 + 1] = {1};
+    double orderings = 1;
+    for (size_t i = 1; i <= few; i++) {
+        for (size_t u = pairs / 2; u >= many + i; u--)
+            ways[u] -= ways[u - many - i];
+        for (size_t u = i; u <= pairs / 2; u++)
+            ways[u] += ways[u - i];
+        orderings = orderings * (double)(many + i) / (double)i;
+    }
+
+    uint64_t out = 0;
+    for (double tail = ways[0]; tail + ways[out + 1] <= TAIL * orderings;)
+        tail += ways[++out];
+    return out;
+}
+
+static uint64_t ratios_up_to(struct frd_sample above, struct frd_sample below, double limit)
+{
+    uint64_t count = 0;
+    for (size_t i = 0, j = 0; j < below.count; j++) {
+        while (i < above.count && above.sorted[i] / below.sorted[j] <= limit)
+            i++;
+        count += i;
+    }
+    return count;
+}
+
+/*
+ * The ratio of that rank, from 0, among all pairs. They may be too many to list, so it bisects:
+ * positive doubles are in the same order as their bits.
+ */
+static double ranked_ratio(struct frd_sample above, struct frd_sample below, uint64_t rank)
+{
+    uint64_t bits = 0;
+    double ratio;
+    for (int bit = 62; bit >= 0; bit--) {
+        const uint64_t trial = bits | ((UINT64_C(1) << bit) - 1);
+        memcpy(&ratio, &trial, sizeof ratio);
+        if (ratios_up_to(above, below, ratio) <= rank)
+            bits = trial + 1;
+    }
+    memcpy(&ratio, &bits, sizeof ratio);
+    return ratio;
+}
+
+struct frd_estimate frd_ratio(struct frd_sample times, struct frd_sample baseline)
+{
+    const double ratio = middle(times) / middle(baseline);
+    const size_t few = frd_min(times.count, baseline.count);
+    const size_t many = frd_max(times.count, baseline.count);
+    if (few < FRD_REPEATS_FOR_INTERVAL)
+        return (struct frd_estimate){ratio, NAN, NAN};
+
+    /* If the two differ in shape, the ranks' interval may miss the medians' ratio. */
+    const uint64_t out = pairs_left_out(few, many);
+    return (struct frd_estimate){
+        ratio,
+        fmin(ratio, ranked_ratio(times, baseline, out)),
+        fmax(ratio, ranked_ratio(times, baseline, (uint64_t)few * many - 1 - out)),
+    };
+}
+
+enum frd_verdict frd_verdict_of(struct frd_estimate ratio)
+{
+    if (isnan(ratio.low))
+        return FRD_VERDICT_UNKNOWN;
+    if (ratio.high < 1)
+        return FRD_VERDICT_FASTER;
+    return ratio.low > 1 ? FRD_VERDICT_SLOWER : FRD_VERDICT_NOISE;
+}
+
+struct frd_choice frd_choose(const struct frd_sample *candidates, size_t count)
+{
+    struct frd_choice choice = {0};
+    for (size_t i = 1; i < count; i++)
+        if (middle(candidates[i]) < middle(candidates[choice.best]))
+            choice.best = i;
+
+    for (;; choice.enough++) {
+        choice.ratio = frd_ratio(candidates[choice.enough], candidates[choice.best]);
+        const bool in_noise = frd_verdict_of(choice.ratio) == FRD_VERDICT_NOISE;
+        if (choice.enough == choice.best ||
+            choice.ratio.value <= (in_noise ? EXCUSABLE : NEGLIGIBLE))
+            return choice;
+    }
+}

@@ -1,0 +1,44 @@
+/* The data files that we make. Each goes when it is closed, unless it was published. Linux only. */
+#ifndef FRD_TOOLS_COMMON_OS_OWNFILE_H
+#define FRD_TOOLS_COMMON_OS_OWNFILE_H
+
+#include "lib/base/base.h"
+#include "lib/base/random.h"
+
+/* This program's own file, for when any readable file will do. */
+#define FRD_OWN_PROGRAM_PATH "/proc/self/exe"
+
+/* All zeros is a closed one. */
+struct frd_own_file {
+    char path[FRD_PATH_BYTES + 32]; /* this process can open this */
+    int fd;
+    bool is_open;
+    bool has_name; /* `path` is a hidden name in the directory, to be removed */
+    struct frd_random random;
+    uint64_t *chunk;
+};
+
+/* Each function that returns an int returns 0 or an errno. Close the file either way. */
+
+/* For publishing later. Meanwhile it is nameless, where the filesystem allows. */
+int frd_own_file_open(struct frd_own_file *file, const char *directory);
+
+/* Nameless for good, so that even SIGKILL leaves nothing behind. */
+int frd_own_file_open_scratch(struct frd_own_file *file, const char *directory);
+
+/* Needs no writable directory. It begins as `size_bytes` of zeros, which take no memory. */
+int frd_own_file_open_in_memory(struct frd_own_file *file, uint64_t size_bytes);
+
+/* Appends data that neither compresses nor repeats. */
+int frd_own_file_grow(struct frd_own_file *file, uint64_t size_bytes);
+int frd_own_file_sync(const struct frd_own_file *file);
+
+/* Never replaces another file. */
+int frd_own_file_publish(const struct frd_own_file *file, const char *path);
+
+void frd_own_file_close(struct frd_own_file *file);
+
+/* The room left for this user, or FRD_UNKNOWN. */
+uint64_t frd_free_bytes(const char *directory);
+
+#endif

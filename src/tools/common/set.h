@@ -1,0 +1,30 @@
+#ifndef FRD_TOOLS_COMMON_SET_H
+#define FRD_TOOLS_COMMON_SET_H
+
+#include "lib/base/base.h"
+
+/*
+ * Distinct strings of bytes, numbered from 0 as they first appear. Running out of memory sets
+ * `failed`, so that a caller can add many and check once. Zeroed means empty.
+ */
+struct frd_set {
+    uint32_t count;
+    bool failed;
+    struct frd_member **members;
+    uint32_t *slots; /* a member's number plus one, or 0 */
+    uint32_t slot_count;
+};
+
+uint32_t frd_set_add(struct frd_set *set, const void *bytes, size_t size);
+uint32_t frd_set_add_text(struct frd_set *set, const char *text);
+uint32_t frd_set_format(struct frd_set *set, const char *format, ...) FRD_PRINTF(2, 3);
+
+bool frd_set_find(const struct frd_set *set, const void *bytes, size_t size, uint32_t *number);
+
+/* Followed by a NUL, aligned for uint32_t, and valid until the set is freed. */
+const void *frd_set_get(const struct frd_set *set, uint32_t number);
+size_t frd_set_size(const struct frd_set *set, uint32_t number);
+
+void frd_set_free(struct frd_set *set);
+
+#endif

@@ -1,0 +1,40 @@
+#include "tools/doctor/command.h"
+
+#include <math.h>
+
+#include "cli/args.h"
+#include "cli/console.h"
+#include "tools/commands.h"
+
+int doctor_main(int argc, char **argv)
+{
+    struct frd_diagnosis diagnosis = {.alignment_bytes = FRD_UNKNOWN, .clock_cost_ns = NAN};
+    bool json = false;
+    const struct command command = {
+        .usage = "foreread doctor [OPTION]... [FILE]",
+        .about = "Tries each backend, O_DIRECT, cache control, tracing and the clock, and says\n"
+                 "what works and what to do about the rest. It needs no root.\n"
+                 "\n"
+                 "It reads the first MiB of FILE, a regular file or a block device. Like any cold\n"
+                 "run, it evicts all of FILE from the page cache. Without FILE, it uses a\n"
+                 "temporary file in the current directory.",
+        .statuses = "0 whatever it finds, 2 bad input, 3 no file to try, 128 + signal.",
+        .examples = "  foreread doctor\n"
+                    "  foreread doctor /mnt/nvme/data\n"
+                    "  foreread doctor --json | jq -e .checks.io_uring_direct.works",
+        .json = &json,
+    };
+    const struct operands operands = args_parse(&command, argc, argv, &diagnosis.error);
+
+    diagnosis.file = operands.count > 0 ? operands.each[0] : NULL;
+    frd_host_describe(&diagnosis.host);
+    if (args_expect(&command, operands, 0, 1, &diagnosis.error))
+        frd_diagnose(&diagnosis, console_watch());
+    console_clear_progress();
+
+    if (json)
+        doctor_print_json(&diagnosis);
+    else if (diagnosis.error.status == FRD_OK || diagnosis.error.status == FRD_INTERRUPTED)
+        doctor_print_text(&diagnosis);
+    return console_finish(&diagnosis.error);
+}

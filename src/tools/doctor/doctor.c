@@ -1,0 +1,374 @@
+/* The trials. Those that read are ordinary runs, so they meet what a benchmark would meet. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "lib/run/result.h"
+#include "lib/target/target.h"
+#include "tools/common/os/ownfile.h"
+#include "tools/doctor/doctor.h"
+#include "tools/doctor/os/tracer.h"
+
+#define REGION_BYTES FRD_MIB
+
+enum {
+    /* Few enough that registered buffers fit in the old locked-memory limit of 64 KiB. */
+    TRIAL_DISTANCE = 4,
+    ALIGNED_READS = 16,
+    CLOCK_BATCHES = 32,
+    CLOCK_READINGS = 256,
+    /* A cached read takes about a microsecond, and a dearer clock would distort it. */
+    DEAREST_CLOCK_NS = 200,
+};
+
+struct exam {
+    struct frd_diagnosis *diagnosis;
+    const struct frd_watch *watch;
+    const char *path;
+    bool stands_in; /* the file is on some other disk, so it says nothing about this one */
+    uint64_t region_bytes;
+    uint32_t alignment;
+    uint64_t checksum; /* of the region, from the first run that read it all */
+};
+
+/* A way to read. One that `needs` another is tried only if that works; FRD_CHECK_FILE means none.
+ */
+static const struct way {
+    enum frd_check check;
+    enum frd_check needs;
+    const char *backend; /* NULL: prefetch threads */
+    bool direct;
+    const char *option;
+    const char *value;
+} ways[] = {
+    {.check = FRD_CHECK_PREAD, .backend = "pread"},
+    {.check = FRD_CHECK_PREAD_DIRECT, .backend = "pread", .direct = true},
+    {.check = FRD_CHECK_FADVISE, .backend = "fadvise"},
+    {.check = FRD_CHECK_THREADS},
+    {.check = FRD_CHECK_WORKERS, .backend = "workers"},
+    {.check = FRD_CHECK_WORKERS_DIRECT, .backend = "workers", .direct = true},
+    {.check = FRD_CHECK_LIBAIO, .backend = "libaio"},
+    {.check = FRD_CHECK_LIBAIO_DIRECT, .backend = "libaio", .direct = true},
+    {.check = FRD_CHECK_RING, .backend = "io_uring"},
+    {.check = FRD_CHECK_RING_DIRECT, .backend = "io_uring", .direct = true},
+    {FRD_CHECK_ASYNC, FRD_CHECK_RING, "io_uring", false, "async", "always"},
+    {FRD_CHECK_SQPOLL, FRD_CHECK_RING, "io_uring", false, "sqpoll", "on"},
+    {FRD_CHECK_COOP, FRD_CHECK_RING, "io_uring", false, "task-work", "coop"},
+    {FRD_CHECK_DEFER, FRD_CHECK_RING, "io_uring", false, "task-work", "defer"},
+    {FRD_CHECK_BUFFERS, FRD_CHECK_RING, "io_uring", false, "register-buffers", "on"},
+    {FRD_CHECK_FILES, FRD_CHECK_RING, "io_uring", false, "register-files", "on"},
+};
+
+static struct frd_finding *finding_of(const struct exam *exam, enum frd_check check)
+{
+    return &exam->diagnosis->findings[check];
+}
+
+static bool stopped(const struct exam *exam)
+{
+    return !frd_watch_step(exam->watch, "trying things", NAN, &exam->diagnosis->error);
+}
+
+/* The temporary file's path would mean nothing to the user, so advice leaves it out. */
+static void conclude(const struct exam *exam, enum frd_check check, enum frd_answer works,
+                     const char *advice)
+{
+    struct frd_finding *const finding = finding_of(exam, check);
+    const char *const path = exam->diagnosis->file == NULL ? strstr(advice, exam->path) : NULL;
+
+    finding->works = works;
+    if (path == NULL)
+        snprintf(finding->advice, sizeof finding->advice, "%s", advice);
+    else
+        snprintf(finding->advice, sizeof finding->advice, "%.*sthe trial file%s",
+                 (int)(path - advice), advice, path + strlen(exam->path));
+}
+
+/* Yes, unless there is a complaint. */
+static void settle(const struct exam *exam, enum frd_check check, const char *complaint)
+{
+    conclude(exam, check, complaint[0] == '\0' ? FRD_ANSWER_YES : FRD_ANSWER_NO, complaint);
+}
+
+static void follow(const struct exam *exam, enum frd_check check, enum frd_check cause)
+{
+    conclude(exam, check, FRD_ANSWER_UNKNOWN, finding_of(exam, cause)->advice);
+}
+
+static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_program program)
+{
+    frd_spec_init(spec, program);
+    frd_spec_set(spec, "file", exam->path);
+    spec->size_bytes = exam->region_bytes;
+    spec->cache = FRD_CACHE_KEEP;
+}
+
+/* The result of a run that worked, to be freed. Otherwise NULL, and the check has the cause. */
+static struct frd_result *attempt(const struct exam *exam, enum frd_check check,
+                                  const struct frd_spec *spec)
+{
+    if (stopped(exam))
+        return NULL;
+    struct frd_result *const result = frd_run_watched(spec, exam->watch);
+    if (result != NULL && result->error.status == FRD_OK)
+        return result;
+    if (!stopped(exam))
+        settle(exam, check, result != NULL ? result->error.message : "out of memory");
+    frd_result_free(result);
+    return NULL;
+}
+
+static void try_way(struct exam *exam, const struct way *way)
+{
+    const bool scans = way->backend != NULL;
+    struct frd_spec spec;
+    begin_spec(exam, &spec, scans ? FRD_SEQUENTIAL_READ : FRD_PREFETCH_THREADS);
+    spec.distance = TRIAL_DISTANCE;
+    spec.direct = way->direct;
+    spec.checksum = scans;
+    spec.no_repeat = !scans;
+    if (scans)
+        frd_spec_set(&spec, "backend", way->backend);
+    if (way->option != NULL)
+        frd_spec_set(&spec, way->option, way->value);
+    if (way->direct && exam->alignment > spec.block_size.max_bytes)
+        spec.block_size.min_bytes = spec.block_size.max_bytes = exam->alignment;
+
+    struct frd_result *const result = attempt(exam, way->check, &spec);
+    if (result == NULL)
+        return;
+    if (exam->checksum == FRD_UNKNOWN)
+        exam->checksum = result->checksum;
+    settle(exam, way->check,
+           !scans || result->checksum == exam->checksum
+               ? ""
+               : "this and the first trial delivered different bytes; unless something is writing "
+                 "the file, trust neither");
+    frd_result_free(result);
+}
+
+static void try_ways(struct exam *exam)
+{
+    for (const struct way *way = ways; way < ways + FRD_COUNT_OF(ways); way++) {
+        if (way->direct && exam->stands_in)
+            follow(exam, way->check, FRD_CHECK_FILE);
+        else if (way->needs != FRD_CHECK_FILE &&
+                 finding_of(exam, way->needs)->works != FRD_ANSWER_YES)
+            follow(exam, way->check, way->needs);
+        else
+            try_way(exam, way);
+    }
+}
+
+/* For a run that had to reach the device. */
+static void judge_device(const struct exam *exam, enum frd_check check,
+                         const struct frd_result *result)
+{
+    const uint64_t device_bytes = result->usage.device_bytes;
+    if (device_bytes == FRD_UNKNOWN)
+        conclude(exam, check, check == FRD_CHECK_DEVICE_BYTES ? FRD_ANSWER_NO : FRD_ANSWER_UNKNOWN,
+                 "the kernel does not count this file's device reads for us, so no run can show "
+                 "that it reached the device; watch iostat, or use a local disk");
+    else
+        settle(exam, check, result->warnings.messages[FRD_WARN_DEVICE_NOT_READ]);
+}
+
+static void note_device_bytes(const struct exam *exam, const struct frd_result *result)
+{
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_DEVICE_BYTES);
+    judge_device(exam, FRD_CHECK_DEVICE_BYTES, result);
+    if (result->usage.device_bytes != FRD_UNKNOWN)
+        snprintf(finding->detail, sizeof finding->detail, "%s for a %s read of %s",
+                 frd_show_bytes(result->usage.device_bytes).text,
+                 result->spec.direct ? "direct" : "cold",
+                 frd_show_bytes(result->recorder.counts.bytes).text);
+}
+
+/* An open that succeeds proves nothing: the device must serve reads of the smallest size. */
+static void try_direct(const struct exam *exam)
+{
+    struct frd_spec spec;
+    begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
+    frd_spec_set(&spec, "backend", "direct");
+    if (exam->alignment != 0) {
+        spec.block_size.min_bytes = spec.block_size.max_bytes = exam->alignment;
+        spec.size_bytes = frd_min(spec.size_bytes, (uint64_t)ALIGNED_READS * exam->alignment);
+    }
+
+    struct frd_result *const result = attempt(exam, FRD_CHECK_O_DIRECT, &spec);
+    if (result == NULL)
+        return;
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_O_DIRECT);
+    exam->diagnosis->alignment_bytes = exam->alignment;
+    snprintf(finding->detail, sizeof finding->detail, "aligned to %" PRIu32 " bytes",
+             exam->alignment);
+    judge_device(exam, FRD_CHECK_O_DIRECT, result);
+    note_device_bytes(exam, result);
+    frd_result_free(result);
+}
+
+static void judge_content(const struct exam *exam, const struct frd_warnings *warnings)
+{
+    static const enum frd_warning faults[] = {FRD_WARN_SPARSE_FILE, FRD_WARN_UNWRITTEN_FILE,
+                                              FRD_WARN_ZERO_FILLED};
+    const char *complaint = "";
+    for (size_t i = 0; i < FRD_COUNT_OF(faults) && complaint[0] == '\0'; i++)
+        complaint = warnings->messages[faults[i]];
+    settle(exam, FRD_CHECK_FILE, complaint);
+
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_FILE);
+    snprintf(finding->detail, sizeof finding->detail, "in the first %s",
+             frd_show_bytes(exam->region_bytes).text);
+}
+
+static void try_cache(const struct exam *exam, enum frd_check check, enum frd_cache_state state)
+{
+    struct frd_spec spec;
+    begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
+    frd_spec_set(&spec, "backend", "pread");
+    spec.cache = state;
+
+    struct frd_result *const result = attempt(exam, check, &spec);
+    if (result == NULL)
+        return;
+    const char *const hidden = result->warnings.messages[FRD_WARN_RESIDENCY_UNKNOWN];
+    judge_content(exam, &result->warnings);
+    settle(exam, FRD_CHECK_RESIDENCY, hidden);
+    if (hidden[0] != '\0')
+        follow(exam, check, FRD_CHECK_RESIDENCY);
+    else
+        settle(exam, check, result->warnings.messages[FRD_WARN_CACHE_DISTURBED]);
+    if (state == FRD_CACHE_COLD)
+        note_device_bytes(exam, result);
+    frd_result_free(result);
+}
+
+static void try_disk(const struct exam *exam)
+{
+    static const enum frd_check by_products[] = {FRD_CHECK_FILE, FRD_CHECK_RESIDENCY,
+                                                 FRD_CHECK_DEVICE_BYTES};
+    static const enum frd_check need_data[] = {FRD_CHECK_O_DIRECT, FRD_CHECK_DEVICE_BYTES};
+
+    try_direct(exam);
+    try_cache(exam, FRD_CHECK_COLD, FRD_CACHE_COLD);
+    try_cache(exam, FRD_CHECK_WARM, FRD_CACHE_WARM);
+    for (size_t i = 0; i < FRD_COUNT_OF(by_products); i++)
+        if (finding_of(exam, by_products[i])->works == FRD_ANSWER_UNKNOWN)
+            follow(exam, by_products[i], FRD_CHECK_COLD);
+
+    /* Holes never reach a device, and that is no fault of the machine's. */
+    for (size_t i = 0; i < FRD_COUNT_OF(need_data); i++)
+        if (finding_of(exam, FRD_CHECK_FILE)->works == FRD_ANSWER_NO &&
+            finding_of(exam, need_data[i])->works == FRD_ANSWER_NO &&
+            exam->diagnosis->alignment_bytes != FRD_UNKNOWN)
+            follow(exam, need_data[i], FRD_CHECK_FILE);
+}
+
+/* Opens the file as a run would, so that a bad one is refused in the same words. */
+static bool look_at_file(struct exam *exam, struct frd_error *error)
+{
+    struct frd_spec spec;
+    begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
+    frd_error_merge(error, &spec.error);
+    if (error->status != FRD_OK)
+        return false;
+
+    struct frd_targets targets;
+    const bool opened = frd_targets_open(&targets, &spec, 0, error);
+    if (opened) {
+        const struct frd_target *const target = &targets.each[0];
+        exam->region_bytes = frd_min(target->facts.size_bytes, REGION_BYTES);
+        exam->alignment = frd_file_direct_alignment(&target->file);
+        if (!exam->stands_in)
+            frd_disk_describe(&exam->diagnosis->disk, &target->file);
+    }
+    frd_targets_close(&targets);
+    return opened;
+}
+
+/* The backends can still be tried, on a file that is sure to be there. */
+static void do_without_file(struct exam *exam, int cause)
+{
+    if (access(FRD_OWN_PROGRAM_PATH, R_OK) != 0)
+        frd_error_set(&exam->diagnosis->error, FRD_IMPOSSIBLE,
+                      "cannot use a temporary file here (%s), nor %s; name a FILE", strerror(cause),
+                      FRD_OWN_PROGRAM_PATH);
+
+    char advice[256];
+    snprintf(advice, sizeof advice,
+             "cannot make a temporary file here: %s. Buffered reads were tried on this program's "
+             "own file; for the rest, name a FILE or change directory",
+             strerror(cause));
+
+    exam->path = FRD_OWN_PROGRAM_PATH;
+    exam->stands_in = true;
+    settle(exam, FRD_CHECK_FILE, advice);
+    for (enum frd_check check = FRD_CHECK_O_DIRECT; check <= FRD_CHECK_DEVICE_BYTES; check++)
+        follow(exam, check, FRD_CHECK_FILE);
+}
+
+static void try_tracing(const struct exam *exam)
+{
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_TRACING);
+    struct frd_error trouble = {0};
+    const char *const tracer = frd_tracer_find(exam->watch, &trouble);
+    if (stopped(exam))
+        return;
+
+    exam->diagnosis->tracer = tracer;
+    settle(exam, FRD_CHECK_TRACING, trouble.message);
+    if (tracer != NULL)
+        snprintf(finding->detail, sizeof finding->detail, "%s attached a probe", tracer);
+}
+
+/* The quickest batch, since an interrupt can only add to one. */
+static void try_clock(const struct exam *exam)
+{
+    const struct frd_clock clock = frd_clock_best();
+    uint64_t quickest_ns = UINT64_MAX;
+    for (int batch = 0; batch < CLOCK_BATCHES; batch++) {
+        const uint64_t start_ns = frd_clock_now_ns(&clock);
+        volatile uint64_t now_ns = start_ns;
+        for (int reading = 0; reading < CLOCK_READINGS; reading++)
+            now_ns = frd_clock_now_ns(&clock);
+        quickest_ns = frd_min(quickest_ns, now_ns - start_ns);
+    }
+
+    struct frd_finding *const finding = finding_of(exam, FRD_CHECK_CLOCK);
+    const double cost_ns = (double)quickest_ns / CLOCK_READINGS;
+    exam->diagnosis->clock = frd_clock_name(&clock);
+    exam->diagnosis->clock_cost_ns = cost_ns;
+    snprintf(finding->detail, sizeof finding->detail, "%s, %.0f ns a reading",
+             frd_clock_name(&clock), cost_ns);
+    settle(exam, FRD_CHECK_CLOCK,
+           cost_ns <= DEAREST_CLOCK_NS
+               ? ""
+               : "the clock is slow enough to distort cached reads; pass --timing off, or give "
+                 "the kernel a faster clocksource");
+}
+
+void frd_diagnose(struct frd_diagnosis *diagnosis, const struct frd_watch *watch)
+{
+    struct exam exam = {diagnosis, watch, diagnosis->file, .checksum = FRD_UNKNOWN};
+    struct frd_own_file scratch = {0};
+
+    if (diagnosis->file == NULL) {
+        int cause = frd_own_file_open_scratch(&scratch, ".");
+        cause = cause != 0 ? cause : frd_own_file_grow(&scratch, REGION_BYTES);
+        cause = cause != 0 ? cause : frd_own_file_sync(&scratch);
+        exam.path = scratch.path;
+        if (cause != 0)
+            do_without_file(&exam, cause);
+    }
+    if (look_at_file(&exam, &diagnosis->error)) {
+        try_clock(&exam);
+        if (!exam.stands_in)
+            try_disk(&exam);
+        try_ways(&exam);
+        if (!stopped(&exam))
+            try_tracing(&exam);
+    }
+    frd_own_file_close(&scratch);
+}

@@ -1,0 +1,103 @@
+#include "tools/doctor/os/tracer.h"
+
+#include <mntent.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/common/os/child.h"
+
+#define PATIENCE_NS (5 * FRD_SECOND_NS)
+
+static bool tracefs_is_mounted(void)
+{
+    FILE *const mounts = setmntent("/proc/self/mounts", "re");
+    if (mounts == NULL)
+        return false;
+
+    bool found = false;
+    struct mntent mount;
+    char line[2 * FRD_PATH_BYTES];
+    while (!found && getmntent_r(mounts, &mount, line, sizeof line) != NULL)
+        found = strcmp(mount.mnt_type, "tracefs") == 0;
+    endmntent(mounts);
+    return found;
+}
+
+/* bpftrace complains of the locked-memory limit even when all is well. */
+static const char *first_complaint(char *output)
+{
+    for (char *rest, *line = strtok_r(output, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest))
+        if (strstr(line, "RLIMIT_MEMLOCK") == NULL)
+            return line;
+    return "it failed without a word";
+}
+
+static bool attaches(const struct frd_child *child, const struct frd_watch *watch,
+                     struct frd_error *trouble)
+{
+    char output[1024];
+    if (frd_child_run(child, watch, output, sizeof output, trouble))
+        return true;
+    return FRD_FAIL(trouble, FRD_IMPOSSIBLE, "%s cannot attach a probe (%.160s); %s",
+                    child->arguments[0], first_complaint(output),
+                    geteuid() != 0 ? "run it as root" : "try outside any container or lockdown");
+}
+
+static bool try_bpftrace(const struct frd_watch *watch, struct frd_error *trouble)
+{
+    char path[FRD_PATH_BYTES];
+    if (!frd_child_find("bpftrace", path))
+        return FRD_FAIL(trouble, FRD_IMPOSSIBLE, "bpftrace is not in PATH; install it");
+    if (!tracefs_is_mounted())
+        return FRD_FAIL(trouble, FRD_IMPOSSIBLE,
+                        "bpftrace needs tracefs; as root, run 'mount -t tracefs nodev "
+                        "/sys/kernel/tracing'");
+
+    char script[128];
+    snprintf(script, sizeof script,
+             "tracepoint:syscalls:sys_enter_pread64 /pid == %d/ { exit(); } "
+             "interval:ms:1 { exit(); }",
+             getpid());
+    const struct frd_child child = {
+        .path = path,
+        .arguments = (const char *const[]){"bpftrace", "-q", "-e", script, NULL},
+        /* The probe needs no headers, and a search for them may load a module and fill /tmp. */
+        .variable = "BPFTRACE_KERNEL_SOURCE=/",
+        .patience_ns = PATIENCE_NS,
+    };
+    return attaches(&child, watch, trouble);
+}
+
+/* Few Linux machines have DTrace, so its absence is no trouble. */
+static bool try_dtrace(const struct frd_watch *watch, struct frd_error *trouble)
+{
+    char path[FRD_PATH_BYTES];
+    char output[256];
+    struct frd_child child = {
+        .path = path,
+        .arguments = (const char *const[]){"dtrace", "-V", NULL},
+        .patience_ns = PATIENCE_NS,
+    };
+    /* SystemTap installs a generator of headers under the same name. It has no -V. */
+    if (!frd_child_find("dtrace", path) ||
+        !frd_child_run(&child, watch, output, sizeof output, trouble))
+        return false;
+
+    child.arguments = (const char *const[]){"dtrace", "-q", "-n", "BEGIN { exit(0); }", NULL};
+    return attaches(&child, watch, trouble);
+}
+
+const char *frd_tracer_find(const struct frd_watch *watch, struct frd_error *trouble)
+{
+    struct frd_error first = {0};
+    struct frd_error second = {0};
+    if (try_bpftrace(watch, &first))
+        return "bpftrace";
+    if (try_dtrace(watch, &second))
+        return "dtrace";
+    frd_error_set(trouble, FRD_IMPOSSIBLE, "%s%s%s", first.message,
+                  second.status != FRD_OK ? ". " : "", second.message);
+    return NULL;
+}

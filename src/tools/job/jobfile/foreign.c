@@ -1,0 +1,146 @@
+/* fio's other options: which can be passed over, which cannot, and what a slip was meant to be. */
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "tools/job/jobfile/parser.h"
+
+enum {
+    NAME_BYTES = 40
+};
+
+static const char for_output[] =
+    "description per_job_logs write_bw_log write_lat_log write_iops_log write_hist_log write_iolog "
+    "bwavgtime iopsavgtime log_entries log_avg_msec log_hist_msec log_hist_coarseness "
+    "log_max_value log_window_value log_offset log_prio log_issue_time log_compression "
+    "log_compression_cpus log_store_compressed log_unix_epoch log_alternate_epoch "
+    "log_alternate_epoch_clock_id block_error_percentiles stats clat_percentiles lat_percentiles "
+    "slat_percentiles percentile_list significant_figures disk_util gtod_reduce gtod_cpu "
+    "disable_lat disable_clat disable_slat disable_bw disable_bw_measurement clocksource "
+    "unified_rw_reporting error_dump unit_base";
+
+static const char for_writing[] =
+    "fallocate fsync fdatasync end_fsync fsync_on_close write_barrier sync_file_range overwrite "
+    "rwmixread rwmixwrite write_hint create_serialize create_fsync create_on_open "
+    "allow_file_create allow_mounted_write zero_buffers refill_buffers scramble_buffers "
+    "buffer_pattern buffer_compress_percentage buffer_compress_chunk dedupe_percentage dedupe_mode "
+    "dedupe_working_set_percentage dedupe_global verify_state_save";
+
+/* We lack these, but do what they do when they are 0, or when they are 1. */
+static const char fine_at_0[] =
+    "bs_unaligned blocksize_unaligned serialize_overlap fill_device fill_fs file_append "
+    "number_ios atomic startdelay verify verify_only do_verify nice prio prioclass thinktime_spin "
+    "rate rate_min rate_iops rate_iops_min max_latency latency_target sync create_only pre_read "
+    "unlink unlink_each_loop hipri nowait nonvectored uncached softrandommap lockmem "
+    "continue_on_error cmdprio_percentage allrandrepeat";
+static const char fine_at_1[] =
+    "nrfiles nr_files openfiles thinktime_blocks iodepth_batch iodepth_batch_submit "
+    "iodepth_batch_complete iodepth_batch_complete_min iodepth_batch_complete_max unique_filename";
+
+static const char lacking[] =
+    "wait_for lockfile filename_format opendir ba blockalign ignore_error rw_sequencer iodepth_low "
+    "io_submit_mode filesize offset_align random_generator percentage_random file_service_type "
+    "bs_is_seq_rand mem iomem mem_align iomem_align verify_interval verify_offset verify_pattern "
+    "verify_fatal verify_dump verify_async verify_backlog verify_backlog_batch experimental_verify "
+    "verify_state_load trim_percentage trim_verify_zero trim_backlog trim_backlog_batch read_iolog "
+    "read_iolog_chunked replay_no_stall replay_redirect replay_scale replay_align "
+    "replay_time_scale replay_skip merge_blktrace_file merge_blktrace_scalars merge_blktrace_iters "
+    "exec_prerun exec_postrun ioscheduler zonemode zonesize zonecapacity zonerange zoneskip "
+    "read_beyond_wp max_open_zones job_max_open_zones ignore_zone_limits zone_reset_threshold "
+    "zone_reset_frequency thinktime_blocks_type thinktime_iotime rate_process rate_cycle "
+    "rate_ignore_thinktime latency_window latency_percentile latency_run cpumask cpus_allowed "
+    "cpus_allowed_policy numa_cpu_nodes numa_mem_policy exitall exit_what exitall_on_error profile "
+    "cgroup cgroup_nodelete cgroup_weight uid gid hugepage-size flow_id flow flow_sleep "
+    "steadystate ss steadystate_duration ss_dur steadystate_ramp_time ss_ramp userspace_reap "
+    "sqthread_poll_cpu hipri_percentage cmdprio cmdprio_class cmdprio_bssplit";
+
+static const char *next_name(const char *name)
+{
+    name += strcspn(name, " ");
+    return name + (*name == ' ');
+}
+
+int frd_name_index(const char *names, const char *name)
+{
+    const size_t length = strlen(name);
+    for (int index = 0; *names != '\0'; names = next_name(names), index++)
+        if (strcspn(names, " ") == length && strncasecmp(names, name, length) == 0)
+            return index;
+    return -1;
+}
+
+/* Letters added, dropped, changed or swapped. Both names are shorter than NAME_BYTES. */
+static size_t slips_between(const char *typed, const char *name, size_t length)
+{
+    const size_t typed_length = strlen(typed);
+    uint8_t cost[NAME_BYTES][NAME_BYTES] = {{0}};
+
+    for (size_t i = 0; i <= typed_length; i++) {
+        for (size_t j = 0; j <= length; j++) {
+            uint64_t least = i + j;
+            if (i > 0 && j > 0)
+                least = frd_min(frd_min(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                (uint64_t)cost[i - 1][j - 1] +
+                                    (tolower((unsigned char)typed[i - 1]) != name[j - 1]));
+            if (i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1])
+                least = frd_min(least, cost[i - 2][j - 2] + 1U);
+            cost[i][j] = (uint8_t)least;
+        }
+    }
+    return cost[typed_length][length];
+}
+
+static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
+{
+    const char *const lists[] = {ours, for_output, for_writing, fine_at_0, fine_at_1, lacking};
+    const char *const key = entry->value.key;
+    const char *nearest = NULL;
+    size_t fewest = strlen(key) / 2 + 1;
+
+    if (strncmp(key, "--", 2) == 0)
+        return FRD_REFUSE(entry, "in a job file, options have no dashes before them");
+    if (strpbrk(key, " \t:") != NULL)
+        return FRD_REFUSE(entry, "write one KEY=VALUE on each line, and start comments with ;");
+    for (size_t i = 0; i < FRD_COUNT_OF(lists) && strlen(key) < NAME_BYTES; i++) {
+        for (const char *name = lists[i]; *name != '\0'; name = next_name(name)) {
+            const size_t slips = slips_between(key, name, strcspn(name, " "));
+            if (slips < fewest) {
+                fewest = slips;
+                nearest = name;
+            }
+        }
+    }
+    if (nearest == NULL)
+        return FRD_REFUSE(entry, "unknown option; 'foreread job --help' lists those it takes");
+    return FRD_REFUSE(entry, "unknown option; did you mean %.*s?", (int)strcspn(nearest, " "),
+                      nearest);
+}
+
+bool frd_entry_foreign(const struct frd_job_entry *entry, const char *ours)
+{
+    const struct frd_job_value *const value = &entry->value;
+    const bool is_output = frd_name_index(for_output, value->key) >= 0;
+    if (is_output || frd_name_index(for_writing, value->key) >= 0) {
+        frd_jobfile_note(entry->jobfile, value->place, "%s is passed over: it only shapes %s",
+                         value->key, is_output ? "fio's own output" : "writing");
+        return true;
+    }
+
+    const bool takes_0 = frd_name_index(fine_at_0, value->key) >= 0;
+    const bool takes_1 = frd_name_index(fine_at_1, value->key) >= 0;
+    if (!takes_0 && !takes_1 && frd_name_index(lacking, value->key) < 0)
+        return refuse_unknown(entry, ours);
+    if ((takes_0 && frd_name_index("0 none", value->text) >= 0) ||
+        (takes_1 && strcmp(value->text, "1") == 0))
+        return true;
+
+    const char *remedy = "remove it";
+    if (frd_name_index("cpumask cpus_allowed cpus_allowed_policy", value->key) >= 0)
+        remedy = "remove it, and pass --cpus";
+    if (frd_name_index("read_iolog", value->key) >= 0)
+        remedy = "give the log to 'foreread replay'";
+    if (frd_name_index("pre_read", value->key) >= 0)
+        remedy = "remove it, and pass --cache warm";
+    return FRD_REFUSE(entry, "foreread lacks this option, and the run would differ without it; %s",
+                      remedy);
+}

@@ -1,0 +1,340 @@
+/* The lines of a job file: sections, comments, variables and includes. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/base/array.h"
+#include "lib/base/lines.h"
+#include "lib/os/host.h"
+#include "tools/job/jobfile/parser.h"
+
+/* Opening a file counts as this much text, so that includes cannot multiply without end. */
+#define INCLUDE_COST_BYTES 1024
+
+struct parser {
+    struct frd_jobfile *jobfile;
+    const struct frd_job_source *source;
+    const char *only;
+    struct frd_error *error;
+
+    struct frd_section global;
+    struct frd_section *section; /* NULL before the first, and in one that is left out */
+    bool has_begun;
+    struct frd_seen seen;
+    uint64_t text_bytes;
+
+    /* The job file, and the includes that are open. */
+    struct frd_lines files[FRD_INCLUDE_DEPTH_LIMIT + 1];
+    size_t depth;
+    char expanded[FRD_LINE_LIMIT_BYTES + 1];
+};
+
+#define REFUSE(parser, ...) (frd_place_refuse(here(parser), (parser)->error, __VA_ARGS__), false)
+
+static struct frd_place here(const struct parser *parser)
+{
+    const struct frd_lines *const file = &parser->files[parser->depth - 1];
+    return (struct frd_place){file->path, file->number};
+}
+
+static FILE *open_file(void *context, const char *path)
+{
+    (void)context;
+    return fopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "re");
+}
+
+static const char *read_variable(void *context, const char *name)
+{
+    (void)context;
+    return getenv(name);
+}
+
+const struct frd_job_source frd_job_source_system = {.open = open_file, .variable = read_variable};
+
+/* A copy that lasts as long as the job file, or NULL without memory. */
+static const char *keep(struct frd_jobfile *jobfile, const char *text)
+{
+    char **const strings = frd_array_grown(jobfile->strings, jobfile->string_count, sizeof(char *));
+    if (strings == NULL)
+        return NULL;
+    jobfile->strings = strings;
+    return strings[jobfile->string_count++] = strdup(text);
+}
+
+static bool lacks_memory(struct parser *parser)
+{
+    return FRD_FAIL(parser->error, FRD_IMPOSSIBLE, "out of memory");
+}
+
+void frd_place_refuse(struct frd_place place, struct frd_error *error, const char *format, ...)
+{
+    char cause[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    frd_error_set(error, FRD_INVALID, "%s:%" PRIu64 ": %s", place.path, place.line, cause);
+}
+
+void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const char *format, ...)
+{
+    char note[1024];
+    const size_t used =
+        (size_t)snprintf(note, sizeof note, "%.400s:%" PRIu64 ": ", place.path, place.line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note + used, sizeof note - used, format, arguments);
+    va_end(arguments);
+
+    size_t count = 0;
+    for (; jobfile->notes[count] != NULL; count++)
+        if (strcmp(jobfile->notes[count], note) == 0)
+            return;
+    if (count < FRD_NOTE_LIMIT)
+        jobfile->notes[count] =
+            count + 1 < FRD_NOTE_LIMIT ? keep(jobfile, note) : "further notes are left out";
+}
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \t", text[length - 1]) != NULL)
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+/* ---- Variables ---- */
+
+/* fio's three facts about the machine. Returns the length of the one at `text`, or 0. */
+static size_t find_keyword(const char *text, uint64_t *value)
+{
+    static const char *const keywords[] = {"$pagesize", "$mb_memory", "$ncpus"};
+    for (size_t i = 0; i < FRD_COUNT_OF(keywords); i++) {
+        if (strncmp(text, keywords[i], strlen(keywords[i])) != 0)
+            continue;
+        struct frd_host host;
+        frd_host_describe(&host);
+        const uint64_t values[] = {(uint64_t)sysconf(_SC_PAGESIZE), host.memory_bytes / FRD_MIB,
+                                   host.cpus};
+        *value = values[i];
+        return strlen(keywords[i]);
+    }
+    return 0;
+}
+
+static bool expand(struct parser *parser, char *text)
+{
+    size_t used = 0;
+    while (*text != '\0') {
+        char own[24] = {*text};
+        const char *piece = own;
+        uint64_t fact = 0;
+        const size_t keyword_length = *text == '$' ? find_keyword(text, &fact) : 0;
+
+        if (strncmp(text, "${", 2) == 0) {
+            const char *const name = text + 2;
+            if ((text = strchr(text, '}')) == NULL)
+                return REFUSE(parser, "a ${ has no closing brace");
+            *text = '\0';
+            if ((piece = parser->source->variable(parser->source->context, name)) == NULL)
+                return REFUSE(parser, "${%.64s} is not set; set it in the environment", name);
+        } else if (keyword_length > 0) {
+            snprintf(own, sizeof own, "%" PRIu64, fact);
+            text += keyword_length - 1;
+        }
+        text++;
+
+        const size_t length = strlen(piece);
+        if (length > FRD_LINE_LIMIT_BYTES - used)
+            return REFUSE(parser, "with its variables the line is too long; the limit is %d bytes",
+                          FRD_LINE_LIMIT_BYTES);
+        memcpy(parser->expanded + used, piece, length);
+        used += length;
+    }
+    parser->expanded[used] = '\0';
+    return true;
+}
+
+/* ---- Lines ---- */
+
+static bool begin_section(struct parser *parser, char *line)
+{
+    struct frd_jobfile *const jobfile = parser->jobfile;
+    char *const last = line + strlen(line) - 1;
+    if (*last != ']')
+        return REFUSE(parser, "a section's line is [NAME], and nothing else");
+    if (parser->depth > 1)
+        return REFUSE(parser, "as in fio, an included file holds options, and no sections");
+    *last = '\0';
+    const char *const name = trim(line + 1);
+
+    parser->has_begun = true;
+    parser->seen = (struct frd_seen){0};
+    parser->section = strcmp(name, "global") == 0 ? &parser->global : NULL;
+    if (parser->section == NULL && strcasecmp(name, "global") == 0)
+        return REFUSE(parser, "fio would run [%s] as a job; write [global]", name);
+    if (parser->section != NULL || (parser->only[0] != '\0' && strcmp(name, parser->only) != 0))
+        return true;
+    if (jobfile->section_count == FRD_SECTION_LIMIT)
+        return REFUSE(parser, "too many jobs; the limit is %d sections", FRD_SECTION_LIMIT);
+
+    struct frd_section *const sections =
+        frd_array_grown(jobfile->sections, jobfile->section_count, sizeof *sections);
+    if (sections == NULL)
+        return lacks_memory(parser);
+    jobfile->sections = sections;
+    parser->section = &sections[jobfile->section_count++];
+    *parser->section = parser->global;
+    parser->section->values[FRD_KEY_NAME].key = NULL;
+    parser->section->place = here(parser);
+    parser->section->name = keep(jobfile, name);
+    return parser->section->name != NULL || lacks_memory(parser);
+}
+
+static bool push_file(struct parser *parser, const char *path)
+{
+    const char *const kept = keep(parser->jobfile, path);
+    FILE *const in = kept != NULL ? parser->source->open(parser->source->context, path) : NULL;
+    if (in == NULL)
+        return false;
+    struct frd_lines *const file = &parser->files[parser->depth++];
+    file->in = in;
+    file->path = kept;
+    file->number = 0;
+    parser->text_bytes += INCLUDE_COST_BYTES;
+    return true;
+}
+
+/* As fio does, it looks in the current directory, and then beside the including file. */
+static bool include(struct parser *parser, const char *name)
+{
+    const char *const parent = here(parser).path;
+    const char *const slash = strrchr(parent, '/');
+    if (parser->depth > FRD_INCLUDE_DEPTH_LIMIT)
+        return REFUSE(parser, "includes nest too deep, or in a circle; the limit is %d",
+                      FRD_INCLUDE_DEPTH_LIMIT);
+    if (push_file(parser, name))
+        return true;
+
+    char path[FRD_PATH_BYTES];
+    if (errno == ENOENT && slash != NULL && name[0] != '/' &&
+        (size_t)snprintf(path, sizeof path, "%.*s/%s", (int)(slash - parent), parent, name) <
+            sizeof path &&
+        push_file(parser, path))
+        return true;
+    return REFUSE(parser, "cannot include %.400s: %s", name, strerror(errno));
+}
+
+static bool take_option(struct parser *parser, char *line)
+{
+    char *const sign = line + strcspn(line, "=");
+    char *const text = sign + (*sign == '=');
+    *sign = '\0';
+
+    struct frd_job_entry entry = {
+        .jobfile = parser->jobfile,
+        .section = parser->section,
+        .value.place = here(parser),
+        .seen = &parser->seen,
+        .error = parser->error,
+    };
+    entry.value.key = keep(parser->jobfile, trim(line));
+    entry.value.text = keep(parser->jobfile, trim(text));
+    return entry.value.key != NULL && entry.value.text != NULL ? frd_entry_apply(&entry)
+                                                               : lacks_memory(parser);
+}
+
+static bool take_line(struct parser *parser, char *line)
+{
+    parser->text_bytes += strlen(line) + 1;
+    if (parser->text_bytes > FRD_JOB_TEXT_LIMIT_BYTES)
+        return REFUSE(parser, "the job is too long; the limit is 1 MiB, with its includes");
+
+    line[strcspn(line, ";#")] = '\0';
+    line = trim(line);
+    if (*line == '\0' || (*line != '[' && parser->has_begun && parser->section == NULL))
+        return true;
+    if (*line != '[' && !parser->has_begun)
+        return REFUSE(parser,
+                      "'%.64s' is outside any section; a job file begins with [global] or "
+                      "[NAME]",
+                      line);
+
+    const size_t length = strlen(line);
+    if (!expand(parser, line))
+        return false;
+    line = trim(parser->expanded);
+    parser->text_bytes += frd_max(strlen(line), length) - length;
+    if (*line == '[')
+        return begin_section(parser, line);
+    if (strncasecmp(line, "include", 7) == 0 && (line[7] == ' ' || line[7] == '\t'))
+        return include(parser, trim(line + 7));
+    return *line == '\0' || take_option(parser, line);
+}
+
+/* Only now is it known which of [global]'s values a section keeps. */
+static bool check_sections(struct frd_jobfile *jobfile, struct frd_error *error)
+{
+    uint64_t jobs = 0;
+    for (uint32_t i = 0; i < jobfile->section_count; i++) {
+        struct frd_section *const section = &jobfile->sections[i];
+        const struct frd_job_value *const rw = &section->values[FRD_KEY_RW];
+        if (section->values[FRD_KEY_NAME].key != NULL)
+            section->name = section->values[FRD_KEY_NAME].text;
+
+        jobs += section->values[FRD_KEY_NUMJOBS].number;
+        if (rw->number > FRD_RW_RANDREAD)
+            frd_place_refuse(rw->place, error,
+                             "%s=%s writes, and foreread only reads; use read or randread, or "
+                             "pick another job with --section",
+                             rw->key, rw->text);
+        if (section->name[0] == '\0' || strlen(section->name) > FRD_JOB_NAME_LIMIT_BYTES)
+            frd_place_refuse(section->place, error, "a job needs a name; the limit is %d bytes",
+                             FRD_JOB_NAME_LIMIT_BYTES);
+        if (jobs > FRD_JOB_LIMIT)
+            frd_place_refuse(section->place, error,
+                             "too many jobs; the limit is %d, counting numjobs", FRD_JOB_LIMIT);
+    }
+    return error->status == FRD_OK;
+}
+
+bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *only,
+                      const struct frd_job_source *source, struct frd_error *error)
+{
+    struct parser *const parser = calloc(1, sizeof *parser);
+    if (parser == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+    parser->jobfile = jobfile;
+    parser->source = source;
+    parser->only = only;
+    parser->error = error;
+    frd_section_preset(&parser->global);
+
+    if (!push_file(parser, path))
+        frd_error_set(error, FRD_INVALID, "%s: %s; name a fio job file", path, strerror(errno));
+    while (parser->depth > 0) {
+        struct frd_lines *const file = &parser->files[parser->depth - 1];
+        char *const line = error->status == FRD_OK ? frd_lines_next(file, error) : NULL;
+        if (line != NULL)
+            take_line(parser, line);
+        else
+            fclose(parser->files[--parser->depth].in);
+    }
+    free(parser);
+
+    if (jobfile->section_count == 0 && only[0] != '\0')
+        frd_error_set(error, FRD_INVALID, "%s: has no job [%s]; check --section", path, only);
+    if (jobfile->section_count == 0)
+        frd_error_set(error, FRD_INVALID, "%s: holds no job; add a [NAME] section", path);
+    return error->status == FRD_OK && check_sections(jobfile, error);
+}
+
+void frd_jobfile_free(struct frd_jobfile *jobfile)
+{
+    for (uint64_t i = 0; i < jobfile->string_count; i++)
+        free(jobfile->strings[i]);
+    free(jobfile->strings);
+    free(jobfile->sections);
+}

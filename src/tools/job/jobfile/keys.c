@@ -1,0 +1,369 @@
+/* The options of a job file that we run: their names, their values, and what those mean. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/base/units.h"
+#include "tools/job/jobfile/parser.h"
+
+#define YEAR_NS (365 * FRD_DAY_NS)
+
+enum kind {
+    TEXT,
+    PATH,
+    SWITCH,
+    WORD,
+    COUNT,
+    BYTES, /* or a percentage */
+    SECONDS,
+    MICROSECONDS,
+    BLOCK,
+    RANGE,
+    SPLIT,
+    DISTRIBUTION,
+};
+
+struct key {
+    const char *names;
+    enum kind kind;
+    uint64_t preset;
+    uint64_t min;
+    uint64_t max;
+    const char *words;
+};
+
+/* clang-format off */
+static const struct key keys[FRD_KEY_COUNT] = {
+    [FRD_KEY_NAME] = {"name", .kind = TEXT},
+    [FRD_KEY_DIRECTORY] = {"directory", .kind = PATH},
+    [FRD_KEY_FILENAME] = {"filename", .kind = PATH},
+    [FRD_KEY_RW] = {"rw readwrite", WORD,
+                    .words = "read randread write randwrite rw readwrite randrw trim randtrim "
+                             "trimwrite randtrimwrite"},
+    [FRD_KEY_KB_BASE] = {"kb_base", COUNT, 1024, .min = 1000, .max = 1024},
+    [FRD_KEY_BS] = {"bs blocksize", BLOCK, .preset = 4096},
+    [FRD_KEY_BSRANGE] = {"bsrange blocksize_range", .kind = RANGE},
+    [FRD_KEY_BSSPLIT] = {"bssplit", .kind = SPLIT},
+    [FRD_KEY_SIZE] = {"size", BYTES, .max = INT64_MAX},
+    [FRD_KEY_IO_SIZE] = {"io_size io_limit", BYTES, .max = INT64_MAX},
+    [FRD_KEY_OFFSET] = {"offset fileoffset", BYTES, .max = INT64_MAX},
+    [FRD_KEY_OFFSET_INCREMENT] = {"offset_increment", BYTES, .max = INT64_MAX},
+    [FRD_KEY_LOOPS] = {"loops", COUNT, 1, .min = 1, .max = UINT32_MAX},
+    [FRD_KEY_RUNTIME] = {"runtime timeout", .kind = SECONDS},
+    [FRD_KEY_TIME_BASED] = {"time_based", .kind = SWITCH},
+    [FRD_KEY_RAMP_TIME] = {"ramp_time", .kind = SECONDS},
+    [FRD_KEY_THINKTIME] = {"thinktime", .kind = MICROSECONDS},
+    [FRD_KEY_NUMJOBS] = {"numjobs", COUNT, 1, .min = 1, .max = FRD_JOB_LIMIT},
+    [FRD_KEY_THREAD] = {"thread", .kind = SWITCH},
+    [FRD_KEY_GROUP_REPORTING] = {"group_reporting", .kind = SWITCH},
+    [FRD_KEY_NEW_GROUP] = {"new_group", .kind = SWITCH},
+    [FRD_KEY_STONEWALL] = {"stonewall wait_for_previous", .kind = SWITCH},
+    [FRD_KEY_IOENGINE] = {"ioengine", WORD,
+                          .words = "psync sync pvsync pvsync2 null libaio io_uring"},
+    [FRD_KEY_IODEPTH] = {"iodepth", COUNT, 1, .min = 1, .max = 65536},
+    [FRD_KEY_DIRECT] = {"direct buffered", .kind = SWITCH},
+    [FRD_KEY_INVALIDATE] = {"invalidate", SWITCH, .preset = 1},
+    [FRD_KEY_FADVISE_HINT] = {"fadvise_hint", WORD, FRD_HINT_BY_PATTERN,
+                              .words = "0 1 random sequential noreuse"},
+    [FRD_KEY_NORANDOMMAP] = {"norandommap", .kind = SWITCH},
+    [FRD_KEY_RANDREPEAT] = {"randrepeat", SWITCH, .preset = 1},
+    [FRD_KEY_RANDSEED] = {"randseed", COUNT, .max = UINT64_MAX},
+    [FRD_KEY_RANDOM_DISTRIBUTION] = {"random_distribution", .kind = DISTRIBUTION},
+    [FRD_KEY_FORCE_ASYNC] = {"force_async", COUNT, .max = UINT32_MAX},
+    [FRD_KEY_FIXEDBUFS] = {"fixedbufs", .kind = SWITCH},
+    [FRD_KEY_REGISTERFILES] = {"registerfiles", .kind = SWITCH},
+    [FRD_KEY_SQTHREAD_POLL] = {"sqthread_poll", .kind = SWITCH},
+};
+/* clang-format on */
+
+void frd_section_preset(struct frd_section *section)
+{
+    *section = (struct frd_section){0};
+    for (size_t key = 0; key < FRD_KEY_COUNT; key++)
+        section->values[key].number = keys[key].preset;
+}
+
+void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
+{
+    const struct frd_job_value *const value = &entry->value;
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    frd_place_refuse(value->place, entry->error, "%.64s%s%.100s: %s", value->key,
+                     value->text[0] != '\0' ? "=" : "", value->text, cause);
+}
+
+/* ---- Block sizes ---- */
+
+static bool read_block(const struct frd_job_entry *entry, const char *text, uint64_t *bytes)
+{
+    return frd_entry_number(entry, text, bytes) &&
+           ((*bytes >= 1 && *bytes <= FRD_GIB) ||
+            FRD_REFUSE(entry, "a block has from 1 byte to 1 GiB"));
+}
+
+/* Ends `text` at the first of `marks`, and returns what follows, or NULL. */
+static char *cut(char *text, const char *marks)
+{
+    char *const mark = strpbrk(text, marks);
+    if (mark == NULL)
+        return NULL;
+    *mark = '\0';
+    return mark + 1;
+}
+
+static bool read_range(struct frd_job_entry *entry, char *text)
+{
+    const char *const second = cut(text, "-:");
+    uint64_t ends[2];
+    if (second == NULL)
+        return FRD_REFUSE(entry, "write LOW-HIGH");
+    if (!read_block(entry, text, &ends[0]) || !read_block(entry, second, &ends[1]))
+        return false;
+    entry->value.number = frd_min(ends[0], ends[1]);
+    entry->value.upper = frd_max(ends[0], ends[1]);
+    return true;
+}
+
+/* Blank shares divide what is left, and the largest takes whatever remains after that. */
+static bool complete_shares(const struct frd_job_entry *entry, uint32_t total, uint32_t blanks)
+{
+    struct frd_section *const section = entry->section;
+    struct frd_share *largest = &section->shares[0];
+    if (total > 100)
+        return FRD_REFUSE(entry, "the shares add up to more than 100");
+
+    uint32_t left = 100 - total;
+    const uint32_t each = left / (uint32_t)frd_max(blanks, 1);
+    for (uint32_t i = 0; i < section->share_count; i++) {
+        struct frd_share *const share = &section->shares[i];
+        if (share->percent == UINT32_MAX) {
+            share->percent = each;
+            left -= each;
+        }
+        if (share->bytes % entry->value.number != 0)
+            frd_jobfile_note(entry->jobfile, entry->value.place,
+                             "as in fio, bssplit's sizes are rounded down to multiples of the "
+                             "least, %" PRIu64,
+                             entry->value.number);
+        share->bytes -= share->bytes % (uint32_t)entry->value.number;
+        largest = share->percent >= largest->percent ? share : largest;
+    }
+    largest->percent += left;
+    if (left > 0 && blanks == 0)
+        frd_jobfile_note(entry->jobfile, entry->value.place,
+                         "bssplit's shares add up to %" PRIu32 ", so the largest takes the rest",
+                         total);
+    return true;
+}
+
+static bool read_split(struct frd_job_entry *entry, char *text)
+{
+    struct frd_section *const section = entry->section;
+    uint32_t total = 0;
+    uint32_t blanks = 0;
+
+    section->share_count = 0;
+    entry->value.number = UINT64_MAX;
+    for (char *rest; text != NULL && *text != '\0'; text = rest) {
+        rest = cut(text, ":");
+        const char *const share = cut(text, "/");
+        const bool is_blank = share == NULL || *share == '\0';
+        uint64_t bytes;
+        uint64_t percent = 0;
+        if (section->share_count == FRD_SHARE_LIMIT)
+            return FRD_REFUSE(entry, "the limit is %d sizes", FRD_SHARE_LIMIT);
+        if (!read_block(entry, text, &bytes) ||
+            (!is_blank && !frd_entry_number(entry, share, &percent)))
+            return false;
+
+        /* fio takes a share of 0 for a blank one. */
+        section->shares[section->share_count++] =
+            (struct frd_share){(uint32_t)bytes, percent == 0 ? UINT32_MAX : (uint32_t)percent};
+        total += (uint32_t)frd_min(percent, 101);
+        blanks += percent == 0;
+        entry->value.number = frd_min(entry->value.number, bytes);
+        entry->value.upper = frd_max(entry->value.upper, bytes);
+    }
+    return complete_shares(entry, total, blanks);
+}
+
+/* ---- Other values ---- */
+
+static bool read_bounded(struct frd_job_entry *entry, const struct key *key, char *text)
+{
+    struct frd_job_value *const value = &entry->value;
+    char *const last = text + strlen(text) - 1;
+
+    value->is_percent = key->kind == BYTES && *last == '%';
+    if (value->is_percent)
+        *last = '\0';
+    if (!frd_entry_number(entry, text, &value->number))
+        return false;
+    const uint64_t max = value->is_percent ? 100 : key->max;
+    return (value->number >= key->min && value->number <= max) ||
+           FRD_REFUSE(entry, "the least is %" PRIu64 ", and the limit is %" PRIu64 "%s", key->min,
+                      max, value->is_percent ? "%" : "");
+}
+
+static bool read_distribution(struct frd_job_entry *entry, char *text)
+{
+    const char *const theta = cut(text, ":");
+    entry->value.number = strcasecmp(text, "zipf") == 0;
+    if (entry->value.number == 0)
+        return (strcasecmp(text, "random") == 0 && theta == NULL) ||
+               FRD_REFUSE(entry, "foreread has random and zipf:THETA");
+
+    char *end = NULL;
+    const double value = entry->section->theta = theta != NULL ? strtod(theta, &end) : 1.1;
+    return ((end == NULL || *end == '\0') && value > 0 && value <= 10) ||
+           FRD_REFUSE(entry, "write zipf:THETA, with THETA above 0 and at most 10");
+}
+
+static bool read_word(struct frd_job_entry *entry, const struct key *key, const char *text)
+{
+    const int index = frd_name_index(key->words, text);
+    entry->value.number = (uint64_t)index;
+    return index >= 0 || FRD_REFUSE(entry, "foreread takes one of: %s",
+                                    key == &keys[FRD_KEY_RW] ? "read randread" : key->words);
+}
+
+static bool read_switch(struct frd_job_entry *entry, const char *text)
+{
+    const bool is_on = strcmp(text, "0") != 0;
+    entry->value.number = is_on != (strcasecmp(entry->value.key, "buffered") == 0);
+    return *text == '\0' || frd_name_index("0 1", text) >= 0 || FRD_REFUSE(entry, "write 0 or 1");
+}
+
+static bool check_path(const struct frd_job_entry *entry, const char *text)
+{
+    for (const char *colon = text; (colon = strchr(colon, ':')) != NULL; colon++)
+        if (colon == text || colon[-1] != '\\')
+            return FRD_REFUSE(entry, "a colon makes a list, and foreread reads one file in each "
+                                     "job; give each a section, or write \\: for a colon");
+    return true;
+}
+
+/* `text` is a copy of the value, to cut up. */
+static bool read_value(struct frd_job_entry *entry, const struct key *key, char *text)
+{
+    struct frd_job_value *const value = &entry->value;
+
+    /* Sizes for writes and trims follow a comma. */
+    if (key->kind == BLOCK || key->kind == RANGE || key->kind == SPLIT) {
+        const char *const others = cut(text, ",");
+        if (others != NULL && strspn(others, "0123456789") == 3 && others[3] == '\0')
+            frd_jobfile_note(entry->jobfile, value->place,
+                             "reads take '%.32s'; what follows a comma is for writes", text);
+    }
+    if (*text == '\0' && key->kind != SWITCH)
+        return FRD_REFUSE(entry, "it needs a value");
+
+    switch (key->kind) {
+    case TEXT:
+        return true;
+    case PATH:
+        return check_path(entry, text);
+    case SWITCH:
+        return read_switch(entry, text);
+    case WORD:
+        return read_word(entry, key, text);
+    case SECONDS:
+    case MICROSECONDS:
+        return frd_entry_time(entry, key->kind == SECONDS ? FRD_SECOND_NS : FRD_MICROSECOND_NS,
+                              &value->number) &&
+               (value->number <= YEAR_NS || FRD_REFUSE(entry, "the limit is 365 days"));
+    case BLOCK:
+        return read_block(entry, text, &value->number);
+    case RANGE:
+        return read_range(entry, text);
+    case SPLIT:
+        return read_split(entry, text);
+    case DISTRIBUTION:
+        return read_distribution(entry, text);
+    default:
+        return read_bounded(entry, key, text);
+    }
+}
+
+static bool check_base(const struct frd_job_entry *entry)
+{
+    const uint64_t base = entry->value.number;
+    if (base != 1000 && base != 1024)
+        return FRD_REFUSE(entry, "write 1000 or 1024");
+    return !entry->seen->units || base == entry->section->values[FRD_KEY_KB_BASE].number ||
+           FRD_REFUSE(entry, "put it before the section's sizes");
+}
+
+/* Most values replace an earlier one, but not all do in fio. */
+static bool store(const struct frd_job_entry *entry, enum frd_key key)
+{
+    struct frd_section *const section = entry->section;
+    const bool has_file = section->values[FRD_KEY_FILENAME].key != NULL;
+
+    if (key == FRD_KEY_KB_BASE && !check_base(entry))
+        return false;
+    if (key == FRD_KEY_BSRANGE && section->share_count > 0)
+        return FRD_REFUSE(entry, "fio would mix it with the earlier bssplit; keep one of them");
+    if (key == FRD_KEY_DIRECTORY && has_file && !entry->seen->filename) {
+        frd_jobfile_note(entry->jobfile, entry->value.place,
+                         "as in fio, directory does not apply to a filename from [global]");
+        return true;
+    }
+    if (key == FRD_KEY_FILENAME) {
+        section->has_several_files |= has_file;
+        entry->seen->filename = true;
+    }
+    section->values[key] = entry->value;
+    return true;
+}
+
+bool frd_entry_apply(struct frd_job_entry *entry)
+{
+    char ours[1024];
+    size_t key = 0;
+    for (size_t used = 0; frd_name_index(keys[key].names, entry->value.key) < 0;) {
+        used += (size_t)snprintf(ours + used, sizeof ours - used, "%s ", keys[key].names);
+        if (++key == FRD_KEY_COUNT)
+            return frd_entry_foreign(entry, ours);
+    }
+
+    char text[FRD_PATH_BYTES];
+    if ((size_t)snprintf(text, sizeof text, "%s", entry->value.text) >= sizeof text)
+        return FRD_REFUSE(entry, "the value is too long; the limit is %zu bytes", sizeof text - 1);
+    return read_value(entry, &keys[key], text) && store(entry, (enum frd_key)key);
+}
+
+void frd_section_explain(const struct frd_section *section, enum frd_key key, FILE *out)
+{
+    const struct frd_job_value *const value = &section->values[key];
+    const struct frd_shown number = frd_show_count(value->number);
+    const enum kind kind = keys[key].kind;
+
+    if (value->is_percent)
+        fprintf(out, "%s%% of the %s", number.text, key == FRD_KEY_IO_SIZE ? "size" : "file");
+    else if (kind == BYTES || kind == BLOCK)
+        fprintf(out, "%s bytes", number.text);
+    else if (kind == RANGE)
+        fprintf(out, "%s to %s bytes, in steps of %s", number.text,
+                frd_show_count(value->upper).text, number.text);
+    else if (kind == SPLIT)
+        for (uint32_t i = 0; i < section->share_count; i++)
+            fprintf(out, "%s%" PRIu32 "%% of %s bytes", i > 0 ? ", " : "",
+                    section->shares[i].percent, frd_show_count(section->shares[i].bytes).text);
+    else if (kind == SECONDS || kind == MICROSECONDS)
+        fputs(frd_show_ns(value->number).text, out);
+    else if (kind == COUNT)
+        fputs(number.text, out);
+    else if (kind == SWITCH)
+        fprintf(out, "%s%s", key == FRD_KEY_DIRECT ? "O_DIRECT " : "",
+                value->number ? "on" : "off");
+    else if (kind == DISTRIBUTION && value->number != 0)
+        fprintf(out, "zipf, with theta %g", section->theta);
+    else
+        fputs(value->text, out);
+}

@@ -1,0 +1,290 @@
+#include "tools/job/specs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+
+/* fio repeats its order from run to run, unless randrepeat=0. */
+#define USUAL_SEED 1
+
+_Static_assert(sizeof((struct frd_job){0}.name) > FRD_JOB_NAME_LIMIT_BYTES, "every name fits");
+
+/* One section on its way to a spec, which began as a copy of the command line's. */
+struct draft {
+    struct frd_jobfile *jobfile;
+    const struct frd_section *section;
+    const struct frd_job_value *values;
+    struct frd_spec *spec;
+};
+
+static bool is_left_to_job(const struct draft *draft, const char *option)
+{
+    return !frd_spec_has(draft->spec, option);
+}
+
+static void note(const struct draft *draft, enum frd_key key, const char *text)
+{
+    const struct frd_job_value *const value = &draft->values[key];
+    frd_jobfile_note(draft->jobfile, value->place, "%s%s%.100s %s", value->key,
+                     value->text[0] != '\0' ? "=" : "", value->text, text);
+}
+
+static bool choose_file(const struct draft *draft, struct frd_error *error)
+{
+    struct frd_spec *const spec = draft->spec;
+    const char *const directory = draft->values[FRD_KEY_DIRECTORY].text;
+    const char *const name = draft->values[FRD_KEY_FILENAME].text;
+
+    if (is_left_to_job(draft, "filename") && draft->section->has_several_files) {
+        frd_place_refuse(
+            draft->values[FRD_KEY_FILENAME].place, error,
+            "fio would read this file as well as the earlier filename, and foreread "
+            "reads one in each job; take filename out of [global], or pass --filename");
+        return false;
+    }
+    if (is_left_to_job(draft, "filename")) {
+        /* Without a filename, fio gives each client a file of its own. */
+        char path[FRD_PATH_BYTES];
+        if ((size_t)snprintf(path, sizeof path, "%s%s%s%s", directory != NULL ? directory : "",
+                             directory != NULL ? "/" : "",
+                             name != NULL ? name : draft->section->name,
+                             name != NULL ? "" : ".{client}.0") >= sizeof path) {
+            frd_place_refuse(draft->section->place, error,
+                             "the file's name is too long; the limit is %zu bytes",
+                             sizeof path - 1);
+            return false;
+        }
+        char *to = spec->filename;
+        for (const char *from = path; *from != '\0'; from++)
+            if (from[0] != '\\' || from[1] != ':')
+                *to++ = *from;
+        *to = '\0';
+    }
+    memcpy(spec->file, spec->filename, sizeof spec->file);
+    return spec->file[0] != '\0' ||
+           FRD_FAIL(error, FRD_INVALID, "--filename is empty; is a shell variable unset?");
+}
+
+static void choose_sizes(const struct draft *draft)
+{
+    struct frd_spec *const spec = draft->spec;
+    struct frd_job_shape *const shape = &spec->job.shape;
+
+    if (is_left_to_job(draft, "block-size")) {
+        enum frd_key key = FRD_KEY_BS;
+        for (enum frd_key stronger = FRD_KEY_BSRANGE; stronger <= FRD_KEY_BSSPLIT; stronger++) {
+            if (draft->values[stronger].key == NULL)
+                continue;
+            if (draft->values[key].key != NULL)
+                note(draft, key, "gives way to bsrange or bssplit wherever they stand, as in fio");
+            key = stronger;
+        }
+        const struct frd_job_value *const value = &draft->values[key];
+        spec->block_size = (struct frd_block_size){(uint32_t)value->number,
+                                                   (uint32_t)frd_max(value->number, value->upper)};
+        shape->share_count = draft->section->share_count;
+        memcpy(shape->shares, draft->section->shares, sizeof shape->shares);
+    }
+    shape->sizes = spec->block_size;
+}
+
+static struct frd_amount amount_of(const struct draft *draft, enum frd_key key)
+{
+    const struct frd_job_value *const value = &draft->values[key];
+    return (struct frd_amount){value->number, value->is_percent && value->number > 0};
+}
+
+static void choose_reads(const struct draft *draft)
+{
+    const struct frd_job_value *const values = draft->values;
+    struct frd_spec *const spec = draft->spec;
+    struct frd_job_shape *const shape = &spec->job.shape;
+
+    if (values[FRD_KEY_RW].number == FRD_RW_READ)
+        shape->order = FRD_JOB_FORWARD;
+    else if (values[FRD_KEY_RANDOM_DISTRIBUTION].number != 0)
+        shape->order = FRD_JOB_ZIPF;
+    else
+        shape->order = values[FRD_KEY_NORANDOMMAP].number ? FRD_JOB_UNIFORM : FRD_JOB_SHUFFLED;
+    shape->theta = draft->section->theta;
+
+    shape->offset = is_left_to_job(draft, "offset") ? amount_of(draft, FRD_KEY_OFFSET)
+                                                    : (struct frd_amount){spec->offset, false};
+    shape->size = is_left_to_job(draft, "size") ? amount_of(draft, FRD_KEY_SIZE)
+                                                : (struct frd_amount){spec->size_bytes, false};
+    shape->increment = amount_of(draft, FRD_KEY_OFFSET_INCREMENT);
+    shape->io_size = amount_of(draft, FRD_KEY_IO_SIZE);
+    spec->offset = shape->offset.is_percent ? 0 : shape->offset.value;
+    spec->size_bytes = shape->size.is_percent ? 0 : shape->size.value;
+
+    if (is_left_to_job(draft, "clients"))
+        spec->clients = (uint32_t)values[FRD_KEY_NUMJOBS].number;
+    if (is_left_to_job(draft, "seed") && values[FRD_KEY_RANDSEED].key != NULL)
+        spec->seed = values[FRD_KEY_RANDSEED].number;
+    else if (is_left_to_job(draft, "seed") && values[FRD_KEY_RANDREPEAT].number)
+        spec->seed = USUAL_SEED;
+}
+
+static void choose_times(const struct draft *draft)
+{
+    const struct frd_job_value *const values = draft->values;
+    struct frd_spec *const spec = draft->spec;
+
+    if (is_left_to_job(draft, "loops"))
+        spec->loops = values[FRD_KEY_LOOPS].number;
+    if (is_left_to_job(draft, "time"))
+        spec->time_ns = values[FRD_KEY_RUNTIME].number;
+    spec->job.shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->time_ns > 0;
+    if (values[FRD_KEY_TIME_BASED].number && spec->time_ns == 0)
+        note(draft, FRD_KEY_TIME_BASED, "does nothing without a runtime, as in fio");
+    spec->job.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
+    spec->job.think_ns = values[FRD_KEY_THINKTIME].number;
+}
+
+static void choose_cache(const struct draft *draft)
+{
+    static const enum frd_advice advice[] = {
+        [FRD_HINT_NONE] = FRD_ADVICE_NORMAL,     [FRD_HINT_BY_PATTERN] = FRD_ADVICE_RANDOM,
+        [FRD_HINT_RANDOM] = FRD_ADVICE_RANDOM,   [FRD_HINT_SEQUENTIAL] = FRD_ADVICE_SEQUENTIAL,
+        [FRD_HINT_NOREUSE] = FRD_ADVICE_NOREUSE,
+    };
+    struct frd_spec *const spec = draft->spec;
+    struct frd_job *const job = &spec->job;
+    const uint64_t hint = draft->values[FRD_KEY_FADVISE_HINT].number;
+    const bool has_data = (spec->backend->traits & FRD_NO_DATA) == 0;
+
+    if (is_left_to_job(draft, "advice") && has_data)
+        spec->advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_FORWARD
+                           ? FRD_ADVICE_SEQUENTIAL
+                           : advice[hint];
+    if (is_left_to_job(draft, "cache"))
+        spec->cache = draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
+    job->invalidate =
+        draft->values[FRD_KEY_INVALIDATE].number && spec->cache == FRD_CACHE_COLD && has_data;
+    if (job->invalidate && job->shape.order >= FRD_JOB_UNIFORM && spec->loops > 1 &&
+        is_left_to_job(draft, "loops"))
+        note(draft, FRD_KEY_LOOPS,
+             "is one long loop with norandommap or zipf, and evicts only once, as in fio");
+}
+
+static void choose_ring(const struct draft *draft)
+{
+    const struct frd_job_value *const values = draft->values;
+    struct frd_backend_options *const options = &draft->spec->backend_options;
+    const bool is_ring = draft->spec->backend == &frd_backend_io_uring;
+
+    for (enum frd_key key = FRD_KEY_FORCE_ASYNC; key <= FRD_KEY_SQTHREAD_POLL; key++)
+        if (values[key].number != 0 && !is_ring)
+            note(draft, key, "does nothing without io_uring");
+    if (is_left_to_job(draft, "register-buffers"))
+        options->register_buffers =
+            is_ring && values[FRD_KEY_FIXEDBUFS].number ? FRD_WISH_ON : FRD_WISH_OFF;
+    if (is_left_to_job(draft, "register-files"))
+        options->register_files =
+            is_ring && values[FRD_KEY_REGISTERFILES].number ? FRD_WISH_ON : FRD_WISH_OFF;
+    if (is_left_to_job(draft, "sqpoll"))
+        options->sqpoll = is_ring && values[FRD_KEY_SQTHREAD_POLL].number;
+    if (is_left_to_job(draft, "async") && is_ring)
+        draft->spec->job.force_every = (uint32_t)values[FRD_KEY_FORCE_ASYNC].number;
+}
+
+static void choose_backend(const struct draft *draft)
+{
+    struct frd_spec *const spec = draft->spec;
+    const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
+
+    if (is_left_to_job(draft, "backend")) {
+        spec->backend = engine == FRD_ENGINE_IO_URING ? &frd_backend_io_uring
+                        : engine == FRD_ENGINE_LIBAIO ? &frd_backend_libaio
+                        : engine == FRD_ENGINE_NULL   ? &frd_backend_null
+                                                      : &frd_backend_pread;
+        if (engine != FRD_ENGINE_PSYNC && spec->backend == &frd_backend_pread)
+            note(draft, FRD_KEY_IOENGINE, "makes the same reads here, each with one pread");
+    }
+    if (is_left_to_job(draft, "direct") && draft->values[FRD_KEY_DIRECT].number) {
+        spec->direct = (spec->backend->traits & FRD_TAKES_DIRECT) != 0;
+        if (!spec->direct)
+            note(draft, FRD_KEY_DIRECT, "is turned off: this backend works through the page cache");
+    }
+}
+
+static void choose_depth(const struct draft *draft)
+{
+    struct frd_spec *const spec = draft->spec;
+    const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
+    const uint64_t depth = draft->values[FRD_KEY_IODEPTH].number;
+    const bool queues = engine >= FRD_ENGINE_LIBAIO;
+    if (spec->policy->hear != NULL)
+        return;
+
+    if (is_left_to_job(draft, "order") && queues && (spec->backend->traits & FRD_ASYNCHRONOUS))
+        spec->order = FRD_ORDER_COMPLETION;
+    if (!is_left_to_job(draft, "distance"))
+        return;
+    spec->distance = queues && spec->job.think_ns == 0 ? (uint32_t)depth : 0;
+    if (depth > 1 && !queues)
+        note(draft, FRD_KEY_IODEPTH, "does nothing with this ioengine, as in fio");
+    else if (depth > 1 && spec->distance == 0)
+        note(draft, FRD_KEY_IODEPTH, "does nothing, as fio drains its queue before each thinktime");
+}
+
+static void place_in_order(const struct draft *draft, const struct frd_job *before)
+{
+    struct frd_job *const job = &draft->spec->job;
+    const bool waits = draft->values[FRD_KEY_STONEWALL].number;
+
+    snprintf(job->name, sizeof job->name, "%s", draft->section->name);
+    job->group_reporting = draft->values[FRD_KEY_GROUP_REPORTING].number;
+    if (before == NULL)
+        return;
+    job->number = before->number + 1;
+    job->stage = before->stage + waits;
+    job->group = before->group + (waits || draft->values[FRD_KEY_NEW_GROUP].number);
+}
+
+static void check_company(const struct frd_spec *specs, uint32_t count, struct frd_error *error)
+{
+    uint64_t clients = specs[0].clients;
+    for (uint32_t i = 1; i < count; i++) {
+        clients += specs[i].clients;
+        if (specs[i].backend->timeline != NULL && specs[i].job.stage == specs[i - 1].job.stage)
+            frd_error_set(error, FRD_IMPOSSIBLE,
+                          "[%s] and [%s] run at once, and a simulated device serves one section; "
+                          "add stonewall, or pick one with --section",
+                          specs[i - 1].job.name, specs[i].job.name);
+    }
+    if (clients > FRD_JOB_LIMIT)
+        frd_error_set(error, FRD_INVALID, "too many jobs; the limit is %d, so lower --clients",
+                      FRD_JOB_LIMIT);
+    if (count > 1 && specs[0].schedule[0] != '\0')
+        frd_error_set(error, FRD_IMPOSSIBLE,
+                      "a schedule is of one section; pick one with --section");
+}
+
+struct frd_spec *frd_jobfile_specs(struct frd_jobfile *jobfile, const struct frd_spec *command,
+                                   struct frd_error *error)
+{
+    struct frd_spec *const specs = frd_allocate(jobfile->section_count, sizeof *specs, error);
+    for (uint32_t i = 0; i < jobfile->section_count && error->status == FRD_OK; i++) {
+        const struct frd_section *const section = &jobfile->sections[i];
+        const struct draft draft = {jobfile, section, section->values, &specs[i]};
+
+        specs[i] = *command;
+        place_in_order(&draft, i > 0 ? &specs[i - 1].job : NULL);
+        choose_file(&draft, error);
+        choose_sizes(&draft);
+        choose_reads(&draft);
+        choose_times(&draft);
+        choose_backend(&draft);
+        choose_depth(&draft);
+        choose_ring(&draft);
+        choose_cache(&draft);
+    }
+    if (error->status == FRD_OK)
+        check_company(specs, jobfile->section_count, error);
+    if (error->status == FRD_OK)
+        return specs;
+    free(specs);
+    return NULL;
+}

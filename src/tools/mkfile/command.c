@@ -1,0 +1,29 @@
+#include <stdio.h>
+
+#include "cli/args.h"
+#include "cli/console.h"
+#include "lib/base/units.h"
+#include "tools/commands.h"
+#include "tools/common/datafile.h"
+
+static const struct command command = {
+    .usage = "foreread mkfile FILE SIZE",
+    .about = "Writes SIZE bytes of random data to FILE, and syncs them. It never overwrites\n"
+             "a file, and never leaves a partial one.",
+    .examples = "  foreread mkfile data 1G\n"
+                "  foreread mkfile /mnt/nvme/data 1.5T",
+};
+
+int mkfile_main(int argc, char **argv)
+{
+    const struct frd_quantity sizes = {FRD_UNIT_BYTES, 1, INT64_MAX};
+    struct frd_error error = {0};
+    const struct operands operands = args_parse(&command, argc, argv, &error);
+
+    uint64_t size_bytes;
+    if (args_expect(&command, operands, 2, 2, &error) &&
+        frd_parse(sizes, "size", operands.each[1], &size_bytes, &error) &&
+        frd_datafile_make(operands.each[0], size_bytes, console_watch(), &error))
+        printf("%s: %s written and synced\n", operands.each[0], frd_show_bytes(size_bytes).text);
+    return console_finish(&error);
+}

@@ -1,0 +1,102 @@
+#include <string.h>
+
+#include "cli/reader.h"
+#include "lib/base/units.h"
+#include "lib/base/userfile.h"
+#include "tools/commands.h"
+#include "tools/common/policy.h"
+#include "tools/replay/trace/format.h"
+
+static struct frd_trace trace = {.options.survey = frd_survey_path};
+
+static const struct flag flags[] = {
+    {"only", "PREFIX", .help = "keep only this file, or those under this directory; repeatable"},
+    {"map", "OLD=NEW", .help = "read the files that were under OLD from under NEW; repeatable"},
+    {"gaps", .help = "keep the recorded times, instead of running flat out"},
+    {"format", "auto|fio|strace|csv", .help = "what TRACE is", .preset = "auto"},
+    {0},
+};
+
+static enum frd_status set(struct frd_spec *spec, const char *name, const char *value)
+{
+    if (strcmp(name, "only") == 0)
+        frd_trace_add_prefix(&trace.options, value, &spec->error);
+    else if (strcmp(name, "map") == 0)
+        frd_trace_add_map(&trace.options, value, &spec->error);
+    else if (strcmp(name, "gaps") == 0)
+        trace.options.gaps = args_switch(&(struct flag){.name = name}, value, &spec->error);
+    else if (strcmp(name, "format") == 0)
+        frd_trace_set_format(&trace.options, value, &spec->error);
+    else
+        return policy_spec_set(spec, name, value);
+    return spec->error.status;
+}
+
+static void load(struct frd_spec *spec, const struct frd_watch *watch)
+{
+    static char directory[FRD_PATH_BYTES];
+    trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
+    trace.options.imagines_files = spec->backend->timeline != NULL;
+
+    if (frd_userfile_same(spec->file, spec->schedule)) {
+        frd_error_set(&spec->error, FRD_INVALID, "%s: is the trace; give --schedule another name",
+                      spec->schedule);
+        return;
+    }
+    FILE *const in = frd_userfile_open(spec->file, "a trace", &spec->error);
+    if (in == NULL)
+        return;
+    frd_trace_read(&trace, in, frd_userfile_title(spec->file), watch, &spec->error);
+    spec->workload = &trace.workload;
+    frd_userfile_close(in);
+}
+
+static void print_count(const char *before, uint64_t count, const char *noun, const char *after)
+{
+    if (count > 0)
+        printf("%s%s %s%s%s", before, frd_show_count(count).text, noun, count == 1 ? "" : "s",
+               after);
+}
+
+static void print(const struct frd_result *result)
+{
+    uint64_t left_out = 0;
+    for (enum frd_trace_event event = FRD_TRACE_FILTERED; event <= FRD_TRACE_PAST_END; event++)
+        left_out += trace.tallies[event].count;
+    (void)result;
+
+    printf("  trace     %s", trace.format->title);
+    print_count(", ", trace.workload.count, "read", "");
+    print_count(" of ", trace.workload.file_count, "file", "");
+    if (trace.span_ns != FRD_UNKNOWN)
+        printf(" over %s", frd_show_ns(trace.span_ns).text);
+    printf(", %s", trace.options.gaps ? "gaps kept" : "run flat out");
+    print_count(", ", left_out, "read", " left out");
+    print_count(", ", trace.tallies[FRD_TRACE_WRITE].count, "write", " skipped");
+    putchar('\n');
+}
+
+static const struct reader replay = {
+    .program = FRD_REPLAY,
+    .usage = "foreread replay [OPTION]... TRACE",
+    .operands = {"file"},
+    .about = "Makes the reads that TRACE recorded, with any backend, policy and distance.\n"
+             "TRACE is strace's output, a fio I/O log, or CSV with the columns file, offset,\n"
+             "length and perhaps time; - is standard input. Writes are counted and skipped.",
+    .examples = "  strace -f -y -ttt -s0 -o app.trace sqlite3 app.db 'SELECT ...'\n"
+                "  foreread replay app.trace --only app.db --distance 16\n"
+                "  foreread replay fio.log --map /srv/db=/mnt/copy --gaps\n"
+                "  foreread replay reads.csv --backend sim --device cloud --policy pg19",
+    .explain = policy_explain,
+    .flags = flags,
+    .set = set,
+    .load = load,
+    .print = print,
+};
+
+int replay_main(int argc, char **argv)
+{
+    const int status = reader_main(&replay, argc, argv);
+    frd_workload_free(&trace.workload);
+    return status;
+}

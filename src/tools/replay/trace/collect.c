@@ -1,0 +1,212 @@
+#include "tools/replay/trace/collect.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/base/array.h"
+#include "lib/base/units.h"
+#include "tools/replay/trace/names.h"
+
+#define NO_FILE UINT32_MAX
+
+/* What a recorded name comes to here. */
+struct frd_found {
+    char *path;
+    bool is_filtered;
+    struct frd_survey survey;
+    uint32_t file; /* in the workload, from its first read on */
+};
+
+void frd_collector_note(struct frd_collector *collector, enum frd_trace_event event,
+                        const char *name)
+{
+    struct frd_trace_tally *const tally = &collector->trace->tallies[event];
+    if (tally->count++ > 0)
+        return;
+    tally->first_line = collector->feed->number;
+    snprintf(tally->first_name, sizeof tally->first_name, "%s", name);
+    for (char *c = tally->first_name; *c != '\0'; c++)
+        if ((uint8_t)*c < ' ' || *c == '\x7f')
+            *c = '?';
+}
+
+/* Applies the rule whose OLD is longest. Returns false if the result is too long. */
+static bool map_path(struct frd_collector *collector, const char *recorded, char *path)
+{
+    const struct frd_trace_options *const options = &collector->trace->options;
+    const char *rest = NULL;
+    uint32_t best = 0;
+
+    for (uint32_t i = 0; i < options->map_count; i++) {
+        char old[FRD_PATH_BYTES];
+        snprintf(old, sizeof old, "%.*s", (int)strcspn(options->maps[i], "="), options->maps[i]);
+        const char *const after =
+            frd_name_join(path, options->directory, old) ? frd_name_after(recorded, path) : NULL;
+        if (after != NULL && (rest == NULL || after >= rest)) {
+            rest = after;
+            best = i;
+        }
+    }
+    if (rest == NULL)
+        return frd_name_join(path, "", recorded);
+
+    char start[FRD_PATH_BYTES];
+    collector->map_used[best] = true;
+    return frd_name_join(start, options->directory, strchr(options->maps[best], '=') + 1) &&
+           frd_name_join(path, start, rest);
+}
+
+static bool is_wanted(struct frd_collector *collector, const char *recorded, const char *mapped)
+{
+    const struct frd_trace_options *const options = &collector->trace->options;
+    bool wanted = options->prefix_count == 0;
+
+    for (uint32_t i = 0; i < options->prefix_count; i++) {
+        char prefix[FRD_PATH_BYTES];
+        if (frd_name_join(prefix, options->directory, options->prefixes[i]) &&
+            (frd_name_after(recorded, prefix) != NULL || frd_name_after(mapped, prefix) != NULL))
+            wanted = collector->prefix_used[i] = true;
+    }
+    return wanted;
+}
+
+/* Two names for one file must share an entry, or its pages would be counted twice. */
+static bool keep(struct frd_collector *collector, const char *path, struct frd_found found,
+                 uint32_t *index)
+{
+    char inode[48];
+    snprintf(inode, sizeof inode, "%" PRIx64 ":%" PRIx64, found.survey.device, found.survey.inode);
+    const bool is_there = !found.is_filtered && !found.survey.is_special && found.survey.cause == 0;
+    const char *const identity = is_there ? inode : path;
+    if (frd_set_find(&collector->identities, identity, strlen(identity), index))
+        return true;
+
+    struct frd_found *const all =
+        frd_array_grown(collector->found, collector->found_count, sizeof found);
+    if (all == NULL)
+        return false;
+    collector->found = all;
+
+    if (found.survey.cause != 0 && collector->trace->options.imagines_files)
+        found.survey = (struct frd_survey){.size_bytes = INT64_MAX};
+    found.path = strdup(path);
+    *index = collector->found_count++;
+    all[*index] = found;
+    frd_set_add_text(&collector->identities, identity);
+    return found.path != NULL && !collector->identities.failed;
+}
+
+static bool remember(struct frd_collector *collector, const char *name, uint32_t index)
+{
+    uint32_t *const all =
+        frd_array_grown(collector->found_by_name, collector->names.count, sizeof index);
+    if (all == NULL)
+        return false;
+    collector->found_by_name = all;
+    all[collector->names.count] = index;
+    frd_set_add_text(&collector->names, name);
+    return !collector->names.failed;
+}
+
+static bool look_up(struct frd_collector *collector, const char *name, uint32_t *index)
+{
+    const struct frd_trace_options *const options = &collector->trace->options;
+    char recorded[FRD_PATH_BYTES], path[FRD_PATH_BYTES];
+    uint32_t number;
+
+    if (frd_set_find(&collector->names, name, strlen(name), &number)) {
+        *index = collector->found_by_name[number];
+        return true;
+    }
+    if (collector->names.count == FRD_WORKLOAD_FILE_LIMIT)
+        return frd_feed_refuse(collector->feed, "the limit is %s files; replay a part",
+                               frd_show_count(FRD_WORKLOAD_FILE_LIMIT).text);
+    if (!frd_name_join(recorded, options->directory, name) || !map_path(collector, recorded, path))
+        return frd_feed_refuse(collector->feed,
+                               "the file's name is too long; the limit is %d bytes",
+                               FRD_PATH_BYTES - 1);
+
+    struct frd_found found = {.is_filtered = !is_wanted(collector, recorded, path),
+                              .file = NO_FILE};
+    if (!found.is_filtered)
+        found.survey = options->survey(path);
+    return (keep(collector, path, found, index) && remember(collector, name, *index)) ||
+           frd_feed_out_of_memory(collector->feed);
+}
+
+static bool add_read(struct frd_collector *collector, struct frd_found *found,
+                     struct frd_recorded read)
+{
+    struct frd_trace *const trace = collector->trace;
+    struct frd_workload *const workload = &trace->workload;
+    struct frd_error *const error = collector->feed->error;
+
+    if (read.length > FRD_WORKLOAD_LENGTH_LIMIT_BYTES)
+        return frd_feed_refuse(collector->feed,
+                               "a read of %" PRIu64 " bytes is too long; the limit is %s",
+                               read.length, frd_show_bytes(FRD_WORKLOAD_LENGTH_LIMIT_BYTES).text);
+    if (read.time_ns == FRD_UNKNOWN && trace->options.gaps)
+        return frd_feed_refuse(collector->feed,
+                               "this read has no time, which --gaps needs; record with strace "
+                               "-ttt, add a CSV column named time, or drop --gaps");
+    if (found->file == NO_FILE) {
+        if (!frd_workload_add_file(workload, found->path, found->survey.size_bytes, error))
+            return false;
+        found->file = workload->file_count - 1;
+    }
+
+    if (workload->count == 0)
+        collector->first_ns = read.time_ns;
+    const uint64_t due_ns = read.time_ns == FRD_UNKNOWN
+                                ? FRD_UNKNOWN
+                                : read.time_ns - frd_min(collector->first_ns, read.time_ns);
+    trace->span_ns = frd_max(trace->span_ns, due_ns);
+    const struct frd_extent access = {read.offset, (uint32_t)read.length, found->file};
+    return frd_workload_add_read(workload, access, trace->options.gaps ? due_ns : FRD_UNKNOWN,
+                                 error);
+}
+
+bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
+{
+    uint32_t index = 0;
+    if (recorded.length == 0)
+        return true;
+    if (!look_up(collector, recorded.name, &index))
+        return false;
+    struct frd_found *const found = &collector->found[index];
+    const struct frd_survey *const survey = &found->survey;
+
+    if (recorded.is_write) {
+        if (!found->is_filtered && !survey->is_special)
+            frd_collector_note(collector, FRD_TRACE_WRITE, found->path);
+    } else if (found->is_filtered) {
+        frd_collector_note(collector, FRD_TRACE_FILTERED, found->path);
+    } else if (survey->is_special) {
+        frd_collector_note(collector, FRD_TRACE_SPECIAL, found->path);
+    } else if (survey->cause != 0) {
+        if (collector->missing_bytes == 0)
+            collector->missing_cause = survey->cause;
+        collector->missing_bytes += frd_min(recorded.length, FRD_WORKLOAD_LENGTH_LIMIT_BYTES);
+        frd_collector_note(collector, FRD_TRACE_MISSING, found->path);
+    } else if (recorded.offset >= survey->size_bytes) {
+        frd_collector_note(collector, FRD_TRACE_PAST_END, found->path);
+    } else {
+        if (recorded.is_guess)
+            frd_collector_note(collector, FRD_TRACE_GUESSED, found->path);
+        if (recorded.length > survey->size_bytes - recorded.offset)
+            frd_collector_note(collector, FRD_TRACE_SHORTENED, found->path);
+        recorded.length = frd_min(recorded.length, survey->size_bytes - recorded.offset);
+        return add_read(collector, found, recorded);
+    }
+    return true;
+}
+
+void frd_collector_free(struct frd_collector *collector)
+{
+    for (uint32_t i = 0; i < collector->found_count; i++)
+        free(collector->found[i].path);
+    free(collector->found);
+    frd_set_free(&collector->names);
+    free(collector->found_by_name);
+    frd_set_free(&collector->identities);
+}

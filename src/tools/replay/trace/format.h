@@ -1,0 +1,18 @@
+/* A trace format: one file, and one row in trace.c. */
+#ifndef FRD_TOOLS_REPLAY_TRACE_FORMAT_H
+#define FRD_TOOLS_REPLAY_TRACE_FORMAT_H
+
+#include "tools/replay/trace/collect.h"
+
+struct frd_trace_format {
+    const char *name;
+    const char *title;
+    /* Whether a line near the start shows this format. It may change the line. */
+    bool (*recognises)(char *line);
+    /* Hands the collector every read, from the first line on, or sets the feed's error. */
+    void (*read)(struct frd_feed *feed, struct frd_collector *collector);
+};
+
+extern const struct frd_trace_format frd_trace_iolog, frd_trace_strace, frd_trace_csv;
+
+#endif

@@ -1,0 +1,16 @@
+/* File names as text: nothing here looks at a disk. */
+#ifndef FRD_TOOLS_REPLAY_TRACE_NAMES_H
+#define FRD_TOOLS_REPLAY_TRACE_NAMES_H
+
+#include "lib/base/base.h"
+
+/*
+ * `name` as seen from `directory`, without "." and doubled slashes. ".." stays, because of symbolic
+ * links. Returns false if it is too long.
+ */
+bool frd_name_join(char path[FRD_PATH_BYTES], const char *directory, const char *name);
+
+/* The rest of a joined path after `prefix`, which must be whole components of it; or NULL. */
+const char *frd_name_after(const char *path, const char *prefix);
+
+#endif

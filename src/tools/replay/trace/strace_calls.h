@@ -1,0 +1,25 @@
+/* What each system call does to descriptors and positions, and what it reads. */
+#ifndef FRD_TOOLS_REPLAY_TRACE_STRACE_CALLS_H
+#define FRD_TOOLS_REPLAY_TRACE_STRACE_CALLS_H
+
+#include "tools/replay/trace/collect.h"
+#include "tools/replay/trace/strace_line.h"
+#include "tools/replay/trace/tasks.h"
+
+/* A call that succeeded. */
+struct frd_syscall {
+    struct frd_collector *collector;
+    struct frd_tasks *tasks;
+    struct frd_task *task;
+    bool has_strangers; /* some tasks came from nowhere, so any two may share descriptors */
+    struct frd_strace_call text;
+    uint64_t result;
+    uint64_t time_ns;
+};
+
+/* NULL for a call that changes nothing of interest. */
+const struct frd_syscall_rule *frd_syscall_rule(const char *name);
+
+void frd_syscall_apply(const struct frd_syscall_rule *rule, struct frd_syscall *call);
+
+#endif

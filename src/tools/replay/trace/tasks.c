@@ -1,0 +1,249 @@
+#include "tools/replay/trace/tasks.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "lib/base/array.h"
+#include "lib/base/units.h"
+
+enum {
+    TASK_LIMIT = 100000,        /* alive at once */
+    DESCRIPTOR_LIMIT = 4000000, /* open at once, in all tables together */
+};
+
+/* The place of the first entry whose number is not below this one. */
+static uint32_t place_of(const struct frd_numbered *list, uint32_t number)
+{
+    uint32_t low = 0;
+    for (uint32_t high = list->count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (list->entries[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void *item_of(const struct frd_numbered *list, uint32_t number)
+{
+    const uint32_t place = place_of(list, number);
+    return place < list->count && list->entries[place].number == number ? list->entries[place].item
+                                                                        : NULL;
+}
+
+static bool insert(struct frd_numbered *list, struct frd_entry entry)
+{
+    const uint32_t place = place_of(list, entry.number);
+    struct frd_entry *const entries = frd_array_grown(list->entries, list->count, sizeof entry);
+    if (entries == NULL)
+        return false;
+    memmove(entries + place + 1, entries + place, (list->count++ - place) * sizeof entry);
+    entries[place] = entry;
+    list->entries = entries;
+    return true;
+}
+
+static void remove_at(struct frd_numbered *list, uint32_t place)
+{
+    memmove(list->entries + place, list->entries + place + 1,
+            (--list->count - place) * sizeof list->entries[0]);
+}
+
+static void drop_descriptor(struct frd_tasks *tasks, struct frd_numbered *table, uint32_t place)
+{
+    struct frd_open_file *const file = table->entries[place].item;
+    assert(file != NULL);
+    remove_at(table, place);
+    tasks->descriptor_count--;
+    if (--file->references == 0)
+        free(file);
+}
+
+static bool put_descriptor(struct frd_tasks *tasks, struct frd_numbered *table,
+                           struct frd_entry entry)
+{
+    struct frd_open_file *const file = entry.item;
+    if (item_of(table, entry.number) == file)
+        return true;
+    if (item_of(table, entry.number) != NULL)
+        drop_descriptor(tasks, table, place_of(table, entry.number));
+
+    if (tasks->descriptor_count == DESCRIPTOR_LIMIT)
+        return frd_feed_refuse(tasks->feed, "the limit is %s descriptors open at once",
+                               frd_show_count(DESCRIPTOR_LIMIT).text);
+    if (!insert(table, entry))
+        return frd_feed_out_of_memory(tasks->feed);
+    tasks->descriptor_count++;
+    file->references++;
+    return true;
+}
+
+static void empty_table(struct frd_tasks *tasks, struct frd_numbered *table)
+{
+    while (table->count > 0)
+        drop_descriptor(tasks, table, table->count - 1);
+    free(table->entries);
+}
+
+static void free_task(struct frd_tasks *tasks, struct frd_task *task)
+{
+    if (task->descriptors != NULL && --task->descriptors->references == 0) {
+        empty_table(tasks, task->descriptors);
+        free(task->descriptors);
+    }
+    if (task->directory != NULL && --task->directory->references == 0) {
+        free(task->directory->name);
+        free(task->directory);
+    }
+    free(task->unfinished);
+    free(task);
+}
+
+struct frd_task *frd_tasks_find(const struct frd_tasks *tasks, uint32_t pid)
+{
+    return item_of(&tasks->by_pid, pid);
+}
+
+static bool inherit(struct frd_tasks *tasks, struct frd_task *task, const struct frd_task *parent,
+                    struct frd_sharing sharing)
+{
+    task->descriptors = parent != NULL && sharing.descriptors
+                            ? parent->descriptors
+                            : calloc(1, sizeof *task->descriptors);
+    if (task->descriptors == NULL)
+        return false;
+    task->descriptors->references++;
+
+    task->directory = parent != NULL && sharing.directory ? parent->directory
+                                                          : calloc(1, sizeof *task->directory);
+    if (task->directory == NULL)
+        return false;
+    task->directory->references++;
+
+    if (parent == NULL)
+        return true;
+    for (uint32_t i = 0; !sharing.descriptors && i < parent->descriptors->count; i++)
+        if (!put_descriptor(tasks, task->descriptors, parent->descriptors->entries[i]))
+            return false;
+    return parent->directory->name == NULL ||
+           frd_task_change_directory(tasks, task, parent->directory->name);
+}
+
+struct frd_task *frd_tasks_start(struct frd_tasks *tasks, uint32_t pid,
+                                 const struct frd_task *parent, struct frd_sharing sharing)
+{
+    if (tasks->by_pid.count == TASK_LIMIT) {
+        frd_feed_refuse(tasks->feed,
+                        "the limit is %s processes and threads at once; strace -qq hides "
+                        "their ends",
+                        frd_show_count(TASK_LIMIT).text);
+        return NULL;
+    }
+
+    struct frd_task *const task = calloc(1, sizeof *task);
+    if (task != NULL && inherit(tasks, task, parent, sharing)) {
+        struct frd_task *const namesake = frd_tasks_find(tasks, pid);
+        if (namesake != NULL)
+            frd_tasks_end(tasks, namesake);
+        task->pid = pid;
+        task->birth = tasks->births++;
+        if (insert(&tasks->by_pid, (struct frd_entry){pid, .item = task})) {
+            tasks->eldest = tasks->eldest != NULL ? tasks->eldest : task;
+            return task;
+        }
+    }
+    if (task != NULL)
+        free_task(tasks, task);
+    frd_feed_out_of_memory(tasks->feed);
+    return NULL;
+}
+
+void frd_tasks_end(struct frd_tasks *tasks, struct frd_task *task)
+{
+    remove_at(&tasks->by_pid, place_of(&tasks->by_pid, task->pid));
+    if (tasks->eldest == task) {
+        tasks->eldest = NULL;
+        for (uint32_t i = 0; i < tasks->by_pid.count; i++) {
+            struct frd_task *const other = tasks->by_pid.entries[i].item;
+            if (tasks->eldest == NULL || other->birth < tasks->eldest->birth)
+                tasks->eldest = other;
+        }
+    }
+    free_task(tasks, task);
+}
+
+void frd_tasks_free(struct frd_tasks *tasks)
+{
+    for (uint32_t i = 0; i < tasks->by_pid.count; i++)
+        free_task(tasks, tasks->by_pid.entries[i].item);
+    free(tasks->by_pid.entries);
+    empty_table(tasks, &tasks->latest);
+}
+
+bool frd_task_change_directory(struct frd_tasks *tasks, struct frd_task *task, const char *name)
+{
+    char *const copy = strdup(name);
+    if (copy == NULL)
+        return frd_feed_out_of_memory(tasks->feed);
+    free(task->directory->name);
+    task->directory->name = copy;
+    return true;
+}
+
+void frd_task_exec(struct frd_tasks *tasks, struct frd_task *task)
+{
+    for (uint32_t i = task->descriptors->count; i-- > 0;)
+        if (task->descriptors->entries[i].closes_on_exec)
+            drop_descriptor(tasks, task->descriptors, i);
+}
+
+struct frd_open_file *frd_descriptor_file(const struct frd_numbered *descriptors, uint32_t number)
+{
+    return item_of(descriptors, number);
+}
+
+bool frd_task_share(struct frd_tasks *tasks, struct frd_task *task, uint32_t number,
+                    struct frd_open_file *file)
+{
+    const struct frd_entry entry = {number, .item = file};
+    return put_descriptor(tasks, task->descriptors, entry) &&
+           put_descriptor(tasks, &tasks->latest, entry);
+}
+
+struct frd_open_file *frd_task_open(struct frd_tasks *tasks, struct frd_task *task, uint32_t number,
+                                    const char *name)
+{
+    struct frd_open_file *const file = calloc(1, sizeof *file + strlen(name) + 1);
+    if (file == NULL) {
+        frd_feed_out_of_memory(tasks->feed);
+        return NULL;
+    }
+    memcpy(file->name, name, strlen(name) + 1);
+    if (frd_task_share(tasks, task, number, file))
+        return file;
+    if (file->references == 0)
+        free(file);
+    return NULL;
+}
+
+void frd_task_close(struct frd_tasks *tasks, struct frd_task *task, uint32_t first, uint32_t last)
+{
+    struct frd_numbered *const table = task->descriptors;
+    const uint32_t place = place_of(table, first);
+
+    while (place < table->count && table->entries[place].number <= last) {
+        const struct frd_entry entry = table->entries[place];
+        if (item_of(&tasks->latest, entry.number) == entry.item)
+            drop_descriptor(tasks, &tasks->latest, place_of(&tasks->latest, entry.number));
+        drop_descriptor(tasks, table, place);
+    }
+}
+
+void frd_task_close_on_exec(struct frd_task *task, uint32_t first, uint32_t last, bool closes)
+{
+    struct frd_numbered *const table = task->descriptors;
+    for (uint32_t i = place_of(table, first); i < table->count && table->entries[i].number <= last;
+         i++)
+        table->entries[i].closes_on_exec = closes;
+}

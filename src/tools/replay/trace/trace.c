@@ -1,0 +1,152 @@
+#include "tools/replay/trace/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "tools/replay/trace/format.h"
+
+static const struct frd_trace_format *const formats[] = {
+    &frd_trace_iolog,
+    &frd_trace_strace,
+    &frd_trace_csv,
+};
+
+enum {
+    TELLING_LINES = 100,
+};
+
+bool frd_trace_set_format(struct frd_trace_options *options, const char *name,
+                          struct frd_error *error)
+{
+    char known[128] = "auto";
+    options->format = NULL;
+    for (size_t i = 0; i < FRD_COUNT_OF(formats); i++) {
+        if (strcasecmp(name, formats[i]->name) == 0)
+            options->format = formats[i];
+        snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", formats[i]->name);
+    }
+    return options->format != NULL || strcasecmp(name, "auto") == 0 ||
+           FRD_FAIL(error, FRD_INVALID, "format: '%.64s' is not one of %s", name, known);
+}
+
+static bool add_rule(const char **rules, uint32_t *count, const char *option, const char *rule,
+                     struct frd_error *error)
+{
+    if (*count == FRD_TRACE_RULE_LIMIT || strlen(rule) >= FRD_PATH_BYTES)
+        return FRD_FAIL(error, FRD_INVALID, "%s: the limit is %d of them, of %d bytes each", option,
+                        FRD_TRACE_RULE_LIMIT, FRD_PATH_BYTES - 1);
+    rules[(*count)++] = rule;
+    return true;
+}
+
+bool frd_trace_add_map(struct frd_trace_options *options, const char *rule, struct frd_error *error)
+{
+    const char *const equals = strchr(rule, '=');
+    if (equals == NULL || equals == rule || equals[1] == '\0')
+        return FRD_FAIL(error, FRD_INVALID,
+                        "map: cannot read '%.64s'; write OLD=NEW, such as /srv/db=/mnt/copy", rule);
+    return add_rule(options->maps, &options->map_count, "map", rule, error);
+}
+
+bool frd_trace_add_prefix(struct frd_trace_options *options, const char *prefix,
+                          struct frd_error *error)
+{
+    if (prefix[0] == '\0')
+        return FRD_FAIL(error, FRD_INVALID, "only: the name is empty; is a shell variable unset?");
+    return add_rule(options->prefixes, &options->prefix_count, "only", prefix, error);
+}
+
+static void write_list(struct frd_json *json, const char *key, const char *const *each,
+                       uint32_t count)
+{
+    frd_json_open(json, key, '[');
+    for (uint32_t i = 0; i < count; i++)
+        frd_json_string(json, NULL, each[i]);
+    frd_json_close(json, ']');
+}
+
+static void write_params(const struct frd_workload *workload, struct frd_json *json)
+{
+    const struct frd_trace_options *const options = &((const struct frd_trace *)workload)->options;
+    frd_json_string(json, "format", options->format != NULL ? options->format->name : "auto");
+    write_list(json, "map", options->maps, options->map_count);
+    write_list(json, "only", options->prefixes, options->prefix_count);
+    frd_json_bool(json, "gaps", options->gaps);
+}
+
+static void write_facts(const struct frd_workload *workload, struct frd_json *json)
+{
+    static const char *const keys[FRD_TRACE_EVENT_COUNT] = {
+        [FRD_TRACE_WRITE] = "writes",
+        [FRD_TRACE_FILTERED] = "filtered_reads",
+        [FRD_TRACE_SPECIAL] = "special_reads",
+        [FRD_TRACE_MISSING] = "missing_reads",
+        [FRD_TRACE_UNNAMED] = "unnamed_reads",
+        [FRD_TRACE_PAST_END] = "past_end_reads",
+        [FRD_TRACE_SHORTENED] = "shortened_reads",
+        [FRD_TRACE_GUESSED] = "guessed_reads",
+        [FRD_TRACE_UNREADABLE_LINE] = "skipped_lines",
+    };
+    const struct frd_trace *const trace = (const struct frd_trace *)workload;
+
+    frd_json_open(json, "trace", '{');
+    frd_json_string(json, "format", trace->format->name);
+    frd_json_count(json, "files", workload->file_count);
+    frd_json_count(json, "reads", workload->count);
+    frd_json_count(json, "bytes", workload->read_bytes);
+    frd_json_count(json, "span_ns", workload->count > 0 ? trace->span_ns : FRD_UNKNOWN);
+    for (size_t i = 0; i < FRD_TRACE_EVENT_COUNT; i++)
+        frd_json_count(json, keys[i], trace->tallies[i].count);
+    frd_json_close(json, '}');
+}
+
+static const struct frd_trace_format *find_format(struct frd_feed *feed)
+{
+    for (uint32_t line = 0; line < TELLING_LINES && frd_feed_peek(feed, line) != NULL; line++)
+        for (size_t i = 0; i < FRD_COUNT_OF(formats); i++) {
+            char *const text = frd_feed_peek(feed, line);
+            if (formats[i]->recognises(text))
+                return formats[i];
+        }
+
+    if (frd_feed_take(feed) == NULL)
+        frd_error_set(feed->error, FRD_INVALID, "%s: is empty", feed->lines.path);
+    frd_feed_refuse(feed, "this is not the start of a fio I/O log, of strace's output, or of "
+                          "CSV with the columns file, offset and length; --format names one");
+    return NULL;
+}
+
+static uint64_t size_of(FILE *in)
+{
+    struct stat status;
+    return fstat(fileno(in), &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size
+                                                                      : 0;
+}
+
+bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
+                    const struct frd_watch *watch, struct frd_error *error)
+{
+    trace->workload.write_params = write_params;
+    struct frd_feed *const feed = calloc(1, sizeof *feed);
+    if (feed == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+    feed->lines.in = in;
+    feed->lines.path = path;
+    feed->watch = watch;
+    feed->error = error;
+    feed->size_bytes = size_of(in);
+
+    struct frd_collector collector = {.trace = trace, .feed = feed};
+    trace->format = trace->options.format != NULL ? trace->options.format : find_format(feed);
+    if (trace->format != NULL)
+        trace->format->read(feed, &collector);
+    if (error->status == FRD_OK) {
+        trace->workload.write_facts = write_facts;
+        frd_collector_conclude(&collector);
+    }
+    frd_collector_free(&collector);
+    frd_feed_free(feed);
+    return error->status == FRD_OK;
+}

@@ -1,0 +1,71 @@
+/*
+ * A recorded trace, made into a workload:
+ *
+ *     lines (feed.c) -> reads by name (one file for each format) -> reads of files (collect.c)
+ */
+#ifndef FRD_TOOLS_REPLAY_TRACE_TRACE_H
+#define FRD_TOOLS_REPLAY_TRACE_TRACE_H
+
+#include "lib/base/watch.h"
+#include "lib/pattern/access_list.h"
+#include "tools/replay/os/survey.h"
+
+enum {
+    FRD_TRACE_RULE_LIMIT = 64, /* of --map, and of --only */
+};
+
+/* The strings must outlive the trace. */
+struct frd_trace_options {
+    const struct frd_trace_format *format;  /* NULL: find it */
+    const char *maps[FRD_TRACE_RULE_LIMIT]; /* OLD=NEW */
+    uint32_t map_count;
+    const char *prefixes[FRD_TRACE_RULE_LIMIT]; /* if there are any, only files under one */
+    uint32_t prefix_count;
+    bool gaps;
+    bool imagines_files;   /* a file that is missing is as long as it needs to be */
+    const char *directory; /* where relative names start */
+    struct frd_survey (*survey)(const char *path);
+};
+
+/* What can befall a line or a read. From FILTERED to PAST_END, a read is left out. */
+enum frd_trace_event {
+    FRD_TRACE_WRITE,
+    FRD_TRACE_FILTERED,
+    FRD_TRACE_SPECIAL,
+    FRD_TRACE_MISSING,
+    FRD_TRACE_UNNAMED,
+    FRD_TRACE_PAST_END,
+    FRD_TRACE_SHORTENED,
+    FRD_TRACE_GUESSED,
+    FRD_TRACE_UNREADABLE_LINE,
+    FRD_TRACE_EVENT_COUNT,
+};
+
+struct frd_trace_tally {
+    uint64_t count;
+    uint64_t first_line;
+    char first_name[256]; /* fit to print */
+};
+
+/* The caller sets `options` and zeroes the rest. */
+struct frd_trace {
+    struct frd_workload workload; /* first, so that its functions can find the rest */
+    struct frd_trace_options options;
+    const struct frd_trace_format *format;
+    struct frd_trace_tally tallies[FRD_TRACE_EVENT_COUNT];
+    uint64_t span_ns; /* from the first read to the last; FRD_UNKNOWN without times */
+};
+
+/* --format, --map and --only. */
+bool frd_trace_set_format(struct frd_trace_options *options, const char *name,
+                          struct frd_error *error);
+bool frd_trace_add_map(struct frd_trace_options *options, const char *rule,
+                       struct frd_error *error);
+bool frd_trace_add_prefix(struct frd_trace_options *options, const char *prefix,
+                          struct frd_error *error);
+
+/* `path` is for messages. Free the workload either way. */
+bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
+                    const struct frd_watch *watch, struct frd_error *error);
+
+#endif

@@ -1,0 +1,108 @@
+/* Says where the replay will differ from the trace. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "tools/replay/trace/collect.h"
+
+/* In the order in which they best explain why nothing is left. */
+static const struct {
+    enum frd_trace_event event;
+    enum frd_warning warning;
+    const char *noun;
+    const char *fate;
+    const char *remedy;
+} remarks[] = {
+    {FRD_TRACE_MISSING, FRD_WARN_FILES_MISSING, "read", "left out for want of the file",
+     "say where it is with --map OLD=NEW, or choose files with --only"},
+    {FRD_TRACE_PAST_END, FRD_WARN_READS_PAST_END, "read", "left out for starting past the end",
+     "replay on files as long as the recorded ones"},
+    {FRD_TRACE_SHORTENED, FRD_WARN_READS_SHORTENED, "read", "shortened to the end of the file",
+     "replay on files as long as the recorded ones"},
+    {FRD_TRACE_UNNAMED, FRD_WARN_FILES_UNNAMED, "read", "left out for want of a file's name",
+     "record with strace -y"},
+    {FRD_TRACE_GUESSED, FRD_WARN_POSITION_GUESSED, "read", "placed by a guess",
+     "the trace lacks an open or a clone, so record from the program's start, with strace -f -y "
+     "and every call"},
+    {FRD_TRACE_SPECIAL, FRD_WARN_FILES_LEFT_OUT, "read",
+     "left out for not being of a regular file or block device", "--only chooses files"},
+    {FRD_TRACE_UNREADABLE_LINE, FRD_WARN_LINES_SKIPPED, "line", "not understood",
+     "strace -o FILE keeps the program's own output apart"},
+};
+
+struct sentence {
+    char text[sizeof((struct frd_warnings){0}.messages[0])];
+};
+
+static struct sentence describe(const struct frd_collector *collector, size_t remark)
+{
+    const struct frd_trace_tally *const tally = &collector->trace->tallies[remarks[remark].event];
+    const bool has_cause = remarks[remark].event == FRD_TRACE_MISSING;
+    struct sentence sentence;
+
+    snprintf(sentence.text, sizeof sentence.text, "%.200s:%" PRIu64 ": %s%s%s: %s %s%s %s%s; %s",
+             collector->feed->lines.path, tally->first_line, tally->first_name,
+             has_cause ? ": " : "", has_cause ? strerror(collector->missing_cause) : "",
+             frd_show_count(tally->count).text, remarks[remark].noun,
+             tally->count == 1 ? " was" : "s were", remarks[remark].fate,
+             tally->count == 1 ? "" : ", the first on this line", remarks[remark].remedy);
+    return sentence;
+}
+
+static void warn_of_idle_options(const struct frd_collector *collector)
+{
+    struct frd_trace *const trace = collector->trace;
+    const struct frd_trace_options *const options = &trace->options;
+    struct frd_warnings *const warnings = &trace->workload.warnings;
+
+    for (uint32_t i = 0; i < options->map_count; i++)
+        if (!collector->map_used[i])
+            frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                     "--map %.400s changes no name; OLD must be whole components from the start "
+                     "of a name in the trace",
+                     options->maps[i]);
+    for (uint32_t i = 0; i < options->prefix_count; i++)
+        if (!collector->prefix_used[i])
+            frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                     "--only %.400s matches no file; it must be whole components from the start "
+                     "of a name in the trace",
+                     options->prefixes[i]);
+    if (options->gaps && trace->span_ns == 0)
+        frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                 "--gaps changes nothing here; no read was recorded later than the first");
+}
+
+void frd_collector_conclude(const struct frd_collector *collector)
+{
+    struct frd_workload *const workload = &collector->trace->workload;
+    const struct frd_trace_tally *const tallies = collector->trace->tallies;
+    const struct frd_feed *const feed = collector->feed;
+    const bool is_filtered_away = workload->count == 0 && tallies[FRD_TRACE_FILTERED].count > 0 &&
+                                  collector->missing_bytes == 0 &&
+                                  tallies[FRD_TRACE_PAST_END].count == 0;
+
+    if (is_filtered_away)
+        frd_error_set(feed->error, FRD_INVALID,
+                      "%s: --only leaves no read; a relative name starts from the current "
+                      "directory, and the trace has names such as %s",
+                      feed->lines.path, tallies[FRD_TRACE_FILTERED].first_name);
+
+    for (size_t i = 0; i < FRD_COUNT_OF(remarks); i++) {
+        if (tallies[remarks[i].event].count == 0)
+            continue;
+        const struct sentence sentence = describe(collector, i);
+        frd_warn(&workload->warnings, remarks[i].warning, "%s", sentence.text);
+
+        /* Without its data, a program's trace would still replay: as the loading of libraries. */
+        if (remarks[i].event == FRD_TRACE_MISSING &&
+            collector->missing_bytes > workload->read_bytes)
+            frd_error_set(feed->error, FRD_INVALID, "most of the data is missing\n%s",
+                          sentence.text);
+        if (workload->count == 0)
+            frd_error_set(feed->error, FRD_INVALID, "no read is left to replay\n%s", sentence.text);
+    }
+    if (workload->count == 0)
+        frd_error_set(feed->error, FRD_INVALID, "%s: holds no read%s", feed->lines.path,
+                      tallies[FRD_TRACE_WRITE].count > 0 ? ", and writes are never replayed" : "");
+    warn_of_idle_options(collector);
+}

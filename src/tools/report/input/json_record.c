@@ -1,0 +1,286 @@
+/* Whatever is read here must also be listed in skim.c. report.bats checks that it is. */
+#include "tools/report/input/json_record.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/array.h"
+
+enum {
+    SCHEMA = 1,
+    NAME_LIMIT = 255,
+};
+
+/* Runs are never pooled across these. The rest of `host` may drift between boots. */
+static const char *const machine_facts[] = {
+    "kernel", "cpu", "cpus", "filesystem", "device", "device_model", "scheduler", "read_ahead_kb",
+};
+
+struct intake {
+    struct frd_results *results;
+    struct frd_error *error;
+    struct frd_run_summary run;
+    uint32_t values[FRD_FIELD_LIMIT];
+};
+
+static void run_out(struct intake *intake)
+{
+    frd_error_set(intake->error, FRD_IMPOSSIBLE, "out of memory");
+}
+
+static const char *keep(struct intake *intake, const char *text)
+{
+    struct frd_set *const texts = &intake->results->texts;
+    return frd_set_get(texts, frd_set_add_text(texts, text != NULL ? text : ""));
+}
+
+uint32_t frd_json_spell(struct frd_set *texts, const json_t *json)
+{
+    if (json_is_null(json))
+        return frd_set_add_text(texts, "none");
+    if (json_is_boolean(json))
+        return frd_set_add_text(texts, json_is_true(json) ? "true" : "false");
+    if (json_is_string(json)) /* the empty text stands for absence */
+        return frd_set_add_text(texts, json_string_length(json) ? json_string_value(json) : "\"\"");
+    if (json_is_number(json)) {
+        char digits[32];
+        if (json_is_integer(json))
+            snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+        else
+            snprintf(digits, sizeof digits, "%.15g", json_real_value(json));
+        return frd_set_add_text(texts, digits);
+    }
+
+    char *const dump = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
+    const uint32_t value = dump != NULL ? frd_set_add_text(texts, dump) : FRD_ABSENT;
+    texts->failed |= dump == NULL;
+    free(dump);
+    return value;
+}
+
+static void set_field(struct intake *intake, enum frd_origin origin, const char *name,
+                      uint32_t value)
+{
+    struct frd_results *const results = intake->results;
+    const size_t length = strlen(name);
+    if (length > NAME_LIMIT) {
+        frd_error_set(intake->error, FRD_INVALID, "a name is longer than %d bytes", NAME_LIMIT);
+        return;
+    }
+
+    char key[NAME_LIMIT + 2] = {(char)('0' + origin)};
+    memcpy(key + 1, name, length + 1);
+    const uint32_t field = frd_set_add(&results->field_keys, key, length + 1);
+    if (field >= FRD_FIELD_LIMIT) {
+        frd_error_set(intake->error, FRD_INVALID,
+                      "there are more than %d different params, labels and facts", FRD_FIELD_LIMIT);
+        return;
+    }
+    if (results->fields[field].name == NULL)
+        results->fields[field] = (struct frd_record_field){origin, keep(intake, name)};
+    intake->values[field] = value;
+}
+
+static void take_fact(struct intake *intake, enum frd_origin origin, const char *name,
+                      const json_t *json)
+{
+    if (json != NULL && !json_is_null(json))
+        set_field(intake, origin, name, frd_json_spell(&intake->results->texts, json));
+}
+
+static void take_members(struct intake *intake, enum frd_origin origin, json_t *object)
+{
+    for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
+        const char *const name = json_object_iter_key(at);
+        const bool tells_repeats_apart =
+            strcmp(name, "seed") == 0 ||
+            (origin == FRD_ORIGIN_LABEL && (!strcmp(name, "repeat") || !strcmp(name, "sweep")));
+        if (!tells_repeats_apart)
+            set_field(intake, origin, name,
+                      frd_json_spell(&intake->results->texts, json_object_iter_value(at)));
+    }
+}
+
+static void take_setup(struct intake *intake, json_t *record, const char *side)
+{
+    struct frd_results *const results = intake->results;
+    const json_t *const host = json_object_get(record, "host");
+    json_t *const params = json_object_get(record, "params");
+
+    if (side != NULL)
+        set_field(intake, FRD_ORIGIN_SIDE, "results", frd_set_add_text(&results->texts, side));
+    /* A sweep writes a record without params for a run that crashed, and cannot know this. */
+    if (intake->run.outcome == FRD_OUTCOME_OK || json_object_size(params) > 0)
+        take_fact(intake, FRD_ORIGIN_SIMULATED, "simulated", json_object_get(record, "simulated"));
+    take_fact(intake, FRD_ORIGIN_HOST, "host", json_object_get(host, "name"));
+    take_fact(intake, FRD_ORIGIN_PARAM, "program", json_object_get(record, "program"));
+    take_members(intake, FRD_ORIGIN_LABEL, json_object_get(record, "labels"));
+    take_members(intake, FRD_ORIGIN_PARAM, params);
+    for (size_t i = 0; i < FRD_COUNT_OF(machine_facts); i++)
+        take_fact(intake, FRD_ORIGIN_MACHINE, machine_facts[i],
+                  json_object_get(host, machine_facts[i]));
+    take_fact(intake, FRD_ORIGIN_MACHINE, "version", json_object_get(record, "version"));
+
+    const size_t field_count = frd_min(results->field_keys.count, FRD_FIELD_LIMIT);
+    intake->run.setup =
+        frd_set_add(&results->setups, intake->values, field_count * sizeof intake->values[0]);
+    if (intake->run.outcome == FRD_OUTCOME_OK && json_is_number(json_object_get(params, "time_ns")))
+        results->time_limited = true;
+}
+
+static void add_detail(struct intake *intake, struct frd_detail detail)
+{
+    struct frd_results *const results = intake->results;
+    struct frd_detail *const details =
+        frd_array_grown(results->details, results->detail_count, sizeof *details);
+    if (details == NULL) {
+        run_out(intake);
+        return;
+    }
+    results->details = details;
+    details[results->detail_count++] = detail;
+    intake->run.detail_count++;
+}
+
+/* Warnings of one code are one remark, because their messages hold each run's own figures. */
+static void add_remark(struct intake *intake, const char *kind, const char *message, bool by_kind)
+{
+    struct frd_results *const results = intake->results;
+    const uint32_t known = results->remark_keys.count;
+    struct frd_remark *const remarks = frd_array_grown(results->remarks, known, sizeof *remarks);
+    if (remarks == NULL) {
+        run_out(intake);
+        return;
+    }
+    results->remarks = remarks;
+
+    const char *const key[] = {keep(intake, kind), by_kind ? NULL : keep(intake, message)};
+    const uint32_t index = frd_set_add(&results->remark_keys, key, sizeof key);
+    if (index == known)
+        remarks[index] = (struct frd_remark){key[0], keep(intake, message)};
+    add_detail(intake, (struct frd_detail){.is_remark = true, .index = index});
+}
+
+static double figure(struct intake *intake, const json_t *object, const char *name)
+{
+    const json_t *const json = json_object_get(object, name);
+    if (json == NULL || json_is_null(json))
+        return NAN;
+    if (!json_is_number(json) || json_number_value(json) < 0 || json_number_value(json) > 0x1p64)
+        frd_error_set(intake->error, FRD_INVALID, "%s is neither null nor a count", name);
+    return json_number_value(json);
+}
+
+static void take_buckets(struct intake *intake, const json_t *buckets)
+{
+    for (size_t i = 0; i < json_array_size(buckets); i++) {
+        const json_t *const bound = json_array_get(json_array_get(buckets, i), 0);
+        const json_t *const count = json_array_get(json_array_get(buckets, i), 1);
+        const double bound_ns = json_is_number(bound) ? json_number_value(bound) : -1;
+        const double reads = json_is_number(count) ? json_number_value(count) : -1;
+        if (bound_ns < 0 || bound_ns >= 0x1p64 || reads < 0 || reads >= 0x1p64) {
+            frd_error_set(intake->error, FRD_INVALID, "a bucket is not [lower bound, count]");
+            return;
+        }
+        const uint32_t index = bound_ns < 1 ? 0 : (uint32_t)ilogb(bound_ns) + 1;
+        add_detail(intake, (struct frd_detail){.index = index, .count = (uint64_t)reads});
+    }
+}
+
+static void take_figures(struct intake *intake, const json_t *record)
+{
+    struct frd_run_summary *const run = &intake->run;
+    const json_t *const totals = json_object_get(record, "totals");
+    const json_t *const reads = json_object_get(json_object_get(record, "latency"), "read");
+
+    run->elapsed_ns = figure(intake, totals, "elapsed_ns");
+    run->cpu_ns = figure(intake, totals, "user_ns") + figure(intake, totals, "system_ns");
+    run->accesses = figure(intake, totals, "accesses");
+    run->bytes = figure(intake, totals, "bytes");
+    run->p50_ns = figure(intake, reads, "p50_ns");
+    run->p99_ns = figure(intake, reads, "p99_ns");
+    run->p999_ns = figure(intake, reads, "p999_ns");
+    if (run->elapsed_ns > 0 && run->accesses != 0)
+        take_buckets(intake, json_object_get(reads, "buckets"));
+    else
+        run->outcome = FRD_OUTCOME_UNMEASURED;
+}
+
+static void take_remarks(struct intake *intake, const json_t *record)
+{
+    const enum frd_outcome outcome = intake->run.outcome;
+    if (outcome != FRD_OUTCOME_OK) {
+        const char *const message = json_string_value(json_object_get(record, "error"));
+        const char *const otherwise = outcome == FRD_OUTCOME_UNMEASURED
+                                          ? "the record has no elapsed time, or no accesses"
+                                          : "the record gives no reason";
+        add_remark(intake, frd_outcome_names[outcome], message ? message : otherwise, false);
+        return;
+    }
+
+    const json_t *const warnings = json_object_get(record, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *const warning = json_array_get(warnings, i);
+        const char *const code = json_string_value(json_object_get(warning, "code"));
+        add_remark(intake, code != NULL ? code : "warning",
+                   json_string_value(json_object_get(warning, "message")), code != NULL);
+    }
+}
+
+static bool check_form(const json_t *record, enum frd_outcome *outcome, struct frd_error *error)
+{
+    static const char *const objects[] = {"labels", "params", "host", "totals", "latency"};
+    const double schema = json_number_value(json_object_get(record, "schema"));
+    const char *const status = json_string_value(json_object_get(record, "status"));
+
+    if (schema > SCHEMA)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "the record has schema %g, and this foreread reads schema %d; upgrade it",
+                        schema, SCHEMA);
+    if (schema != SCHEMA || status == NULL)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "not a result record, which is an object with a schema of %d and a status",
+                        SCHEMA);
+    for (size_t i = 0; i < FRD_COUNT_OF(objects); i++) {
+        const json_t *const json = json_object_get(record, objects[i]);
+        if (json != NULL && !json_is_null(json) && !json_is_object(json))
+            return FRD_FAIL(error, FRD_INVALID, "%s is not an object", objects[i]);
+    }
+    for (*outcome = 0; *outcome < FRD_OUTCOME_UNMEASURED; ++*outcome)
+        if (strcmp(status, frd_outcome_names[*outcome]) == 0)
+            return true;
+    return FRD_FAIL(error, FRD_INVALID, "the status is not ok, skipped, failed or interrupted");
+}
+
+bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
+                      const uint32_t *setup, struct frd_error *error)
+{
+    struct intake intake = {
+        .results = results,
+        .error = error,
+        .run = {.input = results->input_count, .first_detail = results->detail_count},
+    };
+    if (!check_form(record, &intake.run.outcome, error))
+        return false;
+
+    keep(&intake, ""); /* the first text is FRD_ABSENT */
+    if (setup != NULL)
+        intake.run.setup = *setup;
+    else
+        take_setup(&intake, record, side);
+    if (intake.run.outcome == FRD_OUTCOME_OK)
+        take_figures(&intake, record);
+    take_remarks(&intake, record);
+
+    struct frd_run_summary *const runs =
+        frd_array_grown(results->runs, results->run_count, sizeof *runs);
+    if (runs != NULL) {
+        results->runs = runs;
+        runs[results->run_count++] = intake.run;
+    }
+    if (runs == NULL || results->texts.failed || results->setups.failed ||
+        results->field_keys.failed || results->remark_keys.failed)
+        run_out(&intake);
+    return error->status == FRD_OK;
+}

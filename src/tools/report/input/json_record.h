@@ -1,0 +1,16 @@
+/* One parsed record, taken into the results. Only the json_*.c files need Jansson. */
+#ifndef FRD_TOOLS_REPORT_INPUT_JSON_RECORD_H
+#define FRD_TOOLS_REPORT_INPUT_JSON_RECORD_H
+
+#include <jansson.h>
+
+#include "tools/report/results/results.h"
+
+/* Adds a value to `texts` as a report shows it, and returns its number. */
+uint32_t frd_json_spell(struct frd_set *texts, const json_t *json);
+
+/* With `setup`, the number of one seen before, only the run's own part of the record is read. */
+bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
+                      const uint32_t *setup, struct frd_error *error);
+
+#endif

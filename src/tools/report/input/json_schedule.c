@@ -1,0 +1,142 @@
+#include "tools/report/input/json_schedule.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "tools/report/input/json_record.h"
+
+enum {
+    FORMAT = 1,
+    DIGIT_LIMIT = 18,
+};
+
+bool frd_is_heading(const json_t *line)
+{
+    return json_object_get(line, "schedule") != NULL && !json_object_get(line, "schema");
+}
+
+bool frd_is_event(const json_t *line)
+{
+    return json_is_string(json_object_get(line, "event")) && !json_object_get(line, "schema");
+}
+
+static bool take_param(struct frd_set *params, const char *name, const json_t *json)
+{
+    if (json == NULL || json_is_null(json) || !strcmp(name, "seed") || !strcmp(name, "schedule"))
+        return true;
+
+    struct frd_set texts = {0};
+    const uint32_t value = frd_json_spell(&texts, json);
+    frd_set_format(params, "%s=%s", name, (const char *)frd_set_get(&texts, value));
+    const bool taken = !texts.failed && !params->failed;
+    frd_set_free(&texts);
+    return taken;
+}
+
+static bool check_heading(const json_t *heading, struct frd_error *error)
+{
+    const double format = json_number_value(json_object_get(heading, "schedule"));
+    if (!json_is_number(json_object_get(heading, "schedule")))
+        return FRD_FAIL(error, FRD_INVALID, "schedule is not a number");
+    if (format != FORMAT)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "the schedule has format %g, and this foreread reads format %d%s", format,
+                        FORMAT, format > FORMAT ? "; upgrade it" : "");
+    if (!json_is_boolean(json_object_get(heading, "simulated")))
+        return FRD_FAIL(error, FRD_INVALID, "simulated is neither true nor false");
+    if (json_object_size(json_object_get(heading, "params")) > FRD_FIELD_LIMIT)
+        return FRD_FAIL(error, FRD_INVALID, "there are more than %d params", FRD_FIELD_LIMIT);
+    return true;
+}
+
+struct frd_schedule *frd_heading_take(struct frd_schedules *schedules, json_t *heading,
+                                      const char *name, struct frd_error *error)
+{
+    json_t *const params = json_object_get(heading, "params");
+    struct frd_schedule *const schedule =
+        check_heading(heading, error) ? frd_schedules_add(schedules, name, error) : NULL;
+    if (schedule == NULL)
+        return NULL;
+
+    schedule->is_simulated = json_is_true(json_object_get(heading, "simulated"));
+    bool taken = take_param(&schedule->params, "program", json_object_get(heading, "program"));
+    for (void *at = json_object_iter(params); at != NULL; at = json_object_iter_next(params, at))
+        taken &=
+            take_param(&schedule->params, json_object_iter_key(at), json_object_iter_value(at));
+    if (!taken)
+        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
+    return taken ? schedule : NULL;
+}
+
+bool frd_entry_read(struct frd_entry *entry, const json_t *event, struct frd_error *error)
+{
+    snprintf(entry->event, sizeof entry->event, "%s",
+             json_string_value(json_object_get(event, "event")));
+    entry->by_helper = json_is_true(json_object_get(event, "helper"));
+    for (size_t i = 0; i < FRD_ENTRY_FIELD_COUNT; i++) {
+        const json_t *const json = json_object_get(event, frd_entry_fields[i]);
+        const double value = json_is_number(json) ? json_number_value(json) : -1;
+        if (json == NULL || json_is_null(json))
+            entry->fields[i] = FRD_UNKNOWN;
+        else if (value >= 0 && value == floor(value))
+            entry->fields[i] = (uint64_t)fmin(value, 0x1p63);
+        else
+            return FRD_FAIL(error, FRD_INVALID, "%s is not a count", frd_entry_fields[i]);
+    }
+    return true;
+}
+
+static bool takes(const char **at, const char *text)
+{
+    const size_t length = strlen(text);
+    if (strncmp(*at, text, length) != 0)
+        return false;
+    *at += length;
+    return true;
+}
+
+/* FRD_UNKNOWN, with `at` as it was, unless `opening` and a plain count come next. */
+static uint64_t take_count(const char **at, const char *opening)
+{
+    const char *digits = *at;
+    uint64_t count = 0;
+    size_t length = 0;
+    if (!takes(&digits, opening))
+        return FRD_UNKNOWN;
+    for (; length < DIGIT_LIMIT && digits[length] >= '0' && digits[length] <= '9'; length++)
+        count = count * 10 + (uint64_t)(digits[length] - '0');
+    if (length == 0 || (length > 1 && digits[0] == '0'))
+        return FRD_UNKNOWN;
+    *at = digits + length;
+    return count;
+}
+
+bool frd_entry_skim(struct frd_entry *entry, const char *line, size_t length)
+{
+    static const char *const unused[] = {
+        ", \"file\": ", ", \"offset\": ", ", \"length\": ", ", \"block\": ", ", \"blocks\": ",
+    };
+    uint64_t *const levels = entry->fields + FRD_ENTRY_LEVELS;
+    const char *at = line;
+
+    entry->fields[FRD_ENTRY_TIME] = take_count(&at, "{\"time_ns\": ");
+    entry->fields[FRD_ENTRY_CLIENT] = take_count(&at, ", \"client\": ");
+    if (line[0] != '{' || !takes(&at, ", \"event\": \""))
+        return false;
+    const size_t letters = strspn(at, "abcdefghijklmnopqrstuvwxyz");
+    if (letters >= sizeof entry->event || at[letters] != '"')
+        return false;
+    memcpy(entry->event, at, letters);
+    entry->event[letters] = '\0';
+    at += letters + 1;
+
+    for (size_t i = 0; i < FRD_COUNT_OF(unused); i++)
+        take_count(&at, unused[i]);
+    entry->fields[FRD_ENTRY_DURATION] = take_count(&at, ", \"duration_ns\": ");
+    entry->by_helper = takes(&at, ", \"helper\": true");
+    levels[FRD_LEVEL_ALLOWED] = take_count(&at, ", \"distance\": ");
+    take_count(&at, ", \"combine\": ");
+    levels[FRD_LEVEL_HELD] = take_count(&at, ", \"held\": ");
+    levels[FRD_LEVEL_IN_FLIGHT] = take_count(&at, ", \"in_flight\": ");
+    return takes(&at, "}") && at + strspn(at, " \t\r") == line + length;
+}

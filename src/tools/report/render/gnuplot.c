@@ -1,0 +1,171 @@
+#include "tools/report/render/gnuplot.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/common/os/child.h"
+#include "tools/report/render/escape.h"
+
+#define PATIENCE_NS (60 * FRD_SECOND_NS)
+
+/* The first six are from Okabe and Ito's palette for colour-blind readers. */
+static const struct {
+    const char *colour;
+    int marker;
+} styles[FRD_PLOT_STYLES] = {
+    {"0072b2", 7}, {"d55e00", 5}, {"009e73", 9}, {"cc79a7", 13}, {"e69f00", 11}, {"56b4e9", 15},
+    {"222222", 6}, {"882255", 4}, {"7a8a1a", 8}, {"6644bb", 12}, {"8c564b", 10}, {"808890", 14},
+};
+
+bool frd_gnuplot_find(struct frd_gnuplot *gnuplot)
+{
+    *gnuplot = (struct frd_gnuplot){0};
+    return frd_child_find("gnuplot", gnuplot->path) ||
+           FRD_FAIL(&gnuplot->trouble, FRD_IMPOSSIBLE,
+                    "gnuplot is not in PATH; on Debian, install gnuplot-nox");
+}
+
+static FILE *open_temporary(struct frd_gnuplot *gnuplot)
+{
+    FILE *const file = tmpfile();
+    if (file == NULL)
+        frd_error_set(&gnuplot->trouble, FRD_IMPOSSIBLE,
+                      "cannot make a temporary file for gnuplot: %s", strerror(errno));
+    return file;
+}
+
+bool frd_plot_begin(struct frd_plot *plot, struct frd_gnuplot *gnuplot, int width_px, int height_px)
+{
+    *plot = (struct frd_plot){.gnuplot = gnuplot};
+    if (gnuplot->trouble.status != FRD_OK || (plot->script = open_temporary(gnuplot)) == NULL)
+        return false;
+
+    fprintf(plot->script,
+            "set terminal svg size %d,%d fixed noenhanced font 'sans-serif,12' background 'white'\n"
+            "set border 3 lc rgb '#8a929b'\n"
+            "set tics nomirror out scale 0.4 textcolor rgb '#444b53'\n"
+            "set grid ytics lt 1 lw 0.7 lc rgb '#e3e6ea'\n",
+            width_px, height_px);
+    for (int i = 0; i < FRD_PLOT_STYLES; i++)
+        fprintf(plot->script, "set style line %d lc rgb '#%s' pt %d ps 0.8 lw 1.6\n", i + 1,
+                styles[i].colour, styles[i].marker);
+    return true;
+}
+
+/* "~12~____": gnuplot's own SVG has no tilde. */
+struct frd_stand_in frd_plot_text(struct frd_plot *plot, const char *text, size_t width)
+{
+    size_t length = strlen(text);
+    width = frd_min(width, FRD_PLOT_TEXT_WIDTH);
+    const bool cut = frd_text_width(text, length) > width;
+    if (cut)
+        for (length = 0; frd_text_width(text, length + 1) < width;)
+            length++;
+
+    struct frd_stand_in stand_in = {{0}};
+    const uint32_t number =
+        frd_set_format(&plot->texts, "%.*s%s", (int)length, text, cut ? "…" : "");
+    size_t used = (size_t)snprintf(stand_in.quoted, sizeof stand_in.quoted, "'~%u~", number);
+    while (used <= frd_text_width(text, length))
+        stand_in.quoted[used++] = '_';
+    stand_in.quoted[used] = '\'';
+    return stand_in;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static const char *after(const char *text, const char *end)
+{
+    const char *const found = strstr(text, end);
+    return found != NULL ? found + strlen(end) : text + strlen(text);
+}
+
+/* Ids must differ between a page's pictures, and gnuplot's titles would show as tooltips. */
+static void put_body(const struct frd_plot *plot, FILE *out, const char *svg)
+{
+    while (*svg != '\0') {
+        if (*svg == '~') {
+            char *end;
+            frd_put_xml(out, frd_set_get(&plot->texts, (uint32_t)strtoul(svg + 1, &end, 10)));
+            svg = end + (*end == '~');
+            svg += strspn(svg, "_");
+        } else if (starts_with(svg, "<title>") || starts_with(svg, "<desc>")) {
+            svg = after(after(svg, "</"), ">");
+        } else if (starts_with(svg, "<g ") && starts_with(after(svg, ">"), "\n</g>\n")) {
+            svg = after(svg, "</g>\n"); /* gnuplot writes hundreds of empty groups */
+        } else if (starts_with(svg, " id=") || starts_with(svg, "href='#")) {
+            const int length = *svg == ' ' ? 5 : 7;
+            fprintf(out, "%.*sp%u", length, svg, plot->gnuplot->picture_count);
+            svg += strnlen(svg, (size_t)length);
+        } else {
+            if (*svg != '\t')
+                fputc(*svg, out);
+            svg++;
+        }
+    }
+}
+
+static void put_svg(const struct frd_plot *plot, FILE *out, const char *svg,
+                    const char *description)
+{
+    fputs("<svg role=\"img\" aria-label=\"", out);
+    frd_put_xml(out, description);
+    fputc('"', out);
+    plot->gnuplot->picture_count++;
+    put_body(plot, out, after(svg, "<svg"));
+}
+
+/* The picture, which the caller frees, or NULL. The files have no names, but gnuplot inherits them.
+ */
+static char *run(struct frd_plot *plot, FILE *picture)
+{
+    struct frd_gnuplot *const gnuplot = plot->gnuplot;
+    char set_output[48], script[32], complaint[256];
+    snprintf(set_output, sizeof set_output, "set output '/dev/fd/%d'", fileno(picture));
+    snprintf(script, sizeof script, "/dev/fd/%d", fileno(plot->script));
+
+    const struct frd_child child = {
+        .path = gnuplot->path,
+        .arguments =
+            (const char *[]){"gnuplot", "--default-settings", "-e", set_output, script, NULL},
+        .patience_ns = PATIENCE_NS,
+    };
+    if (fflush(plot->script) != 0 || ferror(plot->script) || plot->texts.failed) {
+        frd_error_set(&gnuplot->trouble, FRD_FAILED, "cannot write gnuplot's script: %s",
+                      strerror(errno));
+        return NULL;
+    }
+    rewind(plot->script);
+
+    char *svg = NULL;
+    size_t size = 0;
+    if (frd_child_run(&child, &(struct frd_watch){0}, complaint, sizeof complaint,
+                      &gnuplot->trouble) &&
+        fseek(picture, 0, SEEK_SET) == 0 && getdelim(&svg, &size, '\0', picture) > 0 &&
+        strstr(svg, "</svg>") != NULL)
+        return svg;
+    frd_error_set(&gnuplot->trouble, FRD_IMPOSSIBLE, "gnuplot drew nothing: %s",
+                  complaint[0] != '\0' ? complaint : "it gave no reason");
+    free(svg);
+    return NULL;
+}
+
+bool frd_plot_finish(struct frd_plot *plot, FILE *out, const char *description)
+{
+    FILE *const picture = open_temporary(plot->gnuplot);
+    char *const svg = picture != NULL ? run(plot, picture) : NULL;
+    const bool drawn = svg != NULL;
+    if (drawn)
+        put_svg(plot, out, svg, description);
+
+    free(svg);
+    if (picture != NULL)
+        fclose(picture);
+    fclose(plot->script);
+    frd_set_free(&plot->texts);
+    return drawn;
+}

@@ -1,0 +1,17 @@
+/* Numbers for tables and axes: ASCII, three significant digits, no exponent, and "-" for NAN. */
+#ifndef FRD_TOOLS_REPORT_RENDER_NUMBERS_H
+#define FRD_TOOLS_REPORT_RENDER_NUMBERS_H
+
+#include "lib/base/units.h"
+
+struct frd_shown frd_show_word(const char *text);
+struct frd_shown frd_show_digits(double value);
+struct frd_shown frd_show_time(double ns);
+
+/* Both ends in the unit that suits `ns`. */
+struct frd_shown frd_show_time_interval(double ns, double low_ns, double high_ns);
+
+/* Without the zeros that a table's three digits need. */
+struct frd_shown frd_show_round_time(double ns);
+
+#endif

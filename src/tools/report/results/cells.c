@@ -1,0 +1,196 @@
+/* Sorts runs into cells and cells into series, and summarises each cell. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tools/report/results/spelling.h"
+#include "tools/report/results/stages.h"
+
+static int setup_order(const struct frd_report *report, uint32_t a, uint32_t b,
+                       const struct frd_column *except)
+{
+    int order = 0;
+    for (size_t i = 0; i < report->dimension_count && order == 0; i++)
+        if (report->dimensions[i] != except)
+            order = frd_column_order(report, report->dimensions[i], a, b);
+    return order;
+}
+
+static int run_order(const void *left, const void *right, void *report)
+{
+    const struct frd_run_summary *const a = *(const struct frd_run_summary *const *)left;
+    const struct frd_run_summary *const b = *(const struct frd_run_summary *const *)right;
+    const int order = setup_order(report, a->setup, b->setup, NULL);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+static int series_order(const void *left, const void *right, void *context)
+{
+    const struct frd_report *const report = context;
+    const struct frd_cell *const a = *(struct frd_cell *const *)left;
+    const struct frd_cell *const b = *(struct frd_cell *const *)right;
+    const int order = setup_order(report, a->setup, b->setup, report->axis);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+static int axis_order(const void *left, const void *right, void *context)
+{
+    const struct frd_report *const report = context;
+    const struct frd_cell *const a = *(struct frd_cell *const *)left;
+    const struct frd_cell *const b = *(struct frd_cell *const *)right;
+    return report->axis != NULL ? frd_column_order(report, report->axis, a->setup, b->setup) : 0;
+}
+
+static bool differ(double a, double b)
+{
+    return !isnan(a) && !isnan(b) && a != b;
+}
+
+/* Whole runs can be compared only if they did the same work. */
+static enum frd_basis choose_basis(const struct frd_results *results)
+{
+    bool same_work = !results->time_limited, same_size = true;
+    bool have_accesses = true, have_bytes = true;
+    const struct frd_run_summary *first = NULL;
+
+    for (const struct frd_run_summary *run = results->runs;
+         run < results->runs + results->run_count; run++) {
+        if (run->outcome != FRD_OUTCOME_OK)
+            continue;
+        first = first != NULL ? first : run;
+        same_work &= !differ(run->accesses, first->accesses) && !differ(run->bytes, first->bytes);
+        same_size &= !differ(run->bytes / run->accesses, first->bytes / first->accesses);
+        have_accesses &= run->accesses > 0;
+        have_bytes &= run->bytes > 0;
+    }
+    if (same_work)
+        return FRD_PER_RUN;
+    if (have_accesses && (same_size || !have_bytes))
+        return FRD_PER_ACCESS;
+    return FRD_PER_MIB;
+}
+
+static double work_of(enum frd_basis basis, const struct frd_run_summary *run)
+{
+    if (basis == FRD_PER_RUN)
+        return 1;
+    return basis == FRD_PER_ACCESS ? run->accesses : run->bytes / (double)FRD_MIB;
+}
+
+enum figure {
+    CPU,
+    P50,
+    P99,
+    P999,
+    RATE,
+    TIME,
+    FIGURE_COUNT,
+};
+
+/* Leaves the runs' figures in `room`, sorted. */
+static struct frd_sample gather(const struct frd_report *report, const struct frd_cell *cell,
+                                enum figure figure, double *room)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cell->run_count; i++) {
+        const struct frd_run_summary *const run = cell->runs[i];
+        if (run->outcome != FRD_OUTCOME_OK)
+            continue;
+        const double work = work_of(report->basis, run);
+        const double figures[FIGURE_COUNT] = {
+            [CPU] = run->cpu_ns / work,
+            [P50] = run->p50_ns,
+            [P99] = run->p99_ns,
+            [P999] = run->p999_ns,
+            [RATE] = run->bytes / (double)FRD_MIB / (run->elapsed_ns / (double)FRD_SECOND_NS),
+            [TIME] = run->elapsed_ns / work,
+        };
+        if (isfinite(figures[figure]))
+            room[count++] = figures[figure];
+    }
+    return frd_sample_of(room, count);
+}
+
+static void summarise(const struct frd_report *report, struct frd_cell *cell)
+{
+    double *const room = report->times + (cell->runs - report->runs_by_cell);
+    cell->cpu_ns = frd_median(gather(report, cell, CPU, room)).value;
+    cell->p50_ns = frd_median(gather(report, cell, P50, room)).value;
+    cell->p99_ns = frd_median(gather(report, cell, P99, room)).value;
+    cell->p999_ns = frd_median(gather(report, cell, P999, room)).value;
+    cell->mib_per_s = frd_median(gather(report, cell, RATE, room)).value;
+    cell->times = gather(report, cell, TIME, room);
+    cell->time = frd_median(cell->times);
+    cell->relative = (struct frd_estimate){NAN, NAN, NAN};
+
+    for (size_t i = 0; i < cell->run_count; i++) {
+        cell->outcomes[cell->runs[i]->outcome]++;
+        if (cell->runs[i]->outcome == FRD_OUTCOME_OK)
+            cell->setup = cell->runs[i]->setup;
+    }
+    cell->outcomes[FRD_OUTCOME_UNMEASURED] += cell->outcomes[FRD_OUTCOME_OK] - cell->times.count;
+    cell->outcomes[FRD_OUTCOME_OK] = cell->times.count;
+}
+
+static void place_on_axis(struct frd_report *report, struct frd_cell **cells)
+{
+    qsort_r(cells, report->cell_count, sizeof *cells, axis_order, report);
+    for (size_t i = 0; i < report->cell_count; i++) {
+        if (i == 0 || axis_order(&cells[i - 1], &cells[i], report) != 0)
+            report->positions[report->position_count++] = cells[i]->setup;
+        cells[i]->position = (uint32_t)report->position_count - 1;
+    }
+    report->axis_is_scale =
+        report->axis != NULL &&
+        frd_spelled_number(report->axis->name, frd_report_position(report, 0)) >= 0;
+}
+
+static void make_series(struct frd_report *report)
+{
+    struct frd_cell **const cells = frd_report_allocate(report, report->cell_count, sizeof *cells);
+    report->cells_by_series = cells;
+    report->series = frd_report_allocate(report, report->cell_count, sizeof *report->series);
+    report->positions = frd_report_allocate(report, report->cell_count, sizeof *report->positions);
+    if (report->out_of_memory)
+        return;
+
+    for (size_t i = 0; i < report->cell_count; i++)
+        cells[i] = &report->cells[i];
+    place_on_axis(report, cells);
+    qsort_r(cells, report->cell_count, sizeof *cells, series_order, report);
+    for (size_t i = 0; i < report->cell_count; i++) {
+        if (i == 0 || setup_order(report, cells[i - 1]->setup, cells[i]->setup, report->axis) != 0)
+            report->series[report->series_count++] = (struct frd_series){
+                .name = frd_report_name(report, cells[i], report->axis),
+                .cells = &cells[i],
+            };
+        cells[i]->series = (uint32_t)report->series_count - 1;
+        report->series[cells[i]->series].cell_count++;
+    }
+}
+
+void frd_report_make_cells(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    const struct frd_run_summary **const runs =
+        frd_report_allocate(report, results->run_count, sizeof *runs);
+    report->runs_by_cell = runs;
+    report->times = frd_report_allocate(report, results->run_count, sizeof *report->times);
+    report->cells = frd_report_allocate(report, results->setups.count, sizeof *report->cells);
+    if (report->out_of_memory)
+        return;
+
+    for (size_t i = 0; i < results->run_count; i++)
+        runs[i] = &results->runs[i];
+    qsort_r(runs, results->run_count, sizeof *runs, run_order, report);
+    for (size_t i = 0; i < results->run_count; i++) {
+        if (i == 0 || setup_order(report, runs[i - 1]->setup, runs[i]->setup, NULL) != 0)
+            report->cells[report->cell_count++] =
+                (struct frd_cell){.setup = runs[i]->setup, .runs = &runs[i]};
+        report->cells[report->cell_count - 1].run_count++;
+    }
+
+    report->basis = choose_basis(results);
+    for (size_t i = 0; i < report->cell_count; i++)
+        summarise(report, &report->cells[i]);
+    make_series(report);
+}

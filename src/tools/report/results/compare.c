@@ -1,0 +1,251 @@
+/* Finds each cell's baseline, and applies --fail-slower. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/report/results/spelling.h"
+#include "tools/report/results/stages.h"
+
+/* The dimensions that a baseline sets, each with a setup that has the value. */
+struct baseline {
+    size_t count;
+    const struct frd_column *columns[FRD_BASELINE_LIMIT];
+    uint32_t setups[FRD_BASELINE_LIMIT];
+};
+
+static bool sets(const struct baseline *baseline, const struct frd_column *column)
+{
+    for (size_t i = 0; i < baseline->count; i++)
+        if (baseline->columns[i] == column)
+            return true;
+    return false;
+}
+
+static void add_term(struct frd_report *report, struct baseline *baseline,
+                     const struct frd_column *column, uint32_t setup)
+{
+    const char *const value = frd_report_value(report, column, setup);
+    report->baseline_name = frd_report_join(
+        report, baseline->count > 0 ? report->baseline_name : "", ", ",
+        column == report->side ? value : FRD_REPORT_TEXT(report, "%s=%s", column->name, value));
+    baseline->columns[baseline->count] = column;
+    baseline->setups[baseline->count++] = setup;
+}
+
+static const char *list_values(struct frd_report *report, const struct frd_column *column)
+{
+    struct frd_set seen = {0};
+    const char *list = "";
+    for (size_t i = 0; i < report->cell_count && seen.count < 20; i++) {
+        const char *const value = frd_report_value(report, column, report->cells[i].setup);
+        const uint32_t known = seen.count;
+        if (frd_set_add_text(&seen, value) == known)
+            list = frd_report_join(report, list, ", ", value);
+    }
+    frd_set_free(&seen);
+    return list;
+}
+
+/* A cell where `column` has that value, spelled exactly so if possible. */
+static const struct frd_cell *find_value(const struct frd_report *report,
+                                         const struct frd_column *column, const char *wanted)
+{
+    const struct frd_cell *found = NULL;
+    for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
+         cell++) {
+        const char *const value = frd_report_value(report, column, cell->setup);
+        if (strcmp(value, wanted) == 0)
+            return cell;
+        if (found == NULL && frd_same_value(column->name, value, wanted))
+            found = cell;
+    }
+    return found;
+}
+
+/* A follower's value stands for its leader's, if for only one. */
+static bool picks_one(const struct frd_report *report, const struct frd_column *follower,
+                      uint32_t setup)
+{
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const uint32_t other = report->cells[i].setup;
+        if (report->setup_ran[other] && follower->values[other] == follower->values[setup] &&
+            follower->leader->values[other] != follower->leader->values[setup])
+            return false;
+    }
+    return true;
+}
+
+static bool take_term(struct frd_report *report, struct baseline *baseline, const char *term,
+                      struct frd_error *error)
+{
+    const int length = (int)strcspn(term, "=");
+    const char *const name = FRD_REPORT_TEXT(report, "%.*s", length, term);
+    const struct frd_column *named = NULL;
+
+    for (size_t i = 0; i < report->column_count; i++) {
+        const struct frd_column *const column = &report->columns[i];
+        if ((column->role != FRD_ROLE_DIMENSION && column->leader == NULL) ||
+            !frd_same_name(column->name, name))
+            continue;
+        named = column;
+        const struct frd_cell *const cell = find_value(report, column, term + length + 1);
+        const struct frd_column *const dimension = column->leader ? column->leader : column;
+        if (cell == NULL)
+            continue;
+        if (column->leader != NULL && !picks_one(report, column, cell->setup))
+            return FRD_FAIL(error, FRD_INVALID,
+                            "baseline: %.64s fits more than one %.64s; name one", term,
+                            dimension->name);
+        if (sets(baseline, dimension))
+            return FRD_FAIL(error, FRD_INVALID, "baseline: %.64s is set twice", dimension->name);
+        add_term(report, baseline, dimension, cell->setup);
+        return true;
+    }
+    if (named != NULL)
+        return FRD_FAIL(error, FRD_INVALID, "baseline: no run has %.64s; there are %.1000s", term,
+                        list_values(report, named));
+
+    const char *names = "";
+    for (size_t i = 0; i < report->dimension_count; i++)
+        names = frd_report_join(report, names, ", ", report->dimensions[i]->name);
+    return FRD_FAIL(error, FRD_INVALID,
+                    "baseline: '%.64s' does not tell these runs apart; %s%.1000s", name,
+                    names[0] != '\0' ? "choose from " : "nothing does", names);
+}
+
+/* The first value of the axis that has a result. Real and simulated times are not comparable. */
+static void take_default(struct frd_report *report, struct baseline *baseline)
+{
+    const struct frd_column *const column = report->side != NULL ? report->side : report->axis;
+    const struct frd_cell *first = NULL;
+    if (column == NULL || column->origin == FRD_ORIGIN_SIMULATED)
+        return;
+
+    for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
+         cell++)
+        if ((cell->times.count > 0 || column == report->side) &&
+            (first == NULL || frd_column_order(report, column, cell->setup, first->setup) < 0))
+            first = cell;
+    if (first != NULL)
+        add_term(report, baseline, column, first->setup);
+}
+
+static bool is_place(const struct frd_column *column)
+{
+    return column->origin == FRD_ORIGIN_SIMULATED || column->origin == FRD_ORIGIN_HOST ||
+           column->origin == FRD_ORIGIN_MACHINE || strcmp(column->name, "host") == 0;
+}
+
+struct group {
+    const struct frd_cell *baseline;
+    size_t baseline_count;
+};
+
+/* Groups cells by the dimensions that the baseline leaves alone, or by just those of place. */
+static void pair(struct frd_report *report, const struct baseline *baseline, bool by_place)
+{
+    struct frd_set keys = {0};
+    uint32_t *const group_of = frd_report_allocate(report, report->cell_count, sizeof *group_of);
+    struct group *const groups = frd_report_allocate(report, report->cell_count, sizeof *groups);
+
+    for (size_t i = 0; i < report->cell_count && !report->out_of_memory; i++) {
+        uint32_t key[FRD_FIELD_LIMIT] = {0};
+        for (size_t d = 0; d < report->dimension_count; d++)
+            if (!sets(baseline, report->dimensions[d]) &&
+                (!by_place || is_place(report->dimensions[d])))
+                key[d] = report->dimensions[d]->values[report->cells[i].setup];
+        group_of[i] = frd_set_add(&keys, key, report->dimension_count * sizeof key[0]);
+        if (report->cells[i].is_baseline) {
+            groups[group_of[i]].baseline = &report->cells[i];
+            groups[group_of[i]].baseline_count++;
+        }
+    }
+    for (size_t i = 0; i < report->cell_count && !report->out_of_memory; i++) {
+        struct frd_cell *const cell = &report->cells[i];
+        if (!cell->is_baseline && cell->baseline == NULL && groups[group_of[i]].baseline_count == 1)
+            cell->baseline = groups[group_of[i]].baseline;
+    }
+    report->out_of_memory |= keys.failed;
+    frd_set_free(&keys);
+    free(group_of);
+    free(groups);
+}
+
+void frd_report_compare(struct frd_report *report, struct frd_error *error)
+{
+    struct baseline baseline = {0};
+    for (size_t i = 0; i < FRD_BASELINE_LIMIT && report->options.baselines[i] != NULL; i++)
+        if (!take_term(report, &baseline, report->options.baselines[i], error))
+            return;
+    const bool chosen = baseline.count > 0;
+    if (!chosen)
+        take_default(report, &baseline);
+    if (baseline.count == 0)
+        return;
+
+    size_t baseline_count = 0;
+    for (size_t i = 0; i < report->cell_count; i++) {
+        struct frd_cell *const cell = &report->cells[i];
+        cell->is_baseline = true;
+        for (size_t t = 0; t < baseline.count; t++)
+            cell->is_baseline &= baseline.columns[t]->values[cell->setup] ==
+                                 baseline.columns[t]->values[baseline.setups[t]];
+        baseline_count += cell->is_baseline;
+    }
+    if (baseline_count == 0)
+        frd_error_set(error, FRD_INVALID, "baseline: no run has %.1000s", report->baseline_name);
+
+    pair(report, &baseline, false);
+    if (chosen) /* pread at distance 0 alone may serve every other backend and distance */
+        pair(report, &baseline, true);
+    for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
+        if (cell->baseline != NULL)
+            cell->relative = frd_ratio(cell->times, cell->baseline->times);
+}
+
+bool frd_cell_regressed(const struct frd_report *report, const struct frd_cell *cell)
+{
+    return frd_verdict_of(cell->relative) == FRD_VERDICT_SLOWER &&
+           cell->relative.value > (100 + report->options.slower_percent) / 100;
+}
+
+const char *frd_cell_doubt(const struct frd_report *report, const struct frd_cell *cell)
+{
+    if (cell->is_baseline) {
+        /* The side is the last dimension, so the cell after a "before" is its "after". */
+        const bool paired =
+            cell + 1 < report->cells + report->cell_count && cell[1].baseline == cell;
+        return report->side != NULL && !paired && cell->times.count > 0 ? "it was not run again"
+                                                                        : NULL;
+    }
+    if (cell->baseline == NULL || cell->baseline->times.count == 0)
+        return NULL;
+    if (cell->times.count == 0)
+        return "it has no result";
+    return isnan(cell->relative.low) ? "it or its baseline has fewer than 5 runs" : NULL;
+}
+
+bool frd_report_gate(const struct frd_report *report, struct frd_error *error)
+{
+    size_t slower = 0, doubtful = 0, judged = 0;
+    const char *doubt = NULL;
+    if (isnan(report->options.slower_percent))
+        return true;
+
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const char *const reason = frd_cell_doubt(report, &report->cells[i]);
+        doubt = doubt != NULL ? doubt : reason;
+        doubtful += reason != NULL;
+        slower += frd_cell_regressed(report, &report->cells[i]);
+        judged += frd_verdict_of(report->cells[i].relative) != FRD_VERDICT_UNKNOWN;
+    }
+    if (slower > 0)
+        return FRD_FAIL(error, FRD_FAILED, "more than %g%% slower in %zu of %zu cells",
+                        report->options.slower_percent, slower, judged);
+    if (doubtful > 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot judge %zu cell%s; the first because %s",
+                        doubtful, doubtful == 1 ? "" : "s", doubt);
+    if (judged == 0)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "no cell has a baseline to be judged against");
+    return true;
+}

@@ -1,0 +1,233 @@
+/* The sentences around the table: what was run and where, the footnotes, and the method. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "tools/report/results/spelling.h"
+#include "tools/report/results/stages.h"
+
+enum {
+    LISTED_LIMIT = 16,
+    MARK_LIMIT = 8,
+};
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void count_runs(struct frd_report *report)
+{
+    const char *left_out = "";
+    for (enum frd_outcome outcome = FRD_OUTCOME_OK + 1; outcome < FRD_OUTCOME_COUNT; outcome++) {
+        size_t count = 0;
+        for (size_t i = 0; i < report->cell_count; i++)
+            count += report->cells[i].outcomes[outcome];
+        if (count > 0)
+            left_out = frd_report_join(report, left_out, ", ",
+                                       FRD_REPORT_TEXT(report, "%s %s", frd_show_count(count).text,
+                                                       frd_outcome_names[outcome]));
+    }
+    const size_t runs = report->results->run_count;
+    frd_set_format(&report->setting, "%s run%s in %s cell%s%s%s.", frd_show_count(runs).text,
+                   plural(runs), frd_show_count(report->cell_count).text,
+                   plural(report->cell_count), left_out[0] != '\0' ? "; left out: " : "", left_out);
+}
+
+static bool is_worth_saying(const struct frd_column *column)
+{
+    static const char *const names[] = {
+        "program", "file",       "backend", "policy", "pattern", "distance",   "direction",
+        "count",   "block_size", "cache",   "device", "kernel",  "filesystem", "cpu",
+    };
+    for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
+        if (strcmp(column->name, names[i]) == 0)
+            return true;
+    return column->swept || column->origin == FRD_ORIGIN_HOST;
+}
+
+static void list_constants(struct frd_report *report)
+{
+    const char *lists[2] = {"", ""}; /* what ran, and where */
+    for (size_t i = 0; i < report->column_count; i++) {
+        const struct frd_column *const column = &report->columns[i];
+        const char *const value = frd_set_get(&report->results->texts, column->constant);
+        if (column->origin == FRD_ORIGIN_SIMULATED &&
+            (column->role != FRD_ROLE_CONSTANT || report->is_simulated))
+            frd_set_format(&report->setting, "SIMULATED: %s come from a model, not from a device.",
+                           report->is_simulated ? "these figures"
+                                                : "the figures with simulated=true");
+        if (column->role != FRD_ROLE_CONSTANT || column->constant == FRD_ABSENT ||
+            strcmp(value, "none") == 0)
+            continue;
+
+        const bool where =
+            column->origin == FRD_ORIGIN_HOST || column->origin == FRD_ORIGIN_MACHINE;
+        if (is_worth_saying(column) || (!strcmp(column->name, "direct") && !strcmp(value, "true")))
+            lists[where] = frd_report_join(report, lists[where], ", ",
+                                           FRD_REPORT_TEXT(report, "%s=%s", column->name, value));
+    }
+    for (size_t i = 0; i < FRD_COUNT_OF(lists); i++)
+        if (lists[i][0] != '\0')
+            frd_set_format(&report->setting, "%s: %s", i == 0 ? "Ran" : "On", lists[i]);
+}
+
+/* "direct follows backend: true for direct; false for fadvise, pread" */
+static void explain_follower(struct frd_report *report, const struct frd_column *column)
+{
+    const struct frd_column *const leader = column->leader;
+    struct frd_set values = {0}, leads = {0};
+    const char *lists[LISTED_LIMIT + 1] = {0};
+    const char *text = "";
+
+    for (size_t i = 0; i < report->cell_count && leads.count <= LISTED_LIMIT; i++) {
+        const uint32_t setup = report->cells[i].setup;
+        const char *const lead = leader != NULL
+                                     ? frd_report_value(report, leader, setup)
+                                     : frd_report_name(report, &report->cells[i], report->axis);
+        const char *const value = frd_report_value(report, column, setup);
+        const uint32_t known_leads = leads.count, known_values = values.count;
+        if (!report->setup_ran[setup] ||
+            frd_set_format(&leads, "%s\n%s", lead, value) != known_leads)
+            continue;
+        const uint32_t at = frd_set_add_text(&values, value);
+        lists[at] = frd_report_join(report, at == known_values ? "" : lists[at],
+                                    leader != NULL ? ", " : " and ", lead);
+    }
+    for (uint32_t i = 0; i < values.count; i++)
+        text = frd_report_join(
+            report, text, "; ",
+            FRD_REPORT_TEXT(report, "%s for %s", (const char *)frd_set_get(&values, i), lists[i]));
+
+    if (leader != NULL && leader == report->side)
+        frd_set_format(&report->setting, "Changed: %s is %s", column->name, text);
+    else
+        frd_set_format(&report->setting, "%s follows %s: %s%s",
+                       column->origin == FRD_ORIGIN_HOST ? "The host's own name" : column->name,
+                       leader != NULL ? leader->name : "the other columns", text,
+                       leads.count > LISTED_LIMIT ? "; ..." : "");
+    report->out_of_memory |= values.failed || leads.failed;
+    frd_set_free(&values);
+    frd_set_free(&leads);
+}
+
+static void explain_followers(struct frd_report *report)
+{
+    for (size_t i = 0; i < report->column_count; i++) {
+        const struct frd_column *const column = &report->columns[i];
+        const bool respells = column->leader != NULL && column->origin == FRD_ORIGIN_PARAM &&
+                              frd_same_name(column->name, column->leader->name);
+        if (column->role == FRD_ROLE_FOLLOWER && !respells)
+            explain_follower(report, column);
+    }
+}
+
+static void mention_pooling(struct frd_report *report)
+{
+    size_t pooled = 0;
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const struct frd_cell *const cell = &report->cells[i];
+        pooled += cell->runs[0]->input != cell->runs[cell->run_count - 1]->input;
+    }
+    if (pooled > 0)
+        frd_set_format(&report->setting,
+                       "The files are merged, and %zu cell%s runs from more than one. To set two "
+                       "files against each other, pass --compare.",
+                       pooled, pooled == 1 ? " holds" : "s hold");
+}
+
+struct tally {
+    size_t number; /* of its footnote, or 0 */
+    size_t runs;
+    const struct frd_cell *last_cell;
+};
+
+static void mark_cell(struct frd_report *report, struct frd_cell *cell, struct tally *tallies,
+                      uint32_t *in_order, size_t *count)
+{
+    const struct frd_results *const results = report->results;
+    size_t marked = 0;
+    cell->marks = cell->flaws = "";
+
+    for (size_t r = 0; r < cell->run_count; r++) {
+        for (size_t d = 0; d < cell->runs[r]->detail_count; d++) {
+            const struct frd_detail detail = results->details[cell->runs[r]->first_detail + d];
+            if (!detail.is_remark)
+                continue;
+            struct tally *const tally = &tallies[detail.index];
+            if (tally->runs++ == 0) {
+                in_order[(*count)++] = detail.index;
+                tally->number = *count;
+            }
+            if (tally->last_cell != cell && ++marked <= MARK_LIMIT + 1) {
+                const bool fits = marked <= MARK_LIMIT;
+                cell->marks = frd_report_join(report, cell->marks, ",",
+                                              fits ? frd_show_count(tally->number).text : "...");
+                cell->flaws = frd_report_join(report, cell->flaws, " ",
+                                              fits ? results->remarks[detail.index].kind : "...");
+            }
+            tally->last_cell = cell;
+        }
+    }
+}
+
+static void write_footnotes(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    struct tally *const tallies =
+        frd_report_allocate(report, results->remark_keys.count, sizeof *tallies);
+    uint32_t *const in_order =
+        frd_report_allocate(report, results->remark_keys.count, sizeof *in_order);
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->cell_count && !report->out_of_memory; i++)
+        mark_cell(report, &report->cells[i], tallies, in_order, &count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t runs = tallies[in_order[i]].runs;
+        frd_set_format(&report->footnotes, "[%zu] %s, %s run%s: %s", i + 1,
+                       results->remarks[in_order[i]].kind, frd_show_count(runs).text, plural(runs),
+                       results->remarks[in_order[i]].message);
+    }
+    free(tallies);
+    free(in_order);
+}
+
+static void explain_method(struct frd_report *report)
+{
+    bool too_few = false, just_enough = false;
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const size_t count = report->cells[i].times.count;
+        too_few |= count > 0 && count < FRD_REPEATS_FOR_INTERVAL;
+        just_enough |= count == FRD_REPEATS_FOR_INTERVAL;
+    }
+
+    frd_set_format(&report->method,
+                   "Figures are medians of n runs; p50 and p99 are of single reads. The interval "
+                   "holds the true median with 95%% confidence%s.",
+                   just_enough ? " (93.75% where n is 5: it is then the whole range)" : "");
+    if (report->baseline_name != NULL)
+        frd_set_format(&report->method,
+                       "Relative is time divided by that of the baseline, %s. \"noise\" means that "
+                       "the difference is within the noise, not that there is none.",
+                       report->baseline_name);
+    if (too_few)
+        frd_set_format(&report->method,
+                       "Too few repeats: a cell with fewer than %d runs gets no interval and no "
+                       "verdict.",
+                       FRD_REPEATS_FOR_INTERVAL);
+}
+
+void frd_report_describe(struct frd_report *report)
+{
+    count_runs(report);
+    list_constants(report);
+    explain_followers(report);
+    mention_pooling(report);
+    if (report->basis != FRD_PER_RUN)
+        frd_set_format(&report->setting, "The runs %s, so they are compared by %s, as is CPU time.",
+                       report->results->time_limited ? "had a time limit"
+                                                     : "did different amounts of work",
+                       frd_report_measure(report));
+    write_footnotes(report);
+    explain_method(report);
+}

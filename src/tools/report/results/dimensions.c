@@ -1,0 +1,322 @@
+/*
+ * Chooses the fewest columns that tell every setup from every other. A column is left out only if
+ * the chosen ones fix its value, so runs that differ in anything are never pooled.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/report/results/spelling.h"
+#include "tools/report/results/stages.h"
+
+/* Of two columns that say the same, the earlier rank is shown. */
+enum rank {
+    RANK_SIDE,
+    RANK_SIMULATED,
+    RANK_FLEET_HOST,
+    RANK_HOST,
+    RANK_DISTANCE,
+    RANK_SWEPT_PARAM,
+    RANK_LABEL,
+    RANK_CHIEF_PARAM,
+    RANK_PARAM,
+    RANK_MACHINE,
+    RANK_COUNT,
+};
+
+static enum rank rank_of(const struct frd_column *column)
+{
+    static const char *const chief[] = {"program", "backend", "policy", "pattern"};
+    if (frd_column_is_distance(column))
+        return RANK_DISTANCE;
+
+    switch (column->origin) {
+    case FRD_ORIGIN_SIDE:
+        return RANK_SIDE;
+    case FRD_ORIGIN_SIMULATED:
+        return RANK_SIMULATED;
+    case FRD_ORIGIN_HOST:
+        return RANK_HOST;
+    case FRD_ORIGIN_LABEL:
+        return strcmp(column->name, "host") == 0 ? RANK_FLEET_HOST : RANK_LABEL;
+    case FRD_ORIGIN_MACHINE:
+        return RANK_MACHINE;
+    case FRD_ORIGIN_PARAM:
+        break;
+    }
+    for (size_t i = 0; i < FRD_COUNT_OF(chief) && !column->swept; i++)
+        if (strcmp(column->name, chief[i]) == 0)
+            return RANK_CHIEF_PARAM;
+    return column->swept ? RANK_SWEPT_PARAM : RANK_PARAM;
+}
+
+static uint32_t setup_count(const struct frd_report *report)
+{
+    return report->results->setups.count;
+}
+
+/* A run that failed may have stopped before it knew this. */
+static bool is_known(const struct frd_report *report, const struct frd_column *column,
+                     uint32_t setup)
+{
+    return report->setup_ran[setup] || column->values[setup] != FRD_ABSENT;
+}
+
+static bool label_agrees(const struct frd_report *report, const struct frd_column *label,
+                         const struct frd_column *param)
+{
+    const struct frd_set *const texts = &report->results->texts;
+    if (label->origin != FRD_ORIGIN_LABEL || param->origin != FRD_ORIGIN_PARAM ||
+        param->spellings != NULL)
+        return false;
+
+    for (uint32_t setup = 0; setup < setup_count(report); setup++)
+        if (report->setup_ran[setup] && label->values[setup] != FRD_ABSENT &&
+            !frd_same_value(param->name, frd_set_get(texts, label->values[setup]),
+                            frd_set_get(texts, param->values[setup])))
+            return false;
+    return true;
+}
+
+/* The param keeps the label's spelling. A refused run's params may be defaults, unlike its label.
+ */
+static void merge(struct frd_report *report, struct frd_column *label, struct frd_column *param)
+{
+    const size_t value_count = report->results->texts.count;
+    uint32_t *const meanings = frd_report_allocate(report, value_count, sizeof *meanings);
+    param->spellings = frd_report_allocate(report, value_count, sizeof *param->spellings);
+
+    for (uint32_t setup = 0; setup < setup_count(report) && !report->out_of_memory; setup++) {
+        if (report->setup_ran[setup] && label->values[setup] != FRD_ABSENT) {
+            meanings[label->values[setup]] = param->values[setup];
+            param->spellings[param->values[setup]] = label->values[setup];
+        }
+    }
+    for (uint32_t setup = 0; setup < setup_count(report) && !report->out_of_memory; setup++) {
+        const uint32_t spelled = label->values[setup];
+        if (!report->setup_ran[setup] && spelled != FRD_ABSENT)
+            param->values[setup] = meanings[spelled] != FRD_ABSENT ? meanings[spelled] : spelled;
+    }
+    free(meanings);
+    label->role = FRD_ROLE_MERGED;
+    param->name = label->name;
+    param->swept = true;
+}
+
+static void make_columns(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    for (uint32_t field = 0; field < results->field_keys.count; field++) {
+        struct frd_column *const column = &report->columns[report->column_count++];
+        column->name = results->fields[field].name;
+        column->origin = results->fields[field].origin;
+        column->swept = column->origin == FRD_ORIGIN_LABEL;
+        column->values = frd_report_allocate(report, setup_count(report), sizeof *column->values);
+        if (column->values == NULL)
+            return;
+        for (uint32_t setup = 0; setup < setup_count(report); setup++)
+            column->values[setup] = frd_results_value(results, setup, field);
+    }
+
+    struct frd_column *const end = report->columns + report->column_count;
+    for (struct frd_column *label = report->columns; label < end; label++)
+        for (struct frd_column *param = report->columns; param < end; param++)
+            if (label->role != FRD_ROLE_MERGED && frd_same_name(label->name, param->name) &&
+                label_agrees(report, label, param))
+                merge(report, label, param);
+}
+
+static bool varies(const struct frd_report *report, struct frd_column *column, bool only_ran)
+{
+    bool seen = false;
+    for (uint32_t setup = 0; setup < setup_count(report); setup++) {
+        if (only_ran ? !report->setup_ran[setup] : !is_known(report, column, setup))
+            continue;
+        if (seen && column->values[setup] != column->constant)
+            return true;
+        column->constant = column->values[setup];
+        seen = true;
+    }
+    return false;
+}
+
+/*
+ * A run that died left no params. Where a label of another name gave the distance in all that ran,
+ * as in d=0,4,16, it gives theirs too.
+ */
+static void recall_distance(struct frd_report *report, struct frd_column *distance)
+{
+    for (size_t i = 0; i < report->column_count; i++) {
+        struct frd_column *const label = &report->columns[i];
+        if (!label_agrees(report, label, distance) || !varies(report, label, true) ||
+            !varies(report, distance, true))
+            continue;
+        for (uint32_t setup = 0; setup < setup_count(report); setup++)
+            if (!is_known(report, distance, setup))
+                distance->values[setup] = label->values[setup];
+    }
+}
+
+/* Whether setups that agree in all of `leaders` always agree in `column`. */
+static bool is_fixed_by(struct frd_report *report, struct frd_column *column,
+                        const struct frd_column *const *leaders, size_t leader_count)
+{
+    const bool only_ran = !column->swept && varies(report, column, true);
+    uint32_t *const expected = frd_report_allocate(report, setup_count(report), sizeof *expected);
+    struct frd_set groups = {0};
+    bool fixed = expected != NULL;
+
+    for (uint32_t setup = 0; setup < setup_count(report) && fixed; setup++) {
+        if (only_ran ? !report->setup_ran[setup] : !is_known(report, column, setup))
+            continue;
+        uint32_t key[FRD_FIELD_LIMIT] = {0};
+        for (size_t i = 0; i < leader_count; i++)
+            key[i] = leaders[i]->values[setup];
+
+        const uint32_t known = groups.count;
+        const uint32_t group = frd_set_add(&groups, key, leader_count * sizeof key[0]);
+        if (group == known)
+            expected[group] = column->values[setup];
+        fixed = expected[group] == column->values[setup];
+    }
+    report->out_of_memory |= groups.failed;
+    frd_set_free(&groups);
+    free(expected);
+    return fixed;
+}
+
+/* What was varied on purpose is shown even if a small or unfinished sweep makes it redundant. */
+static bool may_follow(const struct frd_column *column, const struct frd_column *leader)
+{
+    const enum rank rank = rank_of(column);
+    if (rank <= RANK_SIMULATED)
+        return false;
+    if (rank == RANK_HOST || rank >= RANK_LABEL)
+        return true;
+    return leader->origin == FRD_ORIGIN_SIDE || frd_same_name(column->name, leader->name);
+}
+
+/* A dead run's row would otherwise have nothing to say which cell it is. */
+static bool fills_in_for(const struct frd_report *report, const struct frd_column *column,
+                         const struct frd_column *leader)
+{
+    for (uint32_t setup = 0; setup < setup_count(report) && column->swept; setup++)
+        if (!is_known(report, leader, setup) && column->values[setup] != FRD_ABSENT)
+            return true;
+    return false;
+}
+
+static bool is_policy(const struct frd_column *column)
+{
+    return column->origin == FRD_ORIGIN_PARAM && strcmp(column->name, "policy") == 0;
+}
+
+/* A distance that only comes with a swept option, as with --policy or --threads 0, is no variable.
+ */
+static const struct frd_column *option_behind(struct frd_report *report, struct frd_column *column)
+{
+    for (size_t i = 0; i < report->column_count && frd_column_is_distance(column) && !column->swept;
+         i++) {
+        const struct frd_column *const option = &report->columns[i];
+        if (option->origin == FRD_ORIGIN_PARAM && option->swept &&
+            is_fixed_by(report, column, &option, 1))
+            return option;
+    }
+    return NULL;
+}
+
+static enum frd_role role_of(struct frd_report *report, struct frd_column *column)
+{
+    if (!varies(report, column, false))
+        return FRD_ROLE_CONSTANT;
+    column->leader = option_behind(report, column);
+    if (column->leader != NULL)
+        return FRD_ROLE_FOLLOWER;
+
+    const struct frd_column *deliberate[FRD_FIELD_LIMIT];
+    size_t deliberate_count = 0;
+    for (size_t i = 0; i < report->dimension_count; i++) {
+        const struct frd_column *const leader = report->dimensions[i];
+        if (may_follow(column, leader) && !fills_in_for(report, column, leader) &&
+            is_fixed_by(report, column, &leader, 1)) {
+            column->leader = leader;
+            return FRD_ROLE_FOLLOWER;
+        }
+        if (leader->swept || rank_of(leader) <= RANK_HOST)
+            deliberate[deliberate_count++] = leader;
+    }
+    if (rank_of(column) >= RANK_CHIEF_PARAM && deliberate_count > 1 &&
+        is_fixed_by(report, column, deliberate, deliberate_count))
+        return FRD_ROLE_FOLLOWER;
+    return FRD_ROLE_DIMENSION;
+}
+
+static void move_last(struct frd_report *report, const struct frd_column *column)
+{
+    for (size_t i = 0; i + 1 < report->dimension_count; i++) {
+        if (report->dimensions[i] == column) {
+            report->dimensions[i] = report->dimensions[i + 1];
+            report->dimensions[i + 1] = column;
+        }
+    }
+}
+
+static bool baseline_names(struct frd_report *report, const struct frd_column *column)
+{
+    const char *const term = report->options.baselines[0];
+    return term != NULL &&
+           frd_same_name(column->name,
+                         FRD_REPORT_TEXT(report, "%.*s", (int)strcspn(term, "="), term));
+}
+
+/* Of two dimensions, the one with the stronger claim is the axis; among equals, the later. */
+static int claim_to_axis(struct frd_report *report, const struct frd_column *column)
+{
+    if (frd_column_is_distance(column))
+        return 4;
+    if (rank_of(column) >= RANK_MACHINE)
+        return 0;
+    return baseline_names(report, column) ? 3 : is_policy(column) ? 2 : 1;
+}
+
+static void arrange(struct frd_report *report)
+{
+    for (size_t i = 0; i < report->dimension_count; i++) {
+        const struct frd_column *const column = report->dimensions[i];
+        if (column->origin == FRD_ORIGIN_SIDE)
+            report->side = column;
+        const int claim = claim_to_axis(report, column);
+        if (report->axis == NULL || (claim > 0 && claim >= claim_to_axis(report, report->axis)))
+            report->axis = column;
+    }
+    move_last(report, report->axis);
+    move_last(report, report->side);
+}
+
+void frd_report_find_dimensions(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    report->setup_ran = frd_report_allocate(report, setup_count(report), sizeof(bool));
+    if (report->setup_ran == NULL)
+        return;
+    for (size_t i = 0; i < results->run_count; i++)
+        report->setup_ran[results->runs[i].setup] |= results->runs[i].outcome == FRD_OUTCOME_OK;
+
+    make_columns(report);
+    for (size_t i = 0; i < report->column_count && !report->out_of_memory; i++)
+        if (frd_column_is_distance(&report->columns[i]))
+            recall_distance(report, &report->columns[i]);
+    for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t i = 0; i < report->column_count && !report->out_of_memory; i++) {
+            struct frd_column *const column = &report->columns[i];
+            if (rank_of(column) != rank || column->role == FRD_ROLE_MERGED)
+                continue;
+            column->role = role_of(report, column);
+            if (column->role == FRD_ROLE_DIMENSION)
+                report->dimensions[report->dimension_count++] = column;
+            else if (rank == RANK_SIMULATED)
+                report->is_simulated =
+                    strcmp(frd_set_get(&results->texts, column->constant), "true") == 0;
+        }
+    }
+    arrange(report);
+}

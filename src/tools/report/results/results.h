@@ -1,0 +1,81 @@
+/* Result records, boiled down to what a report needs. */
+#ifndef FRD_TOOLS_REPORT_RESULTS_RESULTS_H
+#define FRD_TOOLS_REPORT_RESULTS_RESULTS_H
+
+#include "lib/base/error.h"
+#include "tools/common/set.h"
+
+enum {
+    FRD_FIELD_LIMIT = 256,
+    FRD_BUCKETS = 65, /* 0 ns, and then each power of two */
+    FRD_ABSENT = 0,   /* the value of a field that a record lacks */
+};
+
+/* Where a field comes from. */
+enum frd_origin {
+    FRD_ORIGIN_SIDE, /* before or after, in a comparison */
+    FRD_ORIGIN_SIMULATED,
+    FRD_ORIGIN_HOST,
+    FRD_ORIGIN_LABEL,
+    FRD_ORIGIN_PARAM,
+    FRD_ORIGIN_MACHINE, /* the kernel, the device, our own version */
+};
+
+enum frd_outcome {
+    FRD_OUTCOME_OK,
+    FRD_OUTCOME_SKIPPED,
+    FRD_OUTCOME_FAILED,
+    FRD_OUTCOME_INTERRUPTED,
+    FRD_OUTCOME_UNMEASURED, /* it says "ok", but has no time or did no work */
+    FRD_OUTCOME_COUNT,
+};
+
+extern const char *const frd_outcome_names[FRD_OUTCOME_COUNT];
+
+struct frd_record_field {
+    enum frd_origin origin;
+    const char *name;
+};
+
+/* A warning, or the reason why a run has no result. */
+struct frd_remark {
+    const char *kind; /* the warning's code, or the outcome's name */
+    const char *message;
+};
+
+/* A count in one of a run's read buckets, or one of its remarks. */
+struct frd_detail {
+    bool is_remark;
+    uint32_t index;
+    uint64_t count;
+};
+
+/* NAN is a figure that was not measured. */
+struct frd_run_summary {
+    enum frd_outcome outcome;
+    uint32_t setup;
+    uint32_t input;
+    uint32_t detail_count;
+    size_t first_detail;
+    double elapsed_ns, cpu_ns, accesses, bytes, p50_ns, p99_ns, p999_ns;
+};
+
+/* Zeroed means empty. */
+struct frd_results {
+    struct frd_set texts;  /* a value is a number in this set */
+    struct frd_set setups; /* each is an array of values, by field */
+    struct frd_set field_keys, remark_keys;
+    struct frd_record_field fields[FRD_FIELD_LIMIT];
+    struct frd_remark *remarks;
+    struct frd_run_summary *runs;
+    struct frd_detail *details;
+    size_t run_count, detail_count;
+    uint32_t input_count;
+    bool time_limited; /* some run had --time */
+};
+
+uint32_t frd_results_value(const struct frd_results *results, uint32_t setup, uint32_t field);
+
+void frd_results_free(struct frd_results *results);
+
+#endif

@@ -1,0 +1,84 @@
+#include "tools/report/results/spelling.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/base/units.h"
+
+static int folded(char c)
+{
+    return c == '-' ? '_' : tolower((unsigned char)c);
+}
+
+bool frd_same_name(const char *a, const char *b)
+{
+    for (; *a != '\0' && folded(*a) == folded(*b); a++)
+        b++;
+    return (*a == '\0' && (*b == '\0' || !strcmp(b, "_ns"))) || (*b == '\0' && !strcmp(a, "_ns"));
+}
+
+static bool parses(enum frd_unit unit, const char *text, double *number)
+{
+    struct frd_error error;
+    uint64_t value;
+    error.status = FRD_INVALID; /* so that no message is composed */
+    if (!frd_parse((struct frd_quantity){unit, 0, UINT64_MAX}, "", text, &value, &error))
+        return false;
+    *number = (double)value;
+    return true;
+}
+
+static enum frd_unit likely_unit(const char *name)
+{
+    static const char *const sizes[] = {"size", "offset", "work", "pool", "bytes"};
+    if (strstr(name, "time") != NULL || strstr(name, "_ns") != NULL)
+        return FRD_UNIT_NS;
+    for (size_t i = 0; i < FRD_COUNT_OF(sizes); i++)
+        if (strstr(name, sizes[i]) != NULL && strcmp(name, "workers") != 0)
+            return FRD_UNIT_BYTES;
+    return FRD_UNIT_COUNT;
+}
+
+double frd_spelled_number(const char *name, const char *text)
+{
+    if (!isdigit((unsigned char)text[text[0] == '-']))
+        return NAN;
+
+    char *end;
+    double number = strtod(text, &end);
+    const bool known = *end == '\0' || parses(likely_unit(name), text, &number) ||
+                       parses(FRD_UNIT_BYTES, text, &number) || parses(FRD_UNIT_NS, text, &number);
+    return known ? number : NAN;
+}
+
+static double meaning(const char *name, const char *text)
+{
+    static const struct {
+        const char *word;
+        double number;
+    } words[] = {
+        {"forward", 1}, {"backward", -1}, {"true", 1}, {"false", 0},
+        {"on", 1},      {"off", 0},       {"yes", 1},  {"no", 0},
+    };
+    for (size_t i = 0; i < FRD_COUNT_OF(words); i++)
+        if (strcasecmp(text, words[i].word) == 0)
+            return words[i].number;
+    return frd_spelled_number(name, text);
+}
+
+bool frd_same_value(const char *name, const char *a, const char *b)
+{
+    return strcasecmp(a, b) == 0 || meaning(name, a) == meaning(name, b);
+}
+
+int frd_value_order(const char *name, const char *a, const char *b)
+{
+    const double x = frd_spelled_number(name, a);
+    const double y = frd_spelled_number(name, b);
+    if (!isnan(x) != !isnan(y))
+        return isnan(x) ? 1 : -1;
+    return x < y ? -1 : x > y ? 1 : strverscmp(a, b);
+}

@@ -1,0 +1,34 @@
+/* The stages of frd_report_build, in order, and what they share. */
+#ifndef FRD_TOOLS_REPORT_RESULTS_STAGES_H
+#define FRD_TOOLS_REPORT_RESULTS_STAGES_H
+
+#include "tools/report/results/report.h"
+
+void frd_report_find_dimensions(struct frd_report *report);
+void frd_report_make_cells(struct frd_report *report);
+void frd_report_compare(struct frd_report *report, struct frd_error *error);
+void frd_report_describe(struct frd_report *report);
+void frd_report_conclude(struct frd_report *report);
+
+/* Zeroed memory, or NULL with `out_of_memory` set. */
+void *frd_report_allocate(struct frd_report *report, size_t count, size_t element_bytes);
+
+/* `list`, then `separator` unless the list is empty, then `item`. The report owns it. */
+const char *frd_report_join(struct frd_report *report, const char *list, const char *separator,
+                            const char *item);
+#define FRD_REPORT_TEXT(report, ...)                                                               \
+    ((const char *)frd_set_get(&(report)->texts, frd_set_format(&(report)->texts, __VA_ARGS__)))
+
+bool frd_column_is_distance(const struct frd_column *column);
+
+/* As strcmp, for two setups' values. */
+int frd_column_order(const struct frd_report *report, const struct frd_column *column, uint32_t a,
+                     uint32_t b);
+
+/* The cell is slower than `slower_percent` allows, beyond the noise. */
+bool frd_cell_regressed(const struct frd_report *report, const struct frd_cell *cell);
+
+/* Why the limit cannot be applied to a cell that it should cover, or NULL. */
+const char *frd_cell_doubt(const struct frd_report *report, const struct frd_cell *cell);
+
+#endif

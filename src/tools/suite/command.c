@@ -1,0 +1,186 @@
+#include "tools/suite/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/args.h"
+#include "cli/console.h"
+#include "lib/os/process.h"
+#include "lib/run/plan.h"
+#include "tools/commands.h"
+#include "tools/common/policy.h"
+
+enum option {
+    POLICY,
+    SET,
+    BASELINE,
+    SCENARIOS,
+    LIST,
+};
+
+static const struct flag flags[] = {
+    [POLICY] = {"policy", "NAME", "fixed, pg18, pg19, auto, or ./FILE.so for your own",
+                .preset = "pg19"},
+    [SET] = {"set", "NAME=VALUE",
+             .help = "switch or tune one heuristic; repeatable; foreread stream --help lists them"},
+    [BASELINE] = {"baseline", "POLICY[,NAME=VALUE]...", "what to compare with",
+                  .preset = "with --set, the policy without it; else pg19, or pg18 for pg19"},
+    [SCENARIOS] = {"scenarios", "FILE",
+                   .help = "your own scenarios, in place of the built-in ones"},
+    [LIST] = {"list", .help = "say what each scenario shows, and run nothing"},
+};
+
+static void explain(const void *context)
+{
+    (void)context;
+    puts("A scenario:\n"
+         "  scenario limit-16\n"
+         "    shows  a scan that stops after 16 blocks wastes at most half\n"
+         "    stream --device cache --count 1000 --segment 1000 --consume 16\n"
+         "    expect read_sizes = 1 2 4 8 16\n"
+         "    expect waste <= 50%\n");
+}
+
+struct invocation {
+    struct standings standings;
+    const char *baseline;
+    const char *scenarios;
+    bool list;
+    bool json;
+};
+
+static void take(void *context, const struct flag *flag, const char *value)
+{
+    struct invocation *const invocation = context;
+    struct standings *const standings = &invocation->standings;
+
+    if (flag == &flags[BASELINE])
+        invocation->baseline = value;
+    else if (flag == &flags[SCENARIOS])
+        invocation->scenarios = value;
+    else if (flag == &flags[LIST])
+        invocation->list = args_switch(flag, value, &standings->error);
+    else
+        policy_spec_set(&standings->contenders[FRD_POLICY], flag->name, value);
+}
+
+static void choose_baseline(struct frd_spec *contenders, const char *text)
+{
+    const struct frd_spec *const policy = &contenders[FRD_POLICY];
+    struct frd_spec *const baseline = &contenders[FRD_BASELINE];
+
+    if (text != NULL) {
+        char name[FRD_PATH_BYTES];
+        const size_t length = strcspn(text, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, text);
+        policy_spec_set(baseline, "policy", name);
+        frd_spec_set(baseline, "set", text + length + (text[length] != '\0'));
+    } else if (policy->settings[0] != '\0') {
+        baseline->policy = policy->policy;
+    } else {
+        baseline->policy = policy->policy == &frd_policy_pg19 ? &frd_policy_pg18 : &frd_policy_pg19;
+    }
+}
+
+/* Here, so that a bad setting is not blamed on the first scenario. */
+static bool check_contenders(struct standings *standings)
+{
+    for (enum frd_side side = 0; side < FRD_SIDES; side++) {
+        struct frd_spec spec = standings->contenders[side];
+        if (spec.error.status != FRD_OK || !frd_spec_choose(&spec, &spec.error))
+            frd_error_set(&standings->error, spec.error.status, "%s%s",
+                          side == FRD_BASELINE ? "baseline: " : "", spec.error.message);
+    }
+    return standings->error.status == FRD_OK;
+}
+
+/* Returns how many contests there will be, which is 0 after an error. */
+static size_t choose_scenarios(struct standings *standings, const struct frd_suite *suite,
+                               struct operands names)
+{
+    const size_t count = names.count > 0 ? names.count : suite->count;
+    standings->contests = frd_allocate(count, sizeof standings->contests[0], &standings->error);
+
+    for (size_t i = 0; standings->error.status == FRD_OK && i < count; i++) {
+        standings->contests[i].scenario =
+            names.count > 0 ? frd_suite_find(suite, names.each[i]) : &suite->scenarios[i];
+        if (standings->contests[i].scenario == NULL)
+            frd_error_set(&standings->error, FRD_INVALID,
+                          "there is no scenario '%.64s'; --list names them", names.each[i]);
+    }
+    return standings->error.status == FRD_OK ? count : 0;
+}
+
+static void run(struct standings *standings, const struct frd_suite *suite, size_t count)
+{
+    const struct frd_watch *const watch = console_watch();
+
+    while (standings->count < count &&
+           frd_contest_run(&standings->contests[standings->count], suite, standings->contenders,
+                           watch, &standings->error))
+        standings->count++;
+    console_clear_progress();
+
+    const size_t failures = standings->count - suite_count_passes(standings, FRD_POLICY);
+    if (failures > 0)
+        frd_error_set(&standings->error, FRD_FAILED, "%zu of %zu scenarios failed", failures,
+                      count);
+}
+
+static void list(const struct frd_contest *contests, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct frd_scenario *const scenario = contests[i].scenario;
+        printf("%-20s %s\n", scenario->name, scenario->shows != NULL ? scenario->shows : "");
+    }
+}
+
+int suite_main(int argc, char **argv)
+{
+    struct invocation invocation = {0};
+    struct standings *const standings = &invocation.standings;
+    const struct command command = {
+        .usage = "foreread suite [OPTION]... [SCENARIO]...",
+        .about = "Runs a read-ahead policy through scenarios on simulated devices, checks what\n"
+                 "each expects, and says what got better and what got worse than a baseline.\n"
+                 "Name some scenarios to run those alone, and to see all their assertions.",
+        .explain = explain,
+        .statuses = "0 all passed, 1 some failed, 2 bad input, 3 impossible here,\n"
+                    "128 + signal. The baseline's failures do not count.",
+        .examples =
+            "  foreread suite --policy pg18\n"
+            "  foreread suite --set holdoff=off\n"
+            "  foreread suite --policy ./mine.so --baseline pg19,full-reads=on one-miss-in-11",
+        .flags = flags,
+        .flag_count = FRD_COUNT_OF(flags),
+        .take = take,
+        .context = &invocation,
+        .json = &invocation.json,
+    };
+    for (enum frd_side side = 0; side < FRD_SIDES; side++)
+        frd_spec_init(&standings->contenders[side], FRD_STREAM);
+    standings->contenders[FRD_POLICY].policy = &frd_policy_pg19;
+
+    const struct operands names = args_parse(&command, argc, argv, &standings->error);
+    choose_baseline(standings->contenders, invocation.baseline);
+    if (invocation.list && invocation.json)
+        frd_error_set(&standings->error, FRD_IMPOSSIBLE, "--list prints text; drop --json");
+
+    struct frd_suite suite = {0};
+    if (check_contenders(standings) &&
+        frd_suite_open(&suite, invocation.scenarios, &standings->error)) {
+        const size_t count = choose_scenarios(standings, &suite, names);
+        if (invocation.list)
+            list(standings->contests, count);
+        else
+            run(standings, &suite, count);
+    }
+    if (invocation.json)
+        suite_print_json(standings);
+    else if (standings->count > 0)
+        suite_print_text(standings, names.count > 0);
+
+    free(standings->contests);
+    frd_suite_close(&suite);
+    return console_finish(&standings->error);
+}

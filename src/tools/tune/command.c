@@ -1,0 +1,155 @@
+#include "tools/tune/command.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/args.h"
+#include "cli/console.h"
+#include "lib/base/userfile.h"
+#include "tools/commands.h"
+#include "tools/common/datafile.h"
+
+/* A file of its own grows with the budget, so that writing it takes a small part of that. */
+#define BYTES_FOR_A_SECOND (32 * FRD_MIB)
+#define SMALLEST_FILE_BYTES (32 * FRD_MIB)
+#define LARGEST_FILE_BYTES (4 * FRD_GIB)
+
+struct invocation {
+    struct frd_tuning tuning;
+    const char *save_path;
+    bool json;
+};
+
+static const struct flag flags[] = {
+    {.name = "budget", .argument = "TIME", .help = "how long to take", .preset = "60s"},
+    {.name = "block-size", .argument = "SIZE", .help = "bytes in each access", .preset = "8K"},
+    {.name = "backend", .argument = "NAME", .help = "try only this one against plain pread"},
+    {.name = "device",
+     .argument = "NAME|FIGURES",
+     .help = "tune a simulated device; needs no FILE"},
+    {.name = "seed", .argument = "N", .help = "fixes the random orders (default: a new one)"},
+    {.name = "save", .argument = "FILE", .help = "add every run's record, for foreread report"},
+};
+
+static void take(void *context, const struct flag *flag, const char *value)
+{
+    const struct frd_quantity budgets = {FRD_UNIT_NS, FRD_SECOND_NS, FRD_DAY_NS};
+    struct invocation *const invocation = context;
+    struct frd_spec *const base = &invocation->tuning.base;
+
+    if (strcmp(flag->name, "budget") == 0)
+        frd_parse(budgets, flag->name, value, &invocation->tuning.budget_ns, &base->error);
+    else if (strcmp(flag->name, "save") == 0)
+        invocation->save_path = value;
+    else
+        frd_spec_set(base, flag->name, value);
+}
+
+static bool check(struct frd_spec *base)
+{
+    if (base->device[0] != '\0' && !frd_spec_has(base, "backend"))
+        frd_spec_set(base, "backend", "sim");
+    const unsigned traits = base->backend->traits;
+
+    if (base->block_size.min_bytes != base->block_size.max_bytes)
+        return FRD_FAIL(&base->error, FRD_IMPOSSIBLE, "tuning takes one --block-size, not a range");
+    if (base->backend->missing_library == NULL && base->backend->timeline == NULL &&
+        ((traits & FRD_LOOKS_AHEAD) == 0 || (traits & FRD_NO_DATA) != 0))
+        return FRD_FAIL(&base->error, FRD_IMPOSSIBLE,
+                        "%s prefetches nothing, so there is nothing to tune; drop --backend",
+                        base->backend->name);
+    return base->error.status == FRD_OK;
+}
+
+static bool make_own_file(struct frd_tuning *tuning, const char *directory,
+                          struct frd_own_file *scratch)
+{
+    const uint64_t wanted_bytes = tuning->budget_ns / FRD_SECOND_NS * BYTES_FOR_A_SECOND;
+    const uint64_t size_bytes =
+        frd_min(frd_min(wanted_bytes, LARGEST_FILE_BYTES), frd_free_bytes(directory) / 4);
+    return frd_datafile_make_scratch(scratch, directory,
+                                     frd_max(size_bytes / FRD_MIB * FRD_MIB, SMALLEST_FILE_BYTES),
+                                     tuning->watch, &tuning->error) &&
+           frd_spec_set(&tuning->base, "file", scratch->path) == FRD_OK;
+}
+
+/* Records are added only to a file of records, so that a slip cannot damage a data file. */
+static bool open_records(struct frd_tuning *tuning, const char *path)
+{
+    if (frd_userfile_same(path, tuning->base.file))
+        return FRD_FAIL(&tuning->error, FRD_INVALID,
+                        "%s: is the file to read; name a new file for --save", path);
+    if (!frd_userfile_may_write(path, "{\"schema\""))
+        return FRD_FAIL(&tuning->error, FRD_INVALID,
+                        "%s: exists and holds no records; name a new file for --save", path);
+
+    tuning->records = fopen(path, "ae");
+    return tuning->records != NULL ||
+           FRD_FAIL(&tuning->error, FRD_INVALID, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+static void run(struct invocation *invocation, struct tune_subject *subject)
+{
+    struct frd_tuning *const tuning = &invocation->tuning;
+    struct frd_own_file scratch = {0};
+    struct stat status;
+
+    subject->is_directory = subject->path != NULL && tuning->base.backend->timeline == NULL &&
+                            stat(subject->path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (subject->path != NULL && tuning->base.backend->timeline == NULL &&
+        frd_path_is_in_memory(subject->path)) {
+        frd_error_set(&tuning->error, FRD_IMPOSSIBLE,
+                      "%s: tmpfs has no device to read from; name a place on a disk",
+                      subject->path);
+        return;
+    }
+    if (subject->path != NULL)
+        frd_spec_set(&tuning->base, "file", subject->path);
+    if ((invocation->save_path == NULL || open_records(tuning, invocation->save_path)) &&
+        (!subject->is_directory || make_own_file(tuning, subject->path, &scratch)))
+        frd_tune(tuning);
+
+    frd_own_file_close(&scratch);
+    if (tuning->records != NULL && (ferror(tuning->records) | fclose(tuning->records)) != 0)
+        frd_error_set(&tuning->error, FRD_FAILED, "%s: some records could not be written",
+                      invocation->save_path);
+}
+
+int tune_main(int argc, char **argv)
+{
+    static struct invocation invocation;
+    struct frd_tuning *const tuning = &invocation.tuning;
+    const struct command command = {
+        .usage = "foreread tune [OPTION]... FILE|DIRECTORY",
+        .about = "Finds the best way to read here, and what it means for PostgreSQL's settings.\n"
+                 "FILE is evicted from the cache for each run. In a DIRECTORY it makes a file of\n"
+                 "its own, and removes it. It changes no setting.",
+        .examples = "  foreread tune /var/lib/postgresql\n"
+                    "  foreread tune data --budget 20s --save runs.jsonl\n"
+                    "  foreread tune --device latency=1ms,channels=8",
+        .flags = flags,
+        .flag_count = FRD_COUNT_OF(flags),
+        .take = take,
+        .context = &invocation,
+        .json = &invocation.json,
+    };
+
+    frd_tuning_init(tuning);
+    const struct operands operands = args_parse(&command, argc, argv, &tuning->base.error);
+    struct tune_subject subject = {.path = operands.count > 0 ? operands.each[0] : NULL};
+    if (check(&tuning->base))
+        args_expect(&command, operands, tuning->base.backend->timeline == NULL, 1,
+                    &tuning->base.error);
+    frd_error_merge(&tuning->error, &tuning->base.error);
+    tuning->watch = console_watch();
+    if (tuning->error.status == FRD_OK)
+        run(&invocation, &subject);
+    console_clear_progress();
+
+    if (invocation.json)
+        tune_print_json(tuning, subject);
+    else if (tuning->runs > 0)
+        tune_print_text(tuning, subject);
+    console_warn_all(&tuning->warnings);
+    return console_finish(&tuning->error);
+}

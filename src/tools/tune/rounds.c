@@ -1,0 +1,219 @@
+#include "tools/tune/rounds.h"
+
+#include <math.h>
+#include <string.h>
+
+#define AS_GOOD 1.05
+#define HOPELESS 1.25
+
+enum {
+    MOST_WORKERS = 32
+};
+
+uint32_t frd_way_workers(struct frd_way way)
+{
+    return (uint32_t)frd_min(frd_max(way.distance / way.combine, 1), MOST_WORKERS);
+}
+
+static double median_of(const double *values, uint32_t count)
+{
+    double copy[FRD_TUNE_ROUNDS];
+    if (count == 0 || isnan(values[0]))
+        return NAN;
+    memcpy(copy, values, sizeof copy);
+    return frd_median(frd_sample_of(copy, count)).value;
+}
+
+double frd_candidate_ns(const struct frd_candidate *candidate)
+{
+    return median_of(candidate->block_ns, candidate->runs);
+}
+
+double frd_candidate_cpu_ns(const struct frd_candidate *candidate)
+{
+    return median_of(candidate->cpu_ns, candidate->runs);
+}
+
+struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
+                                       const struct frd_candidate *other)
+{
+    struct frd_candidate a = *candidate;
+    struct frd_candidate b = *other;
+    return frd_ratio(frd_sample_of(b.block_ns, b.runs), frd_sample_of(a.block_ns, a.runs));
+}
+
+enum frd_effect frd_effect_of(struct frd_estimate gain)
+{
+    if (gain.low > 1 && gain.value > 1.05)
+        return FRD_HELPS;
+    if (gain.high < 1 && gain.value < 0.95)
+        return FRD_HURTS;
+    return gain.high < 1.25 ? FRD_DOES_NOT_HELP : FRD_TOO_NOISY;
+}
+
+void frd_field_add(struct frd_field *field, struct frd_way way)
+{
+    for (size_t i = 0; i < field->count; i++) {
+        const struct frd_way other = field->each[i].way;
+        if (other.backend == way.backend && other.direct == way.direct &&
+            other.distance == way.distance && other.combine == way.combine)
+            return;
+    }
+    if (way.backend != NULL && field->count < FRD_TUNE_FIELD)
+        field->each[field->count++] = (struct frd_candidate){.way = way};
+}
+
+size_t frd_field_best(const struct frd_field *field)
+{
+    size_t best = field->count;
+    for (size_t i = 0; i < field->count; i++)
+        if (field->each[i].runs > 0 &&
+            (best == field->count ||
+             frd_candidate_ns(&field->each[i]) < frd_candidate_ns(&field->each[best])))
+            best = i;
+    return best;
+}
+
+size_t frd_field_enough(const struct frd_field *field)
+{
+    const size_t best = frd_field_best(field);
+    for (size_t i = 0; best < field->count && i < best; i++)
+        if (frd_candidate_ns(&field->each[i]) <= AS_GOOD * frd_candidate_ns(&field->each[best]))
+            return i;
+    return best;
+}
+
+static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
+                      enum frd_tune_pattern pattern, const struct frd_candidate *candidate)
+{
+    const struct frd_way way = candidate->way;
+
+    *spec = tuning->base;
+    spec->program = pattern == FRD_TUNE_RANDOM ? FRD_RANDOM_READ : FRD_SEQUENTIAL_READ;
+    spec->direction = pattern == FRD_TUNE_BACKWARD ? FRD_BACKWARD : FRD_FORWARD;
+    spec->no_repeat = pattern == FRD_TUNE_RANDOM;
+    spec->count = spec->no_repeat || spec->file[0] == '\0' ? INT32_MAX : 0;
+    spec->seed += candidate->runs; /* a round's runs read the same blocks */
+    spec->time_ns = tuning->run_ns;
+    spec->backend = way.backend;
+    spec->direct = way.direct;
+    spec->distance = way.distance;
+    spec->combine = way.combine;
+    if (way.backend == &frd_backend_workers)
+        spec->backend_options.workers = frd_way_workers(way);
+}
+
+static void note_unavailable(struct frd_tuning *tuning, struct frd_way way)
+{
+    char name[40];
+    snprintf(name, sizeof name, "%s%s", way.backend->name, way.direct ? " direct" : " buffered");
+    const size_t used = strlen(tuning->unavailable);
+    if (strstr(tuning->unavailable, name) == NULL)
+        snprintf(tuning->unavailable + used, sizeof tuning->unavailable - used, "%s%s",
+                 used > 0 ? ", " : "", name);
+}
+
+static void keep(struct frd_tuning *tuning, const struct frd_result *result,
+                 struct frd_candidate *candidate)
+{
+    const struct frd_usage *const usage = &result->usage;
+    const double blocks =
+        (double)result->recorder.counts.bytes / (double)result->spec.block_size.max_bytes;
+
+    candidate->block_ns[candidate->runs] = (double)frd_max(result->elapsed_ns, 1) / blocks;
+    candidate->cpu_ns[candidate->runs++] =
+        usage->user_ns == FRD_UNKNOWN ? NAN : (double)(usage->user_ns + usage->system_ns) / blocks;
+    tuning->runs++;
+    tuning->disk = result->disk;
+    tuning->file_bytes = result->spec.file[0] != '\0' ? result->region_bytes : FRD_UNKNOWN;
+
+    for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
+        if (result->warnings.messages[warning][0] != '\0' && warning != FRD_WARN_SHORT_RUN)
+            frd_warn(&tuning->warnings, warning, "%s", result->warnings.messages[warning]);
+}
+
+bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
+                  struct frd_candidate *candidate)
+{
+    const double spent =
+        (double)(frd_monotonic_ns() - tuning->began_ns) / (double)tuning->budget_ns;
+    const bool is_first = tuning->runs == 0;
+    if (tuning->error.status != FRD_OK || (spent >= 1 && !is_first) ||
+        !frd_watch_step(tuning->watch, "tuning", spent, &tuning->error))
+        return false;
+
+    struct frd_spec spec;
+    make_spec(&spec, tuning, pattern, candidate);
+    struct frd_result *const result =
+        frd_run_watched(&spec, &(struct frd_watch){.stop = tuning->watch->stop});
+    if (result == NULL)
+        return FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE, "out of memory");
+    if (tuning->records != NULL) {
+        frd_result_write(result, tuning->records);
+        putc('\n', tuning->records);
+        fflush(tuning->records);
+    }
+
+    const enum frd_status status = result->error.status;
+    if (status == FRD_OK) {
+        keep(tuning, result, candidate);
+    } else if (!is_first && (status == FRD_IMPOSSIBLE || status == FRD_INVALID) && !result->ran &&
+               strstr(result->error.message, "cold") == NULL) {
+        note_unavailable(tuning, candidate->way);
+        candidate->is_out = true;
+    } else {
+        frd_error_merge(&tuning->error, &result->error);
+    }
+    frd_result_free(result);
+    return status == FRD_OK;
+}
+
+/* A candidate is out once even its best run is well behind the leader's usual one. */
+static void drop_losers(struct frd_field *field)
+{
+    const double leader_ns = frd_candidate_ns(&field->each[frd_field_best(field)]);
+    for (size_t i = 0; i < field->count; i++) {
+        struct frd_candidate *const candidate = &field->each[i];
+        bool is_hopeless = true;
+        for (uint32_t run = 0; run < candidate->runs; run++)
+            is_hopeless = is_hopeless && candidate->block_ns[run] > HOPELESS * leader_ns;
+        candidate->is_out = candidate->is_out || is_hopeless;
+    }
+}
+
+static size_t count_running(const struct frd_field *field)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < field->count; i++)
+        count += !field->each[i].is_out;
+    return count;
+}
+
+void frd_race(struct frd_tuning *tuning, struct frd_field *field, struct frd_race_rules rules)
+{
+    const double end_ns = (double)tuning->began_ns + rules.until * (double)tuning->budget_ns;
+    const bool is_simulated = tuning->base.backend->timeline != NULL;
+    const uint32_t rounds = is_simulated ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
+
+    for (uint32_t round = 1; round <= rounds && field->count > 0; round++) {
+        const uint64_t round_began_ns = frd_monotonic_ns();
+        const struct frd_permutation order =
+            frd_permutation_of(field->count, frd_seed_for(tuning->base.seed, tuning->runs));
+        size_t ran = 0;
+        for (size_t i = 0; i < field->count; i++) {
+            struct frd_candidate *const candidate = &field->each[frd_permute(&order, i)];
+            ran += !candidate->is_out && frd_tune_try(tuning, rules.pattern, candidate);
+        }
+        if (ran == 0)
+            return;
+
+        if (round >= rules.safe_rounds)
+            drop_losers(field);
+        const uint64_t now_ns = frd_monotonic_ns();
+        const double next_ns =
+            (double)(now_ns - round_began_ns) * (double)count_running(field) / (double)ran;
+        if ((count_running(field) <= 1 && round >= rules.safe_rounds) ||
+            (double)now_ns + next_ns > end_ns)
+            return;
+    }
+}
