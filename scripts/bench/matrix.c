@@ -66,7 +66,7 @@ static struct outcome run(const struct cell *cell, const char *policy, uint32_t 
     }
     const struct outcome outcome = {(double)result->elapsed_ns,
                                     frd_result_figures(result).mean_distance,
-                                    (double)result->recorder.counts.wasted_bytes};
+                                    (double)result->stats.counts.wasted_bytes};
     frd_result_free(result);
     return outcome;
 }

@@ -109,7 +109,7 @@ static void print_conditions(const struct frd_result *result)
         printf(", set up in %s", frd_show_ns(result->prepare_ns).text);
     putchar('\n');
 
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     if (counts->invalidations > 0)
         printf("  evicted   %s time%s on the clock, in %s%s\n",
                frd_show_count(counts->invalidations).text, counts->invalidations == 1 ? "" : "s",
@@ -148,7 +148,7 @@ static void print_time(const struct frd_result *result)
 /* The figures that tell one policy from another. */
 static void print_stream(const struct frd_result *result)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     const struct frd_figures figures = frd_result_figures(result);
     if (counts->accesses == 0)
         return;
@@ -174,7 +174,7 @@ static void print_stream(const struct frd_result *result)
 
 static void print_rate(const struct frd_result *result)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     const double seconds = (double)result->elapsed_ns / (double)FRD_SECOND_NS;
     const uint64_t own_reads = counts->reads - counts->helper_reads;
 
@@ -191,7 +191,7 @@ static void print_rate(const struct frd_result *result)
 
 static void print_totals(const struct frd_result *result)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     const struct frd_usage *const usage = &result->usage;
 
     print_rate(result);
@@ -271,5 +271,5 @@ void text_print_summary(const struct frd_result *result)
 void text_print_histograms(const struct frd_result *result)
 {
     for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
-        print_histogram(frd_operation_name(operation), &result->recorder.latency[operation]);
+        print_histogram(frd_operation_name(operation), &result->stats.latency[operation]);
 }

@@ -27,7 +27,7 @@ static void require(bool holds)
 
 static void check_reads(const struct frd_trace *trace)
 {
-    const struct frd_workload *const workload = &trace->workload;
+    const struct frd_access_list *const workload = &trace->workload;
     require(workload->count > 0 && (workload->due_ns != NULL) == trace->options.gaps);
     for (uint64_t i = 0; i < workload->count; i++) {
         const struct frd_extent read = workload->accesses[i];
@@ -61,7 +61,7 @@ static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data
         check_reads(&trace);
     else
         require(error.status == FRD_INVALID && strstr(error.message, "input") != NULL);
-    frd_workload_free(&trace.workload);
+    frd_access_list_free(&trace.workload);
     fclose(in);
     free(text);
     return 0;

@@ -57,14 +57,14 @@ static struct frd_spec *some_workload(struct frd_random *random)
 
 static void check_against(const struct frd_result *plain, const struct frd_result *result)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
 
     assert_string_equal(result->error.message, "");
-    assert_int_equal(counts->accesses, plain->recorder.counts.accesses);
-    assert_int_equal(counts->bytes, plain->recorder.counts.bytes);
+    assert_int_equal(counts->accesses, plain->stats.counts.accesses);
+    assert_int_equal(counts->bytes, plain->stats.counts.bytes);
     assert_int_equal(counts->wasted_bytes, 0);
-    assert_int_equal(frd_histogram_count(&result->recorder.latency[FRD_OP_READ]), counts->reads);
-    assert_int_equal(frd_histogram_count(&result->recorder.latency[FRD_OP_ADVISE]), counts->hints);
+    assert_int_equal(frd_histogram_count(&result->stats.latency[FRD_OP_READ]), counts->reads);
+    assert_int_equal(frd_histogram_count(&result->stats.latency[FRD_OP_ADVISE]), counts->hints);
     assert_int_equal(result->work_sum, plain->work_sum);
     assert_true(frd_result_figures(result).mean_distance <= result->spec.distance);
     if (result->spec.order == FRD_ORDER_STREAM)

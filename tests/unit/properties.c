@@ -45,7 +45,7 @@ static uint8_t byte_at(uint64_t offset)
     return (uint8_t)((offset & ~UINT64_C(7)) >> offset % 8 * 8);
 }
 
-static int64_t serve(struct frd_io *io, const struct frd_request *request)
+static int64_t client_main(struct frd_io *io, const struct frd_request *request)
 {
     struct probe *const probe = &probes[io->client];
     const struct frd_transfer transfer = frd_request_transfer(io, request);
@@ -78,7 +78,7 @@ static void hint(struct frd_io *io, struct frd_request *request)
 static enum frd_waited read_in_turn(struct frd_io *io, struct frd_request *request)
 {
     frd_request_take_buffer(io, request);
-    while (!frd_request_absorb(io, request, serve(io, request)))
+    while (!frd_request_absorb(io, request, client_main(io, request)))
         continue;
     return FRD_WAITED_UNKNOWN;
 }
@@ -107,7 +107,7 @@ static int reap_some(struct frd_io *io, bool wait)
         const uint64_t chosen = frd_random_below(&probe->random, probe->flying_count);
         struct frd_request *const request = probe->flying[chosen];
         probe->flying[chosen] = probe->flying[--probe->flying_count];
-        frd_async_complete(io, request, serve(io, request));
+        frd_async_complete(io, request, client_main(io, request));
     }
     return 0;
 }
@@ -311,19 +311,20 @@ static bool run_with_probes(struct frd_spec *spec)
         plan.pool = plan.pool_config.frames > 0 ? &pool : NULL;
         assert_true(plan.pool == NULL || frd_pool_open(&pool, plan.pool_config, &error));
         atomic_bool failed = false;
-        struct frd_crew *const crew = frd_crew_open(&plan, &watch, &failed, true, &error);
-        assert_true(frd_preload(&plan, &watch, &error));
-        struct frd_client *const clients = frd_crew_clients(crew);
+        struct frd_client_group *const group =
+            frd_client_group_open(&plan, &watch, &failed, true, &error);
+        assert_true(frd_pool_prewarm(&plan, &watch, &error));
+        struct frd_client *const clients = frd_client_group_clients(group);
         for (uint32_t i = 0; i < spec->clients; i++) {
             probes[i] = (struct probe){{take}, &clients[i].stream, .random = {spec->seed + i}};
             clients[i].stream.consumer = &probes[i].consumer;
         }
-        frd_crew_start(crew, frd_monotonic_ns());
-        frd_crew_finish(crew);
+        frd_client_group_start(group, frd_monotonic_ns());
+        frd_client_group_finish(group);
         for (uint32_t i = 0; i < spec->clients; i++)
             frd_error_merge(&error, &clients[i].stream.io.error);
-        frd_crew_close(crew);
-        frd_preload_release(&plan);
+        frd_client_group_close(group);
+        frd_pool_prewarm_release(&plan);
 
         if (error.status != FRD_OK && (error_odds == 0 || !strstr(error.message, strerror(EIO))))
             fail_msg("%s", error.message);
@@ -409,10 +410,10 @@ TEST(the_simulator_repeats_itself_and_leaks_no_pin_whatever_fails)
             assert_non_null(strstr(first->error.message, strerror(EIO)));
         assert_int_equal(first->pins_left, 0);
         assert_int_equal(first->elapsed_ns, second->elapsed_ns);
-        assert_memory_equal(&first->recorder.counts, &second->recorder.counts,
-                            sizeof first->recorder.counts);
-        assert_memory_equal(first->recorder.latency, second->recorder.latency,
-                            sizeof first->recorder.latency);
+        assert_memory_equal(&first->stats.counts, &second->stats.counts,
+                            sizeof first->stats.counts);
+        assert_memory_equal(first->stats.latency, second->stats.latency,
+                            sizeof first->stats.latency);
         frd_result_free(first);
         frd_result_free(second);
     }

@@ -22,9 +22,9 @@ static double block_ns(const char *device, uint32_t distance)
     return time_ns;
 }
 
-static struct frd_field climb(const char *device)
+static struct frd_candidates climb(const char *device)
 {
-    struct frd_field ladder = {.count = 0};
+    struct frd_candidates ladder = {.count = 0};
     for (uint32_t distance = 1; distance <= 64; distance *= 2)
         ladder.each[ladder.count++] = (struct frd_candidate){
             .way.distance = distance, .runs = 1, .block_ns = {block_ns(device, distance)}};
@@ -34,7 +34,7 @@ static struct frd_field climb(const char *device)
 TEST(the_fit_predicts_every_preset_within_the_tolerance)
 {
     for (const struct frd_device_preset *preset = frd_device_presets; preset->name; preset++) {
-        const struct frd_field ladder = climb(preset->name);
+        const struct frd_candidates ladder = climb(preset->name);
         const struct frd_fit fit = frd_fit_device(&ladder, 8192, 0);
         assert_true(fit.worst_error <= FRD_FIT_TOLERANCE);
         for (size_t i = 0; i < ladder.count; i++) {
@@ -46,14 +46,14 @@ TEST(the_fit_predicts_every_preset_within_the_tolerance)
 
 TEST(a_device_that_slows_down_when_pushed_fits_poorly)
 {
-    struct frd_field ladder = climb("sata");
+    struct frd_candidates ladder = climb("sata");
     ladder.each[ladder.count - 1].block_ns[0] *= 3;
     assert_true(frd_fit_device(&ladder, 8192, 0).worst_error > FRD_FIT_TOLERANCE);
 }
 
 TEST(a_few_distances_are_not_fitted)
 {
-    struct frd_field ladder = climb("sata");
+    struct frd_candidates ladder = climb("sata");
     ladder.count = 3;
     assert_string_equal(frd_fit_device(&ladder, 8192, 0).device, "");
 }

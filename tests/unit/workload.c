@@ -14,7 +14,7 @@ enum {
 };
 
 static uint8_t contents[FILES][FILE_BYTES];
-static struct frd_workload workload;
+static struct frd_access_list workload;
 static uint32_t crc;
 
 static int make_workload(void **state)
@@ -32,7 +32,7 @@ static int make_workload(void **state)
         const int fd = mkstemp(path);
         if (write(fd, contents[file], FILE_BYTES) != FILE_BYTES || close(fd) != 0)
             return -1;
-        frd_workload_add_file(&workload, path, FILE_BYTES, &error);
+        frd_access_list_add_file(&workload, path, FILE_BYTES, &error);
     }
 
     frd_crc32_init(&table);
@@ -42,7 +42,7 @@ static int make_workload(void **state)
             .length = 1 + (uint32_t)frd_random_below(&random, FILE_BYTES / 2),
             .file = i < FILES ? i : (uint32_t)frd_random_below(&random, FILES),
         };
-        frd_workload_add_read(&workload, read, FRD_UNKNOWN, &error);
+        frd_access_list_add_read(&workload, read, FRD_UNKNOWN, &error);
         crc = frd_crc32(&table, crc, &contents[read.file][read.offset], read.length);
     }
     return error.status != FRD_OK;
@@ -53,7 +53,7 @@ static int remove_workload(void **state)
     (void)state;
     for (uint32_t file = 0; file < workload.file_count; file++)
         unlink(workload.files[file].path);
-    frd_workload_free(&workload);
+    frd_access_list_free(&workload);
     return 0;
 }
 
@@ -115,7 +115,7 @@ TEST(no_read_is_reached_before_its_recorded_time)
     struct frd_result *const result = replay("sim", "fixed", "4");
     workload.due_ns = NULL;
     assert_int_equal(result->elapsed_ns, due_ns[READS - 1]);
-    assert_int_equal(result->recorder.counts.waits, 1);
+    assert_int_equal(result->stats.counts.waits, 1);
     frd_result_free(result);
 }
 

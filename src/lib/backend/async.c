@@ -44,7 +44,7 @@ void frd_async_start(struct frd_io *io, struct frd_request *request)
 
 void frd_async_bypass(struct frd_io *io, struct frd_request *request)
 {
-    if (FRD_UNLIKELY(request->landing != NULL))
+    if (FRD_UNLIKELY(request->pooled != NULL))
         frd_pages_publish(io, request);
     if (io->keeps_finished)
         enqueue(&io->finished, request);
@@ -53,7 +53,7 @@ void frd_async_bypass(struct frd_io *io, struct frd_request *request)
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result)
 {
     io->in_flight--;
-    frd_recorder_reaped(&io->recorder, FRD_REST_OF(request), request->submitted_ns);
+    frd_stats_reaped(&io->stats, FRD_REST_OF(request), request->submitted_ns);
 
     if (FRD_LIKELY(request->done_bytes + result >= request->extent.length)) {
         request->state = FRD_REQUEST_DONE;
@@ -67,8 +67,8 @@ void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t 
 void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
 {
     io->in_flight--;
-    io->recorder.counts.reads--;
-    io->recorder.counts.read_bytes -= FRD_REST_OF(request)->length;
+    io->stats.counts.reads--;
+    io->stats.counts.read_bytes -= FRD_REST_OF(request)->length;
     stage(io, request);
 }
 
@@ -81,7 +81,7 @@ static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted
         request->state = FRD_REQUEST_IN_FLIGHT;
         request->submitted_ns = submitted_ns;
         io->staged_accesses -= request->accesses;
-        frd_recorder_submitted(&io->recorder, FRD_REST_OF(request));
+        frd_stats_submitted(&io->stats, FRD_REST_OF(request));
     }
 }
 
@@ -104,10 +104,10 @@ static void refuse_submission(struct frd_io *io, int cause)
 void frd_async_flush(struct frd_io *io)
 {
     for (uint32_t setbacks = 0; io->staged_reads > 0 && io->error.status == FRD_OK;) {
-        frd_recorder_mark(&io->recorder);
-        const uint64_t submitted_ns = io->recorder.mark_ns;
+        frd_stats_mark(&io->stats);
+        const uint64_t submitted_ns = io->stats.mark_ns;
         const int result = io->backend->flush(io);
-        frd_recorder_lap(&io->recorder, FRD_OP_SUBMIT);
+        frd_stats_lap(&io->stats, FRD_OP_SUBMIT);
 
         if (FRD_LIKELY(result > 0)) {
             note_submitted(io, (uint32_t)result, submitted_ns);
@@ -117,7 +117,7 @@ void frd_async_flush(struct frd_io *io)
                 refuse_submission(io, cause);
             else if (cause != EINTR)
                 frd_sleep_ns(POLL_INTERVAL_NS);
-            frd_recorder_mark(&io->recorder);
+            frd_stats_mark(&io->stats);
         }
         reap(io, false);
     }
@@ -127,7 +127,7 @@ void frd_async_progress(struct frd_io *io, bool wait)
 {
     const struct frd_timeline *const timeline = io->backend->timeline;
 
-    frd_recorder_mark(&io->recorder);
+    frd_stats_mark(&io->stats);
     if (wait && timeline != NULL)
         timeline->idle(io);
     reap(io, wait && timeline == NULL && io->in_flight > 0);
@@ -149,12 +149,12 @@ static enum frd_waited await(struct frd_io *io, const struct frd_request *reques
     if (is_ready(io, request))
         return FRD_WAITED_NO;
 
-    const uint64_t since_ns = io->recorder.mark_ns;
+    const uint64_t since_ns = io->stats.mark_ns;
     do {
         reap(io, true);
         frd_async_flush(io);
     } while (!is_ready(io, request));
-    frd_recorder_wait(&io->recorder, since_ns);
+    frd_stats_wait(&io->stats, since_ns);
     return FRD_WAITED_YES;
 }
 
@@ -178,7 +178,7 @@ void frd_async_settle(struct frd_io *io)
         if (result < 0 && result != -EINTR) {
             setbacks++;
             frd_sleep_ns(POLL_INTERVAL_NS);
-            frd_recorder_mark(&io->recorder);
+            frd_stats_mark(&io->stats);
             io->backend->reap(io, false);
         }
     }

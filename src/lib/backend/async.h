@@ -25,7 +25,7 @@ void frd_async_bypass(struct frd_io *io, struct frd_request *request);
 /* The read that finished first, waiting if there is none. NULL after an error. */
 struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *waited);
 
-/* For `reap`, which first moves the recorder's mark if it has made a system call. */
+/* For `reap`, which first moves the stats's mark if it has made a system call. */
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result);
 
 /* Takes back a read that was flushed, but that has not been made. */

@@ -27,10 +27,10 @@ enum frd_task_work {
     FRD_TASK_WORK_DEFER,
 };
 
-enum frd_wish {
-    FRD_WISH_AUTO, /* on, where the kernel allows it */
-    FRD_WISH_ON,
-    FRD_WISH_OFF,
+enum frd_tristate {
+    FRD_TRISTATE_AUTO, /* on, where the kernel allows it */
+    FRD_TRISTATE_ON,
+    FRD_TRISTATE_OFF,
 };
 
 /* What the user chose. Each backend reads the members that concern it. */
@@ -41,13 +41,13 @@ struct frd_backend_options {
     bool sqpoll;
     enum frd_async_rule async;
     enum frd_task_work task_work;
-    enum frd_wish register_buffers;
-    enum frd_wish register_files;
+    enum frd_tristate register_buffers;
+    enum frd_tristate register_files;
     struct frd_cpu_list cpus;
 };
 
 /* A read gets IOSQE_ASYNC when it reaches either of these. */
-struct frd_force {
+struct frd_async_threshold {
     uint32_t reads_before;
     uint32_t accesses;
 };
@@ -60,8 +60,8 @@ struct frd_backend_config {
     uint32_t buffers;      /* for each client */
     uint32_t buffer_bytes; /* holds the longest read */
     uint32_t alignment;    /* of direct reads; 0 for buffered ones */
-    struct frd_force force;
-    uint32_t force_every;                  /* io_uring flags every Nth read as well; 0 for none */
+    struct frd_async_threshold async_threshold;
+    uint32_t async_every;                  /* io_uring flags every Nth read as well; 0 for none */
     const struct frd_device_model *device; /* for sim */
     uint64_t seed;
     void *shared; /* from open_shared */

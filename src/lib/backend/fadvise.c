@@ -7,7 +7,7 @@
 static void start(struct frd_io *io, struct frd_request *request)
 {
     const struct frd_file *const file = &io->files[request->extent.file];
-    const int cause = frd_hint_extent(file, request->extent, io->hint_limit_bytes, &io->recorder);
+    const int cause = frd_hint_extent(file, request->extent, io->hint_limit_bytes, &io->stats);
 
     if (FRD_LIKELY(cause == 0))
         request->state = FRD_REQUEST_HINTED;

@@ -66,7 +66,7 @@ bool frd_request_absorb(struct frd_io *io, struct frd_request *request, int64_t 
 
     /* A direct read must go on from an aligned place. No progress means that the file ends here. */
     const uint32_t kept_bytes = (uint32_t)result & ~io->pad_mask;
-    io->recorder.counts.short_reads++;
+    io->stats.counts.short_reads++;
     if (kept_bytes == 0 && (result == 0 || ++request->retries >= RETRY_LIMIT)) {
         request->done_bytes += (uint32_t)result;
         return fail(request, 0);
@@ -103,12 +103,12 @@ void frd_request_raise(struct frd_io *io, const struct frd_request *request)
 }
 
 int frd_hint_extent(const struct frd_file *file, struct frd_extent extent, uint32_t limit_bytes,
-                    struct frd_recorder *recorder)
+                    struct frd_stats *stats)
 {
     for (uint32_t retries = 0; extent.length > 0;) {
         const uint32_t length = (uint32_t)frd_min(extent.length, limit_bytes);
         const int cause = frd_file_hint(file, extent.offset, length);
-        frd_recorder_hint(recorder, &(struct frd_extent){extent.offset, length, extent.file});
+        frd_stats_hint(stats, &(struct frd_extent){extent.offset, length, extent.file});
 
         if (FRD_LIKELY(cause == 0)) {
             extent.offset += length;

@@ -3,7 +3,7 @@
 #define FRD_BACKEND_IO_H
 
 #include "lib/backend/backend.h"
-#include "lib/backend/descriptors.h"
+#include "lib/backend/fd_cache.h"
 #include "lib/os/file.h"
 #include "lib/pool/pool.h"
 #include "lib/stats/stats.h"
@@ -25,7 +25,7 @@ enum frd_source {
 };
 
 /* A request's pages in the pool. */
-struct frd_landing {
+struct frd_pool_frames {
     uint32_t *frames; /* one for each access, in delivery order */
     struct iovec *vectors;
     /* The accesses whose read is under way. `end` is 0 if none is. */
@@ -41,8 +41,8 @@ struct frd_request {
     uint32_t accesses;
     uint32_t reads_before; /* how many reads were outstanding when this one started */
     uint8_t *buffer;
-    struct frd_landing *landing; /* with a pool, in place of the buffer */
-    uint64_t started_ns;         /* for a policy that listens */
+    struct frd_pool_frames *pooled; /* with a pool, in place of the buffer */
+    uint64_t started_ns;            /* for a policy that listens */
     uint64_t submitted_ns;
     uint16_t retries;
     int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
@@ -78,7 +78,7 @@ struct frd_io {
     uint32_t client;
     const struct frd_file *files;
     uint32_t file_count;
-    struct frd_descriptors *turns; /* NULL unless the files take turns at being open */
+    struct frd_fd_cache *fd_cache; /* NULL unless the files take turns at being open */
     struct frd_pool *pool;         /* may be NULL */
     uint32_t first_pool_file;
     uint32_t hint_limit_bytes;
@@ -97,11 +97,11 @@ struct frd_io {
     uint32_t in_flight;
 
     struct frd_ring_modes ring;
-    struct frd_recorder recorder;
+    struct frd_stats stats;
     struct frd_error error;
 };
 
-/* The caller has set the backend, config, client, files and recorder. */
+/* The caller has set the backend, config, client, files and stats. */
 bool frd_io_open(struct frd_io *io);
 void frd_io_close(struct frd_io *io);
 
@@ -113,14 +113,14 @@ void frd_request_raise(struct frd_io *io, const struct frd_request *request);
 
 /* Hints all of an extent, in as many calls as that takes. Returns 0 or an errno. */
 int frd_hint_extent(const struct frd_file *file, struct frd_extent extent, uint32_t limit_bytes,
-                    struct frd_recorder *recorder);
+                    struct frd_stats *stats);
 
 /* The `finish` of every backend that reads with pread. */
 enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request);
 
 FRD_HOT void frd_request_take_buffer(struct frd_io *io, struct frd_request *request)
 {
-    if (FRD_LIKELY(request->landing == NULL))
+    if (FRD_LIKELY(request->pooled == NULL))
         request->buffer = *--io->free_top;
 }
 
@@ -155,7 +155,7 @@ struct frd_transfer frd_pages_transfer(const struct frd_io *io, const struct frd
 FRD_HOT struct frd_transfer frd_request_transfer(const struct frd_io *io,
                                                  const struct frd_request *request)
 {
-    if (FRD_UNLIKELY(request->landing != NULL))
+    if (FRD_UNLIKELY(request->pooled != NULL))
         return frd_pages_transfer(io, request);
 
     const uint32_t lacking_bytes = request->extent.length - request->done_bytes;
@@ -177,8 +177,8 @@ FRD_HOT int64_t frd_transfer_read(const struct frd_file *file, struct frd_transf
 /* Whether a read that starts behind `reads_before` others is forced onto a kernel worker. */
 FRD_HOT bool frd_request_is_forced(const struct frd_io *io, const struct frd_request *request)
 {
-    return request->reads_before >= io->config->force.reads_before ||
-           request->accesses >= io->config->force.accesses;
+    return request->reads_before >= io->config->async_threshold.reads_before ||
+           request->accesses >= io->config->async_threshold.accesses;
 }
 
 #endif

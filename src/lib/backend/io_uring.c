@@ -78,8 +78,8 @@ static bool probe(struct frd_io *io, struct io_uring *uring)
 
 static bool register_buffers(struct frd_io *io, struct io_uring *uring)
 {
-    const enum frd_wish wish = io->config->options->register_buffers;
-    if (wish == FRD_WISH_OFF || io->pool != NULL)
+    const enum frd_tristate wanted = io->config->options->register_buffers;
+    if (wanted == FRD_TRISTATE_OFF || io->pool != NULL)
         return true;
 
     const struct iovec all = {io->memory, (size_t)io->config->buffers * io->config->buffer_bytes};
@@ -87,7 +87,7 @@ static bool register_buffers(struct frd_io *io, struct io_uring *uring)
         all.iov_len > REGISTERED_LIMIT_BYTES ? E2BIG : -io_uring_register_buffers(uring, &all, 1);
     io->ring.registered_buffers = cause == 0;
     io->ring.registration_cause = cause;
-    return cause == 0 || wish == FRD_WISH_AUTO ||
+    return cause == 0 || wanted == FRD_TRISTATE_AUTO ||
            FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
                     "io_uring cannot register the buffers: %s; %s, or pass --register-buffers off",
                     cause == E2BIG ? "they exceed 1 GiB" : strerror(cause),
@@ -96,11 +96,11 @@ static bool register_buffers(struct frd_io *io, struct io_uring *uring)
 
 static bool register_files(struct frd_io *io, struct io_uring *uring)
 {
-    const enum frd_wish wish = io->config->options->register_files;
-    if (wish == FRD_WISH_OFF)
+    const enum frd_tristate wanted = io->config->options->register_files;
+    if (wanted == FRD_TRISTATE_OFF)
         return true;
-    if (io->turns != NULL)
-        return wish == FRD_WISH_AUTO ||
+    if (io->fd_cache != NULL)
+        return wanted == FRD_TRISTATE_AUTO ||
                FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
                         "io_uring cannot register more files than may be open; raise 'ulimit -n', "
                         "or pass --register-files off");
@@ -114,7 +114,7 @@ static bool register_files(struct frd_io *io, struct io_uring *uring)
     free(fds);
 
     io->ring.registered_files = cause == 0;
-    return cause == 0 || wish == FRD_WISH_AUTO ||
+    return cause == 0 || wanted == FRD_TRISTATE_AUTO ||
            FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
                     "io_uring cannot register the file: %s; pass --register-files off",
                     strerror(cause));
@@ -145,7 +145,7 @@ static bool open_ring(struct frd_io *io)
     if (ring == NULL)
         return false;
     ring->polled = config->options->sqpoll;
-    ring->until_forced = config->force_every;
+    ring->until_forced = config->async_every;
 
     /* A polling thread may report a read before it frees the read's entry, so leave it room. */
     const uint32_t entries =
@@ -181,7 +181,7 @@ static void prepare(struct frd_io *io, struct io_uring_sqe *entry, struct frd_re
     struct ring *const ring = io->state;
     bool async = frd_request_is_forced(io, request);
     if (FRD_UNLIKELY(ring->until_forced != 0) && --ring->until_forced == 0) {
-        ring->until_forced = io->config->force_every;
+        ring->until_forced = io->config->async_every;
         async = true;
     }
 
@@ -193,7 +193,7 @@ static void prepare(struct frd_io *io, struct io_uring_sqe *entry, struct frd_re
     io_uring_sqe_set_flags(entry, (io->ring.registered_files ? IOSQE_FIXED_FILE : 0) |
                                       (async ? IOSQE_ASYNC : 0));
     io_uring_sqe_set_data(entry, request);
-    io->recorder.counts.async_reads += async;
+    io->stats.counts.async_reads += async;
 }
 
 static int flush(struct frd_io *io)
@@ -238,7 +238,7 @@ static int reap(struct frd_io *io, bool wait)
 
     if (wait || (IO_URING_READ_ONCE(*uring->sq.kflags) & IORING_SQ_TASKRUN) != 0) {
         result = wait ? wait_for_one(io->state) : io_uring_get_events(uring);
-        frd_recorder_mark(&io->recorder);
+        frd_stats_mark(&io->stats);
     }
 
     unsigned head;

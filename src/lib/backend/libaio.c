@@ -95,7 +95,7 @@ static int reap(struct frd_io *io, bool wait)
 
     for (; count == CALL_LIMIT && (wait || !is_surely_empty(context->ring)); wait = false) {
         count = io_getevents(context->id, wait, CALL_LIMIT, context->events, NULL);
-        frd_recorder_mark(&io->recorder);
+        frd_stats_mark(&io->stats);
         /* `res` is declared unsigned, but holds a negated errno. */
         for (int i = 0; i < count; i++)
             frd_async_complete(io, context->events[i].data, (long)context->events[i].res);

@@ -4,7 +4,7 @@
 static enum frd_waited finish(struct frd_io *io, struct frd_request *request)
 {
     frd_request_take_buffer(io, request);
-    frd_recorder_read(&io->recorder, &request->extent);
+    frd_stats_read(&io->stats, &request->extent);
     request->state = FRD_REQUEST_DONE;
     return FRD_WAITED_NO;
 }

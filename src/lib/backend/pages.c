@@ -12,7 +12,7 @@ static struct frd_extent key_of(const struct frd_io *io, struct frd_extent acces
 static struct frd_frame *frame_at(const struct frd_io *io, const struct frd_request *request,
                                   uint32_t access)
 {
-    return &io->pool->frames[request->landing->frames[access]];
+    return &io->pool->frames[request->pooled->frames[access]];
 }
 
 /*
@@ -34,20 +34,20 @@ static bool await_frame(struct frd_io *io, const struct frd_frame *frame)
         } else if (looked) {
             frd_pool_sleep(io->pool);
         }
-        frd_recorder_mark(&io->recorder);
-        since_ns = looked ? since_ns : io->recorder.mark_ns;
+        frd_stats_mark(&io->stats);
+        since_ns = looked ? since_ns : io->stats.mark_ns;
         looked = true;
     }
     if (waited)
-        frd_recorder_wait(&io->recorder, since_ns);
+        frd_stats_wait(&io->stats, since_ns);
     return waited;
 }
 
 static void set_under_way(struct frd_io *io, struct frd_request *request, uint32_t first,
                           uint32_t end)
 {
-    request->landing->first = first;
-    request->landing->end = end;
+    request->pooled->first = first;
+    request->pooled->end = end;
     for (uint32_t access = first; access < end; access++)
         frame_at(io, request, access)->state = FRD_FRAME_IN_FLIGHT;
 }
@@ -62,7 +62,7 @@ uint32_t frd_pages_claim(struct frd_io *io, struct frd_request *request,
                          const struct frd_extent *accesses, uint32_t count, bool joins)
 {
     struct frd_pool *const pool = io->pool;
-    uint32_t *const frames = request->landing->frames;
+    uint32_t *const frames = request->pooled->frames;
     const bool asynchronous = (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
     uint32_t taken = 1;
 
@@ -91,17 +91,17 @@ uint32_t frd_pages_claim(struct frd_io *io, struct frd_request *request,
 
 void frd_pages_publish(struct frd_io *io, struct frd_request *request)
 {
-    struct frd_landing *const landing = request->landing;
+    struct frd_pool_frames *const pooled = request->pooled;
     const bool valid = request->state == FRD_REQUEST_DONE;
-    if (landing->end == 0)
+    if (pooled->end == 0)
         return;
 
     frd_pool_lock(io->pool);
-    for (uint32_t access = landing->first; access < landing->end; access++)
+    for (uint32_t access = pooled->first; access < pooled->end; access++)
         frame_at(io, request, access)->state = valid ? FRD_FRAME_VALID : FRD_FRAME_ABSENT;
     frd_pool_wake(io->pool);
     frd_pool_unlock(io->pool);
-    landing->end = 0;
+    pooled->end = 0;
     if (io->backend->timeline != NULL)
         io->backend->timeline->wake_others(io);
 }
@@ -109,9 +109,9 @@ void frd_pages_publish(struct frd_io *io, struct frd_request *request)
 /* Narrows the request to the accesses that are under way, and reads them. */
 static enum frd_waited read_run(struct frd_io *io, struct frd_request *request)
 {
-    const struct frd_landing *const landing = request->landing;
-    const struct frd_extent a = frame_at(io, request, landing->first)->block;
-    const struct frd_extent b = frame_at(io, request, landing->end - 1)->block;
+    const struct frd_pool_frames *const pooled = request->pooled;
+    const struct frd_extent a = frame_at(io, request, pooled->first)->block;
+    const struct frd_extent b = frame_at(io, request, pooled->end - 1)->block;
 
     request->extent.offset = frd_min(a.offset, b.offset);
     request->extent.length =
@@ -119,7 +119,7 @@ static enum frd_waited read_run(struct frd_io *io, struct frd_request *request)
     request->state = FRD_REQUEST_IDLE;
     request->done_bytes = 0;
 
-    frd_recorder_mark(&io->recorder);
+    frd_stats_mark(&io->stats);
     const enum frd_waited waited = io->backend->finish(io, request);
     if (request->state >= FRD_REQUEST_DONE)
         frd_pages_publish(io, request);
@@ -158,13 +158,13 @@ enum frd_waited frd_pages_fill(struct frd_io *io, struct frd_request *request)
 
 struct frd_transfer frd_pages_transfer(const struct frd_io *io, const struct frd_request *request)
 {
-    const struct frd_landing *const landing = request->landing;
+    const struct frd_pool_frames *const pooled = request->pooled;
     struct frd_transfer transfer = {.offset = request->extent.offset + request->done_bytes};
     uint32_t skipped_bytes = request->done_bytes;
 
-    for (uint32_t i = 0; i < landing->end - landing->first && io->pool->pages != NULL; i++) {
-        const uint32_t access = request->backward ? landing->end - 1 - i : landing->first + i;
-        const uint32_t frame = landing->frames[access];
+    for (uint32_t i = 0; i < pooled->end - pooled->first && io->pool->pages != NULL; i++) {
+        const uint32_t access = request->backward ? pooled->end - 1 - i : pooled->first + i;
+        const uint32_t frame = pooled->frames[access];
         const uint32_t length = io->pool->frames[frame].block.length;
         if (skipped_bytes >= length) {
             skipped_bytes -= length;
@@ -172,11 +172,10 @@ struct frd_transfer frd_pages_transfer(const struct frd_io *io, const struct frd
         }
         transfer.buffer = frd_pool_page(io->pool, frame) + skipped_bytes;
         transfer.length = (length - skipped_bytes + io->pad_mask) & ~io->pad_mask;
-        landing->vectors[transfer.vector_count++] =
-            (struct iovec){transfer.buffer, transfer.length};
+        pooled->vectors[transfer.vector_count++] = (struct iovec){transfer.buffer, transfer.length};
         skipped_bytes = 0;
     }
-    transfer.vectors = transfer.vector_count > 1 ? landing->vectors : NULL;
+    transfer.vectors = transfer.vector_count > 1 ? pooled->vectors : NULL;
     return transfer;
 }
 
@@ -185,6 +184,6 @@ void frd_pages_release(struct frd_io *io, const struct frd_request *request, uin
 {
     frd_pool_lock(io->pool);
     for (uint32_t access = first; access < end; access++)
-        frd_pool_unpin(io->pool, request->landing->frames[access]);
+        frd_pool_unpin(io->pool, request->pooled->frames[access]);
     frd_pool_unlock(io->pool);
 }

@@ -6,7 +6,7 @@ FRD_HOT int64_t read_once(struct frd_io *io, const struct frd_request *request)
     const struct frd_extent *const rest = FRD_REST_OF(request);
     const int64_t result =
         frd_transfer_read(&io->files[request->extent.file], frd_request_transfer(io, request));
-    frd_recorder_read(&io->recorder, rest);
+    frd_stats_read(&io->stats, rest);
     return result;
 }
 
@@ -37,7 +37,7 @@ __attribute__((noinline)) static enum frd_waited read_into_pool(struct frd_io *i
 enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
 {
     /* Kept apart, so that a plain read pays nothing for vectors. */
-    if (FRD_UNLIKELY(request->landing != NULL))
+    if (FRD_UNLIKELY(request->pooled != NULL))
         return read_into_pool(io, request);
     frd_request_take_buffer(io, request);
     request->done_bytes = 0; /* it is already, but this tells the compiler */

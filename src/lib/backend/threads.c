@@ -27,7 +27,7 @@ struct helper {
     uint8_t *buffer;          /* NULL if it hints */
     int cause;                /* of its failure, or 0 */
     struct frd_extent extent; /* the last one that it claimed */
-    struct frd_recorder recorder;
+    struct frd_stats stats;
 };
 
 struct team {
@@ -82,9 +82,9 @@ static int read_and_discard(struct helper *helper, const struct frd_file *file,
                             struct frd_extent extent)
 {
     const int64_t result = frd_file_pread(file, helper->buffer, extent.length, extent.offset);
-    frd_recorder_read(&helper->recorder, &extent);
-    helper->recorder.counts.helper_reads++;
-    helper->recorder.counts.short_reads += result >= 0 && result < extent.length;
+    frd_stats_read(&helper->stats, &extent);
+    helper->stats.counts.helper_reads++;
+    helper->stats.counts.short_reads += result >= 0 && result < extent.length;
     /* Whatever is left unread, the reader fetches. */
     return result >= 0 || result == -EINTR || result == -EAGAIN ? 0 : (int)-result;
 }
@@ -96,10 +96,10 @@ static void *help(void *argument)
     while (claim(helper->team, &helper->extent)) {
         const struct frd_extent extent = helper->extent;
         const struct frd_file *const file = &helper->team->files[extent.file];
-        frd_recorder_mark(&helper->recorder);
-        helper->cause = helper->buffer != NULL ? read_and_discard(helper, file, extent)
-                                               : frd_hint_extent(file, extent, FRD_HINT_LIMIT_BYTES,
-                                                                 &helper->recorder);
+        frd_stats_mark(&helper->stats);
+        helper->cause = helper->buffer != NULL
+                            ? read_and_discard(helper, file, extent)
+                            : frd_hint_extent(file, extent, FRD_HINT_LIMIT_BYTES, &helper->stats);
         if (helper->cause != 0)
             helper->team->closing = true;
     }
@@ -126,9 +126,9 @@ static bool open_team(struct frd_io *io)
         struct helper *const helper = &team->helpers[team->running];
         helper->team = team;
         helper->buffer = config->options->hint ? NULL : *--io->free_top;
-        frd_recorder_init(&helper->recorder, io->recorder.clock, io->recorder.timed);
-        helper->recorder.witness = io->recorder.witness;
-        helper->recorder.is_helper = true;
+        frd_stats_init(&helper->stats, io->stats.clock, io->stats.timed);
+        helper->stats.sink = io->stats.sink;
+        helper->stats.is_helper = true;
 
         const uint64_t turn = config->clients + (uint64_t)io->client * count + team->running;
         const int cpu = frd_cpu_for(&config->options->cpus, turn);
@@ -150,15 +150,15 @@ static void settle(struct frd_io *io)
     for (; team->running > 0; team->running--) {
         const struct helper *const helper = &team->helpers[team->running - 1];
         pthread_join(helper->thread, NULL);
-        frd_recorder_merge(&io->recorder, &helper->recorder);
+        frd_stats_merge(&io->stats, &helper->stats);
         if (helper->cause != 0)
             frd_error_set(&io->error, FRD_FAILED, "%s: prefetch at offset %" PRIu64 ": %s",
                           io->files[helper->extent.file].path, helper->extent.offset,
                           strerror(helper->cause));
     }
     for (; team->passed < team->claimed; team->passed++) {
-        io->recorder.counts.wasted_bytes += team->slots[team->passed & team->mask].length;
-        io->recorder.counts.wasted_accesses += team->slots[team->passed & team->mask].accesses;
+        io->stats.counts.wasted_bytes += team->slots[team->passed & team->mask].length;
+        io->stats.counts.wasted_accesses += team->slots[team->passed & team->mask].accesses;
     }
 }
 
@@ -189,7 +189,7 @@ static void start(struct frd_io *io, struct frd_request *request)
         pthread_mutex_unlock(&team->lock);
         pthread_cond_signal(&team->wake);
     }
-    frd_recorder_mark(&io->recorder);
+    frd_stats_mark(&io->stats);
 }
 
 static enum frd_waited finish(struct frd_io *io, struct frd_request *request)

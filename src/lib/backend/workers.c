@@ -154,7 +154,7 @@ static int reap(struct frd_io *io, bool wait)
     pthread_mutex_lock(&mailbox->lock);
     while (mailbox->count == 0)
         pthread_cond_wait(&mailbox->filled, &mailbox->lock);
-    frd_recorder_mark(&io->recorder);
+    frd_stats_mark(&io->stats);
     for (uint32_t i = 0; i < mailbox->count; i++)
         frd_async_complete(io, mailbox->replies[i].request, mailbox->replies[i].result);
     mailbox->count = 0;

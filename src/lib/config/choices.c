@@ -76,7 +76,7 @@ static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
     for (size_t i = 0; i < FRD_SETTING_LIMIT; i++)
         settings[i] = (uint32_t)values[i];
     spec->script.abandons = settings[RESET_WAIT] == 0;
-    spec->chosen.force = (struct frd_force){
+    spec->chosen.async_threshold = (struct frd_async_threshold){
         .reads_before = settings[ASYNC_DEPTH] > 0 ? settings[ASYNC_DEPTH] : UINT32_MAX,
         .accesses = settings[ASYNC_SIZE] > 0 ? settings[ASYNC_SIZE] : UINT32_MAX,
     };

@@ -82,7 +82,7 @@ static bool check_combinations(const struct frd_spec *spec, struct frd_error *er
     if (spec->shared_pattern && strstr(spec->file, "{client}") != NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a shared pattern reads one file; drop {client}");
     if (spec->backend == &frd_backend_io_uring && spec->pool_bytes > 0 &&
-        spec->backend_options.register_buffers == FRD_WISH_ON)
+        spec->backend_options.register_buffers == FRD_TRISTATE_ON)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "a pool's pages are never registered; drop --register-buffers, or pass "
                         "--pool none");
@@ -95,14 +95,14 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
     const bool ring = spec->backend == &frd_backend_io_uring;
     const bool sim = spec->backend->timeline != NULL;
     const bool fixed = spec->policy->hear == NULL;
-    const struct frd_force force = spec->chosen.force;
+    const struct frd_async_threshold async_threshold = spec->chosen.async_threshold;
     const struct {
         bool idle;
         const char *name;
         const char *needs;
     } cases[] = {
         {!ring && !sim && options->async != FRD_ASYNC_NEVER, "async", "--backend io_uring"},
-        {!ring && !sim && (force.accesses & force.reads_before) != UINT32_MAX,
+        {!ring && !sim && (async_threshold.accesses & async_threshold.reads_before) != UINT32_MAX,
          "set async-size or async-depth", "--backend io_uring"},
         {!sim && spec->device[0] != '\0', "device", "--backend sim"},
         {sim && spec->advice != FRD_ADVICE_NORMAL, "advice", "a backend that reads"},
@@ -113,9 +113,10 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
          spec->full ? "full" : "scan", "a policy that adapts"},
         {!ring && options->sqpoll, "sqpoll", "--backend io_uring"},
         {!ring && options->task_work != FRD_TASK_WORK_NORMAL, "task-work", "--backend io_uring"},
-        {!ring && options->register_buffers == FRD_WISH_ON, "register-buffers",
+        {!ring && options->register_buffers == FRD_TRISTATE_ON, "register-buffers",
          "--backend io_uring"},
-        {!ring && options->register_files == FRD_WISH_ON, "register-files", "--backend io_uring"},
+        {!ring && options->register_files == FRD_TRISTATE_ON, "register-files",
+         "--backend io_uring"},
         {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->batch > 1, "batch", "an asynchronous backend"},
         {has_trait(spec, FRD_NO_DATA) && spec->checksum, "checksum", "a backend that reads"},
         {FRD_ON_LINUX && spec->direct && spec->cache == FRD_CACHE_WARM, "cache warm",
@@ -158,7 +159,7 @@ static bool adopt_workload(struct frd_spec *spec, struct frd_warnings *warnings,
                            struct frd_error *error)
 {
     static const char *const idle[] = {"block-size", "offset", "size", "no-repeat"};
-    const struct frd_workload *const workload = spec->workload;
+    const struct frd_access_list *const workload = spec->workload;
 
     *warnings = workload->warnings;
     for (size_t i = 0; i < FRD_COUNT_OF(idle); i++)

@@ -70,7 +70,7 @@ struct frd_choices {
     double parameters[FRD_PATTERN_PARAMETERS];
     struct frd_device_model device;
     uint32_t settings[FRD_SETTING_LIMIT]; /* in the order of frd_setting_at */
-    struct frd_force force;
+    struct frd_async_threshold async_threshold;
 };
 
 struct frd_spec {
@@ -78,7 +78,7 @@ struct frd_spec {
     bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
 
     char file[FRD_PATH_BYTES];
-    const struct frd_workload *workload; /* in place of the file; it must outlive the result */
+    const struct frd_access_list *workload; /* in place of the file; it must outlive the result */
     uint64_t offset;
     uint64_t size_bytes; /* 0: to the end */
     struct frd_block_size block_size;

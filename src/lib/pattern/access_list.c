@@ -12,14 +12,14 @@ static bool out_of_memory(struct frd_error *error)
     return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory for the list of reads; replay a part");
 }
 
-bool frd_workload_add_file(struct frd_workload *workload, const char *path, uint64_t size_bytes,
-                           struct frd_error *error)
+bool frd_access_list_add_file(struct frd_access_list *workload, const char *path,
+                              uint64_t size_bytes, struct frd_error *error)
 {
-    if (workload->file_count == FRD_WORKLOAD_FILE_LIMIT)
+    if (workload->file_count == FRD_ACCESS_LIST_FILE_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "the limit is %s files; replay a part",
-                        frd_show_count(FRD_WORKLOAD_FILE_LIMIT).text);
+                        frd_show_count(FRD_ACCESS_LIST_FILE_LIMIT).text);
 
-    struct frd_workload_file *const files =
+    struct frd_listed_file *const files =
         frd_array_grown(workload->files, workload->file_count, sizeof *files);
     if (files == NULL)
         return out_of_memory(error);
@@ -28,13 +28,13 @@ bool frd_workload_add_file(struct frd_workload *workload, const char *path, uint
     char *const copy = strdup(path);
     if (copy == NULL)
         return out_of_memory(error);
-    files[workload->file_count++] = (struct frd_workload_file){copy, .size_bytes = size_bytes};
+    files[workload->file_count++] = (struct frd_listed_file){copy, .size_bytes = size_bytes};
     return true;
 }
 
-static void note_read(struct frd_workload *workload, struct frd_extent access)
+static void note_read(struct frd_access_list *workload, struct frd_extent access)
 {
-    struct frd_workload_file *const file = &workload->files[access.file];
+    struct frd_listed_file *const file = &workload->files[access.file];
     const uint64_t end = access.offset + access.length;
     assert(access.length > 0 && end <= file->size_bytes);
 
@@ -51,12 +51,12 @@ static void note_read(struct frd_workload *workload, struct frd_extent access)
     workload->read_bytes += access.length;
 }
 
-bool frd_workload_add_read(struct frd_workload *workload, struct frd_extent access, uint64_t due_ns,
-                           struct frd_error *error)
+bool frd_access_list_add_read(struct frd_access_list *workload, struct frd_extent access,
+                              uint64_t due_ns, struct frd_error *error)
 {
-    if (workload->count == FRD_WORKLOAD_READ_LIMIT)
+    if (workload->count == FRD_ACCESS_LIST_READ_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "the limit is %s reads; replay a part",
-                        frd_show_count(FRD_WORKLOAD_READ_LIMIT).text);
+                        frd_show_count(FRD_ACCESS_LIST_READ_LIMIT).text);
 
     struct frd_extent *const accesses =
         frd_array_grown(workload->accesses, workload->count, sizeof access);
@@ -76,7 +76,7 @@ bool frd_workload_add_read(struct frd_workload *workload, struct frd_extent acce
     return true;
 }
 
-void frd_workload_free(struct frd_workload *workload)
+void frd_access_list_free(struct frd_access_list *workload)
 {
     for (uint32_t i = 0; i < workload->file_count; i++)
         free(workload->files[i].path);

@@ -6,12 +6,12 @@
 #include "lib/os/file.h"
 
 enum {
-    FRD_WORKLOAD_FILE_LIMIT = 1000000,
-    FRD_WORKLOAD_READ_LIMIT = 200000000,
+    FRD_ACCESS_LIST_FILE_LIMIT = 1000000,
+    FRD_ACCESS_LIST_READ_LIMIT = 200000000,
 };
-#define FRD_WORKLOAD_LENGTH_LIMIT_BYTES FRD_GIB
+#define FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES FRD_GIB
 
-struct frd_workload_file {
+struct frd_listed_file {
     char *path;
     uint64_t size_bytes;
     struct frd_region region; /* from the first byte that is read to the last */
@@ -19,8 +19,8 @@ struct frd_workload_file {
 };
 
 /* Zeroed, it is empty. */
-struct frd_workload {
-    struct frd_workload_file *files;
+struct frd_access_list {
+    struct frd_listed_file *files;
     uint32_t file_count;
     struct frd_extent *accesses;
     uint64_t count;
@@ -33,18 +33,18 @@ struct frd_workload {
 
     /* For whoever built it to speak in the record. Either function may be NULL. */
     struct frd_warnings warnings;
-    void (*write_params)(const struct frd_workload *workload, struct frd_json *json);
-    void (*write_facts)(const struct frd_workload *workload, struct frd_json *json);
+    void (*write_params)(const struct frd_access_list *workload, struct frd_json *json);
+    void (*write_facts)(const struct frd_access_list *workload, struct frd_json *json);
 };
 
 /* Adds a file, whose index is then `file_count - 1`. Add it only once there is a read of it. */
-bool frd_workload_add_file(struct frd_workload *workload, const char *path, uint64_t size_bytes,
-                           struct frd_error *error);
+bool frd_access_list_add_file(struct frd_access_list *workload, const char *path,
+                              uint64_t size_bytes, struct frd_error *error);
 
 /* A read that is not empty, and lies within its file. Give every read a time, or FRD_UNKNOWN. */
-bool frd_workload_add_read(struct frd_workload *workload, struct frd_extent access, uint64_t due_ns,
-                           struct frd_error *error);
+bool frd_access_list_add_read(struct frd_access_list *workload, struct frd_extent access,
+                              uint64_t due_ns, struct frd_error *error);
 
-void frd_workload_free(struct frd_workload *workload);
+void frd_access_list_free(struct frd_access_list *workload);
 
 #endif

@@ -27,7 +27,7 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
 
     for (uint32_t i = 0; i < count; i++)
         files[i] = (struct frd_file){is_simulated ? "the simulated device" : targets[i].path, -1};
-    client->descriptors = (struct frd_descriptors){
+    client->fd_cache = (struct frd_fd_cache){
         .files = files,
         .count = count,
         .limit = plan->open_file_limit,
@@ -36,8 +36,8 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
     };
     io->files = files;
     io->file_count = count;
-    io->turns = count > plan->open_file_limit && !is_simulated ? &client->descriptors : NULL;
-    return has_no_file || frd_descriptors_open(&client->descriptors, &io->error);
+    io->fd_cache = count > plan->open_file_limit && !is_simulated ? &client->fd_cache : NULL;
+    return has_no_file || frd_fd_cache_open(&client->fd_cache, &io->error);
 }
 
 static bool open_walk(struct frd_client *client, const struct frd_plan *plan, uint32_t number)
@@ -50,17 +50,17 @@ static bool open_walk(struct frd_client *client, const struct frd_plan *plan, ui
     return map_bytes == 0 || client->walk.taken != NULL;
 }
 
-bool frd_client_open(struct frd_race *race, uint32_t number)
+bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
 {
-    const struct frd_plan *const plan = race->plan;
+    const struct frd_plan *const plan = shared->plan;
     const struct frd_spec *const spec = plan->spec;
-    struct frd_client *const client = &race->clients[number];
+    struct frd_client *const client = &shared->clients[number];
     struct frd_io *const io = &client->stream.io;
 
     client->pattern = frd_plan_pattern(plan, number);
-    frd_work_init(&client->work, plan, race->watch, io);
-    client->stream.pattern = spec->shared_pattern ? &race->pattern : &client->pattern;
-    client->stream.watch = race->watch;
+    frd_work_init(&client->work, plan, shared->watch, io);
+    client->stream.pattern = spec->shared_pattern ? &shared->pattern : &client->pattern;
+    client->stream.watch = shared->watch;
     client->stream.policy = (struct frd_policy){.type = plan->policy, .setup = &plan->setup};
     client->stream.consumer = &client->work.consumer;
 
@@ -69,48 +69,48 @@ bool frd_client_open(struct frd_race *race, uint32_t number)
     io->client = number;
     io->pool = plan->pool;
     io->first_pool_file = plan->targets->one_each ? number : 0;
-    frd_recorder_init(&io->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
-    frd_scribe_init(&client->scribe, plan, &client->stream);
-    io->recorder.witness = plan->schedule != NULL ? &client->scribe.witness : NULL;
+    frd_stats_init(&io->stats, plan->clock, spec->timing == FRD_TIMING_ALL);
+    frd_event_writer_init(&client->event_writer, plan, &client->stream);
+    io->stats.sink = plan->schedule != NULL ? &client->event_writer.sink : NULL;
     return (spec->program != FRD_JOB || open_walk(client, plan, number)) &&
            open_files(client, plan, number) &&
            frd_stream_open(&client->stream, &plan->stream_config);
 }
 
-void frd_client_close(struct frd_race *race, uint32_t number)
+void frd_client_close(struct frd_run_shared *shared, uint32_t number)
 {
-    frd_stream_close(&race->clients[number].stream);
-    frd_descriptors_close(&race->clients[number].descriptors);
-    free(race->clients[number].descriptors.files);
-    free(race->clients[number].walk.taken);
+    frd_stream_close(&shared->clients[number].stream);
+    frd_fd_cache_close(&shared->clients[number].fd_cache);
+    free(shared->clients[number].fd_cache.files);
+    free(shared->clients[number].walk.taken);
 }
 
-static void show_progress(const struct frd_race *race, uint64_t now_ns)
+static void show_progress(const struct frd_run_shared *shared, uint64_t now_ns)
 {
-    const struct frd_spec *const spec = race->plan->spec;
+    const struct frd_spec *const spec = shared->plan->spec;
     uint64_t accesses = 0;
     for (uint32_t i = 0; i < spec->clients; i++)
-        accesses += atomic_load_explicit(&race->clients[i].progress, memory_order_relaxed);
+        accesses += atomic_load_explicit(&shared->clients[i].progress, memory_order_relaxed);
 
-    const double by_count = (double)accesses / (double)race->plan->accesses;
+    const double by_count = (double)accesses / (double)shared->plan->accesses;
     const double by_time =
         spec->time_ns == 0 ? 0 : (double)now_ns / (double)(spec->job.ramp_ns + spec->time_ns);
-    race->watch->progress("reading", by_count > by_time ? by_count : by_time);
+    shared->watch->progress("reading", by_count > by_time ? by_count : by_time);
 }
 
-static uint64_t elapsed_ns(const struct frd_race *race, const struct frd_client *client)
+static uint64_t elapsed_ns(const struct frd_run_shared *shared, const struct frd_client *client)
 {
-    const struct frd_clock *const clock = &client->stream.io.recorder.clock;
+    const struct frd_clock *const clock = &client->stream.io.stats.clock;
     return clock->kind == FRD_CLOCK_VIRTUAL ? clock->virtual_ns
-                                            : frd_monotonic_ns() - race->start_ns;
+                                            : frd_monotonic_ns() - shared->start_ns;
 }
 
 /* A job's passes are separate scans, with the stream empty in between. */
-static bool begin_next_pass(const struct frd_race *race, struct frd_client *client)
+static bool begin_next_pass(const struct frd_run_shared *shared, struct frd_client *client)
 {
-    const struct frd_spec *const spec = race->plan->spec;
+    const struct frd_spec *const spec = shared->plan->spec;
     if (spec->program != FRD_JOB || client->stream.io.error.status != FRD_OK ||
-        frd_watch_stopped(race->watch) || !frd_job_next_pass(&client->pattern) ||
+        frd_watch_stopped(shared->watch) || !frd_job_next_pass(&client->pattern) ||
         !frd_job_begin_pass(client, spec))
         return false;
     frd_stream_restart(&client->stream);
@@ -118,93 +118,95 @@ static bool begin_next_pass(const struct frd_race *race, struct frd_client *clie
 }
 
 /* Forgets all that was measured so far. Reads in flight carry on. */
-static void end_ramp(const struct frd_race *race, struct frd_client *client)
+static void end_ramp(const struct frd_run_shared *shared, struct frd_client *client)
 {
     struct frd_io *const io = &client->stream.io;
-    struct frd_recorder *const recorder = &io->recorder;
-    const struct frd_witness *const witness = recorder->witness;
-    const struct frd_counts before = recorder->counts;
+    struct frd_stats *const stats = &io->stats;
+    const struct frd_event_sink *const sink = stats->sink;
+    const struct frd_counts before = stats->counts;
 
-    frd_recorder_init(recorder, recorder->clock, recorder->timed);
-    recorder->witness = witness;
-    recorder->counts.max_distance = before.max_distance;
-    recorder->counts.max_outstanding = before.max_outstanding;
+    frd_stats_init(stats, stats->clock, stats->timed);
+    stats->sink = sink;
+    stats->counts.max_distance = before.max_distance;
+    stats->counts.max_outstanding = before.max_outstanding;
     client->work.sum = client->work.crc = 0;
     if (io->client == 0)
         client->ramp_usage = frd_usage_now();
-    client->ramp_end_ns = elapsed_ns(race, client);
+    client->ramp_end_ns = elapsed_ns(shared, client);
 }
 
-static bool is_time_up(const struct frd_race *race, struct frd_client *client, uint64_t now_ns)
+static bool is_time_up(const struct frd_run_shared *shared, struct frd_client *client,
+                       uint64_t now_ns)
 {
-    const struct frd_spec *const spec = race->plan->spec;
+    const struct frd_spec *const spec = shared->plan->spec;
     if (spec->job.ramp_ns > client->ramp_end_ns) {
-        if (now_ns >= spec->job.ramp_ns && elapsed_ns(race, client) >= spec->job.ramp_ns)
-            end_ramp(race, client);
+        if (now_ns >= spec->job.ramp_ns && elapsed_ns(shared, client) >= spec->job.ramp_ns)
+            end_ramp(shared, client);
         return false;
     }
     /* The calibrated clock may be a shade fast, and the result is by the other one. */
     const uint64_t end_ns = client->ramp_end_ns + spec->time_ns;
-    return spec->time_ns != 0 && now_ns >= end_ns && elapsed_ns(race, client) >= end_ns;
+    return spec->time_ns != 0 && now_ns >= end_ns && elapsed_ns(shared, client) >= end_ns;
 }
 
-static void read_until_done(struct frd_race *race, struct frd_client *client, bool reports)
+static void read_until_done(struct frd_run_shared *shared, struct frd_client *client, bool reports)
 {
-    struct frd_recorder *const recorder = &client->stream.io.recorder;
-    FILE *const schedule = race->plan->schedule;
-    const struct frd_spec *const spec = race->plan->spec;
-    const uint64_t origin_ns = frd_clock_now_ns(&recorder->clock) - elapsed_ns(race, client);
-    const bool is_simulated = race->plan->backend->timeline != NULL;
+    struct frd_stats *const stats = &client->stream.io.stats;
+    FILE *const schedule = shared->plan->schedule;
+    const struct frd_spec *const spec = shared->plan->spec;
+    const uint64_t origin_ns = frd_clock_now_ns(&stats->clock) - elapsed_ns(shared, client);
+    const bool is_simulated = shared->plan->backend->timeline != NULL;
     /* Looking costs no virtual time, so a simulated run can stop at the very access. */
     const uint32_t slice_limit =
         is_simulated && spec->time_ns + spec->job.ramp_ns != 0 ? 1 : SLICE_LIMIT;
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 
-    client->scribe.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
+    client->event_writer.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
     if (spec->program == FRD_JOB && !frd_job_begin_pass(client, spec))
         return;
     frd_stream_begin(&client->stream);
-    frd_recorder_mark(recorder);
+    frd_stats_mark(stats);
     for (uint32_t slice = 1;
-         frd_stream_advance(&client->stream, slice) || begin_next_pass(race, client);) {
-        if (frd_watch_stopped(race->watch) ||
-            atomic_load_explicit(race->failed, memory_order_relaxed) ||
+         frd_stream_advance(&client->stream, slice) || begin_next_pass(shared, client);) {
+        if (frd_watch_stopped(shared->watch) ||
+            atomic_load_explicit(shared->failed, memory_order_relaxed) ||
             (schedule != NULL && ferror(schedule)))
             return;
 
-        const uint64_t now_ns = frd_clock_now_ns(&recorder->clock) - origin_ns;
-        if (is_time_up(race, client, now_ns))
+        const uint64_t now_ns = frd_clock_now_ns(&stats->clock) - origin_ns;
+        if (is_time_up(shared, client, now_ns))
             return;
         slice = now_ns - before_ns < QUICK_SLICE_NS
                     ? (uint32_t)frd_min(2 * (uint64_t)slice, slice_limit)
                     : 1;
         before_ns = now_ns;
 
-        atomic_store_explicit(&client->progress, recorder->counts.accesses, memory_order_relaxed);
+        atomic_store_explicit(&client->progress, stats->counts.accesses, memory_order_relaxed);
         const uint64_t real_ns =
-            is_simulated && reports ? frd_monotonic_ns() - race->start_ns : now_ns;
+            is_simulated && reports ? frd_monotonic_ns() - shared->start_ns : now_ns;
         if (real_ns >= report_ns) {
-            show_progress(race, now_ns);
+            show_progress(shared, now_ns);
             report_ns = real_ns + PROGRESS_INTERVAL_NS;
         }
-        frd_recorder_mark(recorder);
+        frd_stats_mark(stats);
     }
 }
 
-void frd_client_run(struct frd_race *race, uint32_t number)
+void frd_client_run(struct frd_run_shared *shared, uint32_t number)
 {
-    struct frd_client *const client = &race->clients[number];
-    const struct frd_timeline *const timeline = race->plan->backend->timeline;
+    struct frd_client *const client = &shared->clients[number];
+    const struct frd_timeline *const timeline = shared->plan->backend->timeline;
 
     if (timeline != NULL)
         timeline->enter(&client->stream.io);
-    read_until_done(race, client, number == 0 && race->has_caller && race->watch->progress != NULL);
-    client->elapsed_ns = elapsed_ns(race, client) - client->ramp_end_ns;
+    read_until_done(shared, client,
+                    number == 0 && shared->has_caller && shared->watch->progress != NULL);
+    client->elapsed_ns = elapsed_ns(shared, client) - client->ramp_end_ns;
     /* Even if every access was delivered, a signal has cut the consumer's work short. */
-    client->interrupted = frd_watch_stopped(race->watch);
+    client->interrupted = frd_watch_stopped(shared->watch);
     if (client->stream.io.error.status != FRD_OK)
-        *race->failed = true;
+        *shared->failed = true;
     frd_stream_stop(&client->stream);
     if (timeline != NULL)
         timeline->leave(&client->stream.io);

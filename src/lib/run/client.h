@@ -8,7 +8,7 @@
 #include "lib/run/work.h"
 
 /* What the clients of a run have in common. While they run, they only read it. */
-struct frd_race {
+struct frd_run_shared {
     const struct frd_plan *plan;
     const struct frd_watch *watch;
     struct frd_client *clients;
@@ -25,9 +25,9 @@ struct frd_client {
     alignas(FRD_CACHE_LINE_BYTES) struct frd_stream stream;
     struct frd_pattern pattern;
     struct frd_job_walk walk;
-    struct frd_descriptors descriptors;
+    struct frd_fd_cache fd_cache;
     struct frd_work work;
-    struct frd_scribe scribe;
+    struct frd_event_writer event_writer;
     uint64_t elapsed_ns;
     bool interrupted;
     uint64_t ramp_end_ns;        /* from the start; 0 if it has not ramped up */
@@ -36,8 +36,8 @@ struct frd_client {
 };
 
 /* All three run on the client's own thread. Errors go to `stream.io.error`. */
-bool frd_client_open(struct frd_race *race, uint32_t number);
-void frd_client_run(struct frd_race *race, uint32_t number);
-void frd_client_close(struct frd_race *race, uint32_t number);
+bool frd_client_open(struct frd_run_shared *shared, uint32_t number);
+void frd_client_run(struct frd_run_shared *shared, uint32_t number);
+void frd_client_close(struct frd_run_shared *shared, uint32_t number);
 
 #endif

@@ -12,14 +12,14 @@ enum stage {
     CLOSING,
 };
 
-struct member {
-    struct frd_crew *crew;
+struct client_thread {
+    struct frd_client_group *group;
     uint32_t number;
     pthread_t thread;
 };
 
-struct frd_crew {
-    struct frd_race race;
+struct frd_client_group {
+    struct frd_run_shared shared;
     struct frd_plan *plan;
     struct frd_cpu_list own_cpus; /* the caller's, to be given back */
     bool first_is_open;
@@ -30,58 +30,58 @@ struct frd_crew {
     enum stage stage;
     uint32_t reports;
     uint32_t thread_count;
-    struct member members[]; /* all clients but the caller */
+    struct client_thread threads[]; /* all clients but the caller */
 };
 
-static enum stage report_and_wait(struct frd_crew *crew, enum stage finished)
+static enum stage report_and_wait(struct frd_client_group *group, enum stage finished)
 {
-    pthread_mutex_lock(&crew->lock);
-    crew->reports++;
-    pthread_cond_signal(&crew->reported);
-    while (crew->stage == finished)
-        pthread_cond_wait(&crew->sent_on, &crew->lock);
-    const enum stage next = crew->stage;
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&group->lock);
+    group->reports++;
+    pthread_cond_signal(&group->reported);
+    while (group->stage == finished)
+        pthread_cond_wait(&group->sent_on, &group->lock);
+    const enum stage next = group->stage;
+    pthread_mutex_unlock(&group->lock);
     return next;
 }
 
-static void await_reports(struct frd_crew *crew)
+static void await_reports(struct frd_client_group *group)
 {
-    pthread_mutex_lock(&crew->lock);
-    while (crew->reports < crew->thread_count)
-        pthread_cond_wait(&crew->reported, &crew->lock);
-    crew->reports = 0;
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&group->lock);
+    while (group->reports < group->thread_count)
+        pthread_cond_wait(&group->reported, &group->lock);
+    group->reports = 0;
+    pthread_mutex_unlock(&group->lock);
 }
 
-static void send_on(struct frd_crew *crew, enum stage stage)
+static void send_on(struct frd_client_group *group, enum stage stage)
 {
-    pthread_mutex_lock(&crew->lock);
-    crew->stage = stage;
-    pthread_cond_broadcast(&crew->sent_on);
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&group->lock);
+    group->stage = stage;
+    pthread_cond_broadcast(&group->sent_on);
+    pthread_mutex_unlock(&group->lock);
 }
 
-static void *serve(void *argument)
+static void *client_main(void *argument)
 {
-    const struct member *const member = argument;
-    struct frd_crew *const crew = member->crew;
+    const struct client_thread *const client_thread = argument;
+    struct frd_client_group *const group = client_thread->group;
 
-    frd_client_open(&crew->race, member->number);
-    if (report_and_wait(crew, OPENING) == RUNNING) {
-        frd_client_run(&crew->race, member->number);
-        report_and_wait(crew, RUNNING); /* closing is slow, and must not disturb the others */
+    frd_client_open(&group->shared, client_thread->number);
+    if (report_and_wait(group, OPENING) == RUNNING) {
+        frd_client_run(&group->shared, client_thread->number);
+        report_and_wait(group, RUNNING); /* closing is slow, and must not disturb the others */
     }
-    frd_client_close(&crew->race, member->number);
+    frd_client_close(&group->shared, client_thread->number);
     return NULL;
 }
 
 /* Tries every listed CPU, backward, so that the calling thread ends on the first. */
-static bool pin_caller(struct frd_crew *crew, struct frd_error *error)
+static bool pin_caller(struct frd_client_group *group, struct frd_error *error)
 {
-    const struct frd_cpu_list *const list = &crew->plan->spec->backend_options.cpus;
+    const struct frd_cpu_list *const list = &group->plan->spec->backend_options.cpus;
     if (list->count > 0)
-        frd_thread_cpus(&crew->own_cpus);
+        frd_thread_cpus(&group->own_cpus);
 
     for (uint32_t i = list->count; i-- > 0;) {
         const int cause = frd_thread_confine(&(struct frd_cpu_list){1, {list->cpus[i]}});
@@ -97,92 +97,94 @@ static bool pin_caller(struct frd_crew *crew, struct frd_error *error)
     return true;
 }
 
-static void open_clients(struct frd_crew *crew, struct frd_error *error)
+static void open_clients(struct frd_client_group *group, struct frd_error *error)
 {
-    const struct frd_spec *const spec = crew->plan->spec;
+    const struct frd_spec *const spec = group->plan->spec;
 
-    const uint32_t first = crew->first_is_open = crew->race.has_caller;
-    bool ok = first == 0 || frd_client_open(&crew->race, 0);
+    const uint32_t first = group->first_is_open = group->shared.has_caller;
+    bool ok = first == 0 || frd_client_open(&group->shared, 0);
     for (uint32_t number = first; ok && number < spec->clients; number++) {
-        struct member *const member = &crew->members[crew->thread_count];
-        *member = (struct member){.crew = crew, .number = number};
-        ok = frd_thread_start(&member->thread, frd_cpu_for(&spec->backend_options.cpus, number),
-                              serve, member, error);
-        crew->thread_count += ok;
+        struct client_thread *const client_thread = &group->threads[group->thread_count];
+        *client_thread = (struct client_thread){.group = group, .number = number};
+        ok = frd_thread_start(&client_thread->thread,
+                              frd_cpu_for(&spec->backend_options.cpus, number), client_main,
+                              client_thread, error);
+        group->thread_count += ok;
     }
 
-    await_reports(crew);
-    for (uint32_t number = 0; number < first + crew->thread_count; number++)
-        frd_error_merge(error, &crew->race.clients[number].stream.io.error);
+    await_reports(group);
+    for (uint32_t number = 0; number < first + group->thread_count; number++)
+        frd_error_merge(error, &group->shared.clients[number].stream.io.error);
 }
 
-struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *watch,
-                               atomic_bool *failed, bool has_caller, struct frd_error *error)
+struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const struct frd_watch *watch,
+                                               atomic_bool *failed, bool has_caller,
+                                               struct frd_error *error)
 {
     const uint32_t count = plan->spec->clients;
-    struct frd_crew *const crew =
-        frd_allocate(1, sizeof *crew + count * sizeof crew->members[0], error);
-    if (crew == NULL)
+    struct frd_client_group *const group =
+        frd_allocate(1, sizeof *group + count * sizeof group->threads[0], error);
+    if (group == NULL)
         return NULL;
-    pthread_mutex_init(&crew->lock, NULL);
-    pthread_cond_init(&crew->sent_on, NULL);
-    pthread_cond_init(&crew->reported, NULL);
-    crew->plan = plan;
-    crew->race.plan = plan;
-    crew->race.watch = watch;
-    crew->race.failed = failed;
-    crew->race.has_caller = has_caller;
-    crew->race.pattern = frd_plan_pattern(plan, 0);
-    crew->race.pattern.lock = &crew->race.pattern_lock;
-    crew->race.pattern.takers = count;
-    pthread_mutex_init(&crew->race.pattern_lock, NULL);
-    crew->race.clients = frd_allocate(count, sizeof crew->race.clients[0], error);
+    pthread_mutex_init(&group->lock, NULL);
+    pthread_cond_init(&group->sent_on, NULL);
+    pthread_cond_init(&group->reported, NULL);
+    group->plan = plan;
+    group->shared.plan = plan;
+    group->shared.watch = watch;
+    group->shared.failed = failed;
+    group->shared.has_caller = has_caller;
+    group->shared.pattern = frd_plan_pattern(plan, 0);
+    group->shared.pattern.lock = &group->shared.pattern_lock;
+    group->shared.pattern.takers = count;
+    pthread_mutex_init(&group->shared.pattern_lock, NULL);
+    group->shared.clients = frd_allocate(count, sizeof group->shared.clients[0], error);
 
     const struct frd_backend *const backend = plan->backend;
-    if (crew->race.clients != NULL && pin_caller(crew, error) &&
+    if (group->shared.clients != NULL && pin_caller(group, error) &&
         (backend->open_shared == NULL || backend->open_shared(&plan->backend_config, error)))
-        open_clients(crew, error);
+        open_clients(group, error);
 
     if (error->status == FRD_OK)
-        return crew;
-    frd_crew_close(crew);
+        return group;
+    frd_client_group_close(group);
     return NULL;
 }
 
-struct frd_client *frd_crew_clients(struct frd_crew *crew)
+struct frd_client *frd_client_group_clients(struct frd_client_group *group)
 {
-    return crew->race.clients;
+    return group->shared.clients;
 }
 
-void frd_crew_start(struct frd_crew *crew, uint64_t start_ns)
+void frd_client_group_start(struct frd_client_group *group, uint64_t start_ns)
 {
-    crew->race.start_ns = start_ns;
-    send_on(crew, RUNNING);
+    group->shared.start_ns = start_ns;
+    send_on(group, RUNNING);
 }
 
-void frd_crew_finish(struct frd_crew *crew)
+void frd_client_group_finish(struct frd_client_group *group)
 {
-    if (crew->race.has_caller)
-        frd_client_run(&crew->race, 0);
-    await_reports(crew);
+    if (group->shared.has_caller)
+        frd_client_run(&group->shared, 0);
+    await_reports(group);
 }
 
-void frd_crew_close(struct frd_crew *crew)
+void frd_client_group_close(struct frd_client_group *group)
 {
-    send_on(crew, CLOSING);
-    if (crew->first_is_open)
-        frd_client_close(&crew->race, 0);
-    for (uint32_t i = 0; i < crew->thread_count; i++)
-        pthread_join(crew->members[i].thread, NULL);
-    if (crew->plan->backend_config.shared != NULL)
-        crew->plan->backend->close_shared(crew->plan->backend_config.shared);
-    if (crew->own_cpus.count > 0)
-        frd_thread_confine(&crew->own_cpus);
+    send_on(group, CLOSING);
+    if (group->first_is_open)
+        frd_client_close(&group->shared, 0);
+    for (uint32_t i = 0; i < group->thread_count; i++)
+        pthread_join(group->threads[i].thread, NULL);
+    if (group->plan->backend_config.shared != NULL)
+        group->plan->backend->close_shared(group->plan->backend_config.shared);
+    if (group->own_cpus.count > 0)
+        frd_thread_confine(&group->own_cpus);
 
-    pthread_cond_destroy(&crew->reported);
-    pthread_cond_destroy(&crew->sent_on);
-    pthread_mutex_destroy(&crew->lock);
-    pthread_mutex_destroy(&crew->race.pattern_lock);
-    free(crew->race.clients);
-    free(crew);
+    pthread_cond_destroy(&group->reported);
+    pthread_cond_destroy(&group->sent_on);
+    pthread_mutex_destroy(&group->lock);
+    pthread_mutex_destroy(&group->shared.pattern_lock);
+    free(group->shared.clients);
+    free(group);
 }

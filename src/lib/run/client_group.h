@@ -4,22 +4,24 @@
 
 #include "lib/run/client.h"
 
-struct frd_crew;
+struct frd_client_group;
 
 /*
- * Gets every client ready. NULL, with the error set, if any cannot be. Crews that run at once share
- * `failed`, and only one of them has the caller as its client 0.
+ * Gets every client ready. NULL, with the error set, if any cannot be. Groups that run at once
+ * share `failed`, and only one of them has the caller as its client 0.
  */
-struct frd_crew *frd_crew_open(struct frd_plan *plan, const struct frd_watch *watch,
-                               atomic_bool *failed, bool has_caller, struct frd_error *error);
+struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const struct frd_watch *watch,
+                                               atomic_bool *failed, bool has_caller,
+                                               struct frd_error *error);
 
-/* Starts them together. The caller's own client runs in frd_crew_finish, which waits for all. */
-void frd_crew_start(struct frd_crew *crew, uint64_t start_ns);
-void frd_crew_finish(struct frd_crew *crew);
+/* Starts them together. The caller's own client runs in frd_client_group_finish, which waits for
+ * all. */
+void frd_client_group_start(struct frd_client_group *group, uint64_t start_ns);
+void frd_client_group_finish(struct frd_client_group *group);
 
-/* They last until the crew closes. */
-struct frd_client *frd_crew_clients(struct frd_crew *crew);
+/* They last until the group closes. */
+struct frd_client *frd_client_group_clients(struct frd_client_group *group);
 
-void frd_crew_close(struct frd_crew *crew);
+void frd_client_group_close(struct frd_client_group *group);
 
 #endif

@@ -14,14 +14,14 @@
 /* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
 static uint64_t asked_bytes(const struct frd_result *result)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     if (result->spec.pool_bytes == 0 || counts->accesses == 0)
         return counts->bytes;
     const double missed = 1 - (double)counts->hits / (double)counts->accesses;
     return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
 }
 
-static void judge_device(struct frd_result *result, double distinct)
+static void check_device(struct frd_result *result, double distinct)
 {
     const struct frd_spec *const spec = &result->spec;
     const uint64_t device_bytes = result->usage.device_bytes;
@@ -45,9 +45,9 @@ static void judge_device(struct frd_result *result, double distinct)
 }
 
 /* Calls that succeed on every system, and do less on some. */
-static void judge_system(struct frd_result *result, const struct frd_plan *plan)
+static void check_system(struct frd_result *result, const struct frd_plan *plan)
 {
-    for (uint32_t i = 0; i < plan->targets->count && result->recorder.counts.hints > 0; i++) {
+    for (uint32_t i = 0; i < plan->targets->count && result->stats.counts.hints > 0; i++) {
         const char *const doubt = frd_file_hint_doubt(plan->targets->each[i].facts.store);
         if (doubt != NULL)
             frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
@@ -79,7 +79,7 @@ static const char *remedy_for_repeats(const struct frd_spec *spec)
     return "use a larger file, fewer reads, or --no-repeat in one loop";
 }
 
-static void judge_repeats(struct frd_result *result, double distinct)
+static void check_repeats(struct frd_result *result, double distinct)
 {
     const struct frd_spec *const spec = &result->spec;
     const double bytes = (double)asked_bytes(result);
@@ -94,7 +94,7 @@ static void judge_repeats(struct frd_result *result, double distinct)
                  frd_show_percent(1 - distinct / bytes).text, remedy_for_repeats(spec));
 }
 
-static void judge_file(struct frd_result *result, const struct frd_target *target)
+static void check_file(struct frd_result *result, const struct frd_target *target)
 {
     struct frd_file_facts now;
     if (!frd_file_inspect(&target->file, &now, &result->error))
@@ -112,14 +112,13 @@ static void judge_file(struct frd_result *result, const struct frd_target *targe
 }
 
 /* A block that was read once has left the pool when the clock's hand has gone round twice. */
-static void judge_rhythm(struct frd_result *result, const struct frd_plan *plan)
+static void check_rhythm(struct frd_result *result, const struct frd_plan *plan)
 {
     const struct frd_spec *const spec = &result->spec;
     const struct frd_pattern pattern = frd_plan_pattern(plan, 0);
     const uint64_t cycle = frd_saturating_product(frd_rhythm_cycle(&pattern),
                                                   spec->shared_pattern ? 1 : spec->clients);
-    const uint64_t read =
-        frd_result_figures(result).misses + result->recorder.counts.wasted_accesses;
+    const uint64_t read = frd_result_figures(result).misses + result->stats.counts.wasted_accesses;
 
     if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
         frd_warn(&result->warnings, FRD_WARN_RHYTHM_BROKEN,
@@ -128,7 +127,7 @@ static void judge_rhythm(struct frd_result *result, const struct frd_plan *plan)
                  frd_show_count(cycle).text);
 }
 
-static void judge_ramp(struct frd_result *result, const struct frd_client *clients)
+static void check_ramp(struct frd_result *result, const struct frd_client *clients)
 {
     for (uint32_t i = 0; i < result->spec.clients; i++)
         if (clients[i].ramp_end_ns < result->spec.job.ramp_ns)
@@ -137,18 +136,19 @@ static void judge_ramp(struct frd_result *result, const struct frd_client *clien
                      "set time_based");
 }
 
-void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct frd_client *clients)
+void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
+                         struct frd_client *clients)
 {
-    judge_ramp(result, clients);
+    check_ramp(result, clients);
     if (result->spec.chosen.pattern == &frd_pattern_rhythm)
-        judge_rhythm(result, plan);
+        check_rhythm(result, plan);
     if (plan->backend->timeline != NULL)
         return;
     for (uint32_t i = 0; i < plan->targets->count; i++) {
         struct frd_error gone = {0};
         const struct frd_target *const target = frd_targets_visit(plan->targets, i, &gone);
         if (target != NULL && target->file.fd >= 0)
-            judge_file(result, target);
+            check_file(result, target);
         else if (target == NULL)
             frd_warn(&result->warnings, FRD_WARN_FILE_CHANGED,
                      "%.400s went away during the run; measure files that nothing else uses",
@@ -180,8 +180,8 @@ void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct fr
                                     : frd_distinct_bytes(result, plan);
         /* What a ramp has cached need not be fetched again. */
         if (result->spec.job.ramp_ns == 0 || result->spec.direct)
-            judge_device(result, distinct);
-        judge_system(result, plan);
-        judge_repeats(result, distinct);
+            check_device(result, distinct);
+        check_system(result, plan);
+        check_repeats(result, distinct);
     }
 }

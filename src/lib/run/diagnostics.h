@@ -5,7 +5,8 @@
 #include "lib/run/result.h"
 
 /* Holds a finished run against the evidence, and adds the warnings that it deserves. */
-void frd_judge(struct frd_result *result, const struct frd_plan *plan, struct frd_client *clients);
+void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
+                         struct frd_client *clients);
 
 #define FRD_SMALLEST_PAGE_BYTES (4 * FRD_KIB)
 

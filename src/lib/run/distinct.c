@@ -87,7 +87,7 @@ static void thin_sample(struct sample *sample)
 static double sampled_distinct_bytes(const struct frd_result *result, const struct frd_plan *plan)
 {
     const struct frd_spec *const spec = &result->spec;
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     /* A recorded read of a few bytes fetches a whole page. */
     const uint64_t grain_bytes = spec->workload != NULL ? FRD_SMALLEST_PAGE_BYTES : 1;
     struct sample sample = {0};
@@ -131,7 +131,7 @@ static uint64_t sample_pass(struct sample *sample, struct frd_client *client, ui
     client->walk.bytes = 0;
     frd_job_rewind(&client->pattern);
     for (size_t count = 1; count > 0 && client->walk.bytes < bytes; sampled += count) {
-        const uint64_t left = client->stream.io.recorder.counts.accesses - sampled;
+        const uint64_t left = client->stream.io.stats.counts.accesses - sampled;
         count = left > 0 ? frd_pattern_fill(&client->pattern, accesses,
                                             frd_min(left, FRD_COUNT_OF(accesses)))
                          : 0;
@@ -147,7 +147,7 @@ double frd_job_distinct_bytes(const struct frd_result *result, const struct frd_
                               struct frd_client *clients)
 {
     const struct frd_spec *const spec = &result->spec;
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     const bool own_files = strstr(spec->file, "{client}") != NULL;
     struct sample sample = {0};
     uint64_t sampled = 0;

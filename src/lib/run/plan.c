@@ -291,8 +291,8 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .buffers = is_pooled ? 1 : count_buffers(plan, depth),
         .buffer_bytes = (uint32_t)frd_round_up(read_bytes, frd_max(alignment, BUFFER_ALIGNMENT)),
         .alignment = alignment,
-        .force = spec->chosen.force,
-        .force_every = spec->job.force_every,
+        .async_threshold = spec->chosen.async_threshold,
+        .async_every = spec->job.async_every,
         .device = &spec->chosen.device,
         .seed = frd_seed_for(spec->seed, FOR_DEVICE),
     };

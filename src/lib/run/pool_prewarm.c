@@ -29,8 +29,8 @@ static uint32_t load(const struct frd_plan *plan, struct frd_extent block, struc
     return frame;
 }
 
-bool frd_preload(const struct frd_plan *plan, const struct frd_watch *watch,
-                 struct frd_error *error)
+bool frd_pool_prewarm(const struct frd_plan *plan, const struct frd_watch *watch,
+                      struct frd_error *error)
 {
     const struct frd_block_list *const list = &plan->inputs->preload;
 
@@ -45,7 +45,7 @@ bool frd_preload(const struct frd_plan *plan, const struct frd_watch *watch,
     return error->status == FRD_OK;
 }
 
-void frd_preload_release(const struct frd_plan *plan)
+void frd_pool_prewarm_release(const struct frd_plan *plan)
 {
     if (plan->pool == NULL || !plan->spec->chosen.pattern->needs_block_zero)
         return;

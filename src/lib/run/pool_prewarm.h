@@ -4,10 +4,10 @@
 #include "lib/run/plan.h"
 
 /* Puts the blocks of --preload, and the one that a rhythm hits, in the plan's pool. */
-bool frd_preload(const struct frd_plan *plan, const struct frd_watch *watch,
-                 struct frd_error *error);
+bool frd_pool_prewarm(const struct frd_plan *plan, const struct frd_watch *watch,
+                      struct frd_error *error);
 
-/* Lets go of what frd_preload pinned. */
-void frd_preload_release(const struct frd_plan *plan);
+/* Lets go of what frd_pool_prewarm pinned. */
+void frd_pool_prewarm_release(const struct frd_plan *plan);
 
 #endif

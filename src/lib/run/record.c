@@ -157,7 +157,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
 
 static void write_totals(const struct frd_result *result, struct frd_json *json)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     const struct frd_figures figures = frd_result_figures(result);
     const struct {
         const char *key;
@@ -257,7 +257,7 @@ static void write_measurements(const struct frd_result *result, struct frd_json 
     write_clients(result, json);
     frd_json_open(json, "latency", '{');
     for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
-        write_histogram(&result->recorder.latency[operation], frd_operation_name(operation), json);
+        write_histogram(&result->stats.latency[operation], frd_operation_name(operation), json);
     frd_json_close(json, '}');
     frd_warnings_write(&result->warnings, json);
 }

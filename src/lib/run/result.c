@@ -25,13 +25,13 @@ static double mean(uint64_t sum, uint64_t count)
 
 struct frd_figures frd_result_figures(const struct frd_result *result)
 {
-    const struct frd_recorder *const recorder = &result->recorder;
-    const struct frd_counts *const counts = &recorder->counts;
-    const bool knows_stalls = recorder->timed && counts->waits != FRD_UNKNOWN;
+    const struct frd_stats *const stats = &result->stats;
+    const struct frd_counts *const counts = &stats->counts;
+    const bool knows_stalls = stats->timed && counts->waits != FRD_UNKNOWN;
 
     return (struct frd_figures){
         .misses = counts->hits == FRD_UNKNOWN ? FRD_UNKNOWN : counts->accesses - counts->hits,
-        .stall_ns = knows_stalls ? recorder->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
+        .stall_ns = knows_stalls ? stats->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
         .mean_distance = mean(counts->distance_sum, counts->accesses),
         .mean_in_flight = mean(counts->outstanding_sum, counts->accesses),
         .mean_read_bytes = mean(counts->read_bytes, counts->reads),

@@ -44,7 +44,7 @@ struct frd_result {
     uint64_t checksum;
     uint64_t work_sum;
     uint64_t reopenings; /* of files that took turns at the descriptors */
-    struct frd_recorder recorder;
+    struct frd_stats stats;
 
     /* A job file's result covers its sections, and owns one for each. */
     struct frd_result **jobs;

@@ -17,14 +17,14 @@ struct run {
     struct frd_targets targets;
     struct frd_plan plan;
     struct frd_pool pool;
-    struct frd_crew *crew;
+    struct frd_client_group *group;
 };
 
 static void add_client(struct frd_result *result, const struct frd_client *client,
                        bool has_checksum)
 {
     const struct frd_io *const io = &client->stream.io;
-    const struct frd_counts *const counts = &io->recorder.counts;
+    const struct frd_counts *const counts = &io->stats.counts;
     struct frd_ring_modes *const ring = &result->engine.ring;
 
     result->clients[io->client] = (struct frd_client_result){
@@ -36,8 +36,8 @@ static void add_client(struct frd_result *result, const struct frd_client *clien
     result->elapsed_ns = frd_max(result->elapsed_ns, client->elapsed_ns);
     result->checksum = frd_crc32_join((uint32_t)result->checksum, client->work.crc, counts->bytes);
     result->work_sum += client->work.sum;
-    result->reopenings += client->descriptors.reopenings;
-    frd_recorder_merge(&result->recorder, &io->recorder);
+    result->reopenings += client->fd_cache.reopenings;
+    frd_stats_merge(&result->stats, &io->stats);
     frd_error_merge(&result->error, &io->error);
 
     ring->registered_buffers = ring->registered_buffers && io->ring.registered_buffers;
@@ -52,7 +52,7 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     const struct frd_spec *const spec = &result->spec;
     const bool has_data = (plan->backend->traits & FRD_NO_DATA) == 0;
     const bool asynchronous = (plan->backend->traits & FRD_ASYNCHRONOUS) != 0;
-    struct frd_counts *const counts = &result->recorder.counts;
+    struct frd_counts *const counts = &result->stats.counts;
 
     result->ran = true;
     result->client_count = spec->clients;
@@ -62,7 +62,7 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
         .ring = clients[0].stream.io.ring,
         .pin_limit = plan->policy->hear != NULL ? plan->setup.max_distance : FRD_UNKNOWN,
     };
-    frd_recorder_init(&result->recorder, plan->clock, spec->timing == FRD_TIMING_ALL);
+    frd_stats_init(&result->stats, plan->clock, spec->timing == FRD_TIMING_ALL);
     for (uint32_t i = 0; i < spec->clients; i++)
         add_client(result, &clients[i], spec->checksum && has_data);
     for (uint32_t i = 0; i < spec->clients; i++)
@@ -156,15 +156,15 @@ static bool open_run(struct run *run, const struct frd_watch *watch, atomic_bool
 
     plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
     if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
-        run->crew = frd_crew_open(plan, watch, failed, has_caller, error);
-    return run->crew != NULL;
+        run->group = frd_client_group_open(plan, watch, failed, has_caller, error);
+    return run->group != NULL;
 }
 
 static void close_run(struct run *run)
 {
-    if (run->crew != NULL) {
-        frd_crew_close(run->crew);
-        frd_preload_release(&run->plan);
+    if (run->group != NULL) {
+        frd_client_group_close(run->group);
+        frd_pool_prewarm_release(&run->plan);
     }
     if (run->plan.pool != NULL)
         run->result->pins_left = frd_pool_close(run->plan.pool);
@@ -183,7 +183,7 @@ static bool uses_cache(const struct run *run)
 static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *watch)
 {
     for (struct run *run = runs; run < runs + count; run++)
-        if (!frd_preload(&run->plan, watch, &run->result->error) ||
+        if (!frd_pool_prewarm(&run->plan, watch, &run->result->error) ||
             (uses_cache(run) && !frd_prepare_cache(run->result, &run->targets, watch)))
             return false;
     for (struct run *run = runs; run < runs + count; run++)
@@ -201,13 +201,13 @@ static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *wa
 /* The process's usage belongs to the measured time only if that began at once for all. */
 static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct frd_usage *before)
 {
-    const struct frd_client *const first = frd_crew_clients(runs->crew);
+    const struct frd_client *const first = frd_client_group_clients(runs->group);
     const bool ramped = first->ramp_end_ns > 0;
     const struct frd_usage usage = frd_usage_since(ramped ? &first->ramp_usage : before);
 
     for (struct run *run = runs; run < runs + count; run++)
         for (uint32_t i = 0; i < run->plan.spec->clients; i++)
-            if ((frd_crew_clients(run->crew)[i].ramp_end_ns > 0) != ramped ||
+            if ((frd_client_group_clients(run->group)[i].ramp_end_ns > 0) != ramped ||
                 (ramped && run->plan.spec->job.ramp_ns != runs->plan.spec->job.ramp_ns))
                 return FRD_USAGE_UNKNOWN;
     return usage;
@@ -223,21 +223,21 @@ static void measure(struct run *runs, uint32_t count)
     FRD_PROBE1(start, clients);
     const uint64_t start_ns = frd_monotonic_ns();
     for (struct run *run = runs; run < runs + count; run++)
-        frd_crew_start(run->crew, start_ns);
+        frd_client_group_start(run->group, start_ns);
     for (struct run *run = runs; run < runs + count; run++)
-        frd_crew_finish(run->crew);
+        frd_client_group_finish(run->group);
     FRD_PROBE1(stop, clients);
     const struct frd_usage usage = usage_of(runs, count, &before);
 
     for (struct run *run = runs; run < runs + count; run++) {
         run->result->usage = usage;
-        collect(run->result, &run->plan, frd_crew_clients(run->crew));
-        frd_judge(run->result, &run->plan, frd_crew_clients(run->crew));
+        collect(run->result, &run->plan, frd_client_group_clients(run->group));
+        frd_run_diagnostics(run->result, &run->plan, frd_client_group_clients(run->group));
     }
 }
 
-void frd_run_together(struct frd_result *const *results, uint32_t count,
-                      const struct frd_watch *watch)
+void frd_run_concurrent(struct frd_result *const *results, uint32_t count,
+                        const struct frd_watch *watch)
 {
     struct run *const runs = frd_allocate(count, sizeof *runs, &results[0]->error);
     atomic_bool failed = false;
@@ -256,7 +256,7 @@ void frd_run_together(struct frd_result *const *results, uint32_t count,
     free(runs);
 }
 
-bool frd_rehearse(struct frd_result *result)
+bool frd_dry_run(struct frd_result *result)
 {
     struct run run = {.result = result};
     bool ok = plan_run(&run);
@@ -275,7 +275,7 @@ struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd
 {
     struct frd_result *const result = frd_result_new(spec, spec->clients);
     if (result != NULL)
-        frd_run_together(&result, 1, watch);
+        frd_run_concurrent(&result, 1, watch);
     return result;
 }
 

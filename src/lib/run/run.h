@@ -5,11 +5,11 @@
 #include "lib/run/result.h"
 
 /* Checks the spec and its files, and reads nothing. Checking changes the result's spec. */
-bool frd_rehearse(struct frd_result *result);
+bool frd_dry_run(struct frd_result *result);
 
 /* Each result's usage is that of them all. If one fails to set up, none runs. */
-void frd_run_together(struct frd_result *const *results, uint32_t count,
-                      const struct frd_watch *watch);
+void frd_run_concurrent(struct frd_result *const *results, uint32_t count,
+                        const struct frd_watch *watch);
 
 /*
  * Runs the sections stage by stage, and returns one result for all, which holds one for each.

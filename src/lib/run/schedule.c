@@ -63,37 +63,39 @@ void frd_schedule_close(FILE *out, const struct frd_spec *spec, struct frd_error
                       ends_well ? "a write failed" : strerror(errno));
 }
 
-static void write_extent(const struct frd_scribe *scribe, const struct frd_extent *extent,
-                         struct frd_json *json)
+static void write_extent(const struct frd_event_writer *event_writer,
+                         const struct frd_extent *extent, struct frd_json *json)
 {
-    if (scribe->stream->io.file_count > 1)
+    if (event_writer->stream->io.file_count > 1)
         frd_json_count(json, "file", extent->file);
     frd_json_count(json, "offset", extent->offset);
     frd_json_count(json, "length", extent->length);
-    if (scribe->block_bytes == 0)
+    if (event_writer->block_bytes == 0)
         return;
-    frd_json_count(json, "block", (extent->offset - scribe->region_offset) / scribe->block_bytes);
-    frd_json_count(json, "blocks", frd_divide_up(extent->length, scribe->block_bytes));
+    frd_json_count(json, "block",
+                   (extent->offset - event_writer->region_offset) / event_writer->block_bytes);
+    frd_json_count(json, "blocks", frd_divide_up(extent->length, event_writer->block_bytes));
 }
 
-static void see(const struct frd_witness *witness, const struct frd_note *note)
+static void see(const struct frd_event_sink *sink, const struct frd_note *note)
 {
     static const char *const events[] = {
         [FRD_NOTE_HINT] = "hint",   [FRD_NOTE_READ] = "read",   [FRD_NOTE_DONE] = "done",
         [FRD_NOTE_WAIT] = "wait",   [FRD_NOTE_HIT] = "hit",     [FRD_NOTE_DISTANCE] = "distance",
         [FRD_NOTE_RESET] = "reset", [FRD_NOTE_PAUSE] = "pause", [FRD_NOTE_RESUME] = "resume",
     };
-    const struct frd_scribe *const scribe = (const struct frd_scribe *)witness;
-    const struct frd_stream *const stream = scribe->stream;
-    struct frd_json json = {.out = scribe->out};
+    const struct frd_event_writer *const event_writer = (const struct frd_event_writer *)sink;
+    const struct frd_stream *const stream = event_writer->stream;
+    struct frd_json json = {.out = event_writer->out};
 
-    flockfile(scribe->out);
+    flockfile(event_writer->out);
     frd_json_open(&json, NULL, '{');
-    frd_json_count(&json, "time_ns", note->time_ns - frd_min(scribe->origin_ns, note->time_ns));
+    frd_json_count(&json, "time_ns",
+                   note->time_ns - frd_min(event_writer->origin_ns, note->time_ns));
     frd_json_count(&json, "client", stream->io.client);
     frd_json_string(&json, "event", events[note->kind]);
     if (note->extent != NULL)
-        write_extent(scribe, note->extent, &json);
+        write_extent(event_writer, note->extent, &json);
     if (note->duration_ns != FRD_UNKNOWN)
         frd_json_count(&json, "duration_ns", note->duration_ns);
     if (note->by_helper) { /* the stream is another thread's */
@@ -105,16 +107,16 @@ static void see(const struct frd_witness *witness, const struct frd_note *note)
         frd_json_count(&json, "in_flight", stream->window.reads - stream->quiet_reads);
     }
     frd_json_close(&json, '}');
-    putc('\n', scribe->out);
-    funlockfile(scribe->out);
+    putc('\n', event_writer->out);
+    funlockfile(event_writer->out);
 }
 
-void frd_scribe_init(struct frd_scribe *scribe, const struct frd_plan *plan,
-                     const struct frd_stream *stream)
+void frd_event_writer_init(struct frd_event_writer *event_writer, const struct frd_plan *plan,
+                           const struct frd_stream *stream)
 {
     const struct frd_block_size size = plan->spec->block_size;
-    *scribe = (struct frd_scribe){
-        .witness = {see},
+    *event_writer = (struct frd_event_writer){
+        .sink = {see},
         .out = plan->schedule,
         .stream = stream,
         .region_offset = plan->spec->offset,

@@ -5,8 +5,8 @@
 #include "lib/run/plan.h"
 
 /* Writes one client's events. */
-struct frd_scribe {
-    struct frd_witness witness; /* first, so that one's address is the other's */
+struct frd_event_writer {
+    struct frd_event_sink sink; /* first, so that one's address is the other's */
     FILE *out;
     const struct frd_stream *stream;
     uint64_t origin_ns;
@@ -18,7 +18,7 @@ struct frd_scribe {
 bool frd_schedule_open(FILE **out, const struct frd_plan *plan, struct frd_error *error);
 void frd_schedule_close(FILE *out, const struct frd_spec *spec, struct frd_error *error);
 
-void frd_scribe_init(struct frd_scribe *scribe, const struct frd_plan *plan,
-                     const struct frd_stream *stream);
+void frd_event_writer_init(struct frd_event_writer *event_writer, const struct frd_plan *plan,
+                           const struct frd_stream *stream);
 
 #endif

@@ -28,7 +28,7 @@ static void spin(const struct frd_work *work, uint64_t duration_ns)
 static void await_next(struct frd_work *work)
 {
     const struct frd_spec *const spec = work->plan->spec;
-    const struct frd_clock *const clock = &work->io->recorder.clock;
+    const struct frd_clock *const clock = &work->io->stats.clock;
     if (spec->workload == NULL || spec->workload->due_ns == NULL)
         return;
 

@@ -10,7 +10,7 @@
 /* Past this, a double no longer holds every nanosecond. It is over 100 days. */
 #define TIME_LIMIT_NS (UINT64_C(1) << 53)
 
-struct actor {
+struct sim_client {
     uint64_t due_ns; /* when it runs next */
     bool is_idle;    /* another may wake it sooner */
     bool has_left;
@@ -18,97 +18,98 @@ struct actor {
     struct frd_heap reads;
 };
 
-struct world {
+struct simulation {
     struct frd_device device;
     pthread_mutex_t lock;
     uint32_t running;
     uint32_t count;
-    struct actor actors[];
+    struct sim_client clients[];
 };
 
-static bool open_world(struct frd_backend_config *config, struct frd_error *error)
+static bool open_simulation(struct frd_backend_config *config, struct frd_error *error)
 {
-    struct world *const world = config->shared =
-        frd_allocate(1, sizeof *world + config->clients * sizeof world->actors[0], error);
-    if (world == NULL)
+    struct simulation *const simulation = config->shared = frd_allocate(
+        1, sizeof *simulation + config->clients * sizeof simulation->clients[0], error);
+    if (simulation == NULL)
         return false;
-    pthread_mutex_init(&world->lock, NULL);
+    pthread_mutex_init(&simulation->lock, NULL);
 
-    for (; world->count < config->clients; world->count++) {
-        struct actor *const actor = &world->actors[world->count];
-        pthread_cond_init(&actor->turn, NULL);
-        actor->reads.moments = frd_allocate(config->depth, sizeof(struct frd_moment), error);
+    for (; simulation->count < config->clients; simulation->count++) {
+        struct sim_client *const sim_client = &simulation->clients[simulation->count];
+        pthread_cond_init(&sim_client->turn, NULL);
+        sim_client->reads.moments = frd_allocate(config->depth, sizeof(struct frd_moment), error);
     }
-    return frd_device_open(&world->device, config->device, config->seed, error) &&
+    return frd_device_open(&simulation->device, config->device, config->seed, error) &&
            error->status == FRD_OK;
 }
 
-static void close_world(void *shared)
+static void close_simulation(void *shared)
 {
-    struct world *const world = shared;
-    for (uint32_t i = 0; i < world->count; i++) {
-        pthread_cond_destroy(&world->actors[i].turn);
-        free(world->actors[i].reads.moments);
+    struct simulation *const simulation = shared;
+    for (uint32_t i = 0; i < simulation->count; i++) {
+        pthread_cond_destroy(&simulation->clients[i].turn);
+        free(simulation->clients[i].reads.moments);
     }
-    frd_device_close(&world->device);
-    pthread_mutex_destroy(&world->lock);
-    free(world);
+    frd_device_close(&simulation->device);
+    pthread_mutex_destroy(&simulation->lock);
+    free(simulation);
 }
 
 /* ---- Time ---- */
 
-static struct actor *actor_of(const struct frd_io *io)
+static struct sim_client *client_of(const struct frd_io *io)
 {
-    return &((struct world *)io->config->shared)->actors[io->client];
+    return &((struct simulation *)io->config->shared)->clients[io->client];
 }
 
 static uint64_t now_ns(const struct frd_io *io)
 {
-    return io->recorder.clock.virtual_ns;
+    return io->stats.clock.virtual_ns;
 }
 
 static void enter(struct frd_io *io)
 {
-    struct world *const world = io->config->shared;
-    pthread_mutex_lock(&world->lock);
-    while (world->running != io->client)
-        pthread_cond_wait(&actor_of(io)->turn, &world->lock);
-    pthread_mutex_unlock(&world->lock);
+    struct simulation *const simulation = io->config->shared;
+    pthread_mutex_lock(&simulation->lock);
+    while (simulation->running != io->client)
+        pthread_cond_wait(&client_of(io)->turn, &simulation->lock);
+    pthread_mutex_unlock(&simulation->lock);
 }
 
 /* Returns whether the turn went to another client. */
 static bool pass_turn(struct frd_io *io)
 {
-    struct world *const world = io->config->shared;
-    const struct actor *next = NULL;
-    for (const struct actor *actor = world->actors; actor < world->actors + world->count; actor++)
-        if (!actor->has_left && (next == NULL || actor->due_ns < next->due_ns))
-            next = actor;
-    if (next == NULL || next == actor_of(io))
+    struct simulation *const simulation = io->config->shared;
+    const struct sim_client *next = NULL;
+    for (const struct sim_client *sim_client = simulation->clients;
+         sim_client < simulation->clients + simulation->count; sim_client++)
+        if (!sim_client->has_left && (next == NULL || sim_client->due_ns < next->due_ns))
+            next = sim_client;
+    if (next == NULL || next == client_of(io))
         return false;
 
-    const uint32_t number = (uint32_t)(next - world->actors);
-    pthread_mutex_lock(&world->lock);
-    world->running = number;
-    pthread_mutex_unlock(&world->lock);
-    pthread_cond_signal(&world->actors[number].turn);
+    const uint32_t number = (uint32_t)(next - simulation->clients);
+    pthread_mutex_lock(&simulation->lock);
+    simulation->running = number;
+    pthread_mutex_unlock(&simulation->lock);
+    pthread_cond_signal(&simulation->clients[number].turn);
     return true;
 }
 
 static void leave(struct frd_io *io)
 {
-    actor_of(io)->has_left = true;
+    client_of(io)->has_left = true;
     pass_turn(io);
 }
 
 static void sleep_until(struct frd_io *io, uint64_t time_ns)
 {
-    struct actor *const actor = actor_of(io);
-    actor->due_ns = frd_max(time_ns, now_ns(io));
+    struct sim_client *const sim_client = client_of(io);
+    sim_client->due_ns = frd_max(time_ns, now_ns(io));
     if (pass_turn(io))
         enter(io);
-    io->recorder.clock.virtual_ns = actor->due_ns;
-    if (FRD_UNLIKELY(actor->due_ns > TIME_LIMIT_NS))
+    io->stats.clock.virtual_ns = sim_client->due_ns;
+    if (FRD_UNLIKELY(sim_client->due_ns > TIME_LIMIT_NS))
         frd_error_set(&io->error, FRD_FAILED,
                       "sim: virtual time has passed its limit of 100 days; read less");
 }
@@ -121,19 +122,20 @@ static void spend(struct frd_io *io, uint64_t duration_ns)
 
 static void idle(struct frd_io *io)
 {
-    struct actor *const actor = actor_of(io);
-    actor->is_idle = true;
-    sleep_until(io, frd_heap_earliest_ns(&actor->reads));
-    actor->is_idle = false;
-    frd_recorder_mark(&io->recorder);
+    struct sim_client *const sim_client = client_of(io);
+    sim_client->is_idle = true;
+    sleep_until(io, frd_heap_earliest_ns(&sim_client->reads));
+    sim_client->is_idle = false;
+    frd_stats_mark(&io->stats);
 }
 
 static void wake_others(struct frd_io *io)
 {
-    struct world *const world = io->config->shared;
-    for (struct actor *actor = world->actors; actor < world->actors + world->count; actor++)
-        if (actor->is_idle)
-            actor->due_ns = frd_min(actor->due_ns, now_ns(io));
+    struct simulation *const simulation = io->config->shared;
+    for (struct sim_client *sim_client = simulation->clients;
+         sim_client < simulation->clients + simulation->count; sim_client++)
+        if (sim_client->is_idle)
+            sim_client->due_ns = frd_min(sim_client->due_ns, now_ns(io));
 }
 
 /* ---- Reads ---- */
@@ -141,7 +143,7 @@ static void wake_others(struct frd_io *io)
 static struct frd_moment submit(struct frd_io *io, struct frd_request *request,
                                 enum frd_route route)
 {
-    struct frd_device *const device = &((struct world *)io->config->shared)->device;
+    struct frd_device *const device = &((struct simulation *)io->config->shared)->device;
     struct frd_extent rest = *FRD_REST_OF(request);
     rest.file += io->first_pool_file;
     spend(io, frd_device_cost_ns(device, rest.length, route));
@@ -158,7 +160,7 @@ static void read_now(struct frd_io *io, struct frd_request *request)
     do {
         end = submit(io, request, FRD_ROUTE_OWN);
         sleep_until(io, end.time_ns);
-        frd_recorder_read(&io->recorder, FRD_REST_OF(request));
+        frd_stats_read(&io->stats, FRD_REST_OF(request));
     } while (!frd_request_absorb(io, request, end.result));
 }
 
@@ -167,8 +169,8 @@ static int flush(struct frd_io *io)
     for (struct frd_request *request = io->staged.first; request != NULL;
          request = request->next_io) {
         const bool forced = frd_request_is_forced(io, request);
-        io->recorder.counts.async_reads += forced;
-        frd_heap_push(&actor_of(io)->reads,
+        io->stats.counts.async_reads += forced;
+        frd_heap_push(&client_of(io)->reads,
                       submit(io, request, forced ? FRD_ROUTE_FORCED : FRD_ROUTE_USUAL));
     }
     return (int)io->staged_reads;
@@ -176,10 +178,10 @@ static int flush(struct frd_io *io)
 
 static int reap(struct frd_io *io, bool wait)
 {
-    struct frd_heap *const reads = &actor_of(io)->reads;
+    struct frd_heap *const reads = &client_of(io)->reads;
     if (wait && reads->count > 0) {
         sleep_until(io, frd_heap_earliest_ns(reads));
-        frd_recorder_mark(&io->recorder);
+        frd_stats_mark(&io->stats);
     }
     while (frd_heap_earliest_ns(reads) <= now_ns(io)) {
         const struct frd_moment end = frd_heap_pop(reads);
@@ -201,8 +203,8 @@ const struct frd_backend frd_backend_sim = {
     .name = "sim",
     .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT | FRD_NO_DATA,
     .timeline = &timeline,
-    .open_shared = open_world,
-    .close_shared = close_world,
+    .open_shared = open_simulation,
+    .close_shared = close_simulation,
     .start = frd_async_start,
     .finish = frd_async_finish,
     .settle = frd_async_settle,

@@ -11,35 +11,35 @@ const char *frd_operation_name(enum frd_operation operation)
     return names[operation];
 }
 
-void frd_recorder_init(struct frd_recorder *recorder, struct frd_clock clock, bool timed)
+void frd_stats_init(struct frd_stats *stats, struct frd_clock clock, bool timed)
 {
-    recorder->counts = (struct frd_counts){0};
-    recorder->clock = clock;
-    recorder->timed = timed;
-    recorder->is_helper = false;
-    recorder->witness = NULL;
-    recorder->mark_ns = 0;
+    stats->counts = (struct frd_counts){0};
+    stats->clock = clock;
+    stats->timed = timed;
+    stats->is_helper = false;
+    stats->sink = NULL;
+    stats->mark_ns = 0;
     for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
-        frd_histogram_init(&recorder->latency[operation]);
+        frd_histogram_init(&stats->latency[operation]);
 }
 
-void frd_recorder_testify(struct frd_recorder *recorder, enum frd_note_kind kind,
-                          const struct frd_extent *extent, uint64_t duration_ns)
+void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
+                    const struct frd_extent *extent, uint64_t duration_ns)
 {
     /* A call or a wait is dated by its beginning, and a finished read by its end. */
     const bool is_span = duration_ns != FRD_UNKNOWN && kind != FRD_NOTE_DONE;
     const struct frd_note note = {
         .kind = kind,
-        .time_ns = recorder->mark_ns - (is_span ? duration_ns : 0),
+        .time_ns = stats->mark_ns - (is_span ? duration_ns : 0),
         .duration_ns = duration_ns,
         .extent = extent,
-        .by_helper = recorder->is_helper,
+        .by_helper = stats->is_helper,
     };
-    recorder->witness->see(recorder->witness, &note);
-    frd_recorder_mark(recorder);
+    stats->sink->see(stats->sink, &note);
+    frd_stats_mark(stats);
 }
 
-void frd_recorder_merge(struct frd_recorder *into, const struct frd_recorder *from)
+void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from)
 {
     into->counts.accesses += from->counts.accesses;
     into->counts.bytes += from->counts.bytes;

@@ -1,4 +1,4 @@
-/* What one thread counts and times while the clock runs. Recorders are merged afterwards. */
+/* What one thread counts and times while the clock runs. Stats are merged afterwards. */
 #ifndef FRD_STATS_STATS_H
 #define FRD_STATS_STATS_H
 
@@ -59,114 +59,114 @@ struct frd_note {
     bool by_helper;                  /* on a prefetch thread, not the client's own */
 };
 
-struct frd_witness {
-    void (*see)(const struct frd_witness *witness, const struct frd_note *note);
+struct frd_event_sink {
+    void (*see)(const struct frd_event_sink *sink, const struct frd_note *note);
 };
 
-struct frd_recorder {
+struct frd_stats {
     struct frd_counts counts;
     struct frd_clock clock;
     bool timed;
     bool is_helper;
-    const struct frd_witness *witness; /* may be NULL */
+    const struct frd_event_sink *sink; /* may be NULL */
     uint64_t mark_ns; /* the last clock reading: one operation's end is the next one's start */
     struct frd_histogram latency[FRD_OP_COUNT];
 };
 
 const char *frd_operation_name(enum frd_operation operation);
 
-void frd_recorder_init(struct frd_recorder *recorder, struct frd_clock clock, bool timed);
-void frd_recorder_merge(struct frd_recorder *into, const struct frd_recorder *from);
+void frd_stats_init(struct frd_stats *stats, struct frd_clock clock, bool timed);
+void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from);
 
-/* Tells the witness, and keeps the time that this takes out of the next operation. */
-void frd_recorder_testify(struct frd_recorder *recorder, enum frd_note_kind kind,
-                          const struct frd_extent *extent, uint64_t duration_ns);
+/* Tells the sink, and keeps the time that this takes out of the next operation. */
+void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
+                    const struct frd_extent *extent, uint64_t duration_ns);
 
 /* Something that ended at the mark. */
-FRD_HOT void frd_recorder_note(struct frd_recorder *recorder, enum frd_note_kind kind,
-                               const struct frd_extent *extent, uint64_t duration_ns)
+FRD_HOT void frd_stats_note(struct frd_stats *stats, enum frd_note_kind kind,
+                            const struct frd_extent *extent, uint64_t duration_ns)
 {
-    if (FRD_UNLIKELY(recorder->witness != NULL))
-        frd_recorder_testify(recorder, kind, extent, duration_ns);
+    if (FRD_UNLIKELY(stats->sink != NULL))
+        frd_stats_emit(stats, kind, extent, duration_ns);
 }
 
 /* Call after anything slow that is not an operation, or the next one is charged with it. */
-FRD_HOT void frd_recorder_mark(struct frd_recorder *recorder)
+FRD_HOT void frd_stats_mark(struct frd_stats *stats)
 {
-    if (FRD_LIKELY(recorder->timed))
-        recorder->mark_ns = frd_clock_now_ns(&recorder->clock);
+    if (FRD_LIKELY(stats->timed))
+        stats->mark_ns = frd_clock_now_ns(&stats->clock);
 }
 
-FRD_HOT uint64_t frd_recorder_file(struct frd_recorder *recorder, enum frd_operation operation,
-                                   uint64_t start_ns, uint64_t end_ns)
+FRD_HOT uint64_t frd_stats_add_latency(struct frd_stats *stats, enum frd_operation operation,
+                                       uint64_t start_ns, uint64_t end_ns)
 {
     /* After a move to another CPU, its cycle counter may be a few ticks behind. */
     const uint64_t duration_ns = FRD_LIKELY(end_ns >= start_ns) ? end_ns - start_ns : 0;
-    frd_histogram_add(&recorder->latency[operation], duration_ns);
+    frd_histogram_add(&stats->latency[operation], duration_ns);
     return duration_ns;
 }
 
 /* Records an operation that ran from `start_ns` to the mark. Returns its time, or 0 if untimed. */
-FRD_HOT uint64_t frd_recorder_span(struct frd_recorder *recorder, enum frd_operation operation,
-                                   uint64_t start_ns)
+FRD_HOT uint64_t frd_stats_span(struct frd_stats *stats, enum frd_operation operation,
+                                uint64_t start_ns)
 {
-    return FRD_LIKELY(recorder->timed)
-               ? frd_recorder_file(recorder, operation, start_ns, recorder->mark_ns)
+    return FRD_LIKELY(stats->timed)
+               ? frd_stats_add_latency(stats, operation, start_ns, stats->mark_ns)
                : 0;
 }
 
 /* The same for an operation that ran from the mark until now. */
-FRD_HOT uint64_t frd_recorder_lap(struct frd_recorder *recorder, enum frd_operation operation)
+FRD_HOT uint64_t frd_stats_lap(struct frd_stats *stats, enum frd_operation operation)
 {
-    if (FRD_UNLIKELY(!recorder->timed))
+    if (FRD_UNLIKELY(!stats->timed))
         return 0;
-    const uint64_t now_ns = frd_clock_now_ns(&recorder->clock);
-    const uint64_t start_ns = recorder->mark_ns;
-    recorder->mark_ns = now_ns;
-    return frd_recorder_file(recorder, operation, start_ns, now_ns);
+    const uint64_t now_ns = frd_clock_now_ns(&stats->clock);
+    const uint64_t start_ns = stats->mark_ns;
+    stats->mark_ns = now_ns;
+    return frd_stats_add_latency(stats, operation, start_ns, now_ns);
 }
 
 /* A synchronous read that has just returned. */
-FRD_HOT void frd_recorder_read(struct frd_recorder *recorder, const struct frd_extent *extent)
+FRD_HOT void frd_stats_read(struct frd_stats *stats, const struct frd_extent *extent)
 {
-    const uint64_t duration_ns = frd_recorder_lap(recorder, FRD_OP_READ);
-    recorder->counts.reads++;
-    recorder->counts.read_bytes += extent->length;
+    const uint64_t duration_ns = frd_stats_lap(stats, FRD_OP_READ);
+    stats->counts.reads++;
+    stats->counts.read_bytes += extent->length;
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
-    frd_recorder_note(recorder, FRD_NOTE_READ, extent, duration_ns);
+    frd_stats_note(stats, FRD_NOTE_READ, extent, duration_ns);
 }
 
-FRD_HOT void frd_recorder_submitted(struct frd_recorder *recorder, const struct frd_extent *extent)
+FRD_HOT void frd_stats_submitted(struct frd_stats *stats, const struct frd_extent *extent)
 {
-    recorder->counts.reads++;
-    recorder->counts.read_bytes += extent->length;
-    frd_recorder_note(recorder, FRD_NOTE_READ, extent, FRD_UNKNOWN);
+    stats->counts.reads++;
+    stats->counts.read_bytes += extent->length;
+    frd_stats_note(stats, FRD_NOTE_READ, extent, FRD_UNKNOWN);
 }
 
 /* An asynchronous read that was reaped at the mark. */
-FRD_HOT void frd_recorder_reaped(struct frd_recorder *recorder, const struct frd_extent *extent,
-                                 uint64_t submitted_ns)
+FRD_HOT void frd_stats_reaped(struct frd_stats *stats, const struct frd_extent *extent,
+                              uint64_t submitted_ns)
 {
-    const uint64_t duration_ns = frd_recorder_span(recorder, FRD_OP_READ, submitted_ns);
+    const uint64_t duration_ns = frd_stats_span(stats, FRD_OP_READ, submitted_ns);
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
-    frd_recorder_note(recorder, FRD_NOTE_DONE, extent, duration_ns);
+    frd_stats_note(stats, FRD_NOTE_DONE, extent, duration_ns);
 }
 
-FRD_HOT void frd_recorder_hint(struct frd_recorder *recorder, const struct frd_extent *extent)
+FRD_HOT void frd_stats_hint(struct frd_stats *stats, const struct frd_extent *extent)
 {
-    const uint64_t duration_ns = frd_recorder_lap(recorder, FRD_OP_ADVISE);
-    recorder->counts.hints++;
+    const uint64_t duration_ns = frd_stats_lap(stats, FRD_OP_ADVISE);
+    stats->counts.hints++;
     FRD_PROBE3(hint, extent->offset, extent->length, duration_ns);
-    frd_recorder_note(recorder, FRD_NOTE_HINT, extent, duration_ns);
+    frd_stats_note(stats, FRD_NOTE_HINT, extent, duration_ns);
 }
 
 /* The consumer waited until the mark. */
-FRD_HOT void frd_recorder_wait(struct frd_recorder *recorder, uint64_t since_ns)
+FRD_HOT void frd_stats_wait(struct frd_stats *stats, uint64_t since_ns)
 {
-    const uint64_t duration_ns = frd_recorder_span(recorder, FRD_OP_STALL, since_ns);
-    recorder->counts.waits++;
+    const uint64_t duration_ns = frd_stats_span(stats, FRD_OP_STALL, since_ns);
+    stats->counts.waits++;
     FRD_PROBE1(wait, duration_ns);
-    frd_recorder_note(recorder, FRD_NOTE_WAIT, NULL, duration_ns);
+    frd_stats_note(stats, FRD_NOTE_WAIT, NULL, duration_ns);
 }
 
 #endif

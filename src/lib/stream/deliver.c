@@ -65,7 +65,7 @@ FRD_HOT enum frd_waited finish(struct frd_io *io, struct frd_request *request, e
 {
     if (shape == FRD_GENERAL && request->state >= FRD_REQUEST_DONE)
         return FRD_WAITED_NO;
-    if (shape == FRD_GENERAL && request->landing != NULL && request->landing->end == 0)
+    if (shape == FRD_GENERAL && request->pooled != NULL && request->pooled->end == 0)
         return frd_pages_fill(io, request);
     return io->backend->finish(io, request);
 }
@@ -141,8 +141,8 @@ static struct block take_part(struct frd_stream *stream, struct frd_request *req
     stream->current_bytes += length;
     stream->current = stream->current_accesses < request->accesses ? request : NULL;
 
-    if (request->landing != NULL)
-        return (struct block){frd_pool_page(stream->io.pool, request->landing->frames[access]),
+    if (request->pooled != NULL)
+        return (struct block){frd_pool_page(stream->io.pool, request->pooled->frames[access]),
                               length};
     const uint32_t at = request->backward ? request->extent.length - before - length : before;
     return (struct block){request->buffer + at, length};
@@ -151,7 +151,7 @@ static struct block take_part(struct frd_stream *stream, struct frd_request *req
 FRD_HOT void release(struct frd_stream *stream, struct frd_request *request, enum frd_shape shape)
 {
     struct frd_io *const io = &stream->io;
-    const bool is_pooled = shape == FRD_GENERAL && request->landing != NULL;
+    const bool is_pooled = shape == FRD_GENERAL && request->pooled != NULL;
 
     if (is_pooled)
         frd_pages_release(io, request, stream->current_accesses - 1, stream->current_accesses);
@@ -159,15 +159,15 @@ FRD_HOT void release(struct frd_stream *stream, struct frd_request *request, enu
         return;
     if (!is_pooled)
         frd_request_return_buffer(io, request);
-    if (shape == FRD_GENERAL && io->turns != NULL)
-        frd_descriptors_release(io->turns, request->extent.file);
+    if (shape == FRD_GENERAL && io->fd_cache != NULL)
+        frd_fd_cache_release(io->fd_cache, request->extent.file);
     frd_stream_free_request(stream, request);
 }
 
 FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
 {
     struct frd_io *const io = &stream->io;
-    struct frd_counts *const counts = &io->recorder.counts;
+    struct frd_counts *const counts = &io->stats.counts;
     const bool is_first = shape != FRD_GENERAL || stream->current == NULL;
     struct frd_request *const request = is_first ? finish_oldest(stream, shape) : stream->current;
     if (FRD_UNLIKELY(request == NULL))
@@ -193,7 +193,7 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
 
     if (stream->consumer->take != NULL) {
         stream->consumer->take(stream->consumer, block.data, block.length);
-        frd_recorder_mark(&io->recorder);
+        frd_stats_mark(&io->stats);
     }
     release(stream, request, shape);
     return true;
@@ -201,7 +201,7 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
 
 FRD_HOT uint32_t deliver(struct frd_stream *stream, uint32_t count, enum frd_shape shape)
 {
-    struct frd_counts *const counts = &stream->io.recorder.counts;
+    struct frd_counts *const counts = &stream->io.stats.counts;
     uint32_t left = count;
 
     while (left > 0 && step(stream, shape))
@@ -228,7 +228,7 @@ uint32_t frd_stream_deliver(struct frd_stream *stream, uint32_t count)
 
 bool frd_stream_discard(struct frd_stream *stream)
 {
-    struct frd_counts *const counts = &stream->io.recorder.counts;
+    struct frd_counts *const counts = &stream->io.stats.counts;
     struct frd_request *const request =
         stream->current != NULL ? stream->current : finish_oldest(stream, FRD_GENERAL);
     if (request == NULL)

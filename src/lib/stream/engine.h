@@ -82,9 +82,9 @@ FRD_HOT struct frd_request *frd_stream_take_oldest(struct frd_stream *stream)
 static inline void frd_stream_note(struct frd_stream *stream, enum frd_note_kind kind,
                                    const struct frd_extent *extent)
 {
-    if (stream->io.recorder.witness != NULL)
-        frd_recorder_mark(&stream->io.recorder);
-    frd_recorder_note(&stream->io.recorder, kind, extent, FRD_UNKNOWN);
+    if (stream->io.stats.sink != NULL)
+        frd_stats_mark(&stream->io.stats);
+    frd_stats_note(&stream->io.stats, kind, extent, FRD_UNKNOWN);
 }
 
 #endif

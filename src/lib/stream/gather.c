@@ -22,7 +22,7 @@ void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
         .kind = kind,
         .setup = policy->setup,
         .window = &stream->window,
-        .now_ns = stream->io.recorder.mark_ns,
+        .now_ns = stream->io.stats.mark_ns,
         .waited = waited,
     };
     if (request != NULL) {
@@ -61,7 +61,7 @@ bool frd_stream_refill(struct frd_stream *stream)
     stream->end = fresh + count;
     stream->ended = count == 0;
     stream->exhausted = count == 0 && wanted > 0;
-    frd_recorder_mark(&stream->io.recorder);
+    frd_stats_mark(&stream->io.stats);
 
     if (wanted == 0 && stream->config.script.pause_every > 0) {
         frd_stream_note(stream, FRD_NOTE_PAUSE, NULL);
@@ -122,14 +122,14 @@ void frd_stream_poll(struct frd_stream *stream)
 static void read_now(struct frd_io *io, struct frd_request *request)
 {
     frd_async_flush(io); /* earlier reads must not wait behind this one */
-    frd_recorder_mark(&io->recorder);
-    const uint64_t since_ns = io->recorder.mark_ns;
+    frd_stats_mark(&io->stats);
+    const uint64_t since_ns = io->stats.mark_ns;
 
     if (io->backend->timeline != NULL)
         io->backend->timeline->read_now(io, request);
     else
         frd_pread_finish(io, request);
-    frd_recorder_wait(&io->recorder, since_ns);
+    frd_stats_wait(&io->stats, since_ns);
     request->was_read_now = request->was_seen = true;
     frd_async_bypass(io, request);
 }
@@ -146,13 +146,13 @@ static void launch(struct frd_stream *stream, struct frd_request *request)
     const enum frd_start start = stream->policy.limits.start;
     const bool on_demand = is_on_demand(stream);
 
-    if (on_demand && request->landing != NULL) {
+    if (on_demand && request->pooled != NULL) {
         frd_pages_publish(io, request);
     } else if (start == FRD_START_NOW && (io->backend->traits & FRD_ASYNCHRONOUS) != 0) {
         read_now(io, request);
     } else if (!on_demand && io->backend->start != NULL) {
-        if (request->landing != NULL)
-            frd_recorder_mark(&io->recorder);
+        if (request->pooled != NULL)
+            frd_stats_mark(&io->stats);
         if (stream->counts_unseen)
             request->reads_before = stream->unseen_reads++;
         io->backend->start(io, request);
@@ -165,13 +165,13 @@ static void start_front(struct frd_stream *stream)
     struct frd_io *const io = &stream->io;
     struct frd_window *const window = &stream->window;
     const struct frd_limits *const limits = &stream->policy.limits;
-    struct frd_counts *const counts = &io->recorder.counts;
+    struct frd_counts *const counts = &io->stats.counts;
     const uint64_t waits = counts->waits;
     const struct frd_extent *const accesses = stream->next - window->pending;
-    if (io->turns != NULL) {
-        if (!frd_descriptors_hold(io->turns, accesses->file, &io->error))
+    if (io->fd_cache != NULL) {
+        if (!frd_fd_cache_hold(io->fd_cache, accesses->file, &io->error))
             return;
-        frd_recorder_mark(&io->recorder);
+        frd_stats_mark(&io->stats);
     }
     struct frd_request *const request = frd_stream_new_request(stream, accesses);
 
@@ -182,7 +182,7 @@ static void start_front(struct frd_stream *stream)
         frd_stream_poll(stream);
     cover(request, accesses, count);
     request->was_read_now = request->was_seen = false;
-    request->started_ns = io->recorder.mark_ns;
+    request->started_ns = io->stats.mark_ns;
 
     const bool hit = request->source == FRD_SOURCE_HIT;
     frd_stream_tell(stream, hit ? FRD_EVENT_HIT : FRD_EVENT_START, request, FRD_WAITED_NO);

@@ -26,7 +26,7 @@ static bool allocate(struct frd_stream *stream)
     if (stream->policy.type->state_bytes > 0)
         stream->policy.state = frd_allocate(1, stream->policy.type->state_bytes, error);
     if (config->is_pooled) {
-        stream->landings = frd_allocate(config->requests, sizeof stream->landings[0], error);
+        stream->pool_frames = frd_allocate(config->requests, sizeof stream->pool_frames[0], error);
         stream->frames = frd_allocate(parts, sizeof stream->frames[0], error);
         stream->vectors = frd_allocate(parts, sizeof stream->vectors[0], error);
     }
@@ -39,9 +39,9 @@ static bool allocate(struct frd_stream *stream)
         request->accesses = 1;
         request->lengths = &stream->lengths[part];
         if (config->is_pooled) {
-            request->landing = &stream->landings[i];
-            request->landing->frames = &stream->frames[part];
-            request->landing->vectors = &stream->vectors[part];
+            request->pooled = &stream->pool_frames[i];
+            request->pooled->frames = &stream->frames[part];
+            request->pooled->vectors = &stream->vectors[part];
         }
         frd_stream_free_request(stream, request);
     }
@@ -77,10 +77,10 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
     io->keeps_finished = config->order == FRD_ORDER_COMPLETION && policy->setup->max_distance > 0 &&
                          (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
     stream->counts_unseen = policy->type->hear != NULL && !io->keeps_finished &&
-                            io->config->force.reads_before != UINT32_MAX;
+                            io->config->async_threshold.reads_before != UINT32_MAX;
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
-        io->turns != NULL || is_scripted(&config->script) ||
+        io->fd_cache != NULL || is_scripted(&config->script) ||
         policy->limits.reads < policy->limits.distance)
         stream->shape = FRD_GENERAL;
     else if (policy->limits.distance == 0)
@@ -96,7 +96,7 @@ void frd_stream_close(struct frd_stream *stream)
     free(stream->policy.state);
     free(stream->vectors);
     free(stream->frames);
-    free(stream->landings);
+    free(stream->pool_frames);
     free(stream->lengths);
     free(stream->requests);
     free(stream->accesses);
@@ -115,11 +115,11 @@ static void drop(struct frd_stream *stream, struct frd_request *request)
                          request->state != FRD_REQUEST_FAILED;
 
     if (fetched) {
-        io->recorder.counts.wasted_accesses += request->accesses - first;
-        io->recorder.counts.wasted_bytes +=
+        io->stats.counts.wasted_accesses += request->accesses - first;
+        io->stats.counts.wasted_bytes +=
             request->extent.length - (is_current ? stream->current_bytes : 0);
     }
-    if (request->landing != NULL) {
+    if (request->pooled != NULL) {
         frd_pages_publish(io, request);
         if (request->state != FRD_REQUEST_IN_FLIGHT) /* or else the kernel may yet write there */
             frd_pages_release(io, request, first, request->accesses);
@@ -128,8 +128,8 @@ static void drop(struct frd_stream *stream, struct frd_request *request)
     }
     if (is_current)
         stream->current = NULL;
-    if (io->turns != NULL)
-        frd_descriptors_release(io->turns, request->extent.file);
+    if (io->fd_cache != NULL)
+        frd_fd_cache_release(io->fd_cache, request->extent.file);
     frd_stream_free_request(stream, request);
 }
 
@@ -170,7 +170,7 @@ static void abandon(struct frd_stream *stream)
 static void reset(struct frd_stream *stream)
 {
     frd_stream_note(stream, FRD_NOTE_RESET, NULL);
-    stream->io.recorder.counts.resets++;
+    stream->io.stats.counts.resets++;
     if (!stream->ended)
         frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
     stream->ended = true;
@@ -189,7 +189,7 @@ static void begin_next_scan(struct frd_stream *stream)
 {
     reset(stream);
     frd_pattern_skip(stream->pattern, stream->allowance, stream->watch);
-    frd_recorder_mark(&stream->io.recorder);
+    frd_stats_mark(&stream->io.stats);
     stream->next = stream->end;
     stream->allowance = full_allowance(&stream->config.script);
     stream->since_scan_began = 0;

@@ -93,7 +93,7 @@ struct frd_stream {
 
     struct frd_request *requests;
     uint32_t *lengths;
-    struct frd_landing *landings;
+    struct frd_pool_frames *pool_frames;
     uint32_t *frames;
     struct iovec *vectors;
     struct frd_io io;

@@ -7,7 +7,7 @@
 
 #include "lib/os/system.h"
 
-#define IMAGINED_BYTES (10 * FRD_GIB)
+#define VIRTUAL_BYTES (10 * FRD_GIB)
 
 static const char placeholder[] = "{client}";
 
@@ -98,12 +98,12 @@ static bool check_alignment(struct frd_targets *targets, const struct frd_target
 }
 
 /* The simulator needs no file. */
-static bool imagine(struct frd_target *target, const struct frd_spec *spec, uint64_t least_blocks,
-                    struct frd_error *error)
+static bool virtual_target(struct frd_target *target, const struct frd_spec *spec,
+                           uint64_t least_blocks, struct frd_error *error)
 {
     const uint64_t needed_bytes = frd_saturating_product(least_blocks, spec->block_size.max_bytes);
     const uint64_t size_bytes =
-        spec->size_bytes > 0 ? spec->size_bytes : frd_max(needed_bytes, IMAGINED_BYTES);
+        spec->size_bytes > 0 ? spec->size_bytes : frd_max(needed_bytes, VIRTUAL_BYTES);
 
     target->file = (struct frd_file){"the simulated device", -1};
     target->region = (struct frd_region){spec->offset, size_bytes};
@@ -143,11 +143,11 @@ static bool open_for_job(struct frd_target *target, const char *path, const stru
 static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec,
                         struct frd_error *error)
 {
-    const struct frd_workload *const workload = spec->workload;
+    const struct frd_access_list *const workload = spec->workload;
 
     targets->rest_closed = true;
     while (targets->count < workload->file_count) {
-        const struct frd_workload_file *const file = &workload->files[targets->count];
+        const struct frd_listed_file *const file = &workload->files[targets->count];
         struct frd_target *const target = &targets->each[targets->count++];
 
         target->file.fd = -1;
@@ -179,7 +179,7 @@ bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
     if (spec->workload != NULL)
         return open_listed(targets, spec, error);
     if (spec->file[0] == '\0')
-        return imagine(&targets->each[targets->count++], spec, least_blocks, error);
+        return virtual_target(&targets->each[targets->count++], spec, least_blocks, error);
 
     while (targets->count < wanted) {
         char path[FRD_PATH_BYTES];

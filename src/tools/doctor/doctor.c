@@ -72,8 +72,8 @@ static bool stopped(const struct exam *exam)
 }
 
 /* The temporary file's path would mean nothing to the user, so advice leaves it out. */
-static void conclude(const struct exam *exam, enum frd_check check, enum frd_answer works,
-                     const char *advice)
+static void set_finding(const struct exam *exam, enum frd_check check, enum frd_answer works,
+                        const char *advice)
 {
     struct frd_finding *const finding = finding_of(exam, check);
     const char *const path = exam->diagnosis->file == NULL ? strstr(advice, exam->path) : NULL;
@@ -89,12 +89,12 @@ static void conclude(const struct exam *exam, enum frd_check check, enum frd_ans
 /* Yes, unless there is a complaint. */
 static void settle(const struct exam *exam, enum frd_check check, const char *complaint)
 {
-    conclude(exam, check, complaint[0] == '\0' ? FRD_ANSWER_YES : FRD_ANSWER_NO, complaint);
+    set_finding(exam, check, complaint[0] == '\0' ? FRD_ANSWER_YES : FRD_ANSWER_NO, complaint);
 }
 
 static void follow(const struct exam *exam, enum frd_check check, enum frd_check cause)
 {
-    conclude(exam, check, FRD_ANSWER_UNKNOWN, finding_of(exam, cause)->advice);
+    set_finding(exam, check, FRD_ANSWER_UNKNOWN, finding_of(exam, cause)->advice);
 }
 
 static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_program program)
@@ -163,14 +163,15 @@ static void try_ways(struct exam *exam)
 }
 
 /* For a run that had to reach the device. */
-static void judge_device(const struct exam *exam, enum frd_check check,
+static void check_device(const struct exam *exam, enum frd_check check,
                          const struct frd_result *result)
 {
     const uint64_t device_bytes = result->usage.device_bytes;
     if (device_bytes == FRD_UNKNOWN)
-        conclude(exam, check, check == FRD_CHECK_DEVICE_BYTES ? FRD_ANSWER_NO : FRD_ANSWER_UNKNOWN,
-                 "the kernel does not count this file's device reads for us, so no run can show "
-                 "that it reached the device; watch iostat, or use a local disk");
+        set_finding(exam, check,
+                    check == FRD_CHECK_DEVICE_BYTES ? FRD_ANSWER_NO : FRD_ANSWER_UNKNOWN,
+                    "the kernel does not count this file's device reads for us, so no run can show "
+                    "that it reached the device; watch iostat, or use a local disk");
     else
         settle(exam, check, result->warnings.messages[FRD_WARN_DEVICE_NOT_READ]);
 }
@@ -178,12 +179,12 @@ static void judge_device(const struct exam *exam, enum frd_check check,
 static void note_device_bytes(const struct exam *exam, const struct frd_result *result)
 {
     struct frd_finding *const finding = finding_of(exam, FRD_CHECK_DEVICE_BYTES);
-    judge_device(exam, FRD_CHECK_DEVICE_BYTES, result);
+    check_device(exam, FRD_CHECK_DEVICE_BYTES, result);
     if (result->usage.device_bytes != FRD_UNKNOWN)
         snprintf(finding->detail, sizeof finding->detail, "%s for a %s read of %s",
                  frd_show_bytes(result->usage.device_bytes).text,
                  result->spec.direct ? "direct" : "cold",
-                 frd_show_bytes(result->recorder.counts.bytes).text);
+                 frd_show_bytes(result->stats.counts.bytes).text);
 }
 
 /* An open that succeeds proves nothing: the device must serve reads of the smallest size. */
@@ -204,12 +205,12 @@ static void try_direct(const struct exam *exam)
     exam->diagnosis->alignment_bytes = exam->alignment;
     snprintf(finding->detail, sizeof finding->detail, "aligned to %" PRIu32 " bytes",
              exam->alignment);
-    judge_device(exam, FRD_CHECK_O_DIRECT, result);
+    check_device(exam, FRD_CHECK_O_DIRECT, result);
     note_device_bytes(exam, result);
     frd_result_free(result);
 }
 
-static void judge_content(const struct exam *exam, const struct frd_warnings *warnings)
+static void check_content(const struct exam *exam, const struct frd_warnings *warnings)
 {
     static const enum frd_warning faults[] = {FRD_WARN_SPARSE_FILE, FRD_WARN_UNWRITTEN_FILE,
                                               FRD_WARN_ZERO_FILLED};
@@ -234,7 +235,7 @@ static void try_cache(const struct exam *exam, enum frd_check check, enum frd_ca
     if (result == NULL)
         return;
     const char *const hidden = result->warnings.messages[FRD_WARN_RESIDENCY_UNKNOWN];
-    judge_content(exam, &result->warnings);
+    check_content(exam, &result->warnings);
     settle(exam, FRD_CHECK_RESIDENCY, hidden);
     if (hidden[0] != '\0')
         follow(exam, check, FRD_CHECK_RESIDENCY);

@@ -115,8 +115,8 @@ static void print_shares(const struct frd_result *result)
              next++) {
             const struct frd_result *const member = result->jobs[next];
             share.elapsed_ns = frd_max(share.elapsed_ns, member->elapsed_ns);
-            share.accesses += member->recorder.counts.accesses;
-            share.bytes += member->recorder.counts.bytes;
+            share.accesses += member->stats.counts.accesses;
+            share.bytes += member->stats.counts.bytes;
         }
         if (first->ran) {
             printf("  group     ");

@@ -67,15 +67,15 @@ bool frd_job_begin_pass(struct frd_client *client, const struct frd_spec *spec)
     /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
     const bool reopens =
         client->walk.passes > 0 && !spec->job.shape.time_based && !io->ring.registered_files;
-    if (reopens && !frd_descriptors_reopen(&client->descriptors, 0, &io->error))
+    if (reopens && !frd_fd_cache_reopen(&client->fd_cache, 0, &io->error))
         return false;
     if (!spec->job.invalidate)
         return true;
 
     const uint64_t start_ns = frd_monotonic_ns();
     const int cause = frd_pagecache_drop_region(&io->files[0], client->walk.region);
-    io->recorder.counts.invalidate_ns += frd_monotonic_ns() - start_ns;
-    io->recorder.counts.invalidations++;
+    io->stats.counts.invalidate_ns += frd_monotonic_ns() - start_ns;
+    io->stats.counts.invalidations++;
     return cause == 0 ||
            FRD_FAIL(&io->error, FRD_FAILED, "%s: cannot invalidate it: %s; set invalidate=0",
                     io->files[0].path, strerror(cause));
@@ -113,6 +113,6 @@ void frd_job_write(const struct frd_job *job, struct frd_json *json)
     frd_json_bool(json, "invalidate", job->invalidate);
     frd_json_count(json, "ramp_time_ns", job->ramp_ns);
     frd_json_count(json, "thinktime_ns", job->think_ns);
-    frd_json_count(json, "force_async", job->force_every);
+    frd_json_count(json, "force_async", job->async_every);
     frd_json_close(json, '}');
 }

@@ -20,7 +20,7 @@ struct frd_job {
     bool invalidate;
     uint64_t ramp_ns;
     uint64_t think_ns;
-    uint32_t force_every; /* every Nth read gets IOSQE_ASYNC */
+    uint32_t async_every; /* every Nth read gets IOSQE_ASYNC */
 };
 
 /* Sets the target's region to all that the client will read, or refuses it. */

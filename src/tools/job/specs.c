@@ -179,14 +179,14 @@ static void choose_ring(const struct draft *draft)
             note(draft, key, "does nothing without io_uring");
     if (is_left_to_job(draft, "register-buffers"))
         options->register_buffers =
-            is_ring && values[FRD_KEY_FIXEDBUFS].number ? FRD_WISH_ON : FRD_WISH_OFF;
+            is_ring && values[FRD_KEY_FIXEDBUFS].number ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
     if (is_left_to_job(draft, "register-files"))
         options->register_files =
-            is_ring && values[FRD_KEY_REGISTERFILES].number ? FRD_WISH_ON : FRD_WISH_OFF;
+            is_ring && values[FRD_KEY_REGISTERFILES].number ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
     if (is_left_to_job(draft, "sqpoll"))
         options->sqpoll = is_ring && values[FRD_KEY_SQTHREAD_POLL].number;
     if (is_left_to_job(draft, "async") && is_ring)
-        draft->spec->job.force_every = (uint32_t)values[FRD_KEY_FORCE_ASYNC].number;
+        draft->spec->job.async_every = (uint32_t)values[FRD_KEY_FORCE_ASYNC].number;
 }
 
 static void choose_backend(const struct draft *draft)

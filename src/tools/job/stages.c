@@ -28,22 +28,22 @@ static void begin_totals(struct frd_result *all, const struct frd_result *first)
     all->engine = first->engine;
     all->region_bytes = all->prepare_ns = 0;
     all->resident_before = 0;
-    frd_recorder_init(&all->recorder, first->recorder.clock, first->recorder.timed);
+    frd_stats_init(&all->stats, first->stats.clock, first->stats.timed);
 }
 
 static void add_job(struct frd_result *all, const struct frd_result *job)
 {
-    struct frd_counts *const counts = &all->recorder.counts;
-    const uint64_t waits = sum(counts->waits, job->recorder.counts.waits);
+    struct frd_counts *const counts = &all->stats.counts;
+    const uint64_t waits = sum(counts->waits, job->stats.counts.waits);
     struct frd_ring_modes *const ring = &all->engine.ring;
 
-    frd_recorder_merge(&all->recorder, &job->recorder);
+    frd_stats_merge(&all->stats, &job->stats);
     counts->waits = waits;
     counts->hits = FRD_UNKNOWN; /* a job has no pool */
     all->checksum = all->checksum == FRD_UNKNOWN || job->checksum == FRD_UNKNOWN
                         ? FRD_UNKNOWN
                         : frd_crc32_join((uint32_t)all->checksum, (uint32_t)job->checksum,
-                                         job->recorder.counts.bytes);
+                                         job->stats.counts.bytes);
     all->work_sum = sum(all->work_sum, job->work_sum);
     all->prepare_ns = sum(all->prepare_ns, job->prepare_ns);
 
@@ -89,7 +89,7 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
 }
 
 /* A fault in the last section must not wait for the first to finish. */
-static void rehearse(struct frd_result *all, const struct frd_spec *sections, uint32_t count)
+static void dry_run(struct frd_result *all, const struct frd_spec *sections, uint32_t count)
 {
     for (; all->job_count < count; all->job_count++) {
         const struct frd_spec *const spec = &sections[all->job_count];
@@ -99,7 +99,7 @@ static void rehearse(struct frd_result *all, const struct frd_spec *sections, ui
             frd_error_set(&all->error, FRD_IMPOSSIBLE, "out of memory");
             return;
         }
-        if (!frd_rehearse(job) || all->spec.dry_run)
+        if (!frd_dry_run(job) || all->spec.dry_run)
             add_remarks(all, job);
     }
 }
@@ -111,7 +111,7 @@ static void run_stage(struct frd_result *all, const struct frd_spec *sections, u
     for (uint32_t i = 0; i < count; i++)
         jobs[i]->spec = sections[first + i]; /* as it was before it was checked */
 
-    frd_run_together(jobs, count, watch);
+    frd_run_concurrent(jobs, count, watch);
     for (uint32_t i = 0; i < count; i++)
         add_remarks(all, jobs[i]);
     if (jobs[0]->ran)
@@ -130,7 +130,7 @@ struct frd_result *frd_run_jobs(const struct frd_spec *whole, const struct frd_s
     all->error = whole->error;
     all->jobs = frd_allocate(count + 1, sizeof(struct frd_result *), &all->error);
     if (all->error.status == FRD_OK)
-        rehearse(all, sections, count);
+        dry_run(all, sections, count);
 
     for (uint32_t first = 0, end = 0;
          first < count && all->error.status == FRD_OK && !whole->dry_run; first = end) {

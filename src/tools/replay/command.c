@@ -36,7 +36,7 @@ static void load(struct frd_spec *spec, const struct frd_watch *watch)
 {
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
-    trace.options.imagines_files = spec->backend->timeline != NULL;
+    trace.options.has_virtual_files = spec->backend->timeline != NULL;
 
     if (frd_userfile_same(spec->file, spec->schedule)) {
         frd_error_set(&spec->error, FRD_INVALID, "%s: is the trace; give --schedule another name",
@@ -97,6 +97,6 @@ static const struct reader replay = {
 int replay_main(int argc, char **argv)
 {
     const int status = reader_main(&replay, argc, argv);
-    frd_workload_free(&trace.workload);
+    frd_access_list_free(&trace.workload);
     return status;
 }

@@ -42,7 +42,7 @@ static void explain(const void *context)
 }
 
 struct invocation {
-    struct standings standings;
+    struct suite_results suite_results;
     const char *baseline;
     const char *scenarios;
     bool list;
@@ -52,22 +52,22 @@ struct invocation {
 static void take(void *context, const struct flag *flag, const char *value)
 {
     struct invocation *const invocation = context;
-    struct standings *const standings = &invocation->standings;
+    struct suite_results *const suite_results = &invocation->suite_results;
 
     if (flag == &flags[BASELINE])
         invocation->baseline = value;
     else if (flag == &flags[SCENARIOS])
         invocation->scenarios = value;
     else if (flag == &flags[LIST])
-        invocation->list = args_switch(flag, value, &standings->error);
+        invocation->list = args_switch(flag, value, &suite_results->error);
     else
-        policy_spec_set(&standings->contenders[FRD_POLICY], flag->name, value);
+        policy_spec_set(&suite_results->candidates[FRD_POLICY], flag->name, value);
 }
 
-static void choose_baseline(struct frd_spec *contenders, const char *text)
+static void choose_baseline(struct frd_spec *candidates, const char *text)
 {
-    const struct frd_spec *const policy = &contenders[FRD_POLICY];
-    struct frd_spec *const baseline = &contenders[FRD_BASELINE];
+    const struct frd_spec *const policy = &candidates[FRD_POLICY];
+    struct frd_spec *const baseline = &candidates[FRD_BASELINE];
 
     if (text != NULL) {
         char name[FRD_PATH_BYTES];
@@ -83,54 +83,55 @@ static void choose_baseline(struct frd_spec *contenders, const char *text)
 }
 
 /* Here, so that a bad setting is not blamed on the first scenario. */
-static bool check_contenders(struct standings *standings)
+static bool check_candidates(struct suite_results *suite_results)
 {
     for (enum frd_side side = 0; side < FRD_SIDES; side++) {
-        struct frd_spec spec = standings->contenders[side];
+        struct frd_spec spec = suite_results->candidates[side];
         if (spec.error.status != FRD_OK || !frd_spec_choose(&spec, &spec.error))
-            frd_error_set(&standings->error, spec.error.status, "%s%s",
+            frd_error_set(&suite_results->error, spec.error.status, "%s%s",
                           side == FRD_BASELINE ? "baseline: " : "", spec.error.message);
     }
-    return standings->error.status == FRD_OK;
+    return suite_results->error.status == FRD_OK;
 }
 
-/* Returns how many contests there will be, which is 0 after an error. */
-static size_t choose_scenarios(struct standings *standings, const struct frd_suite *suite,
+/* Returns how many comparisons there will be, which is 0 after an error. */
+static size_t choose_scenarios(struct suite_results *suite_results, const struct frd_suite *suite,
                                struct operands names)
 {
     const size_t count = names.count > 0 ? names.count : suite->count;
-    standings->contests = frd_allocate(count, sizeof standings->contests[0], &standings->error);
+    suite_results->comparisons =
+        frd_allocate(count, sizeof suite_results->comparisons[0], &suite_results->error);
 
-    for (size_t i = 0; standings->error.status == FRD_OK && i < count; i++) {
-        standings->contests[i].scenario =
+    for (size_t i = 0; suite_results->error.status == FRD_OK && i < count; i++) {
+        suite_results->comparisons[i].scenario =
             names.count > 0 ? frd_suite_find(suite, names.each[i]) : &suite->scenarios[i];
-        if (standings->contests[i].scenario == NULL)
-            frd_error_set(&standings->error, FRD_INVALID,
+        if (suite_results->comparisons[i].scenario == NULL)
+            frd_error_set(&suite_results->error, FRD_INVALID,
                           "there is no scenario '%.64s'; --list names them", names.each[i]);
     }
-    return standings->error.status == FRD_OK ? count : 0;
+    return suite_results->error.status == FRD_OK ? count : 0;
 }
 
-static void run(struct standings *standings, const struct frd_suite *suite, size_t count)
+static void run(struct suite_results *suite_results, const struct frd_suite *suite, size_t count)
 {
     const struct frd_watch *const watch = console_watch();
 
-    while (standings->count < count &&
-           frd_contest_run(&standings->contests[standings->count], suite, standings->contenders,
-                           watch, &standings->error))
-        standings->count++;
+    while (suite_results->count < count &&
+           frd_comparison_run(&suite_results->comparisons[suite_results->count], suite,
+                              suite_results->candidates, watch, &suite_results->error))
+        suite_results->count++;
     console_clear_progress();
 
-    const size_t failures = standings->count - suite_count_passes(standings, FRD_POLICY);
+    const size_t failures = suite_results->count - suite_count_passes(suite_results, FRD_POLICY);
     if (failures > 0)
-        frd_error_set(&standings->error, FRD_FAILED, "%zu of %zu scenarios failed", failures,
+        frd_error_set(&suite_results->error, FRD_FAILED, "%zu of %zu scenarios failed", failures,
                       count);
 }
 
-static void list(const struct frd_contest *contests, size_t count)
+static void list(const struct frd_comparison *comparisons, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct frd_scenario *const scenario = contests[i].scenario;
+        const struct frd_scenario *const scenario = comparisons[i].scenario;
         printf("%-20s %s\n", scenario->name, scenario->shows != NULL ? scenario->shows : "");
     }
 }
@@ -138,7 +139,7 @@ static void list(const struct frd_contest *contests, size_t count)
 int suite_main(int argc, char **argv)
 {
     struct invocation invocation = {0};
-    struct standings *const standings = &invocation.standings;
+    struct suite_results *const suite_results = &invocation.suite_results;
     const struct command command = {
         .usage = "foreread suite [OPTION]... [SCENARIO]...",
         .about = "Runs a read-ahead policy through scenarios on simulated devices, checks what\n"
@@ -158,29 +159,29 @@ int suite_main(int argc, char **argv)
         .json = &invocation.json,
     };
     for (enum frd_side side = 0; side < FRD_SIDES; side++)
-        frd_spec_init(&standings->contenders[side], FRD_STREAM);
-    standings->contenders[FRD_POLICY].policy = &frd_policy_pg19;
+        frd_spec_init(&suite_results->candidates[side], FRD_STREAM);
+    suite_results->candidates[FRD_POLICY].policy = &frd_policy_pg19;
 
-    const struct operands names = args_parse(&command, argc, argv, &standings->error);
-    choose_baseline(standings->contenders, invocation.baseline);
+    const struct operands names = args_parse(&command, argc, argv, &suite_results->error);
+    choose_baseline(suite_results->candidates, invocation.baseline);
     if (invocation.list && invocation.json)
-        frd_error_set(&standings->error, FRD_IMPOSSIBLE, "--list prints text; drop --json");
+        frd_error_set(&suite_results->error, FRD_IMPOSSIBLE, "--list prints text; drop --json");
 
     struct frd_suite suite = {0};
-    if (check_contenders(standings) &&
-        frd_suite_open(&suite, invocation.scenarios, &standings->error)) {
-        const size_t count = choose_scenarios(standings, &suite, names);
+    if (check_candidates(suite_results) &&
+        frd_suite_open(&suite, invocation.scenarios, &suite_results->error)) {
+        const size_t count = choose_scenarios(suite_results, &suite, names);
         if (invocation.list)
-            list(standings->contests, count);
+            list(suite_results->comparisons, count);
         else
-            run(standings, &suite, count);
+            run(suite_results, &suite, count);
     }
     if (invocation.json)
-        suite_print_json(standings);
-    else if (standings->count > 0)
-        suite_print_text(standings, names.count > 0);
+        suite_print_json(suite_results);
+    else if (suite_results->count > 0)
+        suite_print_text(suite_results, names.count > 0);
 
-    free(standings->contests);
+    free(suite_results->comparisons);
     frd_suite_close(&suite);
-    return console_finish(&standings->error);
+    return console_finish(&suite_results->error);
 }

@@ -4,17 +4,17 @@
 
 #include "tools/suite/comparison.h"
 
-struct standings {
-    struct frd_spec contenders[FRD_SIDES];
-    struct frd_contest *contests;
+struct suite_results {
+    struct frd_spec candidates[FRD_SIDES];
+    struct frd_comparison *comparisons;
     size_t count; /* of those that have been run */
     struct frd_error error;
 };
 
-size_t suite_count_passes(const struct standings *standings, enum frd_side side);
+size_t suite_count_passes(const struct suite_results *suite_results, enum frd_side side);
 
 /* In detail, assertions that hold are shown too. */
-void suite_print_text(const struct standings *standings, bool in_detail);
-void suite_print_json(const struct standings *standings);
+void suite_print_text(const struct suite_results *suite_results, bool in_detail);
+void suite_print_json(const struct suite_results *suite_results);
 
 #endif

@@ -10,27 +10,28 @@ const struct frd_cost frd_costs[FRD_COST_COUNT] = {
     {"distance", FRD_MEASURE_MEAN_DISTANCE},
 };
 
-bool frd_contest_run(struct frd_contest *contest, const struct frd_suite *suite,
-                     const struct frd_spec *contenders, const struct frd_watch *watch,
-                     struct frd_error *error)
+bool frd_comparison_run(struct frd_comparison *comparison, const struct frd_suite *suite,
+                        const struct frd_spec *candidates, const struct frd_watch *watch,
+                        struct frd_error *error)
 {
-    const struct frd_scenario *const scenario = contest->scenario;
+    const struct frd_scenario *const scenario = comparison->scenario;
     struct frd_error cause = {0};
 
     for (enum frd_side side = 0; side < FRD_SIDES; side++)
-        if (!frd_trial_run(&contest->trials[side], scenario, &contenders[side], watch, &cause))
+        if (!frd_run_scenario(&comparison->runs[side], scenario, &candidates[side], watch, &cause))
             return FRD_FAIL(error, cause.status, "%s:%" PRIu32 ": %s: %s", suite->source,
                             scenario->line, scenario->name, cause.message);
     return true;
 }
 
-enum frd_change frd_contest_change(const struct frd_contest *contest, enum frd_measure measure)
+enum frd_change frd_comparison_change(const struct frd_comparison *comparison,
+                                      enum frd_measure measure)
 {
-    const struct frd_trial *const trials = contest->trials;
-    const double now = trials[FRD_POLICY].seen.measures[measure];
-    const double before = trials[FRD_BASELINE].seen.measures[measure];
+    const struct frd_scenario_run *const runs = comparison->runs;
+    const double now = runs[FRD_POLICY].seen.measures[measure];
+    const double before = runs[FRD_BASELINE].seen.measures[measure];
 
-    if (trials[FRD_POLICY].failure[0] != '\0' || trials[FRD_BASELINE].failure[0] != '\0' ||
+    if (runs[FRD_POLICY].failure[0] != '\0' || runs[FRD_BASELINE].failure[0] != '\0' ||
         !isgreater(100 * fabs(now - before), FRD_NOTABLE_PERCENT * before))
         return FRD_SAME;
     return now < before ? FRD_BETTER : FRD_WORSE;

@@ -29,17 +29,18 @@ struct frd_cost {
 
 extern const struct frd_cost frd_costs[FRD_COST_COUNT];
 
-struct frd_contest {
+struct frd_comparison {
     const struct frd_scenario *scenario;
-    struct frd_trial trials[FRD_SIDES];
+    struct frd_scenario_run runs[FRD_SIDES];
 };
 
-/* `contenders` has a spec for each side. An error names the scenario and its line. */
-bool frd_contest_run(struct frd_contest *contest, const struct frd_suite *suite,
-                     const struct frd_spec *contenders, const struct frd_watch *watch,
-                     struct frd_error *error);
+/* `candidates` has a spec for each side. An error names the scenario and its line. */
+bool frd_comparison_run(struct frd_comparison *comparison, const struct frd_suite *suite,
+                        const struct frd_spec *candidates, const struct frd_watch *watch,
+                        struct frd_error *error);
 
 /* A figure that was not measured, or is of a run that broke off, has not changed. */
-enum frd_change frd_contest_change(const struct frd_contest *contest, enum frd_measure measure);
+enum frd_change frd_comparison_change(const struct frd_comparison *comparison,
+                                      enum frd_measure measure);
 
 #endif

@@ -132,7 +132,7 @@ static double known(uint64_t count)
 
 void frd_observe_result(struct frd_observation *observation, const struct frd_result *result)
 {
-    const struct frd_counts *const counts = &result->recorder.counts;
+    const struct frd_counts *const counts = &result->stats.counts;
     const struct frd_figures figures = frd_result_figures(result);
     const double block_bytes = result->spec.block_size.max_bytes;
     /* A real clock would give another verdict each time. */

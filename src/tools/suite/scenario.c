@@ -107,8 +107,8 @@ static bool add_to(struct frd_scenario *scenario, enum keyword keyword, const ch
                         scenario->name, frd_choice_word(keywords, keyword).text);
     *places[keyword] = text;
     if (keyword == STREAM)
-        return frd_trial_check_options(text, error);
-    return keyword == SHOWS || frd_trial_check_blocks(text, error);
+        return frd_scenario_check_options(text, error);
+    return keyword == SHOWS || frd_scenario_check_blocks(text, error);
 }
 
 static bool parse_line(struct frd_suite *suite, char *line, uint32_t number,

@@ -78,7 +78,7 @@ static bool make_spec(struct frd_spec *spec, const char *options)
     return check_repeatable(spec);
 }
 
-bool frd_trial_check_options(const char *options, struct frd_error *error)
+bool frd_scenario_check_options(const char *options, struct frd_error *error)
 {
     struct frd_spec spec;
     const bool ok = make_spec(&spec, options);
@@ -132,7 +132,7 @@ static bool expand(const char *ranges, FILE *out, struct frd_error *error)
     return total > 0 || FRD_FAIL(error, FRD_INVALID, "list some blocks, such as 7 10-19 20-40/2");
 }
 
-bool frd_trial_check_blocks(const char *blocks, struct frd_error *error)
+bool frd_scenario_check_blocks(const char *blocks, struct frd_error *error)
 {
     return expand(blocks, NULL, error);
 }
@@ -177,9 +177,10 @@ static bool give_data(struct frd_spec *spec, struct frd_own_file *file)
             frd_spec_set(spec, "cache", "keep") == FRD_OK);
 }
 
-static void observe(struct frd_trial *trial, struct frd_spec *spec, const struct frd_watch *watch)
+static void observe(struct frd_scenario_run *run, struct frd_spec *spec,
+                    const struct frd_watch *watch)
 {
-    struct frd_line_sink sink = {.take = frd_observe_event, .context = &trial->seen};
+    struct frd_line_sink sink = {.take = frd_observe_event, .context = &run->seen};
     spec->schedule_out = frd_line_sink_open(&sink);
     struct frd_result *const result = spec->schedule_out ? frd_run_watched(spec, watch) : NULL;
     if (spec->schedule_out != NULL)
@@ -190,37 +191,37 @@ static void observe(struct frd_trial *trial, struct frd_spec *spec, const struct
     }
 
     if (result->ran)
-        frd_observe_result(&trial->seen, result);
+        frd_observe_result(&run->seen, result);
     if (result->ran && result->error.status == FRD_FAILED)
-        snprintf(trial->failure, sizeof trial->failure, "%.255s", result->error.message);
+        snprintf(run->failure, sizeof run->failure, "%.255s", result->error.message);
     else
         frd_error_merge(&spec->error, &result->error);
     frd_result_free(result);
 }
 
-bool frd_trial_run(struct frd_trial *trial, const struct frd_scenario *scenario,
-                   const struct frd_spec *contender, const struct frd_watch *watch,
-                   struct frd_error *error)
+bool frd_run_scenario(struct frd_scenario_run *run, const struct frd_scenario *scenario,
+                      const struct frd_spec *candidate, const struct frd_watch *watch,
+                      struct frd_error *error)
 {
     struct frd_spec spec;
     struct files files = {0};
 
-    *trial = (struct frd_trial){0};
+    *run = (struct frd_scenario_run){0};
     if (make_spec(&spec, scenario->options) && give_data(&spec, &files.data) &&
         give_list(&spec, "blocks", scenario->blocks, &files.blocks) &&
         give_list(&spec, "preload", scenario->preload, &files.preload) &&
-        frd_spec_set(&spec, "set", contender->settings) == FRD_OK) {
-        spec.policy = contender->policy;
-        observe(trial, &spec, watch);
+        frd_spec_set(&spec, "set", candidate->settings) == FRD_OK) {
+        spec.policy = candidate->policy;
+        observe(run, &spec, watch);
     }
     frd_own_file_close(&files.data);
     frd_own_file_close(&files.blocks);
     frd_own_file_close(&files.preload);
 
-    trial->simulated = spec.backend->timeline != NULL;
-    trial->passed = trial->failure[0] == '\0';
+    run->simulated = spec.backend->timeline != NULL;
+    run->passed = run->failure[0] == '\0';
     for (size_t i = 0; i < scenario->expectation_count; i++)
-        trial->passed &= frd_expectation_check(&scenario->expectations[i], &trial->seen).holds;
+        run->passed &= frd_expectation_check(&scenario->expectations[i], &run->seen).holds;
     frd_error_merge(error, &spec.error);
     return spec.error.status == FRD_OK;
 }

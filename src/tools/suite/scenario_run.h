@@ -4,7 +4,7 @@
 
 #include "tools/suite/scenario.h"
 
-struct frd_trial {
+struct frd_scenario_run {
     bool simulated;
     bool passed;
     char failure[256]; /* "", or why the run broke off */
@@ -12,15 +12,15 @@ struct frd_trial {
 };
 
 /* For a scenario's `stream` line, and for its `blocks` or `preload` line. */
-bool frd_trial_check_options(const char *options, struct frd_error *error);
-bool frd_trial_check_blocks(const char *blocks, struct frd_error *error);
+bool frd_scenario_check_options(const char *options, struct frd_error *error);
+bool frd_scenario_check_blocks(const char *blocks, struct frd_error *error);
 
 /*
- * Only the policy and the settings of `contender` count. Returns false if there is no verdict: the
+ * Only the policy and the settings of `candidate` count. Returns false if there is no verdict: the
  * scenario cannot run, or a signal came.
  */
-bool frd_trial_run(struct frd_trial *trial, const struct frd_scenario *scenario,
-                   const struct frd_spec *contender, const struct frd_watch *watch,
-                   struct frd_error *error);
+bool frd_run_scenario(struct frd_scenario_run *run, const struct frd_scenario *scenario,
+                      const struct frd_spec *candidate, const struct frd_watch *watch,
+                      struct frd_error *error);
 
 #endif

@@ -14,7 +14,7 @@ double tune_mib_per_second(const struct frd_tuning *tuning, const struct frd_can
 }
 
 /* NULL for a way that PostgreSQL lacks. */
-static const char *method_of(struct frd_way way)
+static const char *method_of(struct frd_io_config way)
 {
     if (way.direct)
         return NULL;
@@ -50,7 +50,7 @@ static void advise_method(const struct frd_tuning *tuning, struct tune_advice *a
     const size_t used = strlen(advice->evidence);
     if (random->buffered.way.backend == &frd_backend_workers)
         snprintf(advice->evidence + used, sizeof advice->evidence - used,
-                 "; with io_workers = %" PRIu32, frd_way_workers(random->buffered.way));
+                 "; with io_workers = %" PRIu32, frd_io_config_workers(random->buffered.way));
 }
 
 static void advise_concurrency(const struct frd_tuning *tuning, struct tune_advice *advice)
@@ -72,13 +72,13 @@ static void advise_concurrency(const struct frd_tuning *tuning, struct tune_advi
 
 static void advise_combine(const struct frd_tuning *tuning, struct tune_advice *advice)
 {
-    const struct frd_field *const combines = &tuning->answers[FRD_TUNE_FORWARD].combines;
+    const struct frd_candidates *const combines = &tuning->answers[FRD_TUNE_FORWARD].combines;
     const uint64_t block_bytes = tuning->base.block_size.max_bytes;
-    const size_t enough = frd_field_enough(combines);
+    const size_t enough = frd_candidates_enough(combines);
     if (enough == combines->count)
         return;
 
-    const struct frd_way way = combines->each[enough].way;
+    const struct frd_io_config way = combines->each[enough].way;
     snprintf(advice->value, sizeof advice->value, "%" PRIu64 "kB",
              frd_min(frd_round_up(way.combine * block_bytes, 8 * FRD_KIB) / FRD_KIB,
                      LONGEST_COMBINED_KB));

@@ -35,7 +35,7 @@ static double predict_ns(const char *device, uint32_t distance, uint32_t block_b
 }
 
 /* Replaces the fit if this device's throughput is nowhere as far off. */
-static void consider(struct frd_fit *fit, struct frd_fit next, const struct frd_field *ladder,
+static void consider(struct frd_fit *fit, struct frd_fit next, const struct frd_candidates *ladder,
                      uint32_t block_bytes)
 {
     for (size_t i = 0; i < ladder->count && next.worst_error < fit->worst_error; i++) {
@@ -51,7 +51,7 @@ static void consider(struct frd_fit *fit, struct frd_fit next, const struct frd_
         *fit = next;
 }
 
-struct frd_fit frd_fit_device(const struct frd_field *ladder, uint32_t block_bytes,
+struct frd_fit frd_fit_device(const struct frd_candidates *ladder, uint32_t block_bytes,
                               double bytes_per_second)
 {
     static const double latency_scales[] = {1, 1.1, 1.2, 0.9};

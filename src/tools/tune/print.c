@@ -31,7 +31,7 @@ static void put_shell_word(FILE *out, const char *text)
 static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_subject subject,
                         enum frd_tune_pattern pattern)
 {
-    const struct frd_way way = tuning->answers[pattern].best.way;
+    const struct frd_io_config way = tuning->answers[pattern].best.way;
     const uint32_t block_bytes = tuning->base.block_size.max_bytes;
 
     fputs(pattern == FRD_TUNE_RANDOM ? "random-read " : "sequential-read ", out);
@@ -50,7 +50,7 @@ static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_
         put_shell_word(out, tuning->base.device);
     }
     if (way.backend == &frd_backend_workers)
-        fprintf(out, " --workers %" PRIu32, frd_way_workers(way));
+        fprintf(out, " --workers %" PRIu32, frd_io_config_workers(way));
     if (way.combine > 1)
         fprintf(out, " --combine %" PRIu32, way.combine);
     if (block_bytes != 8 * FRD_KIB)
@@ -89,7 +89,7 @@ static void print_answer(const struct frd_tuning *tuning, struct tune_subject su
                          enum frd_tune_pattern pattern)
 {
     const struct frd_answer_for *const answer = &tuning->answers[pattern];
-    const struct frd_way way = answer->best.way;
+    const struct frd_io_config way = answer->best.way;
     const double cpu_ns = frd_candidate_cpu_ns(&answer->best);
 
     printf("%-9s", pattern_names[pattern]);
@@ -186,7 +186,7 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
         [FRD_TOO_NOISY] = "too_noisy",
     };
     const struct frd_answer_for *const answer = &tuning->answers[pattern];
-    const struct frd_way way = answer->best.way;
+    const struct frd_io_config way = answer->best.way;
     if (answer->effect == FRD_NOT_MEASURED) {
         frd_json_null(json, pattern_names[pattern]);
         return;
@@ -204,7 +204,7 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
     frd_json_count(json, "distance", way.distance);
     frd_json_count(json, "combine", way.combine);
     frd_json_count(json, "workers",
-                   way.backend == &frd_backend_workers ? frd_way_workers(way) : FRD_UNKNOWN);
+                   way.backend == &frd_backend_workers ? frd_io_config_workers(way) : FRD_UNKNOWN);
     frd_json_string(json, "prefetching", effects[answer->effect]);
     write_estimate(json, "prefetching_gain", answer->prefetch_gain);
     write_estimate(json, "gain", answer->gain);

@@ -10,7 +10,7 @@ enum {
     MOST_WORKERS = 32
 };
 
-uint32_t frd_way_workers(struct frd_way way)
+uint32_t frd_io_config_workers(struct frd_io_config way)
 {
     return (uint32_t)frd_min(frd_max(way.distance / way.combine, 1), MOST_WORKERS);
 }
@@ -51,34 +51,35 @@ enum frd_effect frd_effect_of(struct frd_estimate gain)
     return gain.high < 1.25 ? FRD_DOES_NOT_HELP : FRD_TOO_NOISY;
 }
 
-void frd_field_add(struct frd_field *field, struct frd_way way)
+void frd_candidates_add(struct frd_candidates *candidates, struct frd_io_config way)
 {
-    for (size_t i = 0; i < field->count; i++) {
-        const struct frd_way other = field->each[i].way;
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct frd_io_config other = candidates->each[i].way;
         if (other.backend == way.backend && other.direct == way.direct &&
             other.distance == way.distance && other.combine == way.combine)
             return;
     }
-    if (way.backend != NULL && field->count < FRD_TUNE_FIELD)
-        field->each[field->count++] = (struct frd_candidate){.way = way};
+    if (way.backend != NULL && candidates->count < FRD_CANDIDATE_LIMIT)
+        candidates->each[candidates->count++] = (struct frd_candidate){.way = way};
 }
 
-size_t frd_field_best(const struct frd_field *field)
+size_t frd_candidates_best(const struct frd_candidates *candidates)
 {
-    size_t best = field->count;
-    for (size_t i = 0; i < field->count; i++)
-        if (field->each[i].runs > 0 &&
-            (best == field->count ||
-             frd_candidate_ns(&field->each[i]) < frd_candidate_ns(&field->each[best])))
+    size_t best = candidates->count;
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->each[i].runs > 0 &&
+            (best == candidates->count ||
+             frd_candidate_ns(&candidates->each[i]) < frd_candidate_ns(&candidates->each[best])))
             best = i;
     return best;
 }
 
-size_t frd_field_enough(const struct frd_field *field)
+size_t frd_candidates_enough(const struct frd_candidates *candidates)
 {
-    const size_t best = frd_field_best(field);
-    for (size_t i = 0; best < field->count && i < best; i++)
-        if (frd_candidate_ns(&field->each[i]) <= AS_GOOD * frd_candidate_ns(&field->each[best]))
+    const size_t best = frd_candidates_best(candidates);
+    for (size_t i = 0; best < candidates->count && i < best; i++)
+        if (frd_candidate_ns(&candidates->each[i]) <=
+            AS_GOOD * frd_candidate_ns(&candidates->each[best]))
             return i;
     return best;
 }
@@ -86,7 +87,7 @@ size_t frd_field_enough(const struct frd_field *field)
 static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
                       enum frd_tune_pattern pattern, const struct frd_candidate *candidate)
 {
-    const struct frd_way way = candidate->way;
+    const struct frd_io_config way = candidate->way;
 
     *spec = tuning->base;
     spec->program = pattern == FRD_TUNE_RANDOM ? FRD_RANDOM_READ : FRD_SEQUENTIAL_READ;
@@ -100,10 +101,10 @@ static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
     spec->distance = way.distance;
     spec->combine = way.combine;
     if (way.backend == &frd_backend_workers)
-        spec->backend_options.workers = frd_way_workers(way);
+        spec->backend_options.workers = frd_io_config_workers(way);
 }
 
-static void note_unavailable(struct frd_tuning *tuning, struct frd_way way)
+static void note_unavailable(struct frd_tuning *tuning, struct frd_io_config way)
 {
     char name[40];
     snprintf(name, sizeof name, "%s%s", way.backend->name, way.direct ? " direct" : " buffered");
@@ -118,7 +119,7 @@ static void keep(struct frd_tuning *tuning, const struct frd_result *result,
 {
     const struct frd_usage *const usage = &result->usage;
     const double blocks =
-        (double)result->recorder.counts.bytes / (double)result->spec.block_size.max_bytes;
+        (double)result->stats.counts.bytes / (double)result->spec.block_size.max_bytes;
 
     candidate->block_ns[candidate->runs] = (double)frd_max(result->elapsed_ns, 1) / blocks;
     candidate->cpu_ns[candidate->runs++] =
@@ -169,11 +170,11 @@ bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
 }
 
 /* A candidate is out once even its best run is well behind the leader's usual one. */
-static void drop_losers(struct frd_field *field)
+static void drop_losers(struct frd_candidates *candidates)
 {
-    const double leader_ns = frd_candidate_ns(&field->each[frd_field_best(field)]);
-    for (size_t i = 0; i < field->count; i++) {
-        struct frd_candidate *const candidate = &field->each[i];
+    const double leader_ns = frd_candidate_ns(&candidates->each[frd_candidates_best(candidates)]);
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct frd_candidate *const candidate = &candidates->each[i];
         bool is_hopeless = true;
         for (uint32_t run = 0; run < candidate->runs; run++)
             is_hopeless = is_hopeless && candidate->block_ns[run] > HOPELESS * leader_ns;
@@ -181,38 +182,39 @@ static void drop_losers(struct frd_field *field)
     }
 }
 
-static size_t count_running(const struct frd_field *field)
+static size_t count_running(const struct frd_candidates *candidates)
 {
     size_t count = 0;
-    for (size_t i = 0; i < field->count; i++)
-        count += !field->each[i].is_out;
+    for (size_t i = 0; i < candidates->count; i++)
+        count += !candidates->each[i].is_out;
     return count;
 }
 
-void frd_race(struct frd_tuning *tuning, struct frd_field *field, struct frd_race_rules rules)
+void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates,
+                    struct frd_round_rules rules)
 {
     const double end_ns = (double)tuning->began_ns + rules.until * (double)tuning->budget_ns;
     const bool is_simulated = tuning->base.backend->timeline != NULL;
     const uint32_t rounds = is_simulated ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
 
-    for (uint32_t round = 1; round <= rounds && field->count > 0; round++) {
+    for (uint32_t round = 1; round <= rounds && candidates->count > 0; round++) {
         const uint64_t round_began_ns = frd_monotonic_ns();
         const struct frd_permutation order =
-            frd_permutation_of(field->count, frd_seed_for(tuning->base.seed, tuning->runs));
+            frd_permutation_of(candidates->count, frd_seed_for(tuning->base.seed, tuning->runs));
         size_t ran = 0;
-        for (size_t i = 0; i < field->count; i++) {
-            struct frd_candidate *const candidate = &field->each[frd_permute(&order, i)];
+        for (size_t i = 0; i < candidates->count; i++) {
+            struct frd_candidate *const candidate = &candidates->each[frd_permute(&order, i)];
             ran += !candidate->is_out && frd_tune_try(tuning, rules.pattern, candidate);
         }
         if (ran == 0)
             return;
 
         if (round >= rules.safe_rounds)
-            drop_losers(field);
+            drop_losers(candidates);
         const uint64_t now_ns = frd_monotonic_ns();
         const double next_ns =
-            (double)(now_ns - round_began_ns) * (double)count_running(field) / (double)ran;
-        if ((count_running(field) <= 1 && round >= rules.safe_rounds) ||
+            (double)(now_ns - round_began_ns) * (double)count_running(candidates) / (double)ran;
+        if ((count_running(candidates) <= 1 && round >= rules.safe_rounds) ||
             (double)now_ns + next_ns > end_ns)
             return;
     }

@@ -32,38 +32,40 @@ static bool is_simulated(const struct frd_tuning *tuning)
     return tuning->base.backend->timeline != NULL;
 }
 
-static struct frd_way plain_way(const struct frd_tuning *tuning)
+static struct frd_io_config plain_config(const struct frd_tuning *tuning)
 {
-    return (struct frd_way){is_simulated(tuning) ? &frd_backend_sim : &frd_backend_pread,
-                            .combine = 1};
+    return (struct frd_io_config){is_simulated(tuning) ? &frd_backend_sim : &frd_backend_pread,
+                                  .combine = 1};
 }
 
-static void race_until(const struct search *search, struct frd_field *field, double progress,
-                       uint32_t safe_rounds)
+static void run_until(const struct search *search, struct frd_candidates *candidates,
+                      double progress, uint32_t safe_rounds)
 {
     const double until = search->from + progress * (search->to - search->from);
-    frd_race(search->tuning, field, (struct frd_race_rules){search->pattern, until, safe_rounds});
+    frd_run_rounds(search->tuning, candidates,
+                   (struct frd_round_rules){search->pattern, until, safe_rounds});
 }
 
-static struct frd_way way_at(const struct frd_field *field, size_t index)
+static struct frd_io_config config_at(const struct frd_candidates *candidates, size_t index)
 {
-    return index < field->count ? field->each[index].way : (struct frd_way){0};
+    return index < candidates->count ? candidates->each[index].way : (struct frd_io_config){0};
 }
 
 /* The fastest that prefetches, or that does not. `direct` is 0, 1, or negative for either. */
-static struct frd_way best_such(const struct frd_field *field, bool prefetches, int direct)
+static struct frd_io_config best_such(const struct frd_candidates *candidates, bool prefetches,
+                                      int direct)
 {
-    struct frd_field such = *field;
+    struct frd_candidates such = *candidates;
     for (size_t i = 0; i < such.count; i++) {
-        const struct frd_way way = such.each[i].way;
+        const struct frd_io_config way = such.each[i].way;
         if ((way.distance > 0) != prefetches || (direct >= 0 && way.direct != direct))
             such.each[i].runs = 0;
     }
-    return way_at(&such, frd_field_best(&such));
+    return config_at(&such, frd_candidates_best(&such));
 }
 
-static void list_ways(const struct search *search, uint32_t reads, uint32_t combine,
-                      struct frd_field *field)
+static void list_configs(const struct search *search, uint32_t reads, uint32_t combine,
+                         struct frd_candidates *candidates)
 {
     const struct frd_spec *const base = &search->tuning->base;
     const uint32_t distance = (uint32_t)frd_min(reads, search->most_reads) * combine;
@@ -75,50 +77,52 @@ static void list_ways(const struct search *search, uint32_t reads, uint32_t comb
         if (!wanted || (traits & FRD_LOOKS_AHEAD) == 0)
             continue;
         if ((traits & FRD_NEEDS_DIRECT) == 0)
-            frd_field_add(field, (struct frd_way){*each, false, distance, combine});
+            frd_candidates_add(candidates, (struct frd_io_config){*each, false, distance, combine});
         if ((traits & FRD_TAKES_DIRECT) != 0 && !is_simulated(search->tuning))
-            frd_field_add(field, (struct frd_way){*each, true, distance, combine});
+            frd_candidates_add(candidates, (struct frd_io_config){*each, true, distance, combine});
     }
 }
 
-static void add_ladder(struct frd_field *field, struct frd_way way, uint32_t most_reads)
+static void add_ladder(struct frd_candidates *candidates, struct frd_io_config way,
+                       uint32_t most_reads)
 {
     for (uint32_t reads = 1; reads <= most_reads; reads *= 2) {
         way.distance = reads * way.combine;
-        frd_field_add(field, way);
+        frd_candidates_add(candidates, way);
     }
 }
 
 /* The smallest good distance, the next one up, and the fastest. */
-static void add_finalists(struct frd_field *final, const struct frd_field *ladder, size_t most)
+static void add_finalists(struct frd_candidates *final, const struct frd_candidates *ladder,
+                          size_t most)
 {
-    const size_t enough = frd_field_enough(ladder);
-    frd_field_add(final, way_at(ladder, enough));
-    if (most > 2 && enough + 1 < frd_field_best(ladder))
-        frd_field_add(final, way_at(ladder, enough + 1));
-    frd_field_add(final, way_at(ladder, frd_field_best(ladder)));
+    const size_t enough = frd_candidates_enough(ladder);
+    frd_candidates_add(final, config_at(ladder, enough));
+    if (most > 2 && enough + 1 < frd_candidates_best(ladder))
+        frd_candidates_add(final, config_at(ladder, enough + 1));
+    frd_candidates_add(final, config_at(ladder, frd_candidates_best(ladder)));
 }
 
-static struct frd_field part_of(const struct frd_field *field, bool prefetches)
+static struct frd_candidates part_of(const struct frd_candidates *candidates, bool prefetches)
 {
-    struct frd_field part = {.count = 0};
-    for (size_t i = 0; i < field->count; i++)
-        if ((field->each[i].way.distance > 0) == prefetches && field->each[i].runs > 0)
-            part.each[part.count++] = field->each[i];
+    struct frd_candidates part = {.count = 0};
+    for (size_t i = 0; i < candidates->count; i++)
+        if ((candidates->each[i].way.distance > 0) == prefetches && candidates->each[i].runs > 0)
+            part.each[part.count++] = candidates->each[i];
     return part;
 }
 
-static void confirm(const struct search *search, struct frd_field *final)
+static void confirm(const struct search *search, struct frd_candidates *final)
 {
     struct frd_answer_for *const answer = &search->tuning->answers[search->pattern];
-    race_until(search, final, 1, FRD_TUNE_ROUNDS);
+    run_until(search, final, 1, FRD_TUNE_ROUNDS);
 
-    const struct frd_field with = part_of(final, true);
-    const struct frd_field without = part_of(final, false);
+    const struct frd_candidates with = part_of(final, true);
+    const struct frd_candidates without = part_of(final, false);
     if (with.count == 0 || final->each[0].runs == 0)
         return;
-    const struct frd_candidate *const prefetching = &with.each[frd_field_enough(&with)];
-    const struct frd_candidate *const demanding = &without.each[frd_field_enough(&without)];
+    const struct frd_candidate *const prefetching = &with.each[frd_candidates_enough(&with)];
+    const struct frd_candidate *const demanding = &without.each[frd_candidates_enough(&without)];
 
     answer->prefetch_gain = frd_candidate_gain(prefetching, demanding);
     answer->effect = frd_effect_of(answer->prefetch_gain);
@@ -128,28 +132,28 @@ static void confirm(const struct search *search, struct frd_field *final)
     answer->plain = final->each[0];
     answer->gain = frd_candidate_gain(&answer->best, &answer->plain);
 
-    struct frd_field buffered = {.count = 0};
+    struct frd_candidates buffered = {.count = 0};
     for (size_t i = 0; i < final->count; i++)
         if (!final->each[i].way.direct)
             buffered.each[buffered.count++] = final->each[i];
-    answer->buffered = buffered.each[frd_field_enough(&buffered)];
+    answer->buffered = buffered.each[frd_candidates_enough(&buffered)];
 }
 
 /* PostgreSQL needs the best buffered way, and the fit the best direct one, so both are climbed. */
-static void search_random(const struct search *search, struct frd_field *direct)
+static void search_random(const struct search *search, struct frd_candidates *direct)
 {
     struct frd_answer_for *const answer = &search->tuning->answers[search->pattern];
-    struct frd_field buffered = {.count = 0};
-    struct frd_field final = {.count = 0};
+    struct frd_candidates buffered = {.count = 0};
+    struct frd_candidates final = {.count = 0};
 
-    list_ways(search, GENEROUS_READS, 1, &answer->ways);
-    race_until(search, &answer->ways, 0.2, 2);
+    list_configs(search, GENEROUS_READS, 1, &answer->ways);
+    run_until(search, &answer->ways, 0.2, 2);
     add_ladder(&buffered, best_such(&answer->ways, true, 0), search->most_reads);
-    race_until(search, &buffered, 0.42, 1);
+    run_until(search, &buffered, 0.42, 1);
     add_ladder(direct, best_such(&answer->ways, true, 1), search->most_reads);
-    race_until(search, direct, 0.68, 3);
+    run_until(search, direct, 0.68, 3);
 
-    frd_field_add(&final, plain_way(search->tuning));
+    frd_candidates_add(&final, plain_config(search->tuning));
     add_finalists(&final, &buffered, 2);
     add_finalists(&final, direct, 3);
     confirm(search, &final);
@@ -163,30 +167,30 @@ static void search_scan(const struct search *search)
     struct frd_answer_for *const answer = &tuning->answers[search->pattern];
     const uint64_t most_combine =
         frd_max(LONGEST_READ_BYTES / tuning->base.block_size.max_bytes, 1);
-    struct frd_way larger = plain_way(tuning);
-    struct frd_field ladder = {.count = 0};
-    struct frd_field final = {.count = 0};
+    struct frd_io_config larger = plain_config(tuning);
+    struct frd_candidates ladder = {.count = 0};
+    struct frd_candidates final = {.count = 0};
 
     larger.combine = (uint32_t)frd_min(USUAL_COMBINE, most_combine);
-    list_ways(search, GENEROUS_SCAN_READS, larger.combine, &answer->ways);
-    race_until(search, &answer->ways, 0.22, 1);
+    list_configs(search, GENEROUS_SCAN_READS, larger.combine, &answer->ways);
+    run_until(search, &answer->ways, 0.22, 1);
 
-    struct frd_way way = best_such(&answer->ways, true, -1);
+    struct frd_io_config way = best_such(&answer->ways, true, -1);
     const uint32_t reads = way.distance / larger.combine;
     for (way.combine = 1; way.combine <= frd_min(64, most_combine); way.combine *= 4) {
         way.distance = reads * (uint32_t)frd_max(way.combine, 4);
-        frd_field_add(&answer->combines, way);
+        frd_candidates_add(&answer->combines, way);
     }
-    race_until(search, &answer->combines, 0.4, 1);
+    run_until(search, &answer->combines, 0.4, 1);
 
-    way = way_at(&answer->combines, frd_field_enough(&answer->combines));
+    way = config_at(&answer->combines, frd_candidates_enough(&answer->combines));
     add_ladder(&ladder, way, (uint32_t)frd_min(MOST_SCAN_READS, search->most_reads));
-    race_until(search, &ladder, 0.62, 1);
+    run_until(search, &ladder, 0.62, 1);
 
     /* Larger reads alone may be all that helps, and prefetching must not take the credit. */
     larger.combine = (uint32_t)frd_max(larger.combine, way.combine);
-    frd_field_add(&final, plain_way(tuning));
-    frd_field_add(&final, larger);
+    frd_candidates_add(&final, plain_config(tuning));
+    frd_candidates_add(&final, larger);
     add_finalists(&final, &ladder, 2);
     confirm(search, &final);
 }
@@ -194,7 +198,7 @@ static void search_scan(const struct search *search)
 /* A first run finds out whether the file will do, and how long runs must be. */
 static uint32_t size_up(struct frd_tuning *tuning)
 {
-    struct frd_candidate probe = {.way = plain_way(tuning)};
+    struct frd_candidate probe = {.way = plain_config(tuning)};
     tuning->run_ns = tuning->budget_ns / RUNS_IN_BUDGET;
     if (!frd_tune_try(tuning, FRD_TUNE_RANDOM, &probe))
         return 0;
@@ -218,7 +222,7 @@ static double direct_bandwidth(const struct frd_tuning *tuning)
     double least_ns = INFINITY;
     for (enum frd_tune_pattern pattern = FRD_TUNE_BACKWARD; pattern < FRD_TUNE_PATTERNS;
          pattern++) {
-        const struct frd_field *const ways = &tuning->answers[pattern].ways;
+        const struct frd_candidates *const ways = &tuning->answers[pattern].ways;
         for (size_t i = 0; i < ways->count; i++)
             if (ways->each[i].way.direct)
                 least_ns = fmin(least_ns, frd_candidate_ns(&ways->each[i]));
@@ -242,7 +246,7 @@ void frd_tune(struct frd_tuning *tuning)
 {
     /* Of what the data file has left; the rest is for the fit. */
     static const double ends[FRD_TUNE_PATTERNS] = {0.48, 0.73, 0.98};
-    struct frd_field direct = {.count = 0};
+    struct frd_candidates direct = {.count = 0};
 
     struct search search = {tuning, .most_reads = size_up(tuning)};
     const double begin =

@@ -12,7 +12,7 @@ enum frd_tune_pattern {
     FRD_TUNE_PATTERNS,
 };
 
-struct frd_way {
+struct frd_io_config {
     const struct frd_backend *backend; /* NULL: there is none */
     bool direct;
     uint32_t distance;
@@ -21,11 +21,11 @@ struct frd_way {
 
 enum {
     FRD_TUNE_ROUNDS = 15,
-    FRD_TUNE_FIELD = 20,
+    FRD_CANDIDATE_LIMIT = 20,
 };
 
 struct frd_candidate {
-    struct frd_way way;
+    struct frd_io_config way;
     bool is_out;
     uint32_t runs;
     double block_ns[FRD_TUNE_ROUNDS]; /* each run's time for one block, as is the next */
@@ -33,8 +33,8 @@ struct frd_candidate {
 };
 
 /* Candidates that are run in turn, cheapest first. */
-struct frd_field {
-    struct frd_candidate each[FRD_TUNE_FIELD];
+struct frd_candidates {
+    struct frd_candidate each[FRD_CANDIDATE_LIMIT];
     size_t count;
 };
 
@@ -55,8 +55,8 @@ struct frd_answer_for {
     struct frd_estimate gain; /* of `best` over `plain` */
 
     /* The evidence for PostgreSQL's settings. */
-    struct frd_field ways;
-    struct frd_field combines;
+    struct frd_candidates ways;
+    struct frd_candidates combines;
     struct frd_candidate buffered; /* the best buffered way, at its smallest good distance */
 };
 
@@ -99,10 +99,11 @@ void frd_tune(struct frd_tuning *tuning);
 double frd_candidate_ns(const struct frd_candidate *candidate);
 double frd_candidate_cpu_ns(const struct frd_candidate *candidate);
 
-/* Where in the field the first candidate is that is as good as the best; `count` if none ran. */
-size_t frd_field_enough(const struct frd_field *field);
+/* Where in the candidates the first candidate is that is as good as the best; `count` if none ran.
+ */
+size_t frd_candidates_enough(const struct frd_candidates *candidates);
 
 /* Enough for every read to have a thread, within reason. */
-uint32_t frd_way_workers(struct frd_way way);
+uint32_t frd_io_config_workers(struct frd_io_config way);
 
 #endif

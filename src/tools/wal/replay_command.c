@@ -53,6 +53,6 @@ static const struct reader replay = {
 int wal_replay_main(int argc, char **argv)
 {
     const int status = reader_main(&replay, argc, argv);
-    frd_workload_free(&reads.workload);
+    frd_access_list_free(&reads.workload);
     return status;
 }

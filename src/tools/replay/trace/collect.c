@@ -87,7 +87,7 @@ static bool keep(struct frd_collector *collector, const char *path, struct frd_f
         return false;
     collector->found = all;
 
-    if (found.survey.cause != 0 && collector->trace->options.imagines_files)
+    if (found.survey.cause != 0 && collector->trace->options.has_virtual_files)
         found.survey = (struct frd_survey){.size_bytes = INT64_MAX};
     found.path = strdup(path);
     *index = collector->found_count++;
@@ -118,9 +118,9 @@ static bool look_up(struct frd_collector *collector, const char *name, uint32_t 
         *index = collector->found_by_name[number];
         return true;
     }
-    if (collector->names.count == FRD_WORKLOAD_FILE_LIMIT)
+    if (collector->names.count == FRD_ACCESS_LIST_FILE_LIMIT)
         return frd_feed_refuse(collector->feed, "the limit is %s files; replay a part",
-                               frd_show_count(FRD_WORKLOAD_FILE_LIMIT).text);
+                               frd_show_count(FRD_ACCESS_LIST_FILE_LIMIT).text);
     if (!frd_name_join(recorded, options->directory, name) || !map_path(collector, recorded, path))
         return frd_feed_refuse(collector->feed,
                                "the file's name is too long; the limit is %d bytes",
@@ -138,19 +138,19 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
                      struct frd_recorded read)
 {
     struct frd_trace *const trace = collector->trace;
-    struct frd_workload *const workload = &trace->workload;
+    struct frd_access_list *const workload = &trace->workload;
     struct frd_error *const error = collector->feed->error;
 
-    if (read.length > FRD_WORKLOAD_LENGTH_LIMIT_BYTES)
-        return frd_feed_refuse(collector->feed,
-                               "a read of %" PRIu64 " bytes is too long; the limit is %s",
-                               read.length, frd_show_bytes(FRD_WORKLOAD_LENGTH_LIMIT_BYTES).text);
+    if (read.length > FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES)
+        return frd_feed_refuse(
+            collector->feed, "a read of %" PRIu64 " bytes is too long; the limit is %s",
+            read.length, frd_show_bytes(FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES).text);
     if (read.time_ns == FRD_UNKNOWN && trace->options.gaps)
         return frd_feed_refuse(collector->feed,
                                "this read has no time, which --gaps needs; record with strace "
                                "-ttt, add a CSV column named time, or drop --gaps");
     if (found->file == NO_FILE) {
-        if (!frd_workload_add_file(workload, found->path, found->survey.size_bytes, error))
+        if (!frd_access_list_add_file(workload, found->path, found->survey.size_bytes, error))
             return false;
         found->file = workload->file_count - 1;
     }
@@ -162,8 +162,8 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
                                 : read.time_ns - frd_min(collector->first_ns, read.time_ns);
     trace->span_ns = frd_max(trace->span_ns, due_ns);
     const struct frd_extent access = {read.offset, (uint32_t)read.length, found->file};
-    return frd_workload_add_read(workload, access, trace->options.gaps ? due_ns : FRD_UNKNOWN,
-                                 error);
+    return frd_access_list_add_read(workload, access, trace->options.gaps ? due_ns : FRD_UNKNOWN,
+                                    error);
 }
 
 bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
@@ -186,7 +186,7 @@ bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
     } else if (survey->cause != 0) {
         if (collector->missing_bytes == 0)
             collector->missing_cause = survey->cause;
-        collector->missing_bytes += frd_min(recorded.length, FRD_WORKLOAD_LENGTH_LIMIT_BYTES);
+        collector->missing_bytes += frd_min(recorded.length, FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES);
         frd_collector_note(collector, FRD_TRACE_MISSING, found->path);
     } else if (recorded.offset >= survey->size_bytes) {
         frd_collector_note(collector, FRD_TRACE_PAST_END, found->path);

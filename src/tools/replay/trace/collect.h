@@ -42,6 +42,6 @@ void frd_collector_note(struct frd_collector *collector, enum frd_trace_event ev
 void frd_collector_free(struct frd_collector *collector);
 
 /* Once all is read: warns of what was left out, or refuses the trace if too little is left. */
-void frd_collector_conclude(const struct frd_collector *collector);
+void frd_collector_warn(const struct frd_collector *collector);
 
 #endif

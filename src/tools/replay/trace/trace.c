@@ -67,7 +67,7 @@ static void write_list(struct frd_json *json, const char *key, const char *const
     frd_json_close(json, ']');
 }
 
-static void write_params(const struct frd_workload *workload, struct frd_json *json)
+static void write_params(const struct frd_access_list *workload, struct frd_json *json)
 {
     const struct frd_trace_options *const options = &((const struct frd_trace *)workload)->options;
     frd_json_string(json, "format", options->format != NULL ? options->format->name : "auto");
@@ -76,7 +76,7 @@ static void write_params(const struct frd_workload *workload, struct frd_json *j
     frd_json_bool(json, "gaps", options->gaps);
 }
 
-static void write_facts(const struct frd_workload *workload, struct frd_json *json)
+static void write_facts(const struct frd_access_list *workload, struct frd_json *json)
 {
     static const char *const keys[FRD_TRACE_EVENT_COUNT] = {
         [FRD_TRACE_WRITE] = "writes",
@@ -144,7 +144,7 @@ bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
         trace->format->read(feed, &collector);
     if (error->status == FRD_OK) {
         trace->workload.write_facts = write_facts;
-        frd_collector_conclude(&collector);
+        frd_collector_warn(&collector);
     }
     frd_collector_free(&collector);
     frd_feed_free(feed);

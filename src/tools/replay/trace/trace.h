@@ -22,8 +22,8 @@ struct frd_trace_options {
     const char *prefixes[FRD_TRACE_RULE_LIMIT]; /* if there are any, only files under one */
     uint32_t prefix_count;
     bool gaps;
-    bool imagines_files;   /* a file that is missing is as long as it needs to be */
-    const char *directory; /* where relative names start */
+    bool has_virtual_files; /* a file that is missing is as long as it needs to be */
+    const char *directory;  /* where relative names start */
     struct frd_survey (*survey)(const char *path);
 };
 
@@ -49,7 +49,7 @@ struct frd_trace_tally {
 
 /* The caller sets `options` and zeroes the rest. */
 struct frd_trace {
-    struct frd_workload workload; /* first, so that its functions can find the rest */
+    struct frd_access_list workload; /* first, so that its functions can find the rest */
     struct frd_trace_options options;
     const struct frd_trace_format *format;
     struct frd_trace_tally tallies[FRD_TRACE_EVENT_COUNT];

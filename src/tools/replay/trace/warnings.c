@@ -72,9 +72,9 @@ static void warn_of_idle_options(const struct frd_collector *collector)
                  "--gaps changes nothing here; no read was recorded later than the first");
 }
 
-void frd_collector_conclude(const struct frd_collector *collector)
+void frd_collector_warn(const struct frd_collector *collector)
 {
-    struct frd_workload *const workload = &collector->trace->workload;
+    struct frd_access_list *const workload = &collector->trace->workload;
     const struct frd_trace_tally *const tallies = collector->trace->tallies;
     const struct frd_feed *const feed = collector->feed;
     const bool is_filtered_away = workload->count == 0 && tallies[FRD_TRACE_FILTERED].count > 0 &&

@@ -103,7 +103,7 @@ static void apply_limit(struct frd_report *report)
     }
 }
 
-void frd_report_conclude(struct frd_report *report)
+void frd_report_findings(struct frd_report *report)
 {
     if (report->baseline_name != NULL)
         count_verdicts(report);

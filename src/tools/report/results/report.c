@@ -98,7 +98,7 @@ bool frd_report_build(struct frd_report *report, struct frd_results *results,
         frd_report_compare(report, error);
     if (is_sound(report, error)) {
         frd_report_describe(report);
-        frd_report_conclude(report);
+        frd_report_findings(report);
     }
     return is_sound(report, error);
 }

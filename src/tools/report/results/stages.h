@@ -8,7 +8,7 @@ void frd_report_find_dimensions(struct frd_report *report);
 void frd_report_make_cells(struct frd_report *report);
 void frd_report_compare(struct frd_report *report, struct frd_error *error);
 void frd_report_describe(struct frd_report *report);
-void frd_report_conclude(struct frd_report *report);
+void frd_report_findings(struct frd_report *report);
 
 /* Zeroed memory, or NULL with `out_of_memory` set. */
 void *frd_report_allocate(struct frd_report *report, size_t count, size_t element_bytes);

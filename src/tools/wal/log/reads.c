@@ -89,11 +89,11 @@ static bool add_read(struct frd_wal_reads *reads, struct files *files,
     if (slot->index == NOT_ADDED) {
         slot->index = reads->workload.file_count;
         frd_wal_path_of(cluster, reference, path);
-        if (!frd_workload_add_file(&reads->workload, path, slot->size_bytes, error))
+        if (!frd_access_list_add_file(&reads->workload, path, slot->size_bytes, error))
             return false;
     }
     const struct frd_extent access = {offset, cluster->block_bytes, slot->index};
-    return frd_workload_add_read(&reads->workload, access, FRD_UNKNOWN, error);
+    return frd_access_list_add_read(&reads->workload, access, FRD_UNKNOWN, error);
 }
 
 /* The filter is told of no pending record: the files as they are decide what exists. */
@@ -125,7 +125,7 @@ static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
     frd_json_fact(json, key, lsn != 0 ? frd_show_lsn(lsn).text : "");
 }
 
-static void write_params(const struct frd_workload *workload, struct frd_json *json)
+static void write_params(const struct frd_access_list *workload, struct frd_json *json)
 {
     const struct frd_wal_stretch *const stretch =
         &((const struct frd_wal_reads *)workload)->stretch;
@@ -134,7 +134,7 @@ static void write_params(const struct frd_workload *workload, struct frd_json *j
     frd_json_string(json, "wal_dir", stretch->options.wal_directory);
 }
 
-static void write_facts(const struct frd_workload *workload, struct frd_json *json)
+static void write_facts(const struct frd_access_list *workload, struct frd_json *json)
 {
     const struct frd_wal_reads *const reads = (const struct frd_wal_reads *)workload;
     if (reads->end_lsn == 0) {

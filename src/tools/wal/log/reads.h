@@ -14,8 +14,8 @@ struct frd_wal_stretch {
 };
 
 struct frd_wal_reads {
-    struct frd_workload workload;   /* first, so that its hooks can find the rest */
-    struct frd_wal_stretch stretch; /* the caller sets this, and zeroes the rest */
+    struct frd_access_list workload; /* first, so that its hooks can find the rest */
+    struct frd_wal_stretch stretch;  /* the caller sets this, and zeroes the rest */
     struct frd_wal_cluster cluster;
 
     uint64_t start_lsn;

@@ -1,10 +1,10 @@
 /* One client's open files. If there are more than it may have open, they take turns. */
-#ifndef FRD_BACKEND_DESCRIPTORS_H
-#define FRD_BACKEND_DESCRIPTORS_H
+#ifndef FRD_BACKEND_FD_CACHE_H
+#define FRD_BACKEND_FD_CACHE_H
 
 #include "lib/os/file.h"
 
-struct frd_descriptors {
+struct frd_fd_cache {
     struct frd_file *files; /* the owner sets each one's path, and its descriptor to -1 */
     uint32_t count;
     uint32_t limit;
@@ -18,20 +18,18 @@ struct frd_descriptors {
 };
 
 /* Opens the first `limit` files. Close them whether or not this succeeds. */
-bool frd_descriptors_open(struct frd_descriptors *descriptors, struct frd_error *error);
-void frd_descriptors_close(struct frd_descriptors *descriptors);
+bool frd_fd_cache_open(struct frd_fd_cache *cache, struct frd_error *error);
+void frd_fd_cache_close(struct frd_fd_cache *cache);
 
 /* Opens a file afresh in the middle of a run. */
-bool frd_descriptors_reopen(struct frd_descriptors *descriptors, uint32_t file,
-                            struct frd_error *error);
+bool frd_fd_cache_reopen(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error);
 
 /* Where files take turns: keeps one open until it is released. */
-bool frd_descriptors_hold(struct frd_descriptors *descriptors, uint32_t file,
-                          struct frd_error *error);
+bool frd_fd_cache_hold(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error);
 
-static inline void frd_descriptors_release(struct frd_descriptors *descriptors, uint32_t file)
+static inline void frd_fd_cache_release(struct frd_fd_cache *cache, uint32_t file)
 {
-    descriptors->uses[file]--;
+    cache->uses[file]--;
 }
 
 #endif
