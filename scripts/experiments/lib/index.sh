@@ -11,8 +11,8 @@ machines=$(jq -rn '[inputs | select(.status == "ok" and .host.filesystem != null
 cat >"$output/README.md" <<END
 $TITLE
 
-These are the questions that foreread was built to answer, with what their authors found and what
-happened on this machine:
+Each experiment repeats a published measurement of prefetching. The table sets what its authors found
+beside what happened on this machine:
 
 $machines
 
@@ -23,10 +23,10 @@ $(sed 's/\t/ | /g; s/^/| /; s/$/ |/' index.tsv)
 ## How to read a page
 
 - **Published** figures are their authors', from other hardware and kernels. Each page gives the credit.
-- **Here**, \`0.20× (0.18–0.25)\` is a ratio of median times with
+- **Here** is this machine's result. A figure like \`0.20× (0.18–0.25)\` is a ratio of median times, with
   [its 95% interval](../docs/report.md#the-statistics), so below 1 is faster. Any other figure is a median,
   with the range of the runs. \`SIMULATED\` marks [a model's figure](../docs/simulator.md), which says nothing
-  about this machine. A code in brackets is [a warning](../docs/measuring.md#warnings) that some of those runs drew.
+  about this machine. A code in brackets is [a warning](../docs/measuring.md#warnings) from some of those runs.
 - **A verdict** is about the author's conclusion, not the size of the effect. It *agrees* if our whole
   interval is within the bounds under "Agrees if", and *differs* if it is wholly outside. Otherwise it
   *cannot be told* on this machine. The bounds are our reading of the conclusion, and a verdict near one can
@@ -41,6 +41,6 @@ make experiments SCALE=published    # the authors' sizes: many hours, and 100 Gi
 make experiments ONLY="2 3" DIR=/mnt/test RESULTS=mine
 \`\`\`
 
-Everything here is written from the files in \`records/\`, and each of those opens with \`foreread report\`.
+These pages are generated from the files in \`records/\`, each of which opens with \`foreread report\`.
 To change a page, edit its script in \`scripts/experiments/\`, and run \`scripts/experiments/run.sh --pages\`.
 END
