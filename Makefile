@@ -6,7 +6,7 @@
 # make installable  only build those, as before `sudo make install`
 # make dist         a source archive; make deb, a Debian package; make static, programs that need no library
 # make cross        link the three small programs for FreeBSD, macOS and arm64, and run them on musl
-# make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart
+# make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart, with assertions
 # make test-postgres the WAL tests against live servers of PostgreSQL 13 to 18, from conda-forge
 # make fuzz         a short seeded run of each parser's fuzzer; FUZZ_FOR=-max_total_time=600 for a long one
 # make lint         format, static analysis and layering

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs the tests for `make test`, which sets BIN and BUILD. Arguments choose some by name, as in
 # `make test TESTS="histogram order"`. Data goes to TEST_DIR, which must be on a disk.
-# TEST_JOBS files run at once.
+# TEST_JOBS files run at once. With CI=true, a skip fails unless allowed-skips.txt has its reason.
 set -u
 cd "$(dirname "$0")" || exit
 
@@ -14,29 +14,59 @@ log=$TMPDIR/log
 # An exit status of their own, so that a finding never passes for an expected failure.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99
 
+# These start first, so that no long file runs alone at the end. Each file's heading gives its time.
+SLOWEST=(experiments faults follow docs tune trace postgres install cache sweep compat delivery job)
+
 if [ $# -eq 0 ]; then
-    for path in unit/*.c cli/*.bats; do
-        name=${path##*/}
-        set -- "$@" "${name%.*}"
+    shopt -s nullglob
+    for name in "${SLOWEST[@]}"; do
+        [ ! -e "cli/$name.bats" ] || set -- "$@" "$name"
+    done
+    for path in cli/*.bats unit/*.c; do
+        name=$(basename "${path%.*}")
+        [[ " $* " == *" $name "* ]] || set -- "$@" "$name"
     done
 fi
 
 run_one() {
-    {
-        echo "# $1"
+    local TIMEFORMAT="# $1: %1R s, with %1U s of user and %1S s of system time"
+    time {
         if [ -e "unit/$1.c" ]; then
             CMOCKA_MESSAGE_OUTPUT=TAP "$BUILD/tests/unit/$1"
         else
-            bats --tap --print-output-on-failure "cli/$1.bats" </dev/null
+            bats --tap --print-output-on-failure ${SANITIZE:+--filter-tags '!unsanitized'} "cli/$1.bats" </dev/null
         fi || echo "Bail out! $1 ended with status $?"
     } >"$TMPDIR/$1.tap" 2>&1
-    flock "$TMPDIR" cat "$TMPDIR/$1.tap"
 }
-export -f run_one
+
+report_one() {
+    run_one "$1" 2>"$TMPDIR/$1.time"
+    flock "$TMPDIR" cat "$TMPDIR/$1".{time,tap}
+}
+export -f run_one report_one
 
 # shellcheck disable=SC2016 # for the inner shell
-printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$(nproc)}" -n 1 bash -c 'run_one "$1"' - | tee "$log"
+printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$(nproc)}" -n 1 bash -c 'report_one "$1"' - | tee "$log"
 
-skipped=$(grep -ci '^ok .*# skip' "$log")
-echo "$(($(grep -c '^ok ' "$log") - skipped)) passed, $(grep -c '^not ok ' "$log") failed, $skipped skipped"
-! grep -q '^not ok \|^Bail out!' "$log"
+# bats writes a skip as "ok 1 NAME # skip REASON", and cmocka as "ok 1 # SKIP NAME", or with "not ok".
+awk -v strict="${CI-}" '
+    FILENAME == "allowed-skips.txt" {
+        if (/^[^#]/) allowed[$0]
+        next
+    }
+    /^(not )?ok / && match($0, / # (skip|SKIP)( |$)/) {
+        skipped++
+        if (strict == "true" && !(substr($0, RSTART + RLENGTH) in allowed)) {
+            print "This reason to skip is not in tests/allowed-skips.txt: " $0
+            broken = 1
+        }
+        next
+    }
+    /^ok / { passed++ }
+    /^not ok / { failed++ }
+    /^Bail out!/ { broken = 1 }
+    END {
+        printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+        exit broken || failed
+    }
+' allowed-skips.txt "$log"

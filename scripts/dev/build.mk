@@ -34,7 +34,9 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
 	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT) \
 	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON) $(if $(HAVE_LIBPQ),-DFRD_HAVE_LIBPQ $(LIBPQ_HEADERS))
-LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(CPPFLAGS)
+# Turns FRD_ASSERT on: under the sanitizers, in the fuzzers, and for clang's checks.
+ASSERTIONS := -DFRD_ASSERTIONS
+LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(if $(SANITIZE),$(ASSERTIONS)) $(CPPFLAGS)
 CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)
 LINK := $(CC) $(CODE) $(LDFLAGS)
@@ -61,10 +63,13 @@ TOOLS := $(BUILD)/tools.a
 
 all: $(PROGRAMS)
 
-# Rewritten when the flags or the libraries found change, which rebuilds everything.
-$(BUILD)/flags: FORCE
+# These two are rewritten only when their text changes. Other flags or libraries rebuild everything,
+# and another list of sources rebuilds the archives, so that a deleted source leaves them.
+$(BUILD)/flags: TEXT = $(COMPILE) $(LINK) $(LIBS)
+$(BUILD)/members: TEXT = library: $(LIBRARY_SOURCES) tools: $(TOOL_SOURCES) $(CLI_SOURCES)
+$(BUILD)/flags $(BUILD)/members: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LINK) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LINK) $(LIBS)' >$@
+	@echo '$(TEXT)' | cmp -s - $@ || echo '$(TEXT)' >$@
 FORCE:
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
@@ -78,9 +83,9 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 $(TOOLS): $(call objects,$(TOOL_SOURCES) $(CLI_SOURCES))
 
 # Appended, because some systems' ar would replace one command.o with another.
-$(LIBRARY) $(TOOLS):
+$(LIBRARY) $(TOOLS): $(BUILD)/members
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(filter %.o,$^)
 
 $(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/readers/%.o $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	@echo "link $@"
@@ -111,12 +116,19 @@ $(BUILD)/tests/disk/test-disk: tests/disk/test-disk.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(LDFLAGS) $< -lfuse3 -o $@
 
-MATRIX := $(BUILD)/scripts/bench/matrix
+PROBE := $(BUILD)/tests/support/probe
 
-test: all $(TEST_DISK) $(UNIT_TESTS) $(MATRIX)
+$(PROBE): tests/support/probe.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(LDFLAGS) $< -o $@
+
+MATRIX := $(BUILD)/scripts/bench/matrix
+CHOSEN_UNIT_TESTS := $(filter $(addprefix %/,$(TESTS)) $(if $(TESTS),,%),$(UNIT_TESTS))
+
+test: all $(TEST_DISK) $(PROBE) $(CHOSEN_UNIT_TESTS) $(if $(SANITIZE),,$(MATRIX))
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
-test-postgres: all
+test-postgres: all $(PROBE)
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) scripts/dev/postgres-versions.sh
 
 # ---- Fuzzing ----
@@ -165,17 +177,31 @@ C_FILES = $(shell find include src scripts tests -name '*.[ch]')
 NATIVE_C_FILES = $(filter-out $(addprefix src/lib/os/,bsd/% freebsd/% macos/%),$(filter %.c,$(C_FILES)))
 SHELL_FILES = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 
-lint:
+lint: lint-format lint-shell lint-layers lint-tidy
+
+lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
 	shellcheck -x $(SHELL_FILES)
+
+lint-layers:
 	scripts/dev/check-layers.sh
+
+lint-tidy:
 	printf '%s\n' $(NATIVE_C_FILES) | \
-		xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+		xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(ASSERTIONS) -fno-caret-diagnostics
+
+typecheck: typecheck-gcc typecheck-clang
 
 # gcc finds some faults only while it optimises.
-typecheck:
+typecheck-gcc:
 	$(MAKE) BUILD=build/gcc BIN=build/gcc CC=gcc CFLAGS='-O2 -Werror' all
-	clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+
+typecheck-clang:
+	clang $(LANGUAGE) $(ASSERTIONS) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+
+.PHONY: lint-format lint-shell lint-layers lint-tidy typecheck-gcc typecheck-clang
 
 clean:
 	rm -rf build $(READERS) foreread

@@ -24,7 +24,7 @@ $(BUILD)/pic/public: $(wildcard include/foreread/*.h)
 
 # One object, of the members that the public names need, with every other name made local. A name
 # with a dot is the toolchain's own, hidden, and must merge with a caller's copy.
-$(BUILD)/pic/foreread.o: $(PIC_OBJECTS) $(BUILD)/pic/public
+$(BUILD)/pic/foreread.o: $(PIC_OBJECTS) $(BUILD)/pic/public $(BUILD)/members
 	@rm -f $@.a && $(AR) rcs $@.a $(PIC_OBJECTS)
 	@$(CC) -r -nostdlib $$(sed 's/^/-Wl,-u,/' $(@D)/public) $@.a -o $@.all
 	@$(or $(OBJCOPY),objcopy) --wildcard --keep-global-symbols=$(@D)/public -G '*.*' $@.all $@

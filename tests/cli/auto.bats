@@ -7,8 +7,9 @@ simulate() {
     record foreread stream --backend sim --policy auto --seed 1 "$@"
 }
 
+# The sanitizers only make this slow.
+# bats test_tags=unsanitized
 @test "it meets its targets on simulated devices that it was not tuned on" {
-    skip_if_sanitized "only make this slow"
     "$BUILD/scripts/bench/matrix" 77 16
 }
 

@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # What all commands have in common. They are found through --help, so a new one is held to it too.
+# The sanitizers see these paths in each command's own tests.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2154,SC2086 # bats sets $stderr; a command is several words
 load ../support/common
 
@@ -13,7 +15,6 @@ walk() {
 }
 
 setup() {
-    skip_if_sanitized "see these paths in each command's own tests"
     cd "$BATS_TEST_TMPDIR" || return
     mapfile -t COMMANDS < <(printf '%s\n' sequential-read random-read prefetch-threads && walk foreread)
     contains "${COMMANDS[*]}" "foreread wal follow"

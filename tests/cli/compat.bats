@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # What earlier releases wrote, and programs written against them. docs/compatibility.md has the promises.
 # A failure here means that a change breaks one: mend the change, not the fixture.
+#
+# The sanitizers see these runs in other tests.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2154 # set by bats's `run`
 load ../support/common
 load ../support/compat
@@ -12,7 +15,6 @@ POLICY_RUN=(backend sim device cloud set step=3 pattern rhythm count 3000 pool 1
     pause-every 450 seed 9)
 
 setup_file() {
-    [ -z "$SANITIZE" ] || return 0
     cd "$BATS_FILE_TMPDIR" || return
     PYTHON=$(python3 -c 'import sys; print(sys.executable)') # a wrapper may cost more than a comparison
     export PYTHON
@@ -24,7 +26,6 @@ setup_file() {
 }
 
 setup() {
-    skip_if_sanitized "see these runs in other tests"
     cd "$BATS_FILE_TMPDIR" || return
 }
 
@@ -36,7 +37,7 @@ compare() {
 runnable() {
     local name
     for name in $(compat_names); do
-        [ "$name" = io_uring ] && grep -q '"status": "skipped"' today/io_uring.jsonl || echo "$name"
+        if [ "$name" != io_uring ] || { built_with liburing && kernel_offers io_uring; }; then echo "$name"; fi
     done
 }
 

@@ -109,8 +109,9 @@ load ../support/common
 END
 }
 
+# The sanitizers have memory of their own.
+# bats test_tags=unsanitized
 @test "memory does not grow with the count or the file's size" {
-    skip_if_sanitized "have memory of their own"
     mkfile small 1M
     truncate -s 1T huge
     peak_kb() { command time -f %M -o peak "$@" >/dev/null 2>&1 && cat peak; }

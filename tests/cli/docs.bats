@@ -14,15 +14,13 @@
 # Each page has one shell and one new directory, which looks like a built checkout, with the programs
 # on PATH too. It has a file `data`, unless the page makes that. `prepare` adds whatever else a page
 # takes for granted, and support/docs.sed makes the sizes smaller.
+#
+# The sanitizers see these commands in other tests.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2154 # set by bats's `run`
 load ../support/common
 load ../support/postgres
 load ../support/compat
-
-setup() {
-    skip_if_sanitized "see these commands in other tests"
-    cd "$BATS_TEST_TMPDIR" || return
-}
 
 teardown() {
     pg_stop_all
@@ -80,7 +78,6 @@ run_page() (
 
 @test "the manual's commands run, and simulated ones print what it shows" {
     skip_unless_all_backends_run
-    unset output stderr # or a failure would print the probe's
     for tool in gnuplot sqlite3 strace; do type -P $tool >/dev/null || skip "$tool is not installed"; done
     pg_find || skip "there is no PostgreSQL; make setup test unpacks one"
 

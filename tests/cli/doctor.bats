@@ -49,10 +49,6 @@ fits_a_screen() {
     [ "$(wc -L <<<"$output")" -le 80 ] || fail "too wide"
 }
 
-needs_mounts() {
-    unshare -m true 2>/dev/null || skip "mounting needs root"
-}
-
 # mounted TYPE OPTIONS DIRECTORY COMMAND...: runs it there. The mount ends with the command.
 mounted() {
     unshare -m sh -c 'mount -t "$1" -o "$2" nodev "$3" && cd "$3" && shift 3 && exec "$@"' sh "$@"
@@ -60,7 +56,7 @@ mounted() {
 
 # Moves to a directory that nobody can reach and not write, and makes DOCTOR run as nobody.
 become_nobody() {
-    [ "$(id -u)" -eq 0 ] || skip "changing user needs root"
+    skip_unless_root
     OPEN_DIR=$(mktemp -d)
     chmod 755 "$OPEN_DIR"
     cd "$OPEN_DIR" || return
@@ -219,6 +215,8 @@ EOF
     answer null o_direct
 }
 
+# The sanitizers must be loaded first.
+# bats test_tags=unsanitized
 @test "a slow clock is reported with its cost" {
     cat >../slow.c <<'EOF'
 #include <time.h>
@@ -230,7 +228,6 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     return 0;
 }
 EOF
-    skip_if_sanitized "must be loaded first"
     cc -shared -fPIC ../slow.c -o ../slow.so
     record env "LD_PRELOAD=$PWD/../slow.so" "${DOCTOR[@]}"
     answer false clock
@@ -238,7 +235,7 @@ EOF
 }
 
 @test "tmpfs cannot be cold, and has no device" {
-    needs_mounts
+    skip_unless_mounts
     record mounted tmpfs size=8m "$PWD" "${DOCTOR[@]}"
     holds '.host.filesystem == "tmpfs"'
     answer false cold o_direct
@@ -248,7 +245,7 @@ EOF
 }
 
 @test "with no room for a temporary file it says so, and tries what it can" {
-    needs_mounts
+    skip_unless_mounts
     record mounted tmpfs size=64k "$PWD" "${DOCTOR[@]}"
     answer false file
     advises file "No space left"
@@ -281,7 +278,7 @@ EOF
     local before sector
     before=$(crc32 <image)
     for sector in 512 4096; do
-        LOOP=$(losetup -f --show -b "$sector" image 2>/dev/null) || skip "loop devices need root"
+        LOOP=$(losetup -f --show -b "$sector" image 2>/dev/null) || skip "it needs a loop device"
         record "${DOCTOR[@]}" "$LOOP"
         holds ".direct_alignment_bytes == $sector"
         answer true file o_direct pread_direct device_bytes
@@ -331,7 +328,7 @@ EOF
 }
 
 @test "bpftrace is usable once tracefs is mounted, and the doctor does not mount it" {
-    needs_mounts
+    skip_unless_mounts
     ln -s "$(command -v bpftrace)" "$TOOLS/bpftrace" 2>/dev/null || skip "bpftrace is not installed"
     record unshare -m sh -c 'umount -a -t tracefs; "$@" && ! grep -q tracefs /proc/mounts' sh "${DOCTOR[@]}"
     answer false tracing

@@ -38,7 +38,7 @@ END
 @test "the cycle counter runs only where the kernel keeps its time by it" {
     mkfile data 1M
     source=/sys/devices/system/clocksource/clocksource0/current_clocksource
-    [[ $(<$source) == @(tsc|arch_sys_counter) ]] || skip "this kernel trusts no cycle counter"
+    [[ $(<$source) == @(tsc|arch_sys_counter) ]] || skip "the kernel trusts no cycle counter"
     record random-read data 0 10
     holds ".engine.clock == \"$(<$source)\""
     record strace -qq -o log -P $source -e inject=openat:error=ENOENT random-read data 0 10

@@ -1,14 +1,12 @@
 #!/usr/bin/env bats
 # The published experiments: that each one runs, and that results/ says what its records say.
+# The sanitizers add nothing to scripts.
+# bats file_tags=unsanitized
 
 load ../support/common
+load ../support/postgres
 
 RUN=$ROOT/scripts/experiments/run.sh
-
-setup() {
-    skip_if_sanitized "add nothing to scripts"
-    cd "$BATS_TEST_TMPDIR" || return
-}
 
 # verdict_with JQ: the verdict on experiment 3's main claim, once JQ has changed its stored records.
 verdict_with() {
@@ -20,21 +18,22 @@ verdict_with() {
 
 @test "quick mode runs all 16, and gives each a page, a plot and records that report opens" {
     local shared number records
+    skip_unless_built_with jansson
+    skip_unless_all_backends_run
+    pg_find && [ "$PG_MAJOR" -ge 15 ] || skip "there is no PostgreSQL 15 or later; make setup test unpacks one"
     shared=$(mktemp -d "$TMPDIR/experiments.XXXXXX") # the standby's servers cannot reach a test's own
     chmod 755 "$shared"
     run "$RUN" --scale quick --dir "$shared" --output "my results"
     rmdir "$shared"
-    [ "$status" -ne 3 ] || skip "${lines[-1]}"
     [ "$status" -eq 0 ]
 
     cd "my results"
     [ "$(grep -cE '^\| [0-9]+ \| \[' README.md)" -eq 16 ]
     for records in records/*.jsonl; do
-        [ "$(jq -s 'length > 0 and all(.status == "ok" or .status == "skipped")' "$records")" = true ]
+        [ "$(jq -s 'length > 0 and all(.status == "ok")' "$records")" = true ]
         foreread report "$records" >/dev/null
     done
     run ! grep -E '\*\*(agrees|differs)\*\*' ./*.md # one run has no interval
-    ! grep -l '"skipped"' records/* || skip "some runs are impossible here"
     for number in {01..16}; do
         grep -q '^!\[.*](plots/' "$number"-*.md
     done

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # Each node is an sshd of the test's own on 127.0.0.1. It runs without root, with a password file,
 # a home and keys of its own.
+#
+# The sanitizers add nothing to scripts.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2016,SC2154 # shell text as data; bats sets $stderr
 load ../support/common
 load ../support/system
@@ -13,7 +16,6 @@ setup_file() {
 }
 
 setup() {
-    skip_if_sanitized "add nothing to scripts"
     command -v clush >/dev/null || skip "ClusterShell is not installed"
     SSHD=/usr/sbin/sshd
     [ -x "$SSHD" ] || SSHD=$ROOT/build/openssh-server$SSHD

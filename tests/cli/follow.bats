@@ -38,10 +38,6 @@ teardown() {
     cat follow.err 2>/dev/null || true
 }
 
-needs_libpq() {
-    grep -q FRD_HAVE_LIBPQ "$BUILD/flags" || skip "this build has no libpq"
-}
-
 eventually() {
     local tries
     for ((tries = 0; tries < 600; tries++)); do
@@ -136,7 +132,7 @@ hints_settle() {
 }
 
 @test "with replay paused it hints the window's blocks, no more, and moves on as replay does" {
-    needs_libpq
+    skip_unless_built_with libpq
     start_pair "recovery_target_name = 'midway'" "recovery_target_action = pause"
     pause_replay
     local first second
@@ -166,7 +162,7 @@ hints_settle() {
 }
 
 @test "--start holds hints back until that position" {
-    needs_libpq
+    skip_unless_built_with libpq
     start_pair
     pause_replay
     touch_pages 1 50
@@ -180,7 +176,7 @@ hints_settle() {
 }
 
 @test "when replay overtakes it, it skips forward" {
-    needs_libpq
+    skip_unless_built_with libpq
     start_pair
     follow standby standby --window 1
     eventually said "position from libpq"
@@ -192,7 +188,7 @@ hints_settle() {
 }
 
 @test "it lets a smart shutdown finish, and carries on after the restart and a promotion" {
-    needs_libpq
+    skip_unless_built_with libpq
     start_pair
     follow standby standby
     pg_sql primary "CREATE TABLE replayed_twice ()"
@@ -219,7 +215,7 @@ hints_settle() {
 }
 
 @test "it follows a standby onto a new timeline" {
-    needs_libpq
+    skip_unless_built_with libpq
     touch primary/standby.signal
     start_pair
     follow standby standby
@@ -237,7 +233,7 @@ holds_no_relation() {
 }
 
 @test "a dropped relation does not stop it, and is not kept open" {
-    needs_libpq
+    skip_unless_built_with libpq
     start_pair
     local doomed from
     doomed=$(pg_sql primary "SELECT pg_relation_filepath('doomed')")
@@ -263,7 +259,7 @@ holds_no_relation() {
 }
 
 @test "a server with the same system identifier and port is not taken for the directory's" {
-    needs_libpq
+    skip_unless_built_with libpq
     start_pair
     follow primary standby
     eventually said "is not this data directory's"
@@ -271,11 +267,12 @@ holds_no_relation() {
     holds '[.warnings[].code] == ["wrong_server"] and .position.source_ns.libpq == 0'
 }
 
+# The sanitizers need their own /proc.
+# bats test_tags=unsanitized
 @test "where it cannot see the server's processes, postmaster.pid proves whose they are" {
-    needs_libpq
-    skip_if_sanitized "read /proc"
+    skip_unless_built_with libpq
     local apart=(unshare --pid --fork --mount-proc env PGHOST=/proc/self/fd/9)
-    "${apart[@]}" true || skip "a PID namespace needs root"
+    "${apart[@]}" true || skip "it needs a PID namespace"
     start_pair
     record "${apart[@]}" foreread wal follow standby --time 1s 9<standby/.
     holds '.position.source == "libpq"'
@@ -314,7 +311,7 @@ holds_no_relation() {
 }
 
 @test "a server that never answers does not hold up a signal" {
-    needs_libpq
+    skip_unless_built_with libpq
     pg_start primary
     frozen=$(head -n 1 primary/postmaster.pid)
     kill -STOP "$frozen"
@@ -323,8 +320,9 @@ holds_no_relation() {
     stop_following
 }
 
+# The sanitizers have no part in this.
+# bats test_tags=unsanitized
 @test "built without libpq it says so, and refuses --dbname" {
-    skip_if_sanitized "have no part in this"
     # Only the link's object differs, so the others are borrowed.
     cp -a "$BUILD" build
     run -0 make -C "$ROOT" -o "$PWD/build/flags" WITHOUT=libpq BUILD="$PWD/build" BIN="$PWD" "$PWD/foreread"
@@ -343,7 +341,7 @@ holds_no_relation() {
     run -0 foreread wal follow primary --no-connect --time 20ms
     contains "$output" "from control_file"
 
-    needs_libpq
+    skip_unless_built_with libpq
     record -2 foreread wal follow primary -d "host=$PGHOST password=open sesame"
     [[ $output$stderr != *sesame* ]]
 }

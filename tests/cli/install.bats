@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # Installing and packaging. make runs in a copy of the tree and its objects, and the copy is out of
 # reach whenever something installed runs. Nothing goes outside the test's own directories.
+#
+# The sanitizers have nothing to find in an installation.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2016,SC2153,SC2154 # shell text as data; common sets $ROOT, and bats $stderr
 load ../support/common
 
@@ -20,7 +23,7 @@ make_in() {
 # copy_objects DIRECTORY
 copy_objects() {
     mkdir -p "$1/build/release"
-    cp -a "$BUILD"/{flags,src,pic,libforeread.a} "$1/build/release"
+    cp -a "$BUILD"/{flags,members,src,pic,libforeread.a} "$1/build/release"
 }
 
 make_in_copy() {
@@ -32,7 +35,7 @@ make_in_copy() {
 }
 
 setup_file() {
-    [ -z "$SANITIZE" ] && command -v scdoc >/dev/null || return 0
+    command -v scdoc >/dev/null || return 0
     export COPY=$BATS_FILE_TMPDIR/away INSTALLED="$BATS_FILE_TMPDIR/it's a prefix"
     copy_objects "$COPY"
     cp -a "$ROOT"/{Makefile,README.md,LICENSE,docs,include,scripts,src,tests} "$COPY"
@@ -40,7 +43,6 @@ setup_file() {
 }
 
 setup() {
-    skip_if_sanitized "have nothing to find in an installation"
     command -v scdoc >/dev/null || skip "scdoc is not installed"
     cd "$BATS_TEST_TMPDIR" || return
     export PKG_CONFIG_PATH=$INSTALLED/lib/pkgconfig

@@ -86,8 +86,9 @@ load ../support/common
     [[ $output != *reading,* ]]
 }
 
+# The sanitizers add nothing to this.
+# bats test_tags=unsanitized
 @test "without liburing and libaio the rest builds, and asking for them exits with 3" {
-    skip_if_sanitized "add nothing to this"
     MAKEFLAGS='' make -s -j2 -C "$ROOT" WITHOUT="liburing libaio" BUILD="$PWD/build" BIN="$PWD" CFLAGS=-O0
     run -1 grep -E 'liburing|libaio' <(ldd ./random-read)
     mkfile data 64K

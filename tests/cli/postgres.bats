@@ -153,8 +153,8 @@ delivers() {
 }
 
 @test "the distance probe fires at each change, with the new distances" {
-    [ "$(id -u)" -eq 0 ] || skip "tracing needs root"
-    grep -q FRD_HAVE_SDT "$BUILD/flags" || skip "this build has no probes"
+    skip_unless_root
+    skip_unless_built_with sdt
     [ "$(readlink /proc/self/ns/pid)" = "pid:[4026531836]" ] ||
         skip "bpftrace cannot follow a process in a PID namespace"
     local trace=(unshare -m sh -c '[ -d /sys/kernel/tracing/events ] ||

@@ -133,8 +133,7 @@ refuses() {
 @test "direct reads that ext4 would serve from the cache" {
     mount_image disk ext4 data=journal
     cp data disk
-    run sequential-read disk/data --backend direct
-    [[ $output != *device_not_read* ]] || skip "this kernel does not state O_DIRECT's alignment"
+    kernel_offers alignment disk/data || skip "the kernel does not state O_DIRECT's alignment"
     refuses 3 "O_DIRECT from the page cache" "read it buffered" sequential-read disk/data --backend direct
 }
 
@@ -175,7 +174,11 @@ refuses() {
     holds '.totals.bytes == 1048576'
     record sequential-read data --block-size 1G
     holds '.totals.accesses == 1'
-    skip_if_sanitized "make a thousand threads slow"
+}
+
+# The sanitizers make a thousand threads slow.
+# bats test_tags=unsanitized
+@test "a thousand workers fit in 4 GB of address space" {
     record prlimit --as=4000000000 random-read data 4 10 --backend workers --workers 1024
     holds '.totals.accesses == 10'
 }

@@ -242,7 +242,7 @@ END
 @test "a block device is read, to its own end" {
     mkfile image 1M
     local device
-    device=$(losetup -r -f --show image) || skip "a loop device needs root"
+    device=$(losetup -r -f --show image) || skip "it needs a loop device"
     run --separate-stderr foreread replay - --cache keep --checksum --json <<<"$device,1048000,4096"
     losetup -d "$device"
     holds ".totals.checksum == \"$(tail -c 576 image | crc32)\" and .trace.shortened_reads == 1"
@@ -295,8 +295,9 @@ END
     contains "$(warning files_reopened)" "ulimit"
 }
 
+# The sanitizers use memory of their own.
+# bats test_tags=unsanitized
 @test "ten million timed reads take at most 32 bytes each" {
-    skip_if_sanitized "use memory of their own"
     mkfile data 1M
     { echo "fio version 3 iolog" && yes "7 data read 4096 4096" | head -n 10000000; } |
         /usr/bin/time -o peak -f %M foreread replay - --gaps --count 1000 --json >record.json

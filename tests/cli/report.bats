@@ -10,9 +10,8 @@ setup_file() {
 }
 
 setup() {
+    skip_unless_built_with jansson
     cd "$BATS_TEST_TMPDIR" || return
-    run foreread report "$BATS_FILE_TMPDIR/real.json"
-    [ "$status" -ne 3 ] || skip "$output"
 }
 
 # runs FILTER MS...: a real record for each time, changed by a jq filter, as a sweep would label it.

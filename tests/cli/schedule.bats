@@ -14,8 +14,7 @@ setup_file() {
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     cp "$BATS_FILE_TMPDIR"/pg* .
-    run foreread report pg18
-    [ "$status" -ne 3 ] || skip "$output"
+    skip_unless_built_with jansson
 }
 
 same() {
@@ -156,8 +155,9 @@ print("|".join(filter(None, map(str.strip, tree.parse(sys.stdin.buffer).getroot(
         '["pg19 true","real false"]'
 }
 
+# The sanitizers need more address space.
+# bats test_tags=unsanitized
 @test "a million events keep their one peak, in little memory" {
-    skip_if_sanitized "need more address space"
     needs_gnuplot
     many() {
         heading

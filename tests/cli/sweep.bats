@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# The sanitizers add nothing to scripts.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2016,SC2154 # shell text as data; bats sets $stderr
 load ../support/common
 load ../support/system
@@ -11,7 +13,6 @@ setup_file() {
 }
 
 setup() {
-    skip_if_sanitized "add nothing to scripts"
     cd "$BATS_TEST_TMPDIR" || return
     mkfile data 64K
 }

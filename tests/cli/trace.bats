@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # scripts/trace.sh and the USDT probes, under real bpftrace. Attaching and detaching take seconds,
 # so each traced run checks several things.
+#
+# The sanitizers add nothing to scripts, and see these runs in other tests.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets $stderr in each test
 # shellcheck disable=SC2016 # quoted text is for other programs
 
@@ -18,8 +21,8 @@ setup_file() {
     export CANNOT_TRACE=
     if [ "$(id -u)" -ne 0 ]; then
         CANNOT_TRACE="it needs root"
-    elif ! grep -q FRD_HAVE_SDT "$BUILD/flags"; then
-        CANNOT_TRACE="this build has no probes"
+    elif ! built_with sdt; then
+        CANNOT_TRACE="this build has no sdt"
     elif [ "$(readlink /proc/self/ns/pid)" != "pid:[4026531836]" ]; then
         CANNOT_TRACE="bpftrace cannot follow a process in a PID namespace"
     elif ! with_tracefs bpftrace -e 'tracepoint:syscalls:sys_enter_pread64 /0/ {}

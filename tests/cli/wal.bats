@@ -206,8 +206,9 @@ expected_reads() {
     refused "pg_control: fails its checksum" list data
 }
 
+# The sanitizers add memory of their own.
+# bats test_tags=unsanitized
 @test "memory does not grow with a record's length or the WAL's" {
-    skip_if_sanitized "add memory of their own"
     sample 18
     command time -f %M -o short foreread wal list data >/dev/null
     command time -f %M -o long foreread wal list data --start "$start" >/dev/null

@@ -1,6 +1,6 @@
 # Loaded by every bats file. Each test runs in an empty directory, with the programs on PATH.
 # shellcheck disable=SC2034,SC2154 # shared with the tests, and set by bats's `run`
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.8.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 PATH=$BIN:$PATH
@@ -74,18 +74,59 @@ calls() {
     mv "$log" calls.log
 }
 
-# skip_unless_runs OPTION...: for a backend that this build or kernel may lack.
+# ---- Skipping ----
+#
+# Never decide to skip by running foreread: its faults would pass for something that the machine lacks.
+# CI allows only the reasons in tests/allowed-skips.txt. To keep a test from the sanitizers, tag it
+# `unsanitized`.
+
+# kernel_offers FEATURE [FILE]: support/probe.c lists them.
+kernel_offers() {
+    local status=0
+    "$BUILD/tests/support/probe" "$@" || status=$?
+    [ "$status" -le 1 ] || exit "$status" # a broken probe fails the test
+    return "$status"
+}
+
+# built_with LIBRARY
+built_with() {
+    grep -qw -- "-DFRD_HAVE_${1^^}" "$BUILD/flags"
+}
+
+skip_unless_built_with() {
+    built_with "$1" || skip "this build has no $1"
+}
+
+skip_unless_root() {
+    [ "$(id -u)" -eq 0 ] || skip "it needs root"
+}
+
+skip_unless_mounts() {
+    unshare -m true 2>/dev/null || skip "it needs the right to mount"
+}
+
+# skip_unless_runs OPTION...: for a reader's options that this build or kernel may lack.
 skip_unless_runs() {
-    [ -e probe ] || mkfile probe 8K
-    run --separate-stderr sequential-read probe --cache keep "$@"
-    [ "$status" -ne 3 ] || skip "$stderr"
+    local word file=$BATS_FILE_TMPDIR/direct-probe
+    for word; do
+        case $word in
+        io_uring)
+            skip_unless_built_with liburing
+            kernel_offers io_uring || skip "the kernel offers no io_uring"
+            ;;
+        --sqpoll | defer) kernel_offers "${word#--}" || skip "the kernel offers no SQPOLL or deferred task work" ;;
+        libaio)
+            skip_unless_built_with libaio
+            kernel_offers aio || skip "the kernel offers no AIO"
+            ;;
+        --direct)
+            : >"$file"
+            kernel_offers direct "$file" || skip "TEST_DIR's filesystem has no O_DIRECT"
+            ;;
+        esac
+    done
 }
 
 skip_unless_all_backends_run() {
-    skip_unless_runs --backend io_uring --direct
-    skip_unless_runs --backend libaio --direct
-}
-
-skip_if_sanitized() {
-    [ -z "$SANITIZE" ] || skip "the sanitizers $1"
+    skip_unless_runs io_uring libaio --direct
 }

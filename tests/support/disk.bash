@@ -16,9 +16,9 @@ teardown() {
 
 skip_unless_disk_runs() {
     [ -x "$BUILD/tests/disk/test-disk" ] || skip "the test disk needs libfuse3 3.12 or later"
-    [ "$(id -u)" -eq 0 ] || skip "the test disk needs root"
-    { : <>/dev/fuse; } 2>/dev/null || skip "the test disk needs /dev/fuse"
-    unshare -m true 2>/dev/null || skip "the test disk needs the right to mount"
+    skip_unless_root
+    { : <>/dev/fuse; } 2>/dev/null || skip "it needs /dev/fuse"
+    skip_unless_mounts
 }
 
 # disk_serve FILE: its bytes as $DISK_RAW. No cache or filesystem stands in between, so each fault
@@ -36,7 +36,7 @@ disk_serve() {
 # loop device $DISK_DEVICE, so the page cache, hints and O_DIRECT work as on a real disk.
 disk_mount() {
     skip_unless_disk_runs
-    losetup -f >/dev/null 2>&1 || skip "the test disk needs a loop device"
+    losetup -f >/dev/null 2>&1 || skip "it needs a loop device"
     local home=$BATS_TEST_TMPDIR/test-disk kib
     DISK=$home/ext4
     mkdir -p "$home/files" "$DISK"

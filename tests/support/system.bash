@@ -17,22 +17,23 @@ teardown() {
     return "$failed"
 }
 
-skip_unless_root() {
-    [ "$(id -u)" -eq 0 ] || skip "it needs root"
-}
-
 # mount_on DIRECTORY ARGUMENT...
 mount_on() {
     skip_unless_root
+    skip_unless_mounts
     mkdir "$1"
-    mount "${@:2}" "$1" || skip "cannot mount here: ${*:2}"
+    if ! mount "${@:2}" "$1"; then
+        [ "$2" != -t ] || grep -qw "$3" /proc/filesystems || skip "the kernel has no $3"
+        skip "cannot mount here: ${*:2}"
+    fi
     undo_later umount "$PWD/$1"
 }
 
 # attach IMAGE [OPTION...]: leaves the name of a new loop device in $DEVICE.
 attach() {
     skip_unless_root
-    DEVICE=$(losetup --find --show "${@:2}" "$1") || skip "there is no loop device"
+    losetup -f >/dev/null 2>&1 || skip "it needs a loop device"
+    DEVICE=$(losetup --find --show "${@:2}" "$1")
     undo_later losetup --detach "$DEVICE"
 }
 
