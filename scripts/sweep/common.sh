@@ -126,9 +126,6 @@ read_sweep_file() {
     case $text in
     '{"schema"'*) die 2 "$1 holds results; name it with -o, or give it to 'foreread report'" ;;
     esac
-    case $(printf %s "$text" | od -An -N2 -tx1 | tr -d ' ') in
-    fffe | feff | ??01 | 01??) die 2 "$1 is UTF-16 or binary; save a sweep file as UTF-8" ;;
-    esac
     [ "$(($(printf %s "${text%.}" | wc -c)))" -le "$SWEEP_FILE_LIMIT" ] ||
         die 2 "$1 is over 64 KiB, the limit for a sweep file; to read it as data, write the command out"
     printf '%s\n' "${text%.}" | with_awk file "file=$1" --

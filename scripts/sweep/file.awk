@@ -83,6 +83,9 @@ function read_command(    word, words) {
 }
 
 function read_line(    name, key) {
+    # read_sweep_file has turned each NUL into \001.
+    if (LINE ~ /\001/)
+        complain("this is UTF-16, compressed or not text; save it as UTF-8")
     if (!is_utf8(LINE))
         complain("this is not UTF-8; save the file as UTF-8")
     if (LINE ~ /[\001-\010\013-\037]/)
@@ -110,9 +113,7 @@ function read_line(    name, key) {
 }
 
 function add_line(text) {
-    if (begins(text, BOM))
-        text = substr(text, 4)
-    text = trim(text)
+    text = clean_line(text)
     LINES++
     if (text == "" || text ~ /^#/)
         return

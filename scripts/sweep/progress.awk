@@ -44,7 +44,7 @@ function runs_left(host) {
 }
 
 {
-    line = trim(begins($0, BOM) ? substr($0, 4) : $0)
+    line = clean_line($0)
     if (line != "" && TORN_LINE)
         reject(TORN_LINE, "this is not a whole result record")
     if (is_record(line)) {

@@ -3,7 +3,6 @@
 BEGIN {
     for (byte = 1; byte < 256; byte++)
         CODE[sprintf("%c", byte)] = byte
-    BOM = "\357\273\277"
 }
 
 function say(message) {
@@ -26,6 +25,11 @@ function trim(text) {
     sub(/^[ \t\r]+/, "", text)
     sub(/[ \t\r]+$/, "", text)
     return text
+}
+
+# A line as an editor saved it, without a byte-order mark and the white space at its ends.
+function clean_line(text) {
+    return trim(begins(text, "\357\273\277") ? substr(text, 4) : text)
 }
 
 # Unlike gsub, it gives backslashes and ampersands no meaning.

@@ -274,38 +274,24 @@ skip_without_gnuplot() {
     sed '1~7s/^/\xef\xbb\xbf/' clean | foreread report - | cmp - expected
     sed 's/^/\n \t\r\n/' clean | foreread report - | cmp - expected
     head -c -1 clean | foreread report - | cmp - expected
+    tr '\n' '\r' <clean | foreread report - | cmp - expected
 }
 
-@test "records that are skimmed read the same as records that are parsed whole" {
+@test "runs share a cell unless their program, version, host, labels or params differ" {
     for change in . '.program = "x"' '.version = "9"' '.host.cpu = "y"' '.labels.a = "b"' \
         '.params.a = 1' '.simulated = true' '.status = "failed" | .error = $ms'; do
         around '.warnings = [{code: $ms}] | .latency.read.buckets[0][1] = ($ms | tonumber) | '"$change" 10
     done >r
-    sed 's/"started":"/&\\t/' r >unusual
-    for format in csv html; do
-        cmp <(foreread report --format $format - <r) <(foreread report --format $format - <unusual)
-    done
-    same "$(columns runs r)" "$(columns runs unusual)"
     says "40 runs in 7 cells" r
 }
 
-# A field that json_record.c reads and skim.c drops would show only for a setup's first run.
-@test "skimming keeps every field that a report reads" {
-    # Five runs of one setup differ in every figure.
-    # Then each other field changes, in a record of its own.
-    jq -c '. as $real |
-        (range(1; 6) as $n | .labels.scaled = "yes" |
-            (.totals, .latency | .. | numbers) |= (. + 1) * $n * $n |
-            .totals.accesses = $real.totals.accesses * $n | .totals.bytes = $real.totals.bytes * $n),
-        (paths(type != "object" and type != "array") as $path |
-            select($path[0] | IN("schema", "status", "params", "totals", "latency") | not) |
-            $real | setpath($path; "other"))' "$BATS_FILE_TMPDIR/real.json" >r
-    sed 's/"started":"/&\\t/' r >unusual
-    run -1 cmp -s r unusual
-    for format in csv text; do
-        foreread report --format $format - <r >skimmed
-        foreread report --format $format - <unusual | diff skimmed -
-    done
+@test "a record may fill a line of 4 MiB, and no more" {
+    runs . 10 >short
+    { head -c -2 short && printf '%*s}\n' $((4194305 - $(wc -c <short))) ''; } >r
+    same "$(columns runs r)" "1 "
+    sed 's/^{/{ /' r >long
+    says -2 "long:1: the line is too long; the limit is 4194304 bytes" long
+    says -2 ":1: the line is too long" <(yes | tr -d '\n')
 }
 
 @test "a broken line is reported with its number, however far in" {
@@ -324,7 +310,7 @@ skip_without_gnuplot() {
     says -2 ":1: not a result record" r
     runs '.totals.elapsed_ns = "1"' 1 >r
     says -2 ":1: elapsed_ns is neither" r
-    says -2 ":1: longer than 4 MiB" /dev/zero
+    says -2 ":1: this is UTF-16, compressed or not text" /dev/zero
 }
 
 @test "labels stay text in every format, and in gnuplot" {

@@ -74,11 +74,13 @@ refuses() {
 
 @test "a list of blocks reads the same however it was saved" {
     for text in '5 6 900000000 3' '\xef\xbb\xbf5,6\r\n\r\n900000000;3,\r\n' '"5","6"\r900000000.0\t3' \
-        '#BLOCKS 1\n5 6# 2\n\n# 4 #N/A\n900000000 003'; do
+        '#BLOCKS 1\n5 6# 2\n\n# 4 #N/A\n900000000 003' '5\n\xef\xbb\xbf6,\xef\xbb\xbf900000000 3'; do
         printf '%b' "$text" >list
         reads "5 6 900000000 3" --blocks list
     done
     reads "5 6 5 6" --blocks - --count 2 --loops 2 <list
+    printf '5,6%5000000s900000000,3' '' >list
+    reads "5 6 900000000 3" --blocks list
 }
 
 @test "a list that cannot be read is refused with the line and the word" {
@@ -89,6 +91,7 @@ refuses() {
     done
     printf '\xff\xfe1\0' >list
     refuses 2 UTF-16 --blocks list
+    refuses 2 "/dev/zero:1: this is UTF-16, compressed or not text" --blocks /dev/zero
     refuses 2 "lists no blocks" --blocks /dev/null
     refuses 2 "Is a directory" --blocks .
     refuses 2 "No such file" --preload absent

@@ -296,7 +296,8 @@ d = 0\nD = 1|wrong:2: D was already given on line 1
 d = "0|wrong:1: a " is never closed
 d = 0,\xc2\xa01|wrong:1: a typographic
 d = caf\xe9|wrong:1: this is not UTF-8
-d = 0\x00|wrong:1: there is a control character
+d = 0\x00|wrong:1: this is UTF-16, compressed or not text
+d = 0\x02|wrong:1: there is a control character
 command = "random-read data"|wrong:1: the quotes make
 repeats = many|wrong:1: repeats must be
 command = random-read data >log|wrong:1: no shell runs the command

@@ -1,44 +1,41 @@
 #include "lib/pattern/block_list.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/array.h"
+#include "lib/base/lines.h"
 #include "lib/base/units.h"
 #include "lib/base/userfile.h"
 
+/* The longest list fits on one line, with 18 digits, a comma and a space for each block. */
+#define LINE_LIMIT_BYTES ((size_t)2 << 30)
+
 enum {
-    BLOCK_LIMIT = 100000000
+    BLOCK_LIMIT = 100000000,
+    WORD_LIMIT_BYTES = 31, /* longer than any number */
 };
 
-struct source {
-    const char *path;
-    FILE *in;
-    uint64_t line;
-};
-
-static bool is_separator(int c)
+static bool is_separator(char c)
 {
-    return isspace(c) || c == ',' || c == ';';
+    return isspace((unsigned char)c) || c == ',' || c == ';';
 }
 
-/* Returns the word's length, which is 0 at the end. A `#` can only begin a word. */
-static size_t read_word(struct source *source, char *word, size_t size)
+/* Copies the next word and returns its length, or 0 at the line's end. A `#` starts a new word. */
+static size_t take_word(const char **line, char word[static WORD_LIMIT_BYTES + 1])
 {
-    int c = getc(source->in);
-    for (int last = 0; is_separator(c); last = c, c = getc(source->in))
-        source->line += c == '\r' || (c == '\n' && last != '\r');
+    /* Joining two lists leaves a byte-order mark in mid-line if the first had no final newline. */
+    const char *at = *line;
+    for (size_t skip; (skip = is_separator(*at) ? 1 : frd_byte_order_mark_bytes(at)) > 0;)
+        at += skip;
 
     size_t length = 0;
-    for (; c != EOF && (c != '#' || length == 0) && !is_separator(c) && length + 1 < size;
-         c = getc(source->in))
-        word[length++] = (char)c;
+    while (*at != '\0' && (*at != '#' || length == 0) && !is_separator(*at) &&
+           length < WORD_LIMIT_BYTES)
+        word[length++] = *at++;
     word[length] = '\0';
-    ungetc(c, source->in);
+    *line = at;
     return length;
 }
 
@@ -49,14 +46,6 @@ static bool begins_comment(const char *word)
         return false;
     const char *const rest = word + 1 + strspn(word + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
     return rest == word + 1 || (strcmp(rest, "!") != 0 && strcmp(rest, "?") != 0);
-}
-
-static void skip_line(struct source *source)
-{
-    int c = getc(source->in);
-    while (c != EOF && c != '\n' && c != '\r')
-        c = getc(source->in);
-    ungetc(c, source->in);
 }
 
 /* Exports write 7 as "7" or 7.0 too. But 7.000 may well be seven thousand. */
@@ -87,40 +76,29 @@ static bool append(struct frd_block_list *list, uint64_t number, const char *pat
     return true;
 }
 
-static bool refuse_word(const struct source *source, char *word, size_t length,
-                        struct frd_error *error)
+static bool refuse_word(const struct frd_lines *lines, char *word, struct frd_error *error)
 {
-    if (strncmp(word, "\xff\xfe", 2) == 0 || strncmp(word, "\xfe\xff", 2) == 0)
-        return FRD_FAIL(error, FRD_INVALID, "%s: is UTF-16; save it as UTF-8", source->path);
-    for (size_t i = 0; i < length; i++)
-        word[i] = isprint((unsigned char)word[i]) ? word[i] : '?';
-    return FRD_FAIL(error, FRD_INVALID,
-                    "%s:%" PRIu64 ": '%s' is not a block number; write whole numbers of up to 18 "
-                    "digits, with white space or commas between",
-                    source->path, source->line, word);
+    for (char *c = word; *c != '\0'; c++)
+        *c = isprint((unsigned char)*c) ? *c : '?';
+    frd_lines_refuse(lines, error,
+                     "'%s' is not a block number; write whole numbers of up to 18 digits, with "
+                     "white space or commas between",
+                     word);
+    return false;
 }
 
-static bool read_numbers(struct source *source, struct frd_block_list *list,
-                         struct frd_error *error)
+static bool take_line(struct frd_block_list *list, const struct frd_lines *lines, const char *line,
+                      struct frd_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char text[32] = "";
-
-    for (size_t length; (length = read_word(source, text, sizeof text)) > 0;) {
-        const size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
-        char *const word = text + skipped;
-        length -= skipped;
-
+    char word[WORD_LIMIT_BYTES + 1] = "";
+    for (size_t length; (length = take_word(&line, word)) > 0 && !begins_comment(word);) {
         uint64_t number;
-        if (begins_comment(word))
-            skip_line(source);
-        else if (!parse_number(word, length, &number))
-            return refuse_word(source, word, length, error);
-        else if (length > 0 && !append(list, number, source->path, error))
+        if (!parse_number(word, length, &number))
+            return refuse_word(lines, word, error);
+        if (!append(list, number, lines->path, error))
             return false;
     }
-    return !ferror(source->in) ||
-           FRD_FAIL(error, FRD_INVALID, "%s: cannot read it: %s", source->path, strerror(errno));
+    return true;
 }
 
 bool frd_block_list_read(struct frd_block_list *list, const char *path, struct frd_error *error)
@@ -129,10 +107,15 @@ bool frd_block_list_read(struct frd_block_list *list, const char *path, struct f
     if (path[0] == '\0')
         return true;
 
-    struct source source = {path, frd_userfile_open(path, "a list of block numbers", error), 1};
-    if (source.in == NULL)
+    FILE *const in = frd_userfile_open(path, "a list of block numbers", error);
+    if (in == NULL)
         return false;
-    const bool ok = read_numbers(&source, list, error);
-    frd_userfile_close(source.in);
-    return ok;
+
+    struct frd_lines lines = {.in = in, .path = path, .limit_bytes = LINE_LIMIT_BYTES};
+    const char *line = frd_lines_next(&lines, error);
+    while (line != NULL && take_line(list, &lines, line, error))
+        line = frd_lines_next(&lines, error);
+    frd_lines_free(&lines);
+    frd_userfile_close(in);
+    return error->status == FRD_OK;
 }

@@ -136,20 +136,19 @@ static bool parse_line(struct frd_suite *suite, char *line, uint32_t number,
 }
 
 /* The scenarios point into their lines, so each line is kept in `text`. */
-static bool read_lines(struct frd_suite *suite, FILE *in, struct frd_error *error)
+static bool read_lines(struct frd_suite *suite, struct frd_lines *lines, struct frd_error *error)
 {
-    struct frd_lines lines = {.in = in, .path = suite->source};
     struct frd_error cause = {0};
     size_t used = 0;
 
-    for (const char *line; cause.status == FRD_OK && (line = frd_lines_next(&lines, error));) {
+    for (const char *line; cause.status == FRD_OK && (line = frd_lines_next(lines, error));) {
         const size_t size = strlen(line) + 1;
         if (used + size > TEXT_LIMIT_BYTES)
             return FRD_FAIL(error, FRD_INVALID, "%s: too large; the limit is %s", suite->source,
                             frd_show_bytes(TEXT_LIMIT_BYTES).text);
-        if (!parse_line(suite, memcpy(suite->text + used, line, size), (uint32_t)lines.number,
+        if (!parse_line(suite, memcpy(suite->text + used, line, size), (uint32_t)lines->number,
                         &cause))
-            frd_lines_refuse(&lines, error, "%s", cause.message);
+            frd_lines_refuse(lines, error, "%s", cause.message);
         used += size;
     }
     return error->status == FRD_OK;
@@ -181,7 +180,9 @@ bool frd_suite_open(struct frd_suite *suite, const char *path, struct frd_error 
                          : fmemopen(frd_built_in_scenarios, strlen(frd_built_in_scenarios), "r");
     if (in == NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory"); /* unless it has a cause already */
-    const bool ok = read_lines(suite, in, error) && check(suite, error);
+    struct frd_lines lines = {.in = in, .path = suite->source};
+    const bool ok = read_lines(suite, &lines, error) && check(suite, error);
+    frd_lines_free(&lines);
     frd_userfile_close(in);
     return ok;
 }

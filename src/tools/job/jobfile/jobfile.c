@@ -199,12 +199,16 @@ static bool push_file(struct parser *parser, const char *path)
     FILE *const in = kept != NULL ? parser->source->open(parser->source->context, path) : NULL;
     if (in == NULL)
         return false;
-    struct frd_lines *const file = &parser->files[parser->depth++];
-    file->in = in;
-    file->path = kept;
-    file->number = 0;
+    parser->files[parser->depth++] = (struct frd_lines){.in = in, .path = kept};
     parser->text_bytes += INCLUDE_COST_BYTES;
     return true;
+}
+
+static void pop_file(struct parser *parser)
+{
+    struct frd_lines *const file = &parser->files[--parser->depth];
+    frd_lines_free(file);
+    fclose(file->in);
 }
 
 /* As fio does, it looks in the current directory, and then beside the including file. */
@@ -320,7 +324,7 @@ bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char 
         if (line != NULL)
             take_line(parser, line);
         else
-            fclose(parser->files[--parser->depth].in);
+            pop_file(parser);
     }
     free(parser);
 

@@ -70,6 +70,7 @@ void frd_feed_free(struct frd_feed *feed)
 {
     for (uint32_t i = 0; i < feed->count; i++)
         free(feed->ahead[(feed->first + i) % FRD_FEED_PEEK_LIMIT].text);
+    frd_lines_free(&feed->lines);
     free(feed);
 }
 

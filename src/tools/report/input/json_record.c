@@ -1,4 +1,3 @@
-/* Whatever is read here must also be listed in skim.c. report.bats checks that it is. */
 #include "tools/report/input/json_record.h"
 
 #include <math.h>
@@ -254,7 +253,7 @@ static bool check_form(const json_t *record, enum frd_outcome *outcome, struct f
 }
 
 bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
-                      const uint32_t *setup, struct frd_error *error)
+                      struct frd_error *error)
 {
     struct intake intake = {
         .results = results,
@@ -265,10 +264,7 @@ bool frd_results_take(struct frd_results *results, json_t *record, const char *s
         return false;
 
     keep(&intake, ""); /* the first text is FRD_ABSENT */
-    if (setup != NULL)
-        intake.run.setup = *setup;
-    else
-        take_setup(&intake, record, side);
+    take_setup(&intake, record, side);
     if (intake.run.outcome == FRD_OUTCOME_OK)
         take_figures(&intake, record);
     take_remarks(&intake, record);

@@ -9,8 +9,8 @@
 /* Adds a value to `texts` as a report shows it, and returns its number. */
 uint32_t frd_json_spell(struct frd_set *texts, const json_t *json);
 
-/* With `setup`, the number of one seen before, only the run's own part of the record is read. */
+/* Adds the record as one run. `side` is as for frd_input_read. */
 bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
-                      const uint32_t *setup, struct frd_error *error);
+                      struct frd_error *error);
 
 #endif

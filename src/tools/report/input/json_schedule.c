@@ -111,7 +111,7 @@ static uint64_t take_count(const char **at, const char *opening)
     return count;
 }
 
-bool frd_entry_skim(struct frd_entry *entry, const char *line, size_t length)
+bool frd_entry_parse_fast(struct frd_entry *entry, const char *line)
 {
     static const char *const unused[] = {
         ", \"file\": ", ", \"offset\": ", ", \"length\": ", ", \"block\": ", ", \"blocks\": ",
@@ -138,5 +138,5 @@ bool frd_entry_skim(struct frd_entry *entry, const char *line, size_t length)
     take_count(&at, ", \"combine\": ");
     levels[FRD_LEVEL_HELD] = take_count(&at, ", \"held\": ");
     levels[FRD_LEVEL_IN_FLIGHT] = take_count(&at, ", \"in_flight\": ");
-    return takes(&at, "}") && at + strspn(at, " \t\r") == line + length;
+    return strcmp(at, "}") == 0;
 }

@@ -17,9 +17,9 @@ struct frd_schedule *frd_heading_take(struct frd_schedules *schedules, json_t *h
 bool frd_entry_read(struct frd_entry *entry, const json_t *event, struct frd_error *error);
 
 /*
- * A short cut for a line just as foreread writes it, with a NUL after it. False for any other:
- * Jansson must then read it.
+ * Reads an event that is spelled exactly as foreread writes it, since a schedule has millions and
+ * Jansson is many times slower. False for any other line, which Jansson must then read.
  */
-bool frd_entry_skim(struct frd_entry *entry, const char *line, size_t length);
+bool frd_entry_parse_fast(struct frd_entry *entry, const char *line);
 
 #endif

@@ -1,6 +1,5 @@
 #include "tools/wal/log/files.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -48,22 +47,19 @@ bool frd_wal_read_lines(const char *path, bool (*take)(void *context, const char
     struct frd_file file;
     if (!frd_wal_open_file(&file, path, error))
         return false;
-    struct frd_lines *const lines = calloc(1, sizeof *lines);
-    FILE *const in = lines != NULL ? fdopen(file.fd, "r") : NULL;
+    FILE *const in = fdopen(file.fd, "r");
     if (in == NULL) {
-        free(lines);
         frd_file_close(&file);
         return FRD_FAIL(error, FRD_FAILED, "%s: out of memory", path);
     }
 
     struct frd_error why = {0};
-    lines->in = in;
-    lines->path = path;
-    for (const char *line; why.status == FRD_OK && (line = frd_lines_next(lines, &why)) != NULL;)
+    struct frd_lines lines = {.in = in, .path = path};
+    for (const char *line; why.status == FRD_OK && (line = frd_lines_next(&lines, &why)) != NULL;)
         if (!take(context, line))
-            frd_lines_refuse(lines, &why, "'%.64s' is not what PostgreSQL writes here", line);
+            frd_lines_refuse(&lines, &why, "'%.64s' is not what PostgreSQL writes here", line);
+    frd_lines_free(&lines);
     fclose(in);
-    free(lines);
     frd_error_merge(error, &why);
     return why.status == FRD_OK;
 }
