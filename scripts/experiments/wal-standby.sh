@@ -198,7 +198,7 @@ stop_follower() {
     [ $status -eq 143 ] || die 1 "wal follow ended with status $status: $(tail -n 5 follow.log)"
     hints=$(followed hints)
     follower_cpu_ns=$(($(followed user_ns) + $(followed system_ns)))
-    if ! grep -q 'position from libpq' follow.log; then
+    if [ "$(followed libpq)" -eq 0 ]; then # position.source_ns.libpq
         unconnected=$((unconnected + 1))
         warning='{"code": "no_connection", "message": "wal follow paced itself from outside"}'
     fi

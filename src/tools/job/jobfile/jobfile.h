@@ -117,6 +117,7 @@ struct frd_jobfile {
     uint32_t section_count;
     const char *notes[FRD_NOTE_LIMIT + 1]; /* up to a NULL */
     struct frd_warnings warnings;
+    struct frd_place arithmetic_warning; /* the line that it names; no path until there is one */
     char **strings;
     uint64_t string_count;
 };

@@ -168,6 +168,25 @@ static bool evaluate(struct scan *scan, size_t level, uint64_t *number)
     return true;
 }
 
+/* A code has room for one warning, so the first such line gets it and later ones get notes. */
+static void warn_of_arithmetic(const struct frd_job_entry *entry, const char *text, uint64_t number)
+{
+    const struct frd_job_value *const value = &entry->value;
+    struct frd_place *const warned = &entry->jobfile->arithmetic_warning;
+
+    if (warned->path == NULL) {
+        *warned = value->place;
+        frd_warn(&entry->jobfile->warnings, FRD_WARN_ARITHMETIC_IGNORED,
+                 "%.300s:%" PRIu64 ": %s=%.100s means %" PRIu64 ", as in fio, which drops the "
+                 "rest; to have it computed, write (%.100s)",
+                 value->place.path, value->place.line, value->key, text, number, text);
+    } else if (warned->line != value->place.line || strcmp(warned->path, value->place.path) != 0) {
+        frd_jobfile_note(entry->jobfile, value->place,
+                         "%s=%.100s means %" PRIu64 "; to have it computed, write (%.100s)",
+                         value->key, text, number, text);
+    }
+}
+
 bool frd_entry_number(const struct frd_job_entry *entry, const char *text, uint64_t *number)
 {
     struct scan scan = {.entry = entry, .at = text};
@@ -182,19 +201,7 @@ bool frd_entry_number(const struct frd_job_entry *entry, const char *text, uint6
                           "with no separators and no space before its unit",
                           *number, scan.at);
 
-    const struct frd_job_value *const value = &entry->value;
-    frd_warn(&entry->jobfile->warnings, FRD_WARN_ARITHMETIC_IGNORED,
-             "%.300s:%" PRIu64 ": %s=%.100s means %" PRIu64 ", as in fio, which drops the rest; to "
-             "have it computed, write (%.100s)",
-             value->place.path, value->place.line, value->key, text, *number, text);
-    /* Only a code's first warning is kept, and no such value may go unmentioned. */
-    char start[340];
-    snprintf(start, sizeof start, "%.300s:%" PRIu64 ": ", value->place.path, value->place.line);
-    if (strncmp(entry->jobfile->warnings.messages[FRD_WARN_ARITHMETIC_IGNORED], start,
-                strlen(start)) != 0)
-        frd_jobfile_note(entry->jobfile, value->place,
-                         "%s=%.100s means %" PRIu64 "; to have it computed, write (%.100s)",
-                         value->key, text, *number, text);
+    warn_of_arithmetic(entry, text, *number);
     return true;
 }
 

@@ -27,7 +27,7 @@ static struct frd_shown brief(const struct frd_cell *cell, enum frd_figure figur
 {
     struct frd_shown shown = frd_show_figure(cell, figure);
     const char *const verdict = frd_cell_verdict(cell);
-    if (figure == FRD_FIGURE_RELATIVE && strcmp(verdict, "baseline") == 0)
+    if (figure == FRD_FIGURE_RELATIVE && cell->is_baseline && cell->times.count > 0)
         snprintf(shown.text, sizeof shown.text, "%s", verdict);
     else if (figure == FRD_FIGURE_RELATIVE && verdict[0] != '\0')
         snprintf(shown.text, sizeof shown.text, "%.20s %6.6s", frd_show_figure(cell, figure).text,

@@ -36,7 +36,10 @@ struct follower {
     struct frd_wal_record record;
     bool holds_record; /* it has been read, and lies beyond the window */
 
-    char last_note[128];
+    /* What the listener was last told; FRD_PACE_NONE before the first note. */
+    enum frd_pace_source announced_source;
+    bool announced_waiting;
+
     struct frd_error trouble; /* that does not end the run */
     uint64_t now_ns, busy_ns, closed_ns, damaged_ns, control_read_ns;
 };
@@ -79,22 +82,22 @@ static void warn_of_pacing(struct follower *follower)
 
 static void announce_source(struct follower *follower)
 {
-    static const char *const phrases[FRD_PACE_SOURCES] = {
-        [FRD_PACE_LIBPQ] = "libpq",
-        [FRD_PACE_PROCESS] = "the startup process, good to a segment",
-        [FRD_PACE_CONTROL_FILE] = "the control file, which may lag far behind",
+    static const char *const notes[FRD_PACE_SOURCES] = {
+        [FRD_PACE_LIBPQ] = "replay position from libpq",
+        [FRD_PACE_PROCESS] = "replay position from the startup process, good to a segment",
+        [FRD_PACE_CONTROL_FILE] = "replay position from the control file, which may lag far behind",
     };
     const struct frd_pacer *const pacer = &follower->pacer;
     if (pacer->source == FRD_PACE_NONE)
         return;
 
-    char note[sizeof follower->last_note];
-    if (pacer->replay_lsn == FRD_UNKNOWN)
-        snprintf(note, sizeof note, "the server is not in recovery; waiting until it is");
-    else
-        snprintf(note, sizeof note, "replay position from %s", phrases[pacer->source]);
-    if (strcmp(note, follower->last_note) != 0)
-        follower->listener->note(memcpy(follower->last_note, note, sizeof note));
+    const bool is_waiting = pacer->replay_lsn == FRD_UNKNOWN;
+    if (is_waiting && !follower->announced_waiting)
+        follower->listener->note("the server is not in recovery; waiting until it is");
+    if (!is_waiting && (follower->announced_waiting || pacer->source != follower->announced_source))
+        follower->listener->note(notes[pacer->source]);
+    follower->announced_waiting = is_waiting;
+    follower->announced_source = pacer->source;
 }
 
 static bool check_cluster(struct follower *follower)
@@ -329,6 +332,7 @@ void frd_follow(const struct frd_follow_options *options,
         .listener = listener,
         .result = result,
         .system_id = cluster.system_id,
+        .announced_source = FRD_PACE_NONE,
     };
     struct frd_link *const link = open_link(&follower);
     if (result->error.status != FRD_OK)
