@@ -1,6 +1,5 @@
 /* The lines of a job file: sections, comments, variables and includes. */
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -53,48 +52,9 @@ static const char *read_variable(void *context, const char *name)
 
 const struct frd_job_source frd_job_source_system = {.open = open_file, .variable = read_variable};
 
-/* A copy that lasts as long as the job file, or NULL without memory. */
-static const char *keep(struct frd_jobfile *jobfile, const char *text)
-{
-    char **const strings = frd_array_grown(jobfile->strings, jobfile->string_count, sizeof(char *));
-    if (strings == NULL)
-        return NULL;
-    jobfile->strings = strings;
-    return strings[jobfile->string_count++] = strdup(text);
-}
-
 static bool lacks_memory(struct parser *parser)
 {
     return FRD_FAIL(parser->error, FRD_IMPOSSIBLE, "out of memory");
-}
-
-void frd_place_refuse(struct frd_place place, struct frd_error *error, const char *format, ...)
-{
-    char cause[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    frd_error_set(error, FRD_INVALID, "%s:%" PRIu64 ": %s", place.path, place.line, cause);
-}
-
-void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const char *format, ...)
-{
-    char note[1024];
-    const size_t used =
-        (size_t)snprintf(note, sizeof note, "%.400s:%" PRIu64 ": ", place.path, place.line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note + used, sizeof note - used, format, arguments);
-    va_end(arguments);
-
-    size_t count = 0;
-    for (; jobfile->notes[count] != NULL; count++)
-        if (strcmp(jobfile->notes[count], note) == 0)
-            return;
-    if (count < FRD_NOTE_LIMIT)
-        jobfile->notes[count] =
-            count + 1 < FRD_NOTE_LIMIT ? keep(jobfile, note) : "further notes are left out";
 }
 
 static char *trim(char *text)
@@ -189,13 +149,13 @@ static bool begin_section(struct parser *parser, char *line)
     *parser->section = parser->global;
     parser->section->values[FRD_KEY_NAME].key = NULL;
     parser->section->place = here(parser);
-    parser->section->name = keep(jobfile, name);
+    parser->section->name = frd_jobfile_keep(jobfile, name);
     return parser->section->name != NULL || lacks_memory(parser);
 }
 
 static bool push_file(struct parser *parser, const char *path)
 {
-    const char *const kept = keep(parser->jobfile, path);
+    const char *const kept = frd_jobfile_keep(parser->jobfile, path);
     FILE *const in = kept != NULL ? parser->source->open(parser->source->context, path) : NULL;
     if (in == NULL)
         return false;
@@ -244,8 +204,8 @@ static bool take_option(struct parser *parser, char *line)
         .seen = &parser->seen,
         .error = parser->error,
     };
-    entry.value.key = keep(parser->jobfile, trim(line));
-    entry.value.text = keep(parser->jobfile, trim(text));
+    entry.value.key = frd_jobfile_keep(parser->jobfile, trim(line));
+    entry.value.text = frd_jobfile_keep(parser->jobfile, trim(text));
     return entry.value.key != NULL && entry.value.text != NULL ? frd_entry_apply(&entry)
                                                                : lacks_memory(parser);
 }
@@ -333,12 +293,4 @@ bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char 
     if (jobfile->section_count == 0)
         frd_error_set(error, FRD_INVALID, "%s: holds no job; add a [NAME] section", path);
     return error->status == FRD_OK && check_sections(jobfile, error);
-}
-
-void frd_jobfile_free(struct frd_jobfile *jobfile)
-{
-    for (uint64_t i = 0; i < jobfile->string_count; i++)
-        free(jobfile->strings[i]);
-    free(jobfile->strings);
-    free(jobfile->sections);
 }

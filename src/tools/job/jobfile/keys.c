@@ -1,6 +1,5 @@
 /* The options of a job file that we run: their names, their values, and what those mean. */
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -83,18 +82,6 @@ void frd_section_preset(struct frd_section *section)
     *section = (struct frd_section){0};
     for (size_t key = 0; key < FRD_KEY_COUNT; key++)
         section->values[key].number = keys[key].preset;
-}
-
-void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
-{
-    const struct frd_job_value *const value = &entry->value;
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    frd_place_refuse(value->place, entry->error, "%.64s%s%.100s: %s", value->key,
-                     value->text[0] != '\0' ? "=" : "", value->text, cause);
 }
 
 /* ---- Block sizes ---- */

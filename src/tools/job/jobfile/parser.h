@@ -1,4 +1,8 @@
-/* What the parser's files share. */
+/*
+ * What the parser's files share. Calls go one way:
+ *
+ *     jobfile.c → keys.c → numbers.c → foreign.c → messages.c → storage.c
+ */
 #ifndef FRD_TOOLS_JOB_JOBFILE_PARSER_H
 #define FRD_TOOLS_JOB_JOBFILE_PARSER_H
 
@@ -19,15 +23,22 @@ struct frd_job_entry {
     struct frd_error *error;
 };
 
-/* ---- keys.c ---- */
+/* ---- storage.c ---- */
 
-void frd_section_preset(struct frd_section *section);
-bool frd_entry_apply(struct frd_job_entry *entry);
+/* A copy that lasts as long as the job file, or NULL without memory. */
+const char *frd_jobfile_keep(struct frd_jobfile *jobfile, const char *text);
+
+/* ---- messages.c ---- */
 
 /* Sets an error that starts "PATH:LINE: KEY=VALUE: ". */
 void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
     FRD_PRINTF(2, 3);
 #define FRD_REFUSE(...) (frd_entry_complain(__VA_ARGS__), false)
+
+/* ---- keys.c ---- */
+
+void frd_section_preset(struct frd_section *section);
+bool frd_entry_apply(struct frd_job_entry *entry);
 
 /* ---- foreign.c ---- */
 

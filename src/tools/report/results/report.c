@@ -1,3 +1,4 @@
+/* What a report's stages and formats share: its memory, and the names and order of its values. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,54 +73,4 @@ int frd_column_order(const struct frd_report *report, const struct frd_column *c
     if (column->origin == FRD_ORIGIN_SIDE)
         return strcmp(x, "before") == 0 ? -1 : 1;
     return frd_value_order(column->name, x, y);
-}
-
-static bool is_sound(const struct frd_report *report, struct frd_error *error)
-{
-    if (report->out_of_memory || report->texts.failed || report->setting.failed ||
-        report->findings.failed || report->advice.failed || report->footnotes.failed ||
-        report->method.failed)
-        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
-    return error->status == FRD_OK;
-}
-
-bool frd_report_build(struct frd_report *report, struct frd_results *results,
-                      const struct frd_report_options *options, struct frd_error *error)
-{
-    report->results = results;
-    report->options = *options;
-    if (results->run_count == 0)
-        return FRD_FAIL(error, FRD_INVALID, "there are no records; --json makes them");
-
-    frd_report_find_dimensions(report);
-    if (is_sound(report, error))
-        frd_report_make_cells(report);
-    if (is_sound(report, error))
-        frd_report_compare(report, error);
-    if (is_sound(report, error)) {
-        frd_report_describe(report);
-        frd_report_findings(report);
-    }
-    return is_sound(report, error);
-}
-
-void frd_report_free(struct frd_report *report)
-{
-    for (size_t i = 0; i < report->column_count; i++) {
-        free(report->columns[i].values);
-        free(report->columns[i].spellings);
-    }
-    frd_set_free(&report->texts);
-    frd_set_free(&report->setting);
-    frd_set_free(&report->findings);
-    frd_set_free(&report->advice);
-    frd_set_free(&report->footnotes);
-    frd_set_free(&report->method);
-    free(report->setup_ran);
-    free(report->cells);
-    free(report->series);
-    free(report->positions);
-    free(report->runs_by_cell);
-    free(report->cells_by_series);
-    free(report->times);
 }

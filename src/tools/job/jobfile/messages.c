@@ -1,0 +1,47 @@
+/* Errors and notes that name a line of a job file. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "tools/job/jobfile/parser.h"
+
+void frd_place_refuse(struct frd_place place, struct frd_error *error, const char *format, ...)
+{
+    char cause[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    frd_error_set(error, FRD_INVALID, "%s:%" PRIu64 ": %s", place.path, place.line, cause);
+}
+
+void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const char *format, ...)
+{
+    char note[1024];
+    const size_t used =
+        (size_t)snprintf(note, sizeof note, "%.400s:%" PRIu64 ": ", place.path, place.line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note + used, sizeof note - used, format, arguments);
+    va_end(arguments);
+
+    size_t count = 0;
+    for (; jobfile->notes[count] != NULL; count++)
+        if (strcmp(jobfile->notes[count], note) == 0)
+            return;
+    if (count < FRD_NOTE_LIMIT)
+        jobfile->notes[count] = count + 1 < FRD_NOTE_LIMIT ? frd_jobfile_keep(jobfile, note)
+                                                           : "further notes are left out";
+}
+
+void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
+{
+    const struct frd_job_value *const value = &entry->value;
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    frd_place_refuse(value->place, entry->error, "%.64s%s%.100s: %s", value->key,
+                     value->text[0] != '\0' ? "=" : "", value->text, cause);
+}
