@@ -161,14 +161,32 @@ static void add_remark(struct intake *intake, const char *kind, const char *mess
     add_detail(intake, (struct frd_detail){.is_remark = true, .index = index});
 }
 
-static double figure(struct intake *intake, const json_t *object, const char *name)
+/* The number at a path such as "totals.bytes", or NAN if it is missing or null. */
+static double number_at(struct intake *intake, const json_t *record, const char *path)
 {
-    const json_t *const json = json_object_get(object, name);
+    char names[NAME_LIMIT + 1];
+    snprintf(names, sizeof names, "%s", path);
+    const char *name = path;
+    const json_t *json = record;
+    for (char *rest = names; rest != NULL;) {
+        name = strsep(&rest, ".");
+        json = json_object_get(json, name);
+    }
+
     if (json == NULL || json_is_null(json))
         return NAN;
     if (!json_is_number(json) || json_number_value(json) < 0 || json_number_value(json) > 0x1p64)
         frd_error_set(intake->error, FRD_INVALID, "%s is neither null nor a count", name);
     return json_number_value(json);
+}
+
+static double sum_terms(struct intake *intake, const json_t *record,
+                        const struct frd_figure *figure)
+{
+    double sum = number_at(intake, record, figure->terms[0]);
+    for (size_t i = 1; i < FRD_FIGURE_TERM_LIMIT && figure->terms[i] != NULL; i++)
+        sum += number_at(intake, record, figure->terms[i]);
+    return sum;
 }
 
 static void take_buckets(struct intake *intake, const json_t *buckets)
@@ -190,16 +208,13 @@ static void take_buckets(struct intake *intake, const json_t *buckets)
 static void take_figures(struct intake *intake, const json_t *record)
 {
     struct frd_run_summary *const run = &intake->run;
-    const json_t *const totals = json_object_get(record, "totals");
     const json_t *const reads = json_object_get(json_object_get(record, "latency"), "read");
 
-    run->elapsed_ns = figure(intake, totals, "elapsed_ns");
-    run->cpu_ns = figure(intake, totals, "user_ns") + figure(intake, totals, "system_ns");
-    run->accesses = figure(intake, totals, "accesses");
-    run->bytes = figure(intake, totals, "bytes");
-    run->p50_ns = figure(intake, reads, "p50_ns");
-    run->p99_ns = figure(intake, reads, "p99_ns");
-    run->p999_ns = figure(intake, reads, "p999_ns");
+    run->elapsed_ns = number_at(intake, record, "totals.elapsed_ns");
+    run->accesses = number_at(intake, record, "totals.accesses");
+    run->bytes = number_at(intake, record, "totals.bytes");
+    for (size_t i = 0; i < frd_figure_count; i++)
+        run->figures[i] = sum_terms(intake, record, &frd_figures[i]);
     if (run->elapsed_ns > 0 && run->accesses != 0)
         take_buckets(intake, json_object_get(reads, "buckets"));
     else

@@ -76,49 +76,49 @@ static double work_of(enum frd_basis basis, const struct frd_run_summary *run)
     return basis == FRD_PER_ACCESS ? run->accesses : run->bytes / (double)FRD_MIB;
 }
 
-enum figure {
-    CPU,
-    P50,
-    P99,
-    P999,
-    RATE,
-    TIME,
-    FIGURE_COUNT,
-};
+static double time_of(const struct frd_report *report, const struct frd_run_summary *run)
+{
+    return run->elapsed_ns / work_of(report->basis, run);
+}
 
-/* Leaves the runs' figures in `room`, sorted. */
+static double figure_of(const struct frd_report *report, const struct frd_run_summary *run,
+                        const struct frd_figure *figure)
+{
+    const double value = run->figures[figure - frd_figures];
+    switch (figure->scale) {
+    case FRD_PER_WORK:
+        return value / work_of(report->basis, run);
+    case FRD_MIB_PER_SECOND:
+        return value / (double)FRD_MIB / (run->elapsed_ns / (double)FRD_SECOND_NS);
+    case FRD_AS_RECORDED:
+        break;
+    }
+    return value;
+}
+
+/* Sorts each run's value of `figure` into `room`. With no figure, it takes each run's time. */
 static struct frd_sample gather(const struct frd_report *report, const struct frd_cell *cell,
-                                enum figure figure, double *room)
+                                const struct frd_figure *figure, double *room)
 {
     size_t count = 0;
     for (size_t i = 0; i < cell->run_count; i++) {
         const struct frd_run_summary *const run = cell->runs[i];
         if (run->outcome != FRD_OUTCOME_OK)
             continue;
-        const double work = work_of(report->basis, run);
-        const double figures[FIGURE_COUNT] = {
-            [CPU] = run->cpu_ns / work,
-            [P50] = run->p50_ns,
-            [P99] = run->p99_ns,
-            [P999] = run->p999_ns,
-            [RATE] = run->bytes / (double)FRD_MIB / (run->elapsed_ns / (double)FRD_SECOND_NS),
-            [TIME] = run->elapsed_ns / work,
-        };
-        if (isfinite(figures[figure]))
-            room[count++] = figures[figure];
+        const double value = figure != NULL ? figure_of(report, run, figure) : time_of(report, run);
+        if (isfinite(value))
+            room[count++] = value;
     }
     return frd_sample_of(room, count);
 }
 
 static void summarise(const struct frd_report *report, struct frd_cell *cell)
 {
+    /* The times come last, because they stay in `room`. */
     double *const room = report->times + (cell->runs - report->runs_by_cell);
-    cell->cpu_ns = frd_median(gather(report, cell, CPU, room)).value;
-    cell->p50_ns = frd_median(gather(report, cell, P50, room)).value;
-    cell->p99_ns = frd_median(gather(report, cell, P99, room)).value;
-    cell->p999_ns = frd_median(gather(report, cell, P999, room)).value;
-    cell->mib_per_s = frd_median(gather(report, cell, RATE, room)).value;
-    cell->times = gather(report, cell, TIME, room);
+    for (size_t i = 0; i < frd_figure_count; i++)
+        cell->figures[i] = frd_median(gather(report, cell, &frd_figures[i], room)).value;
+    cell->times = gather(report, cell, NULL, room);
     cell->time = frd_median(cell->times);
     cell->relative = (struct frd_estimate){NAN, NAN, NAN};
 

@@ -5,9 +5,15 @@
 #include "tools/report/results/formats.h"
 #include "tools/report/results/table.h"
 
-static const char headings[] =
-    "status,runs,left_out,per,median_ns,low_ns,high_ns,confidence,relative,relative_low,"
-    "relative_high,verdict,enough,mib_per_s,p50_ns,p99_ns,p999_ns,cpu_ns,warnings";
+static void put_headings(FILE *out)
+{
+    fputs("status,runs,left_out,per,median_ns,low_ns,high_ns,confidence,relative,relative_low,"
+          "relative_high,verdict,enough,",
+          out);
+    for (size_t i = 0; i < frd_figure_count; i++)
+        fprintf(out, "%s,", frd_figures[i].csv_heading);
+    fputs("warnings\n", out);
+}
 
 static void put_numbers(FILE *out, const double *numbers, size_t count)
 {
@@ -30,14 +36,12 @@ static void put_figures(FILE *out, const struct frd_report *report, const struct
         cell->relative.low,
         cell->relative.high,
     };
-    const double others[] = {cell->mib_per_s, cell->p50_ns, cell->p99_ns, cell->p999_ns,
-                             cell->cpu_ns};
 
     fprintf(out, "%s,%zu,%zu,%s,", frd_cell_status(cell), cell->times.count,
             cell->run_count - cell->times.count, units[report->basis]);
     put_numbers(out, estimates, FRD_COUNT_OF(estimates));
     fprintf(out, "%s,%s,", frd_cell_verdict(cell), cell->is_enough ? "yes" : "");
-    put_numbers(out, others, FRD_COUNT_OF(others));
+    put_numbers(out, cell->figures, frd_figure_count);
     frd_put_csv(out, cell->flaws);
     fputc('\n', out);
 }
@@ -50,7 +54,7 @@ void frd_report_csv(FILE *out, const struct frd_report *report)
         frd_put_csv(out, report->dimensions[d]->name);
         fputc(',', out);
     }
-    fprintf(out, "%s\n", headings);
+    put_headings(out);
 
     for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
          cell++) {

@@ -121,7 +121,7 @@ static void put_tile(FILE *out, const struct frd_cell *cell)
     const double factor = fmax(ratio, 1 / ratio);
     fprintf(out, "<td class=\"%s%d%s\" title=\"%s\">%s%s</td>", frd_cell_verdict(cell),
             1 + (factor >= 1.5) + (factor >= 3), cell->is_enough ? " enough" : "",
-            frd_show_figure(cell, FRD_FIGURE_MEDIAN).text,
+            frd_table_entry(cell, FRD_TABLE_MEDIAN).text,
             cell->is_baseline ? "" : signs[frd_verdict_of(cell->relative)],
             cell->is_baseline ? "baseline" : frd_show_ratio(ratio).text);
 }
@@ -176,11 +176,10 @@ static void put_entries(FILE *out, const struct frd_report *report, const struct
         frd_page_element(out, cell != NULL ? "td class=\"key\"" : "th class=\"key\"",
                          cell != NULL ? frd_report_value(report, report->dimensions[i], cell->setup)
                                       : report->dimensions[i]->name);
-    for (enum frd_figure figure = 0; figure < FRD_FIGURE_COUNT; figure++)
-        if (frd_figure_applies(report, figure))
+    for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++)
+        if (frd_table_has(report, FRD_TABLE_WIDE, column))
             frd_page_element(out, cell != NULL ? "td" : "th",
-                             cell ? frd_show_figure(cell, figure).text
-                                  : frd_figure_heading(figure));
+                             cell ? frd_table_entry(cell, column).text : frd_table_heading(column));
     if (report->footnotes.count > 0)
         frd_page_element(out, cell != NULL ? "td" : "th", cell != NULL ? cell->marks : "notes");
 }

@@ -17,9 +17,9 @@ static void put_row(FILE *out, const struct frd_report *report, const struct frd
     for (size_t i = 0; i < report->dimension_count; i++)
         put_entry(out, cell != NULL ? frd_report_value(report, report->dimensions[i], cell->setup)
                                     : report->dimensions[i]->name);
-    for (enum frd_figure figure = 0; figure < FRD_FIGURE_COUNT; figure++)
-        if (frd_figure_applies(report, figure))
-            put_entry(out, cell ? frd_show_figure(cell, figure).text : frd_figure_heading(figure));
+    for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++)
+        if (frd_table_has(report, FRD_TABLE_WIDE, column))
+            put_entry(out, cell ? frd_table_entry(cell, column).text : frd_table_heading(column));
     if (report->footnotes.count > 0)
         put_entry(out, cell != NULL ? cell->marks : "notes");
     fputs("|\n", out);
@@ -36,9 +36,9 @@ void frd_report_markdown(FILE *out, const struct frd_report *report)
     put_row(out, report, NULL);
     for (size_t i = 0; i < report->dimension_count; i++)
         fputs("|---", out);
-    for (enum frd_figure figure = 0; figure < FRD_FIGURE_COUNT; figure++)
-        if (frd_figure_applies(report, figure))
-            fputs(figure == FRD_FIGURE_VERDICT ? "|---" : "|--:", out);
+    for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++)
+        if (frd_table_has(report, FRD_TABLE_WIDE, column))
+            fputs(column == FRD_TABLE_VERDICT ? "|---" : "|--:", out);
     fputs(report->footnotes.count > 0 ? "|---|\n" : "|\n", out);
     for (size_t i = 0; i < report->cell_count; i++)
         put_row(out, report, &report->cells[i]);

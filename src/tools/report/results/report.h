@@ -56,9 +56,9 @@ struct frd_cell {
     const struct frd_run_summary **runs;
     size_t run_count;
     size_t outcomes[FRD_OUTCOME_COUNT];
-    struct frd_sample times; /* in ns for each unit of the basis, as is `cpu_ns` */
+    struct frd_sample times; /* in ns for each unit of the basis */
     struct frd_estimate time;
-    double cpu_ns, p50_ns, p99_ns, p999_ns, mib_per_s; /* medians over the runs */
+    double figures[FRD_FIGURE_LIMIT]; /* medians over the runs, by row of frd_figures */
     bool is_baseline;
     const struct frd_cell *baseline; /* NULL: it has none */
     struct frd_estimate relative;

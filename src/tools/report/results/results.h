@@ -4,6 +4,7 @@
 
 #include "lib/base/error.h"
 #include "tools/common/set.h"
+#include "tools/report/results/figures.h"
 
 enum {
     FRD_FIELD_LIMIT = 256,
@@ -57,7 +58,8 @@ struct frd_run_summary {
     uint32_t input;
     uint32_t detail_count;
     size_t first_detail;
-    double elapsed_ns, cpu_ns, accesses, bytes, p50_ns, p99_ns, p999_ns;
+    double elapsed_ns, accesses, bytes;
+    double figures[FRD_FIGURE_LIMIT]; /* by row of frd_figures, not yet scaled */
 };
 
 /* Zeroed means empty. */

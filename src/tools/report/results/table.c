@@ -34,46 +34,47 @@ const char *frd_cell_verdict(const struct frd_cell *cell)
     return words[frd_verdict_of(cell->relative)];
 }
 
-const char *frd_figure_heading(enum frd_figure figure)
+bool frd_table_has(const struct frd_report *report, enum frd_table_width width, size_t column)
 {
-    static const char *const headings[FRD_FIGURE_COUNT] = {
-        "n",       "median", "interval", "relative", "its interval",
-        "verdict", "MiB/s",  "p50",      "p99",      "CPU",
+    const bool is_wide = width == FRD_TABLE_WIDE;
+    if (column < FRD_TABLE_RELATIVE)
+        return true;
+    if (column < FRD_TABLE_FIRST_FIGURE)
+        return report->baseline_name != NULL && (is_wide || column == FRD_TABLE_RELATIVE);
+
+    const size_t row = column - FRD_TABLE_FIRST_FIGURE;
+    return row < frd_figure_count &&
+           frd_figures[row].formats <= (is_wide ? FRD_IN_WIDE_TABLES : FRD_IN_ALL_FORMATS);
+}
+
+const char *frd_table_heading(size_t column)
+{
+    static const char *const headings[FRD_TABLE_FIRST_FIGURE] = {
+        "n", "median", "interval", "relative", "its interval", "verdict",
     };
-    return headings[figure];
+    return column < FRD_TABLE_FIRST_FIGURE ? headings[column]
+                                           : frd_figures[column - FRD_TABLE_FIRST_FIGURE].heading;
 }
 
-bool frd_figure_applies(const struct frd_report *report, enum frd_figure figure)
-{
-    return report->baseline_name != NULL || figure < FRD_FIGURE_RELATIVE ||
-           figure > FRD_FIGURE_VERDICT;
-}
-
-struct frd_shown frd_show_figure(const struct frd_cell *cell, enum frd_figure figure)
+struct frd_shown frd_table_entry(const struct frd_cell *cell, size_t column)
 {
     const bool ran = cell->times.count > 0;
-    switch (figure) {
-    case FRD_FIGURE_RUNS:
+    switch (column) {
+    case FRD_TABLE_RUNS:
         return frd_show_count(cell->times.count);
-    case FRD_FIGURE_MEDIAN:
+    case FRD_TABLE_MEDIAN:
         return ran ? frd_show_time(cell->time.value) : frd_show_word(frd_cell_status(cell));
-    case FRD_FIGURE_INTERVAL:
+    case FRD_TABLE_INTERVAL:
         return frd_show_time_interval(cell->time.value, cell->time.low, cell->time.high);
-    case FRD_FIGURE_RELATIVE:
+    case FRD_TABLE_RELATIVE:
         return frd_show_ratio(cell->is_baseline && ran ? 1 : cell->relative.value);
-    case FRD_FIGURE_VERDICT:
-        return frd_show_word(frd_cell_verdict(cell));
-    case FRD_FIGURE_RELATIVE_INTERVAL:
+    case FRD_TABLE_RELATIVE_INTERVAL:
         return frd_show_ratio_interval(cell->relative);
-    case FRD_FIGURE_RATE:
-        return frd_show_digits(cell->mib_per_s);
-    case FRD_FIGURE_P50:
-        return frd_show_time(cell->p50_ns);
-    case FRD_FIGURE_P99:
-        return frd_show_time(cell->p99_ns);
-    case FRD_FIGURE_CPU:
-    case FRD_FIGURE_COUNT:
+    case FRD_TABLE_VERDICT:
+        return frd_show_word(frd_cell_verdict(cell));
+    default:
         break;
     }
-    return frd_show_time(cell->cpu_ns);
+    const size_t row = column - FRD_TABLE_FIRST_FIGURE;
+    return frd_figures[row].show(cell->figures[row]);
 }

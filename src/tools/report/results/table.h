@@ -5,25 +5,30 @@
 #include "tools/report/render/numbers.h"
 #include "tools/report/results/report.h"
 
-enum frd_figure {
-    FRD_FIGURE_RUNS,
-    FRD_FIGURE_MEDIAN,
-    FRD_FIGURE_INTERVAL,
-    FRD_FIGURE_RELATIVE,
-    FRD_FIGURE_RELATIVE_INTERVAL,
-    FRD_FIGURE_VERDICT,
-    FRD_FIGURE_RATE,
-    FRD_FIGURE_P50,
-    FRD_FIGURE_P99,
-    FRD_FIGURE_CPU,
-    FRD_FIGURE_COUNT,
+/* The columns after the dimensions. Those about the time come first, and then frd_figures. */
+enum {
+    FRD_TABLE_RUNS,
+    FRD_TABLE_MEDIAN,
+    FRD_TABLE_INTERVAL,
+    FRD_TABLE_RELATIVE,
+    FRD_TABLE_RELATIVE_INTERVAL,
+    FRD_TABLE_VERDICT,
+    FRD_TABLE_FIRST_FIGURE,
+    FRD_TABLE_COLUMN_LIMIT = FRD_TABLE_FIRST_FIGURE + FRD_FIGURE_LIMIT,
 };
 
-const char *frd_figure_heading(enum frd_figure figure);
-bool frd_figure_applies(const struct frd_report *report, enum frd_figure figure);
+enum frd_table_width {
+    FRD_TABLE_NARROW, /* plain text */
+    FRD_TABLE_WIDE,   /* Markdown and HTML */
+};
+
+/* Whether this report's table has a column. Ask it of each below FRD_TABLE_COLUMN_LIMIT. */
+bool frd_table_has(const struct frd_report *report, enum frd_table_width width, size_t column);
+
+const char *frd_table_heading(size_t column);
 
 /* ASCII, and "-" for what is not known. */
-struct frd_shown frd_show_figure(const struct frd_cell *cell, enum frd_figure figure);
+struct frd_shown frd_table_entry(const struct frd_cell *cell, size_t column);
 
 /* "ok" if any run has a result, or else what became of most of them. */
 const char *frd_cell_status(const struct frd_cell *cell);

@@ -13,7 +13,7 @@ enum {
 struct layout {
     const struct frd_column *key; /* may be NULL */
     size_t key_width;
-    int widths[FRD_FIGURE_COUNT]; /* with the gap before it; 0: not shown */
+    int widths[FRD_TABLE_COLUMN_LIMIT]; /* with the gap before it; 0: not shown */
 };
 
 static const char *key_of(const struct frd_report *report, const struct layout *layout,
@@ -23,14 +23,14 @@ static const char *key_of(const struct frd_report *report, const struct layout *
 }
 
 /* A mail has no room for everything, so the verdict runs on from the ratio, briefly. */
-static struct frd_shown brief(const struct frd_cell *cell, enum frd_figure figure)
+static struct frd_shown brief(const struct frd_cell *cell, size_t column)
 {
-    struct frd_shown shown = frd_show_figure(cell, figure);
+    struct frd_shown shown = frd_table_entry(cell, column);
     const char *const verdict = frd_cell_verdict(cell);
-    if (figure == FRD_FIGURE_RELATIVE && cell->is_baseline && cell->times.count > 0)
+    if (column == FRD_TABLE_RELATIVE && cell->is_baseline && cell->times.count > 0)
         snprintf(shown.text, sizeof shown.text, "%s", verdict);
-    else if (figure == FRD_FIGURE_RELATIVE && verdict[0] != '\0')
-        snprintf(shown.text, sizeof shown.text, "%.20s %6.6s", frd_show_figure(cell, figure).text,
+    else if (column == FRD_TABLE_RELATIVE && verdict[0] != '\0')
+        snprintf(shown.text, sizeof shown.text, "%.20s %6.6s", frd_table_entry(cell, column).text,
                  verdict);
     return shown;
 }
@@ -51,23 +51,22 @@ static struct layout lay_out(const struct frd_report *report)
         marks_width = frd_max(marks_width, marks > 0 ? marks + 3 : 0);
     }
 
-    for (enum frd_figure figure = 0; figure < FRD_FIGURE_COUNT; figure++) {
-        if (!frd_figure_applies(report, figure) || figure == FRD_FIGURE_VERDICT ||
-            figure == FRD_FIGURE_RELATIVE_INTERVAL || figure == FRD_FIGURE_RATE)
+    for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++) {
+        if (!frd_table_has(report, FRD_TABLE_NARROW, column))
             continue;
-        size_t width = strlen(frd_figure_heading(figure));
+        size_t width = strlen(frd_table_heading(column));
         for (size_t i = 0; i < report->cell_count; i++)
             if (report->cells[i].times.count > 0)
-                width = frd_max(width, strlen(brief(&report->cells[i], figure).text));
-        layout.widths[figure] = (int)width + 1;
+                width = frd_max(width, strlen(brief(&report->cells[i], column).text));
+        layout.widths[column] = (int)width + 1;
         total += width + 1;
     }
 
     /* Gaps are doubled while there is room. */
     total += layout.key_width + marks_width;
-    for (size_t figure = FRD_FIGURE_COUNT; figure-- > 0 && total < FRD_MAIL_WIDTH;) {
-        if (layout.widths[figure] > 0) {
-            layout.widths[figure]++;
+    for (size_t column = FRD_TABLE_COLUMN_LIMIT; column-- > 0 && total < FRD_MAIL_WIDTH;) {
+        if (layout.widths[column] > 0) {
+            layout.widths[column]++;
             total++;
         }
     }
@@ -84,12 +83,12 @@ static void put_row(FILE *out, const struct layout *layout, const char *key,
     if (!fits)
         fprintf(out, "\n%*s", (int)layout->key_width, "");
 
-    for (enum frd_figure figure = 0; figure < FRD_FIGURE_COUNT; figure++) {
-        if (layout->widths[figure] == 0 ||
-            (cell != NULL && cell->times.count == 0 && figure > FRD_FIGURE_MEDIAN))
+    for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++) {
+        if (layout->widths[column] == 0 ||
+            (cell != NULL && cell->times.count == 0 && column > FRD_TABLE_MEDIAN))
             continue;
-        fprintf(out, " %*s", layout->widths[figure] - 1,
-                cell != NULL ? brief(cell, figure).text : frd_figure_heading(figure));
+        fprintf(out, " %*s", layout->widths[column] - 1,
+                cell != NULL ? brief(cell, column).text : frd_table_heading(column));
     }
     if (cell != NULL && cell->marks[0] != '\0')
         fprintf(out, " [%s]", cell->marks);
