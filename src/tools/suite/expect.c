@@ -141,13 +141,13 @@ static struct frd_judgement check_figure(const struct frd_expectation *expectati
     const enum frd_measure measure = expectation->measure;
     const bool has_other = expectation->other != FRD_MEASURE_COUNT;
     const double bound = has_other ? measures[expectation->other] : expectation->bound;
-    struct frd_judgement verdict = {.holds =
-                                        compare(measures[measure], expectation->relation, bound)};
+    struct frd_judgement result = {.holds =
+                                       compare(measures[measure], expectation->relation, bound)};
 
-    snprintf(verdict.found, sizeof verdict.found, "%s%s%s",
+    snprintf(result.found, sizeof result.found, "%s%s%s",
              frd_measure_show(measure, measures[measure]).text, has_other ? " against " : "",
              has_other ? frd_measure_show(measure, bound).text : "");
-    return verdict;
+    return result;
 }
 
 /* Takes as many words from the list as were expected, and compares them. */
@@ -173,15 +173,15 @@ static struct frd_judgement check_list(const struct frd_expectation *expectation
 
     const size_t length = (size_t)(end - first);
     const bool has_more = list->words > wanted;
-    struct frd_judgement verdict = {
+    struct frd_judgement result = {
         .holds = length == strlen(expectation->words) &&
                  strncasecmp(first, expectation->words, length) == 0,
         .found = "none",
     };
     if (length > 0)
-        snprintf(verdict.found, sizeof verdict.found, "%s%.*s%s", has_more && at_end ? "... " : "",
+        snprintf(result.found, sizeof result.found, "%s%.*s%s", has_more && at_end ? "... " : "",
                  (int)length - 1, first + 1, has_more && !at_end ? " ..." : "");
-    return verdict;
+    return result;
 }
 
 struct frd_judgement frd_expectation_check(const struct frd_expectation *expectation,

@@ -70,7 +70,7 @@ int frd_name_index(const char *names, const char *name)
 }
 
 /* Letters added, dropped, changed or swapped. Both names are shorter than NAME_BYTES. */
-static size_t slips_between(const char *typed, const char *name, size_t length)
+static size_t edit_distance(const char *typed, const char *name, size_t length)
 {
     const size_t typed_length = strlen(typed);
     uint8_t cost[NAME_BYTES][NAME_BYTES] = {{0}};
@@ -103,9 +103,9 @@ static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
         return FRD_REFUSE(entry, "write one KEY=VALUE on each line, and start comments with ;");
     for (size_t i = 0; i < FRD_COUNT_OF(lists) && strlen(key) < NAME_BYTES; i++) {
         for (const char *name = lists[i]; *name != '\0'; name = next_name(name)) {
-            const size_t slips = slips_between(key, name, strcspn(name, " "));
-            if (slips < fewest) {
-                fewest = slips;
+            const size_t edits = edit_distance(key, name, strcspn(name, " "));
+            if (edits < fewest) {
+                fewest = edits;
                 nearest = name;
             }
         }

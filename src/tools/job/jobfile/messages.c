@@ -34,7 +34,7 @@ void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const
                                                            : "further notes are left out";
 }
 
-void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
+void frd_entry_refuse(const struct frd_job_entry *entry, const char *format, ...)
 {
     const struct frd_job_value *const value = &entry->value;
     char cause[512];

@@ -31,9 +31,8 @@ const char *frd_jobfile_keep(struct frd_jobfile *jobfile, const char *text);
 /* ---- messages.c ---- */
 
 /* Sets an error that starts "PATH:LINE: KEY=VALUE: ". */
-void frd_entry_complain(const struct frd_job_entry *entry, const char *format, ...)
-    FRD_PRINTF(2, 3);
-#define FRD_REFUSE(...) (frd_entry_complain(__VA_ARGS__), false)
+void frd_entry_refuse(const struct frd_job_entry *entry, const char *format, ...) FRD_PRINTF(2, 3);
+#define FRD_REFUSE(...) (frd_entry_refuse(__VA_ARGS__), false)
 
 /* ---- keys.c ---- */
 

@@ -14,7 +14,7 @@ struct reading {
     struct frd_feed *feed;
     struct frd_collector *collector;
     struct frd_tasks tasks;
-    bool has_strangers;
+    bool has_unknown_parents;
     uint64_t forks_unfinished;
     uint64_t now_ns;
     uint64_t midnight_ns;
@@ -122,7 +122,7 @@ static struct frd_task *task_of(struct reading *reading, const struct frd_strace
     struct frd_task *const first = frd_tasks_find(&reading->tasks, 0);
     if (first != NULL)
         return name_first(reading, first, line->pid);
-    reading->has_strangers |= reading->tasks.births > 0;
+    reading->has_unknown_parents |= reading->tasks.births > 0;
     return frd_tasks_start(&reading->tasks, line->pid, NULL, (struct frd_sharing){0});
 }
 
@@ -149,8 +149,8 @@ static void take_call(struct reading *reading, struct frd_task *task, const char
     }
 
     const struct frd_syscall_rule *const rule = frd_syscall_rule(name);
-    struct frd_syscall call = {reading->collector, &reading->tasks, task, reading->has_strangers,
-                               .time_ns = time_ns};
+    struct frd_syscall call = {reading->collector, &reading->tasks, task,
+                               reading->has_unknown_parents, .time_ns = time_ns};
     if (rule == NULL)
         return;
     /* Whether or not it fails, close frees the descriptor, and may do so long before it returns. */

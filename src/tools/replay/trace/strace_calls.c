@@ -38,7 +38,7 @@ static struct frd_open_file *file_of(struct frd_syscall *call,
         return file;
 
     file = frd_descriptor_file(&call->tasks->latest, descriptor.number);
-    if (call->has_strangers && is_named(file, descriptor.name)) {
+    if (call->has_unknown_parents && is_named(file, descriptor.name)) {
         if (is_guess != NULL)
             *is_guess = descriptor.name == NULL;
         return file;

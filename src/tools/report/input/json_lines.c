@@ -17,22 +17,22 @@ struct reader {
     struct frd_schedule *schedule; /* the one that this file's events belong to */
 };
 
-static json_t *parse(const char *line, json_error_t *trouble)
+static json_t *parse(const char *line, json_error_t *syntax_error)
 {
-    json_t *const json = json_loads(line, JSON_REJECT_DUPLICATES, trouble);
-    if (json != NULL || json_error_code(trouble) != json_error_numeric_overflow)
+    json_t *const json = json_loads(line, JSON_REJECT_DUPLICATES, syntax_error);
+    if (json != NULL || json_error_code(syntax_error) != json_error_numeric_overflow)
         return json;
     /* Jansson's integers are signed, and ours are not. */
-    return json_loads(line, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, trouble);
+    return json_loads(line, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, syntax_error);
 }
 
 static const char *likely_cause(const struct reader *reader, const char *line,
-                                const json_error_t *trouble)
+                                const json_error_t *syntax_error)
 {
-    if (json_error_code(trouble) == json_error_invalid_utf8)
+    if (json_error_code(syntax_error) == json_error_invalid_utf8)
         return "; save the file as UTF-8";
     /* Indented JSON starts with a bracket on a line of its own. */
-    if (json_error_code(trouble) == json_error_end_of_input_expected ||
+    if (json_error_code(syntax_error) == json_error_end_of_input_expected ||
         (reader->lines.has_ending && strlen(line) <= 2))
         return "; each record needs one line of its own, as from 'jq -c'";
     if (reader->lines.has_ending)
@@ -42,14 +42,14 @@ static const char *likely_cause(const struct reader *reader, const char *line,
                : "; the last line is torn, so rerun the sweep or delete the line";
 }
 
-static void refuse(const struct reader *reader, const char *line, json_error_t *trouble,
+static void refuse(const struct reader *reader, const char *line, json_error_t *syntax_error,
                    struct frd_error *error)
 {
-    for (char *c = trouble->text; *c != '\0'; c++)
+    for (char *c = syntax_error->text; *c != '\0'; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
-    frd_error_set(error, FRD_INVALID, "not JSON: %s%s", trouble->text,
-                  likely_cause(reader, line, trouble));
+    frd_error_set(error, FRD_INVALID, "not JSON: %s%s", syntax_error->text,
+                  likely_cause(reader, line, syntax_error));
 }
 
 /* For a heading, an event, or any line once a schedule has been seen. */
@@ -82,10 +82,10 @@ static void take_line(struct frd_input *input, struct reader *reader, const char
         return;
     }
 
-    json_error_t trouble;
-    json_t *const json = parse(line, &trouble);
+    json_error_t syntax_error;
+    json_t *const json = parse(line, &syntax_error);
     if (json == NULL)
-        refuse(reader, line, &trouble, error);
+        refuse(reader, line, &syntax_error, error);
     else if (input->schedules.count > 0 || frd_is_heading(json) || frd_is_event(json))
         take_schedule_line(input, reader, json, error);
     else

@@ -16,21 +16,21 @@ static const char *const machine_facts[] = {
     "kernel", "cpu", "cpus", "filesystem", "device", "device_model", "scheduler", "read_ahead_kb",
 };
 
-struct intake {
+struct record_reader {
     struct frd_results *results;
     struct frd_error *error;
     struct frd_run_summary run;
     uint32_t values[FRD_FIELD_LIMIT];
 };
 
-static void run_out(struct intake *intake)
+static void fail_for_memory(struct record_reader *reader)
 {
-    frd_error_set(intake->error, FRD_IMPOSSIBLE, "out of memory");
+    frd_error_set(reader->error, FRD_IMPOSSIBLE, "out of memory");
 }
 
-static const char *keep(struct intake *intake, const char *text)
+static const char *keep(struct record_reader *reader, const char *text)
 {
-    struct frd_set *const texts = &intake->results->texts;
+    struct frd_set *const texts = &reader->results->texts;
     return frd_set_get(texts, frd_set_add_text(texts, text != NULL ? text : ""));
 }
 
@@ -58,13 +58,13 @@ uint32_t frd_json_spell(struct frd_set *texts, const json_t *json)
     return value;
 }
 
-static void set_field(struct intake *intake, enum frd_origin origin, const char *name,
+static void set_field(struct record_reader *reader, enum frd_origin origin, const char *name,
                       uint32_t value)
 {
-    struct frd_results *const results = intake->results;
+    struct frd_results *const results = reader->results;
     const size_t length = strlen(name);
     if (length > NAME_LIMIT) {
-        frd_error_set(intake->error, FRD_INVALID, "a name is longer than %d bytes", NAME_LIMIT);
+        frd_error_set(reader->error, FRD_INVALID, "a name is longer than %d bytes", NAME_LIMIT);
         return;
     }
 
@@ -72,23 +72,23 @@ static void set_field(struct intake *intake, enum frd_origin origin, const char 
     memcpy(key + 1, name, length + 1);
     const uint32_t field = frd_set_add(&results->field_keys, key, length + 1);
     if (field >= FRD_FIELD_LIMIT) {
-        frd_error_set(intake->error, FRD_INVALID,
+        frd_error_set(reader->error, FRD_INVALID,
                       "there are more than %d different params, labels and facts", FRD_FIELD_LIMIT);
         return;
     }
     if (results->fields[field].name == NULL)
-        results->fields[field] = (struct frd_record_field){origin, keep(intake, name)};
-    intake->values[field] = value;
+        results->fields[field] = (struct frd_record_field){origin, keep(reader, name)};
+    reader->values[field] = value;
 }
 
-static void take_fact(struct intake *intake, enum frd_origin origin, const char *name,
+static void take_fact(struct record_reader *reader, enum frd_origin origin, const char *name,
                       const json_t *json)
 {
     if (json != NULL && !json_is_null(json))
-        set_field(intake, origin, name, frd_json_spell(&intake->results->texts, json));
+        set_field(reader, origin, name, frd_json_spell(&reader->results->texts, json));
 }
 
-static void take_members(struct intake *intake, enum frd_origin origin, json_t *object)
+static void take_members(struct record_reader *reader, enum frd_origin origin, json_t *object)
 {
     for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
         const char *const name = json_object_iter_key(at);
@@ -96,73 +96,74 @@ static void take_members(struct intake *intake, enum frd_origin origin, json_t *
             strcmp(name, "seed") == 0 ||
             (origin == FRD_ORIGIN_LABEL && (!strcmp(name, "repeat") || !strcmp(name, "sweep")));
         if (!tells_repeats_apart)
-            set_field(intake, origin, name,
-                      frd_json_spell(&intake->results->texts, json_object_iter_value(at)));
+            set_field(reader, origin, name,
+                      frd_json_spell(&reader->results->texts, json_object_iter_value(at)));
     }
 }
 
-static void take_setup(struct intake *intake, json_t *record, const char *side)
+static void take_setup(struct record_reader *reader, json_t *record, const char *side)
 {
-    struct frd_results *const results = intake->results;
+    struct frd_results *const results = reader->results;
     const json_t *const host = json_object_get(record, "host");
     json_t *const params = json_object_get(record, "params");
 
     if (side != NULL)
-        set_field(intake, FRD_ORIGIN_SIDE, "results", frd_set_add_text(&results->texts, side));
+        set_field(reader, FRD_ORIGIN_SIDE, "results", frd_set_add_text(&results->texts, side));
     /* A sweep writes a record without params for a run that crashed, and cannot know this. */
-    if (intake->run.outcome == FRD_OUTCOME_OK || json_object_size(params) > 0)
-        take_fact(intake, FRD_ORIGIN_SIMULATED, "simulated", json_object_get(record, "simulated"));
-    take_fact(intake, FRD_ORIGIN_HOST, "host", json_object_get(host, "name"));
-    take_fact(intake, FRD_ORIGIN_PARAM, "program", json_object_get(record, "program"));
-    take_members(intake, FRD_ORIGIN_LABEL, json_object_get(record, "labels"));
-    take_members(intake, FRD_ORIGIN_PARAM, params);
+    if (reader->run.outcome == FRD_OUTCOME_OK || json_object_size(params) > 0)
+        take_fact(reader, FRD_ORIGIN_SIMULATED, "simulated", json_object_get(record, "simulated"));
+    take_fact(reader, FRD_ORIGIN_HOST, "host", json_object_get(host, "name"));
+    take_fact(reader, FRD_ORIGIN_PARAM, "program", json_object_get(record, "program"));
+    take_members(reader, FRD_ORIGIN_LABEL, json_object_get(record, "labels"));
+    take_members(reader, FRD_ORIGIN_PARAM, params);
     for (size_t i = 0; i < FRD_COUNT_OF(machine_facts); i++)
-        take_fact(intake, FRD_ORIGIN_MACHINE, machine_facts[i],
+        take_fact(reader, FRD_ORIGIN_MACHINE, machine_facts[i],
                   json_object_get(host, machine_facts[i]));
-    take_fact(intake, FRD_ORIGIN_MACHINE, "version", json_object_get(record, "version"));
+    take_fact(reader, FRD_ORIGIN_MACHINE, "version", json_object_get(record, "version"));
 
     const size_t field_count = frd_min(results->field_keys.count, FRD_FIELD_LIMIT);
-    intake->run.setup =
-        frd_set_add(&results->setups, intake->values, field_count * sizeof intake->values[0]);
-    if (intake->run.outcome == FRD_OUTCOME_OK && json_is_number(json_object_get(params, "time_ns")))
+    reader->run.setup =
+        frd_set_add(&results->setups, reader->values, field_count * sizeof reader->values[0]);
+    if (reader->run.outcome == FRD_OUTCOME_OK && json_is_number(json_object_get(params, "time_ns")))
         results->time_limited = true;
 }
 
-static void add_detail(struct intake *intake, struct frd_detail detail)
+static void add_detail(struct record_reader *reader, struct frd_detail detail)
 {
-    struct frd_results *const results = intake->results;
+    struct frd_results *const results = reader->results;
     struct frd_detail *const details =
         frd_array_grown(results->details, results->detail_count, sizeof *details);
     if (details == NULL) {
-        run_out(intake);
+        fail_for_memory(reader);
         return;
     }
     results->details = details;
     details[results->detail_count++] = detail;
-    intake->run.detail_count++;
+    reader->run.detail_count++;
 }
 
 /* Warnings of one code are one remark, because their messages hold each run's own figures. */
-static void add_remark(struct intake *intake, const char *kind, const char *message, bool by_kind)
+static void add_remark(struct record_reader *reader, const char *kind, const char *message,
+                       bool by_kind)
 {
-    struct frd_results *const results = intake->results;
+    struct frd_results *const results = reader->results;
     const uint32_t known = results->remark_keys.count;
     struct frd_remark *const remarks = frd_array_grown(results->remarks, known, sizeof *remarks);
     if (remarks == NULL) {
-        run_out(intake);
+        fail_for_memory(reader);
         return;
     }
     results->remarks = remarks;
 
-    const char *const key[] = {keep(intake, kind), by_kind ? NULL : keep(intake, message)};
+    const char *const key[] = {keep(reader, kind), by_kind ? NULL : keep(reader, message)};
     const uint32_t index = frd_set_add(&results->remark_keys, key, sizeof key);
     if (index == known)
-        remarks[index] = (struct frd_remark){key[0], keep(intake, message)};
-    add_detail(intake, (struct frd_detail){.is_remark = true, .index = index});
+        remarks[index] = (struct frd_remark){key[0], keep(reader, message)};
+    add_detail(reader, (struct frd_detail){.is_remark = true, .index = index});
 }
 
 /* The number at a path such as "totals.bytes", or NAN if it is missing or null. */
-static double number_at(struct intake *intake, const json_t *record, const char *path)
+static double number_at(struct record_reader *reader, const json_t *record, const char *path)
 {
     char names[NAME_LIMIT + 1];
     snprintf(names, sizeof names, "%s", path);
@@ -176,20 +177,20 @@ static double number_at(struct intake *intake, const json_t *record, const char 
     if (json == NULL || json_is_null(json))
         return NAN;
     if (!json_is_number(json) || json_number_value(json) < 0 || json_number_value(json) > 0x1p64)
-        frd_error_set(intake->error, FRD_INVALID, "%s is neither null nor a count", name);
+        frd_error_set(reader->error, FRD_INVALID, "%s is neither null nor a count", name);
     return json_number_value(json);
 }
 
-static double sum_terms(struct intake *intake, const json_t *record,
+static double sum_terms(struct record_reader *reader, const json_t *record,
                         const struct frd_figure *figure)
 {
-    double sum = number_at(intake, record, figure->terms[0]);
+    double sum = number_at(reader, record, figure->terms[0]);
     for (size_t i = 1; i < FRD_FIGURE_TERM_LIMIT && figure->terms[i] != NULL; i++)
-        sum += number_at(intake, record, figure->terms[i]);
+        sum += number_at(reader, record, figure->terms[i]);
     return sum;
 }
 
-static void take_buckets(struct intake *intake, const json_t *buckets)
+static void take_buckets(struct record_reader *reader, const json_t *buckets)
 {
     for (size_t i = 0; i < json_array_size(buckets); i++) {
         const json_t *const bound = json_array_get(json_array_get(buckets, i), 0);
@@ -197,39 +198,39 @@ static void take_buckets(struct intake *intake, const json_t *buckets)
         const double bound_ns = json_is_number(bound) ? json_number_value(bound) : -1;
         const double reads = json_is_number(count) ? json_number_value(count) : -1;
         if (bound_ns < 0 || bound_ns >= 0x1p64 || reads < 0 || reads >= 0x1p64) {
-            frd_error_set(intake->error, FRD_INVALID, "a bucket is not [lower bound, count]");
+            frd_error_set(reader->error, FRD_INVALID, "a bucket is not [lower bound, count]");
             return;
         }
         const uint32_t index = bound_ns < 1 ? 0 : (uint32_t)ilogb(bound_ns) + 1;
-        add_detail(intake, (struct frd_detail){.index = index, .count = (uint64_t)reads});
+        add_detail(reader, (struct frd_detail){.index = index, .count = (uint64_t)reads});
     }
 }
 
-static void take_figures(struct intake *intake, const json_t *record)
+static void take_figures(struct record_reader *reader, const json_t *record)
 {
-    struct frd_run_summary *const run = &intake->run;
+    struct frd_run_summary *const run = &reader->run;
     const json_t *const reads = json_object_get(json_object_get(record, "latency"), "read");
 
-    run->elapsed_ns = number_at(intake, record, "totals.elapsed_ns");
-    run->accesses = number_at(intake, record, "totals.accesses");
-    run->bytes = number_at(intake, record, "totals.bytes");
+    run->elapsed_ns = number_at(reader, record, "totals.elapsed_ns");
+    run->accesses = number_at(reader, record, "totals.accesses");
+    run->bytes = number_at(reader, record, "totals.bytes");
     for (size_t i = 0; i < frd_figure_count; i++)
-        run->figures[i] = sum_terms(intake, record, &frd_figures[i]);
+        run->figures[i] = sum_terms(reader, record, &frd_figures[i]);
     if (run->elapsed_ns > 0 && run->accesses != 0)
-        take_buckets(intake, json_object_get(reads, "buckets"));
+        take_buckets(reader, json_object_get(reads, "buckets"));
     else
         run->outcome = FRD_OUTCOME_UNMEASURED;
 }
 
-static void take_remarks(struct intake *intake, const json_t *record)
+static void take_remarks(struct record_reader *reader, const json_t *record)
 {
-    const enum frd_outcome outcome = intake->run.outcome;
+    const enum frd_outcome outcome = reader->run.outcome;
     if (outcome != FRD_OUTCOME_OK) {
         const char *const message = json_string_value(json_object_get(record, "error"));
         const char *const otherwise = outcome == FRD_OUTCOME_UNMEASURED
                                           ? "the record has no elapsed time, or no accesses"
                                           : "the record gives no reason";
-        add_remark(intake, frd_outcome_names[outcome], message ? message : otherwise, false);
+        add_remark(reader, frd_outcome_names[outcome], message ? message : otherwise, false);
         return;
     }
 
@@ -237,7 +238,7 @@ static void take_remarks(struct intake *intake, const json_t *record)
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *const warning = json_array_get(warnings, i);
         const char *const code = json_string_value(json_object_get(warning, "code"));
-        add_remark(intake, code != NULL ? code : "warning",
+        add_remark(reader, code != NULL ? code : "warning",
                    json_string_value(json_object_get(warning, "message")), code != NULL);
     }
 }
@@ -270,28 +271,28 @@ static bool check_form(const json_t *record, enum frd_outcome *outcome, struct f
 bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
                       struct frd_error *error)
 {
-    struct intake intake = {
+    struct record_reader reader = {
         .results = results,
         .error = error,
         .run = {.input = results->input_count, .first_detail = results->detail_count},
     };
-    if (!check_form(record, &intake.run.outcome, error))
+    if (!check_form(record, &reader.run.outcome, error))
         return false;
 
-    keep(&intake, ""); /* the first text is FRD_ABSENT */
-    take_setup(&intake, record, side);
-    if (intake.run.outcome == FRD_OUTCOME_OK)
-        take_figures(&intake, record);
-    take_remarks(&intake, record);
+    keep(&reader, ""); /* the first text is FRD_ABSENT */
+    take_setup(&reader, record, side);
+    if (reader.run.outcome == FRD_OUTCOME_OK)
+        take_figures(&reader, record);
+    take_remarks(&reader, record);
 
     struct frd_run_summary *const runs =
         frd_array_grown(results->runs, results->run_count, sizeof *runs);
     if (runs != NULL) {
         results->runs = runs;
-        runs[results->run_count++] = intake.run;
+        runs[results->run_count++] = reader.run;
     }
     if (runs == NULL || results->texts.failed || results->setups.failed ||
         results->field_keys.failed || results->remark_keys.failed)
-        run_out(&intake);
+        fail_for_memory(&reader);
     return error->status == FRD_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "tools/report/results/stages.h"
 
-static bool is_sound(const struct frd_report *report, struct frd_error *error)
+static bool check_progress(const struct frd_report *report, struct frd_error *error)
 {
     if (report->out_of_memory || report->texts.failed || report->setting.failed ||
         report->findings.failed || report->advice.failed || report->footnotes.failed ||
@@ -21,15 +21,15 @@ bool frd_report_build(struct frd_report *report, struct frd_results *results,
         return FRD_FAIL(error, FRD_INVALID, "there are no records; --json makes them");
 
     frd_report_find_dimensions(report);
-    if (is_sound(report, error))
+    if (check_progress(report, error))
         frd_report_make_cells(report);
-    if (is_sound(report, error))
+    if (check_progress(report, error))
         frd_report_compare(report, error);
-    if (is_sound(report, error)) {
+    if (check_progress(report, error)) {
         frd_report_describe(report);
         frd_report_findings(report);
     }
-    return is_sound(report, error);
+    return check_progress(report, error);
 }
 
 void frd_report_free(struct frd_report *report)

@@ -209,7 +209,7 @@ bool frd_cell_regressed(const struct frd_report *report, const struct frd_cell *
            cell->relative.value > (100 + report->options.slower_percent) / 100;
 }
 
-const char *frd_cell_doubt(const struct frd_report *report, const struct frd_cell *cell)
+const char *frd_cell_why_unchecked(const struct frd_report *report, const struct frd_cell *cell)
 {
     if (cell->is_baseline) {
         /* The side is the last dimension, so the cell after a "before" is its "after". */
@@ -227,25 +227,25 @@ const char *frd_cell_doubt(const struct frd_report *report, const struct frd_cel
 
 bool frd_report_gate(const struct frd_report *report, struct frd_error *error)
 {
-    size_t slower = 0, doubtful = 0, judged = 0;
-    const char *doubt = NULL;
+    size_t slower = 0, unchecked = 0, compared = 0;
+    const char *why_unchecked = NULL;
     if (isnan(report->options.slower_percent))
         return true;
 
     for (size_t i = 0; i < report->cell_count; i++) {
-        const char *const reason = frd_cell_doubt(report, &report->cells[i]);
-        doubt = doubt != NULL ? doubt : reason;
-        doubtful += reason != NULL;
+        const char *const reason = frd_cell_why_unchecked(report, &report->cells[i]);
+        why_unchecked = why_unchecked != NULL ? why_unchecked : reason;
+        unchecked += reason != NULL;
         slower += frd_cell_regressed(report, &report->cells[i]);
-        judged += frd_verdict_of(report->cells[i].relative) != FRD_VERDICT_UNKNOWN;
+        compared += frd_verdict_of(report->cells[i].relative) != FRD_VERDICT_UNKNOWN;
     }
     if (slower > 0)
         return FRD_FAIL(error, FRD_FAILED, "more than %g%% slower in %zu of %zu cells",
-                        report->options.slower_percent, slower, judged);
-    if (doubtful > 0)
+                        report->options.slower_percent, slower, compared);
+    if (unchecked > 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot judge %zu cell%s; the first because %s",
-                        doubtful, doubtful == 1 ? "" : "s", doubt);
-    if (judged == 0)
+                        unchecked, unchecked == 1 ? "" : "s", why_unchecked);
+    if (compared == 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "no cell has a baseline to be judged against");
     return true;
 }

@@ -42,7 +42,7 @@ static void put_figures(FILE *out, const struct frd_report *report, const struct
     put_numbers(out, estimates, FRD_COUNT_OF(estimates));
     fprintf(out, "%s,%s,", frd_cell_verdict(cell), cell->is_enough ? "yes" : "");
     put_numbers(out, cell->figures, frd_figure_count);
-    frd_put_csv(out, cell->flaws);
+    frd_put_csv(out, cell->footnote_kinds);
     fputc('\n', out);
 }
 

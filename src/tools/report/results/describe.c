@@ -147,7 +147,7 @@ static void mark_cell(struct frd_report *report, struct frd_cell *cell, struct t
 {
     const struct frd_results *const results = report->results;
     size_t marked = 0;
-    cell->marks = cell->flaws = "";
+    cell->marks = cell->footnote_kinds = "";
 
     for (size_t r = 0; r < cell->run_count; r++) {
         for (size_t d = 0; d < cell->runs[r]->detail_count; d++) {
@@ -163,8 +163,9 @@ static void mark_cell(struct frd_report *report, struct frd_cell *cell, struct t
                 const bool fits = marked <= MARK_LIMIT;
                 cell->marks = frd_report_join(report, cell->marks, ",",
                                               fits ? frd_show_count(tally->number).text : "...");
-                cell->flaws = frd_report_join(report, cell->flaws, " ",
-                                              fits ? results->remarks[detail.index].kind : "...");
+                cell->footnote_kinds =
+                    frd_report_join(report, cell->footnote_kinds, " ",
+                                    fits ? results->remarks[detail.index].kind : "...");
             }
             tally->last_cell = cell;
         }

@@ -89,12 +89,12 @@ static void apply_limit(struct frd_report *report)
     for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
          cell++) {
         const char *const name = prefix(report, frd_report_name(report, cell, report->side));
-        const char *const doubt = frd_cell_doubt(report, cell);
+        const char *const why_unchecked = frd_cell_why_unchecked(report, cell);
         if (frd_cell_regressed(report, cell))
             frd_set_format(&report->findings, "REGRESSION: %stakes %s as long; the limit is %g%%.",
                            name, times(report, cell->relative), percent);
-        else if (doubt != NULL)
-            frd_set_format(&report->findings, "Not judged: %s%s.", name, doubt);
+        else if (why_unchecked != NULL)
+            frd_set_format(&report->findings, "Not judged: %s%s.", name, why_unchecked);
         else if (cell->relative.value > (100 + percent) / 100)
             frd_set_format(&report->findings,
                            "Over the limit, but within the noise: %stakes %s as long. More repeats "

@@ -64,7 +64,7 @@ struct frd_cell {
     struct frd_estimate relative;
     bool is_enough;    /* the smallest distance of its series that is as good as the best */
     const char *marks; /* the numbers of its footnotes: "1,3" */
-    const char *flaws; /* their kinds: "short_run failed" */
+    const char *footnote_kinds; /* their kinds: "short_run failed" */
 };
 
 struct frd_series {

@@ -29,6 +29,6 @@ int frd_column_order(const struct frd_report *report, const struct frd_column *c
 bool frd_cell_regressed(const struct frd_report *report, const struct frd_cell *cell);
 
 /* Why the limit cannot be applied to a cell that it should cover, or NULL. */
-const char *frd_cell_doubt(const struct frd_report *report, const struct frd_cell *cell);
+const char *frd_cell_why_unchecked(const struct frd_report *report, const struct frd_cell *cell);
 
 #endif

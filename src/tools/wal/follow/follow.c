@@ -9,17 +9,17 @@
 #include "tools/wal/log/reader.h"
 
 /* With nothing to do it sleeps for a fraction of the time since it last had, within these. */
-#define SHORTEST_NAP_NS (200 * FRD_MICROSECOND_NS)
-#define LONGEST_NAP_NS (20 * FRD_MILLISECOND_NS)
+#define SHORTEST_SLEEP_NS (200 * FRD_MICROSECOND_NS)
+#define LONGEST_SLEEP_NS (20 * FRD_MILLISECOND_NS)
 #define IDLE_AFTER_NS FRD_SECOND_NS
 #define CLOSE_INTERVAL_NS FRD_SECOND_NS
 /* A file caught in mid-write looks damaged, but not for this long. */
-#define WAL_PATIENCE_NS FRD_SECOND_NS
-#define CONTROL_PATIENCE_NS (5 * FRD_SECOND_NS)
+#define WAL_TIMEOUT_NS FRD_SECOND_NS
+#define CONTROL_TIMEOUT_NS (5 * FRD_SECOND_NS)
 
 enum {
     BATCH_RECORDS = 256, /* between looks at the replay position */
-    NAP_DIVISOR = 8,
+    SLEEP_DIVISOR = 8,
 };
 
 struct follower {
@@ -63,16 +63,17 @@ static void warn_of_pacing(struct follower *follower)
     const struct frd_pacer *const pacer = &follower->pacer;
     const uint32_t segment_bytes = pacer->cluster.segment_bytes;
 
-    if (pacer->news.state == FRD_LINK_STRANGER)
+    if (pacer->link_status.state == FRD_LINK_WRONG_SERVER)
         warn(follower, FRD_FOLLOW_WRONG_SERVER,
-             "%s, so it is ignored; set PGHOST and PGPORT, or --dbname", pacer->news.reason);
+             "%s, so it is ignored; set PGHOST and PGPORT, or --dbname", pacer->link_status.reason);
     if (pacer->source == FRD_PACE_LIBPQ || pacer->source == FRD_PACE_NONE)
         return;
 
-    if (pacer->link != NULL && pacer->news.state != FRD_LINK_STRANGER &&
-        (pacer->news.state == FRD_LINK_DOWN || pacer->server.status == FRD_SERVER_READY))
+    if (pacer->link != NULL && pacer->link_status.state != FRD_LINK_WRONG_SERVER &&
+        (pacer->link_status.state == FRD_LINK_DOWN || pacer->server.status == FRD_SERVER_READY))
         warn(follower, FRD_FOLLOW_NO_CONNECTION, "pacing from outside until the server answers: %s",
-             pacer->news.state == FRD_LINK_DOWN ? pacer->news.reason : "no reply yet");
+             pacer->link_status.state == FRD_LINK_DOWN ? pacer->link_status.reason
+                                                       : "no reply yet");
     if (pacer->source == FRD_PACE_PROCESS && follower->options->window_bytes < segment_bytes)
         warn(follower, FRD_FOLLOW_NARROW_WINDOW,
              "from outside, replay may be seen to move only once in each %s segment, so blocks "
@@ -107,7 +108,7 @@ static bool check_cluster(struct follower *follower)
 
     if (pacer->control_error.status == FRD_OK)
         follower->control_read_ns = follower->now_ns;
-    if (follower->now_ns - follower->control_read_ns > CONTROL_PATIENCE_NS)
+    if (follower->now_ns - follower->control_read_ns > CONTROL_TIMEOUT_NS)
         return FRD_FAIL(error, FRD_FAILED, "%s", pacer->control_error.message);
     return pacer->cluster.system_id == follower->system_id ||
            FRD_FAIL(error, FRD_FAILED, "%s: now holds another cluster; start again",
@@ -230,7 +231,7 @@ static bool fetch_record(struct follower *follower)
         follower->damaged_ns = 0;
     else if (follower->damaged_ns == 0)
         follower->damaged_ns = follower->now_ns;
-    else if (follower->now_ns - follower->damaged_ns > WAL_PATIENCE_NS)
+    else if (follower->now_ns - follower->damaged_ns > WAL_TIMEOUT_NS)
         warn(follower, FRD_FOLLOW_WAL_UNREADABLE, "%.700s; waiting for replay to pass it",
              follower->trouble.message);
     follower->holds_record = step == FRD_WAL_RECORD;
@@ -265,8 +266,8 @@ static void step(struct follower *follower)
         follower->closed_ns = follower->now_ns;
     }
     if (!read_batch(follower)) {
-        const uint64_t nap_ns = (follower->now_ns - follower->busy_ns) / NAP_DIVISOR;
-        frd_sleep_ns(frd_min(frd_max(nap_ns, SHORTEST_NAP_NS), LONGEST_NAP_NS));
+        const uint64_t sleep_ns = (follower->now_ns - follower->busy_ns) / SLEEP_DIVISOR;
+        frd_sleep_ns(frd_min(frd_max(sleep_ns, SHORTEST_SLEEP_NS), LONGEST_SLEEP_NS));
     }
 }
 

@@ -7,12 +7,13 @@
 
 #include "lib/os/process.h"
 
-struct frd_dial {
+struct frd_connector {
     struct frd_libpq pq;
     pthread_t thread;
     char *conninfo;
     PGconn *connection;
-    atomic_bool one_has_left; /* of the thread and its owner, the second to leave frees the dial */
+    atomic_bool
+        one_has_released; /* of the thread and its owner, the second to leave frees the dial */
 };
 
 bool frd_libpq_load(struct frd_libpq *pq, struct frd_error *error)
@@ -38,59 +39,59 @@ bool frd_libpq_load(struct frd_libpq *pq, struct frd_error *error)
     return true;
 }
 
-static void free_dial(struct frd_dial *dial)
+static void free_connector(struct frd_connector *connector)
 {
-    free(dial->conninfo);
-    free(dial);
+    free(connector->conninfo);
+    free(connector);
 }
 
 static void *connect_to_server(void *argument)
 {
-    struct frd_dial *const dial = argument;
+    struct frd_connector *const connector = argument;
 
     /* What `dbname` spells out overrides the settings before it. NULL leaves libpq's default. */
     const char *const names[] = {"fallback_application_name", "connect_timeout", "dbname", NULL};
     const char *const values[] = {"foreread", getenv("PGCONNECT_TIMEOUT") == NULL ? "10" : NULL,
-                                  dial->conninfo, NULL};
-    dial->connection = dial->pq.PQconnectdbParams(names, values, 1);
+                                  connector->conninfo, NULL};
+    connector->connection = connector->pq.PQconnectdbParams(names, values, 1);
 
-    if (atomic_exchange(&dial->one_has_left, true)) {
-        dial->pq.PQfinish(dial->connection);
-        free_dial(dial);
+    if (atomic_exchange(&connector->one_has_released, true)) {
+        connector->pq.PQfinish(connector->connection);
+        free_connector(connector);
     }
     return NULL;
 }
 
-struct frd_dial *frd_dial_start(const struct frd_libpq *pq, const char *conninfo)
+struct frd_connector *frd_connector_start(const struct frd_libpq *pq, const char *conninfo)
 {
     struct frd_error error = {0};
-    struct frd_dial *const dial = frd_allocate(1, sizeof *dial, &error);
-    if (dial == NULL)
+    struct frd_connector *const connector = frd_allocate(1, sizeof *connector, &error);
+    if (connector == NULL)
         return NULL;
 
-    dial->pq = *pq;
-    dial->conninfo = strdup(conninfo != NULL ? conninfo : "");
-    if (dial->conninfo != NULL &&
-        frd_thread_start(&dial->thread, FRD_ANY_CPU, connect_to_server, dial, &error))
-        return dial;
-    free_dial(dial);
+    connector->pq = *pq;
+    connector->conninfo = strdup(conninfo != NULL ? conninfo : "");
+    if (connector->conninfo != NULL &&
+        frd_thread_start(&connector->thread, FRD_ANY_CPU, connect_to_server, connector, &error))
+        return connector;
+    free_connector(connector);
     return NULL;
 }
 
-bool frd_dial_is_over(const struct frd_dial *dial)
+bool frd_connector_is_done(const struct frd_connector *connector)
 {
-    return atomic_load(&dial->one_has_left);
+    return atomic_load(&connector->one_has_released);
 }
 
-PGconn *frd_dial_finish(struct frd_dial *dial)
+PGconn *frd_connector_finish(struct frd_connector *connector)
 {
-    const pthread_t thread = dial->thread;
-    if (!atomic_exchange(&dial->one_has_left, true)) {
+    const pthread_t thread = connector->thread;
+    if (!atomic_exchange(&connector->one_has_released, true)) {
         pthread_detach(thread);
         return NULL;
     }
     pthread_join(thread, NULL);
-    PGconn *const connection = dial->connection;
-    free_dial(dial);
+    PGconn *const connection = connector->connection;
+    free_connector(connector);
     return connection;
 }

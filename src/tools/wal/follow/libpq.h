@@ -23,14 +23,14 @@ struct frd_libpq {
 bool frd_libpq_load(struct frd_libpq *pq, struct frd_error *error);
 
 /* One attempt to connect. It has a thread, because even PQconnectStart blocks on a name lookup. */
-struct frd_dial;
+struct frd_connector;
 
 /* `conninfo` may be NULL. Returns NULL without memory or a thread. */
-struct frd_dial *frd_dial_start(const struct frd_libpq *pq, const char *conninfo);
+struct frd_connector *frd_connector_start(const struct frd_libpq *pq, const char *conninfo);
 
-bool frd_dial_is_over(const struct frd_dial *dial);
+bool frd_connector_is_done(const struct frd_connector *connector);
 
 /* Frees the dial. One that is not over gives NULL, and its thread clears up later. */
-PGconn *frd_dial_finish(struct frd_dial *dial);
+PGconn *frd_connector_finish(struct frd_connector *connector);
 
 #endif

@@ -8,8 +8,8 @@ struct frd_link *frd_link_open(const char *conninfo, struct frd_error *error)
     return NULL;
 }
 
-const struct frd_link_news *frd_link_poll(struct frd_link *link, const struct frd_server *server,
-                                          bool ask)
+const struct frd_link_status *frd_link_poll(struct frd_link *link, const struct frd_server *server,
+                                            bool ask)
 {
     (void)link, (void)server, (void)ask;
     return NULL;

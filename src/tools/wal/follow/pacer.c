@@ -35,7 +35,7 @@ void frd_pacer_start(struct frd_pacer *pacer, const struct frd_wal_cluster *clus
     *pacer = (struct frd_pacer){
         .source = FRD_PACE_NONE,
         .replay_lsn = FRD_UNKNOWN,
-        .news.state = FRD_LINK_DOWN,
+        .link_status.state = FRD_LINK_DOWN,
         .cluster = *cluster,
         .link = link,
         .began_ns = frd_monotonic_ns(),
@@ -71,7 +71,7 @@ static void look(struct frd_pacer *pacer, uint64_t now_ns)
     frd_server_read(&pacer->server, directory);
     if (pacer->server.pid != pid || pacer->server.started_s != started_s)
         forget_server(pacer);
-    if (pacer->news.state != FRD_LINK_UP && pacer->server.status != FRD_SERVER_ABSENT)
+    if (pacer->link_status.state != FRD_LINK_UP && pacer->server.status != FRD_SERVER_ABSENT)
         look_at_startup(pacer, now_ns);
 }
 
@@ -101,7 +101,7 @@ static uint64_t position_from_outside(const struct frd_pacer *pacer)
 void frd_pacer_update(struct frd_pacer *pacer, bool is_idle)
 {
     const uint64_t now_ns = frd_monotonic_ns();
-    const bool is_up = pacer->news.state == FRD_LINK_UP;
+    const bool is_up = pacer->link_status.state == FRD_LINK_UP;
     const bool looks = now_ns >= pacer->next_look_ns;
     if (looks) {
         look(pacer, now_ns);
@@ -112,16 +112,16 @@ void frd_pacer_update(struct frd_pacer *pacer, bool is_idle)
         const bool ask = now_ns >= pacer->next_ask_ns;
         if (ask)
             pacer->next_ask_ns = now_ns + (is_idle ? IDLE_ASK_INTERVAL_NS : ASK_INTERVAL_NS);
-        pacer->news = *frd_link_poll(pacer->link, &pacer->server, ask);
+        pacer->link_status = *frd_link_poll(pacer->link, &pacer->server, ask);
     }
 
-    if (pacer->news.state == FRD_LINK_UP) {
+    if (pacer->link_status.state == FRD_LINK_UP) {
         pacer->source = FRD_PACE_LIBPQ;
-        pacer->replay_lsn = pacer->news.replay_lsn;
+        pacer->replay_lsn = pacer->link_status.replay_lsn;
         pacer->answered_lsn = pacer->replay_lsn != FRD_UNKNOWN ? pacer->replay_lsn : 0;
     } else if (is_up) {
         pacer->next_look_ns = 0; /* what we know of the outside is stale */
-    } else if (looks && (pacer->news.state != FRD_LINK_TRYING || !is_ready(pacer) ||
+    } else if (looks && (pacer->link_status.state != FRD_LINK_CONNECTING || !is_ready(pacer) ||
                          now_ns - pacer->began_ns > FIRST_ANSWER_NS)) {
         pacer->source =
             pacer->segment_lsn != FRD_UNKNOWN ? FRD_PACE_PROCESS : FRD_PACE_CONTROL_FILE;

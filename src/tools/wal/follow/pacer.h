@@ -17,7 +17,7 @@ struct frd_pacer {
     /* What it has found. */
     enum frd_pace_source source;
     uint64_t replay_lsn; /* FRD_UNKNOWN with no source, or when the server is not in recovery */
-    struct frd_link_news news;
+    struct frd_link_status link_status;
     struct frd_wal_cluster cluster;
     struct frd_server server;
     struct frd_error control_error; /* if the last reading of the control file failed */
