@@ -68,7 +68,10 @@ static bool parse_bound(struct frd_expectation *expectation, const char *text,
     return ok;
 }
 
-/* A word that no list could have is a slip of the pen, not a failure of the policy. */
+/*
+ * Refuses a word that could never be in the list, so that a typing error is not reported as a
+ * failure of the policy.
+ */
 static bool check_words(const struct frd_expectation *expectation, struct frd_error *error)
 {
     const bool are_calls = expectation->list == FRD_LIST_CALLS;

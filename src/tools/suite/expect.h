@@ -35,7 +35,7 @@ struct frd_judgement {
 bool frd_expectation_parse(struct frd_expectation *expectation, const char *text,
                            struct frd_error *error);
 
-/* Nothing holds of a figure that was not measured. */
+/* An expectation about a figure that was not measured does not hold. */
 struct frd_judgement frd_expectation_check(const struct frd_expectation *expectation,
                                            const struct frd_observation *observation);
 

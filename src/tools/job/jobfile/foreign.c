@@ -1,4 +1,7 @@
-/* fio's other options: which can be passed over, which cannot, and what a slip was meant to be. */
+/*
+ * The options of fio that we do not run: those that are safe to ignore, those that must be refused,
+ * and suggestions for misspelt ones.
+ */
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -26,7 +29,7 @@ static const char for_writing[] =
     "buffer_pattern buffer_compress_percentage buffer_compress_chunk dedupe_percentage dedupe_mode "
     "dedupe_working_set_percentage dedupe_global verify_state_save";
 
-/* We lack these, but do what they do when they are 0, or when they are 1. */
+/* We lack these options, but behave as fio does when they are 0 (first list) or 1 (second list). */
 static const char fine_at_0[] =
     "bs_unaligned blocksize_unaligned serialize_overlap fill_device fill_fs file_append "
     "number_ios atomic startdelay verify verify_only do_verify nice prio prioclass thinktime_spin "

@@ -286,7 +286,7 @@ static bool check_base(const struct frd_job_entry *entry)
            FRD_REFUSE(entry, "put it before the section's sizes");
 }
 
-/* Most values replace an earlier one, but not all do in fio. */
+/* A key that is given again usually replaces its earlier value, but fio has exceptions. */
 static bool store(const struct frd_job_entry *entry, enum frd_key key)
 {
     struct frd_section *const section = entry->section;

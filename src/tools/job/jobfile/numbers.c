@@ -54,7 +54,10 @@ static uint64_t power_of(uint64_t base, uint64_t exponent)
     return product;
 }
 
-/* 0 if the letters at `unit` are none. With an "iB", fio takes the base that kb_base is not. */
+/*
+ * The bytes in the unit at `unit`, or 0 if it is not one. In fio, "k" is kb_base and "KiB" is the
+ * other of 1000 and 1024.
+ */
 static uint64_t unit_bytes(const struct frd_job_entry *entry, const char *unit)
 {
     const size_t length = strspn(unit, letters);

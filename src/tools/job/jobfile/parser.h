@@ -8,7 +8,7 @@
 
 #include "tools/job/jobfile/jobfile.h"
 
-/* What has stood since the last [NAME] or [global]. */
+/* What has appeared since the last [NAME] or [global]. */
 struct frd_seen {
     bool units;
     bool filename;

@@ -9,7 +9,7 @@
 
 #define NO_FILE UINT32_MAX
 
-/* What a recorded name comes to here. */
+/* The file on this machine that a name in the trace stands for. */
 struct frd_found {
     char *path;
     bool is_filtered;

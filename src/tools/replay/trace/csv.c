@@ -182,7 +182,7 @@ static bool recognises(char *line)
     return fits(line, is_header, &layout) || fits(line, is_bare_row, &layout);
 }
 
-/* Passes titles, and returns the first line after the header. */
+/* Skips any title lines, and returns the first row of data. */
 static char *find_layout(struct frd_feed *feed, struct layout *layout)
 {
     bool may_be_header = false;
@@ -197,7 +197,10 @@ static char *find_layout(struct frd_feed *feed, struct layout *layout)
                 return line;
             break;
         }
-        /* Headings that we do not know may stand in any order, and a bad row is no title. */
+        /*
+         * A line of three fields is an unknown header or a bad row, and must not be skipped as a
+         * title: the columns below it could be in any order.
+         */
         const char *const first = strpbrk(line, DELIMITERS);
         const char *const second = first != NULL ? strchr(first + 1, *first) : NULL;
         may_be_header |= line[0] != '#' && second != NULL && second[strspn(second, DELIMITERS)];

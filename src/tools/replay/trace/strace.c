@@ -1,4 +1,6 @@
-/* strace's output: whose each line is, when it was, and how a call's two halves go together. */
+/*
+ * Reads strace's output: finds each line's task and time, and joins calls that were split in two.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,13 +71,18 @@ static uint64_t time_of(struct reading *reading, const struct frd_strace_line *l
     }
 }
 
-/* On standard error, a line has no pid while only one task is left. The first task begins so. */
+/*
+ * On standard error, strace omits the pid while it traces only one task, as it does at the start.
+ */
 static struct frd_task *known_task(const struct reading *reading, uint32_t pid)
 {
     return pid == 0 ? reading->tasks.eldest : frd_tasks_find(&reading->tasks, pid);
 }
 
-/* A child often runs before its parent's fork returns, and only that return says whose it is. */
+/*
+ * A child often runs before its parent's fork returns. Only that return names the child's pid, so
+ * this looks ahead for it.
+ */
 static struct frd_task *find_parent(struct reading *reading, uint32_t pid)
 {
     char *text;
@@ -233,7 +240,9 @@ static void take_line(struct reading *reading, char *text)
     }
 }
 
-/* strace's own messages break into the line that it is writing, whose rest is then the next. */
+/*
+ * A message from strace itself can interrupt a call's line, which then continues on the next line.
+ */
 static char *next_line(struct reading *reading)
 {
     char *text = frd_feed_take(reading->feed);

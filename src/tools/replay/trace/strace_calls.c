@@ -6,7 +6,7 @@
 
 #include "tools/replay/trace/names.h"
 
-/* Linux's values, which the trace has whatever machine reads it. */
+/* Linux's values, because the trace has those whichever system reads it. */
 enum {
     APPEND_BIT = 0x400,
     CLOSE_ON_EXEC_BIT = 0x80000,
@@ -14,7 +14,9 @@ enum {
     NONE = -1,
 };
 
-/* `first` and `second` are places of arguments. Each function says of what. */
+/*
+ * `first` and `second` are indexes of arguments. The comment on each `apply` function says which.
+ */
 struct frd_syscall_rule {
     const char *name;
     void (*apply)(const struct frd_syscall_rule *rule, struct frd_syscall *call);
@@ -27,7 +29,7 @@ static bool is_named(const struct frd_open_file *file, const char *name)
     return file != NULL && (name == NULL || strcmp(file->name, name) == 0);
 }
 
-/* -y's name is the kernel's word, so it overrules what the calls so far suggest. */
+/* The name that -y prints comes from the kernel, so it overrides what earlier calls suggest. */
 static struct frd_open_file *file_of(struct frd_syscall *call,
                                      struct frd_strace_descriptor descriptor, bool *is_guess)
 {
@@ -106,7 +108,7 @@ static void transfer(struct frd_syscall *call, int descriptor_at, int offset_at,
     frd_collect(call->collector, recorded);
 }
 
-/* The descriptor and the offset. */
+/* `first` is the descriptor, and `second` the offset. */
 static void on_read(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
     transfer(call, rule->first, rule->second, false);
@@ -117,14 +119,14 @@ static void on_write(const struct frd_syscall_rule *rule, struct frd_syscall *ca
     transfer(call, rule->first, rule->second, true);
 }
 
-/* The descriptors that are read and written. The offset of the first follows it. */
+/* `first` is the descriptor read, whose offset follows it, and `second` the descriptor written. */
 static void on_copy(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
     transfer(call, rule->first, rule->first + 1, false);
     transfer(call, rule->second, rule->second > rule->first ? rule->second + 1 : NONE, true);
 }
 
-/* The new position, if it is not the result. */
+/* `first` is the new position, unless the call returns that. */
 static void on_seek(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
     struct frd_open_file *const file = file_at(call, 0);
@@ -154,7 +156,7 @@ static bool resolve(struct frd_syscall *call, int place, char path[FRD_PATH_BYTE
     return directory != NULL && frd_name_join(path, directory->name, name);
 }
 
-/* The name and the flags. */
+/* `first` is the file's name, and `second` the flags. */
 static void on_open(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
     const struct frd_strace_descriptor opened = frd_strace_descriptor(call->text.result);
@@ -186,7 +188,7 @@ static void open_stream(const struct frd_syscall_rule *rule, struct frd_syscall 
         file->is_stream = true;
 }
 
-/* The pair of descriptors, if the one that is made is not the result. */
+/* `first` is the pair of new descriptors, unless the call returns a single one. */
 static void on_stream(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
     char *const text = rule->first == NONE ? call->text.result : call->text.arguments[rule->first];
@@ -251,7 +253,7 @@ static void on_ioctl(const struct frd_syscall_rule *rule, struct frd_syscall *ca
         set_close_on_exec(call, closes);
 }
 
-/* The last descriptor of the range. */
+/* `first` is the last descriptor of the range to close. */
 static void on_close(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
     const struct frd_strace_descriptor first = frd_strace_descriptor(call->text.arguments[0]);

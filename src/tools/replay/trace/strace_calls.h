@@ -11,7 +11,8 @@ struct frd_syscall {
     struct frd_collector *collector;
     struct frd_tasks *tasks;
     struct frd_task *task;
-    bool has_unknown_parents; /* some tasks came from nowhere, so any two may share descriptors */
+    /* The trace lacks some tasks' forks, so any two tasks may share descriptors. */
+    bool has_unknown_parents;
     struct frd_strace_call text;
     uint64_t result;
     uint64_t time_ns;

@@ -8,7 +8,7 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* Linux has no larger pid, and no relative time is this many seconds. */
+/* A number above this is a time since the epoch: it is too large for a pid or a relative time. */
 #define PID_LIMIT (UINT64_C(1) << 22)
 #define EPOCH_FROM_NS (100000000 * FRD_SECOND_NS)
 

@@ -93,7 +93,10 @@ void frd_collector_warn(const struct frd_collector *collector)
         const struct sentence sentence = describe(collector, i);
         frd_warn(&workload->warnings, remarks[i].warning, "%s", sentence.text);
 
-        /* Without its data, a program's trace would still replay: as the loading of libraries. */
+        /*
+         * Refuse this, or a trace whose data files are absent would replay just the program's reads
+         * of its libraries.
+         */
         if (remarks[i].event == FRD_TRACE_MISSING &&
             collector->missing_bytes > workload->read_bytes)
             frd_error_set(feed->error, FRD_INVALID, "most of the data is missing\n%s",

@@ -62,7 +62,7 @@ static const struct frd_cell *find_value(const struct frd_report *report,
     return found;
 }
 
-/* A follower's value stands for its leader's, if for only one. */
+/* Whether the follower's value in `setup` occurs with only one value of its leader. */
 static bool picks_one(const struct frd_report *report, const struct frd_column *follower,
                       uint32_t setup)
 {
@@ -141,7 +141,10 @@ struct group {
     size_t baseline_count;
 };
 
-/* Groups cells by the dimensions that the baseline leaves alone, or by just those of place. */
+/*
+ * Gives each cell the baseline of its group. A group agrees in the dimensions that the baseline
+ * does not set or, with `by_place`, only in those that say where it ran.
+ */
 static void pair(struct frd_report *report, const struct baseline *baseline, bool by_place)
 {
     struct frd_set keys = {0};
@@ -196,7 +199,7 @@ void frd_report_compare(struct frd_report *report, struct frd_error *error)
         frd_error_set(error, FRD_INVALID, "baseline: no run has %.1000s", report->baseline_name);
 
     pair(report, &baseline, false);
-    if (chosen) /* pread at distance 0 alone may serve every other backend and distance */
+    if (chosen) /* one cell, such as pread at distance 0, may be the baseline of all */
         pair(report, &baseline, true);
     for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
         if (cell->baseline != NULL)

@@ -8,7 +8,7 @@
 #include "tools/report/results/spelling.h"
 #include "tools/report/results/stages.h"
 
-/* Of two columns that say the same, the earlier rank is shown. */
+/* If two columns carry the same information, the one of earlier rank is shown. */
 enum rank {
     RANK_SIDE,
     RANK_SIMULATED,
@@ -77,7 +77,9 @@ static bool label_agrees(const struct frd_report *report, const struct frd_colum
     return true;
 }
 
-/* The param keeps the label's spelling. A refused run's params may be defaults, unlike its label.
+/*
+ * Merges a label into the param that it repeats, which is then shown as the label spelled it. The
+ * label matters for a refused run, whose params may be mere defaults.
  */
 static void merge(struct frd_report *report, struct frd_column *label, struct frd_column *param)
 {
@@ -140,8 +142,8 @@ static bool varies(const struct frd_report *report, struct frd_column *column, b
 }
 
 /*
- * A run that died left no params. Where a label of another name gave the distance in all that ran,
- * as in d=0,4,16, it gives theirs too.
+ * A run that crashed has no params. If a label of another name, as in d=0,4,16, gave the distance
+ * in every run that finished, its distance is taken from that label too.
  */
 static void recall_distance(struct frd_report *report, struct frd_column *distance)
 {
@@ -195,7 +197,10 @@ static bool may_follow(const struct frd_column *column, const struct frd_column 
     return leader->origin == FRD_ORIGIN_SIDE || frd_same_name(column->name, leader->name);
 }
 
-/* A dead run's row would otherwise have nothing to say which cell it is. */
+/*
+ * Whether a swept column has a value where its leader has none. It must then be shown, or nothing
+ * would identify the row of a run that crashed.
+ */
 static bool fills_in_for(const struct frd_report *report, const struct frd_column *column,
                          const struct frd_column *leader)
 {
@@ -210,8 +215,7 @@ static bool is_policy(const struct frd_column *column)
     return column->origin == FRD_ORIGIN_PARAM && strcmp(column->name, "policy") == 0;
 }
 
-/* A distance that only comes with a swept option, as with --policy or --threads 0, is no variable.
- */
+/* The swept option, such as --policy or --threads, that alone makes the distance vary; or NULL. */
 static const struct frd_column *option_behind(struct frd_report *report, struct frd_column *column)
 {
     for (size_t i = 0; i < report->column_count && frd_column_is_distance(column) && !column->swept;

@@ -5,7 +5,9 @@
 #include "tools/report/render/gnuplot.h"
 #include "tools/report/results/report.h"
 
-/* Time along the axis, with intervals, for up to FRD_PLOT_STYLES series. Some cell must have run.
+/*
+ * Time along the axis, with intervals, for up to FRD_PLOT_STYLES series. At least one cell must
+ * have a result.
  */
 bool frd_plot_times(FILE *out, struct frd_gnuplot *gnuplot, struct frd_report *report,
                     const struct frd_series *const *series, size_t count, int width_px);

@@ -1,5 +1,5 @@
 /*
- * Results, grouped and judged:
+ * Results, grouped and compared:
  *
  *     records → columns → cells → comparisons → findings → text, Markdown, CSV, HTML or SVG
  *

@@ -37,7 +37,7 @@ struct frd_schedule *frd_schedules_add(struct frd_schedules *schedules, const ch
     return schedule;
 }
 
-/* Passing over a misspelt one would quietly change the counts. */
+/* An unknown event is refused, because skipping a misspelt one would quietly change the counts. */
 static bool is_known(const char *event)
 {
     static const char *const events[] = {"hit",      "read",  "done",  "wait",  "hint",
@@ -74,7 +74,9 @@ static bool check(const struct frd_entry *entry, struct frd_error *error)
     return true;
 }
 
-/* An instant belongs to the nanosecond that it ends, so that the run's last one has a slice. */
+/*
+ * An event at time t counts in the nanosecond before t, so that the run's last event is in a slice.
+ */
 static void add_instant(struct frd_activity *activity, uint64_t time_ns,
                         const struct frd_slice *slice)
 {

@@ -8,7 +8,7 @@
 #include "tools/wal/follow/relations.h"
 #include "tools/wal/log/reader.h"
 
-/* With nothing to do it sleeps for a fraction of the time since it last had, within these. */
+/* When idle it sleeps for a fraction of the time that it has been idle, within these bounds. */
 #define SHORTEST_SLEEP_NS (200 * FRD_MICROSECOND_NS)
 #define LONGEST_SLEEP_NS (20 * FRD_MILLISECOND_NS)
 #define IDLE_AFTER_NS FRD_SECOND_NS
@@ -40,7 +40,7 @@ struct follower {
     enum frd_pace_source announced_source;
     bool announced_waiting;
 
-    struct frd_error trouble; /* that does not end the run */
+    struct frd_error trouble; /* the latest error that does not end the run */
     uint64_t now_ns, busy_ns, closed_ns, damaged_ns, control_read_ns;
 };
 
@@ -115,7 +115,7 @@ static bool check_cluster(struct follower *follower)
                     follower->options->directory);
 }
 
-/* When the control file is all that there is, the user's --start knows better. */
+/* The control file may lag far behind. If it is the only source, a later --start overrides it. */
 static uint64_t replay_position(const struct follower *follower)
 {
     const struct frd_pacer *const pacer = &follower->pacer;
@@ -141,7 +141,10 @@ static void close_reader(struct follower *follower)
     follower->reader = NULL;
 }
 
-/* libpq's first answer can be older than the last look from outside, which is no new start. */
+/*
+ * Whether replay has restarted from an earlier position. libpq's first answer can be a little older
+ * than the position last seen from outside, and that is not a restart.
+ */
 static bool has_gone_back(const struct follower *follower, uint64_t replay_lsn)
 {
     const bool is_first_answer =
@@ -218,7 +221,7 @@ static void use_record(struct follower *follower)
     follower->holds_record = false;
 }
 
-/* Damage is the server's to judge. We try again, and move on when replay does. */
+/* Damaged WAL does not end the run. The read is retried until it works or replay passes it. */
 static bool fetch_record(struct follower *follower)
 {
     if (follower->holds_record)

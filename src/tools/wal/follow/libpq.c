@@ -12,8 +12,8 @@ struct frd_connector {
     pthread_t thread;
     char *conninfo;
     PGconn *connection;
-    atomic_bool
-        one_has_released; /* of the thread and its owner, the second to leave frees the dial */
+    /* The thread and its owner each set this when done. The second to do so frees the struct. */
+    atomic_bool one_has_released;
 };
 
 bool frd_libpq_load(struct frd_libpq *pq, struct frd_error *error)
@@ -27,7 +27,7 @@ bool frd_libpq_load(struct frd_libpq *pq, struct frd_error *error)
 #undef ROW
     };
 
-    /* Never unloaded, since an abandoned dial may still be inside it. */
+    /* Never unloaded, since the thread of an abandoned connector may still be running in it. */
     void *const library = dlopen("libpq.so.5", RTLD_NOW);
     for (size_t i = 0; i < FRD_COUNT_OF(functions); i++) {
         void *const address = library != NULL ? dlsym(library, functions[i].name) : NULL;

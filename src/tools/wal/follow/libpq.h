@@ -30,7 +30,7 @@ struct frd_connector *frd_connector_start(const struct frd_libpq *pq, const char
 
 bool frd_connector_is_done(const struct frd_connector *connector);
 
-/* Frees the dial. One that is not over gives NULL, and its thread clears up later. */
+/* Frees the connector. If it is not done, this returns NULL, and its thread cleans up later. */
 PGconn *frd_connector_finish(struct frd_connector *connector);
 
 #endif

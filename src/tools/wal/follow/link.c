@@ -9,7 +9,7 @@
 #include "tools/wal/follow/libpq.h"
 #include "tools/wal/log/lsn.h"
 
-/* Each refused attempt is a line in the server's log, so they thin out. */
+/* Each refused attempt adds a line to the server's log, so the retries back off. */
 #define FIRST_RETRY_NS (100 * FRD_MILLISECOND_NS)
 #define LAST_RETRY_NS (10 * FRD_SECOND_NS)
 #define ANSWER_LIMIT_NS (5 * FRD_SECOND_NS)
@@ -21,7 +21,10 @@ enum query {
     QUERY_POSITION,
 };
 
-/* A primary and its standbys share a system identifier, so that would prove nothing. */
+/*
+ * These identify a server. Its system identifier cannot, since a primary and its standbys share
+ * one.
+ */
 static const char *const queries[] = {
     [QUERY_IDENTITY] = "SELECT pg_catalog.pg_backend_pid(), pg_catalog.current_setting('port'), "
                        "pg_catalog.date_part('epoch', pg_catalog.pg_postmaster_start_time())",
@@ -44,7 +47,7 @@ struct frd_link {
     PGresult *answer; /* held until libpq says that no more follows */
 };
 
-/* libpq's message may quote the text, and the text may hold a password. */
+/* libpq's own message is not shown, because it may quote a password in `text`. */
 static bool check_conninfo(const struct frd_libpq *pq, const char *text, struct frd_error *error)
 {
     if (text == NULL || (strchr(text, '=') == NULL && strstr(text, "://") == NULL))
@@ -108,7 +111,7 @@ static void send_query(struct frd_link *link, enum query query)
         disconnect_on_error(link);
 }
 
-/* libpq would print them. */
+/* By default libpq prints the server's notices on standard error. */
 static void ignore_notice(void *context, const char *message)
 {
     (void)context, (void)message;
@@ -144,7 +147,10 @@ static const char *column(const struct frd_link *link, int index)
     return is_there ? pq->PQgetvalue(link->answer, 0, index) : NULL;
 }
 
-/* A pid means nothing across containers, so one that is not ours leads to a second question. */
+/*
+ * Pids differ between containers. So if the backend's pid is not a process of this data directory,
+ * the next query compares postmaster.pid.
+ */
 static enum query handle_identity(struct frd_link *link, const struct frd_server *server)
 {
     if (column(link, 2) == NULL) {

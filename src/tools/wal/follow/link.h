@@ -15,7 +15,7 @@ enum frd_link_state {
 struct frd_link_status {
     enum frd_link_state state;
     uint64_t replay_lsn; /* when up; FRD_UNKNOWN if the server is not in recovery */
-    char reason[512];    /* when down, or a stranger */
+    char reason[512];    /* when down, or the wrong server */
 };
 
 struct frd_link;
@@ -26,7 +26,7 @@ struct frd_link;
  */
 struct frd_link *frd_link_open(const char *conninfo, struct frd_error *error);
 
-/* Takes the next step. If `ask`, and no question is open, it asks for the position again. */
+/* Takes the next step. If `ask`, and no query is in flight, it asks for the position again. */
 const struct frd_link_status *frd_link_poll(struct frd_link *link, const struct frd_server *server,
                                             bool ask);
 

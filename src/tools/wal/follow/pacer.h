@@ -1,4 +1,4 @@
-/* Where replay is, from the best source that there is. Each errs towards too early. */
+/* Finds the replay position from the best source available. A source may lag, but never leads. */
 #ifndef FRD_TOOLS_WAL_FOLLOW_PACER_H
 #define FRD_TOOLS_WAL_FOLLOW_PACER_H
 

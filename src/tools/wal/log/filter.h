@@ -4,13 +4,13 @@
 
 #include "tools/wal/log/record.h"
 
-/* The first that applies. */
+/* A reference gets the first of these that applies. */
 enum frd_wal_verdict {
     FRD_WAL_SKIP_FORK,   /* not the main fork */
     FRD_WAL_SKIP_IMAGE,  /* the record carries the page */
     FRD_WAL_SKIP_INIT,   /* the page starts empty */
     FRD_WAL_SKIP_NEW,    /* a record still to be replayed creates or truncates it */
-    FRD_WAL_SKIP_REPEAT, /* one of the last four to get this far */
+    FRD_WAL_SKIP_REPEAT, /* the same block as one of the last four that passed */
     FRD_WAL_WANTED,      /* if the block exists, which the caller finds out */
 };
 
@@ -30,7 +30,7 @@ struct frd_wal_filter {
     uint32_t pending_count;
 };
 
-/* Show it every record, before judging that record's references. */
+/* Call this for every record, before asking about its references. */
 void frd_wal_filter_note(struct frd_wal_filter *filter, const struct frd_wal_record *record,
                          uint64_t replayed_lsn);
 

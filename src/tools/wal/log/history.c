@@ -14,7 +14,7 @@ static void append(struct frd_wal_history *history, struct frd_wal_timeline time
     history->timelines[history->count++] = timeline;
 }
 
-/* Each line has an ancestor, where its child left it, and why. */
+/* Each line has an ancestor timeline, the LSN at which its child branched off, and a reason. */
 static bool take_ancestor(void *context, const char *line)
 {
     if (line[0] == '#')
@@ -28,7 +28,7 @@ static bool take_ancestor(void *context, const char *line)
     return true;
 }
 
-/* Without its file, the chain is that timeline alone. */
+/* If a timeline has no history file, its chain is that timeline alone. */
 static bool read_chain(struct frd_wal_history *chain, const char *directory, uint32_t id,
                        struct frd_error *error)
 {

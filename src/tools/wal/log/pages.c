@@ -53,7 +53,10 @@ static void open_segment(struct frd_wal_pages *pages, uint64_t segment_lsn)
         if (start_lsn > segment_lsn && start_lsn - segment_lsn >= pages->cluster->segment_bytes)
             continue;
         pages->timeline_end_lsn = timelines[i].end_lsn;
-        /* The plain name again, last, is for a rename in between and for the message. */
+        /*
+         * The plain name is tried twice: the server may rename the .partial file between the first
+         * two tries, and an error should give the plain name.
+         */
         if (open_named(pages, timelines[i].id, "") ||
             open_named(pages, timelines[i].id, ".partial") ||
             open_named(pages, timelines[i].id, ""))

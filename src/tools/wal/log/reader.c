@@ -140,8 +140,9 @@ static const char *read_record(struct frd_wal_reader *reader, struct place place
 }
 
 /*
- * After a seek. The page sought may lie in the unused part of a switched segment, which only the
- * switch itself reveals: earlier in this segment, or astride its start.
+ * Reads the first record after a seek. The page sought may lie in the unused tail of a segment that
+ * was switched early. Only the switch record shows that, so on a fault this reads again from the
+ * start of the segment, and then from the page before it.
  */
 static const char *read_first_record(struct frd_wal_reader *reader, struct frd_wal_record *record)
 {
@@ -202,9 +203,9 @@ static uint64_t find_later_record(struct frd_wal_reader *reader, uint64_t fault_
     return found_lsn;
 }
 
-/* How we know that the WAL does not simply end at `lsn`. */
+/* Evidence that the WAL goes on past a fault, which makes the fault damage and not the end. */
 struct proof {
-    const char *text; /* NULL: we do not */
+    const char *text; /* NULL if there is none */
     uint64_t lsn;
 };
 
@@ -230,7 +231,10 @@ static bool is_past_end(const struct frd_wal_reader *reader, uint64_t lsn)
     return end_lsn != 0 && lsn + header_bytes >= end_lsn;
 }
 
-/* A server writes in order, so whatever it wrote before the proof is there on a second reading. */
+/*
+ * Tells the end of the WAL from damage. It looks for proof of later WAL, and then reads the record
+ * again: a server writes in order, so a record that was only half written is whole by then.
+ */
 static enum frd_wal_step settle(struct frd_wal_reader *reader, struct frd_wal_record *record,
                                 struct frd_error *error)
 {
