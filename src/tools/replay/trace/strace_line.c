@@ -8,7 +8,7 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* A number above this is a time since the epoch: it is too large for a pid or a relative time. */
+/* A line may start with a pid or a time. No pid, and no relative time, is larger than these. */
 #define PID_LIMIT (UINT64_C(1) << 22)
 #define EPOCH_FROM_NS (100000000 * FRD_SECOND_NS)
 

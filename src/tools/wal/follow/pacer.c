@@ -54,7 +54,7 @@ static void look_at_startup(struct frd_pacer *pacer, uint64_t now_ns)
     if (pacer->startup_pid == 0)
         return;
 
-    /* Between two segments, neither its title nor its open files name one. */
+    /* Between two segments the startup process shows none, and the last one seen stays. */
     const uint64_t lsn = frd_startup_segment_lsn(pacer->startup_pid, pacer->cluster.segment_bytes);
     if (lsn != FRD_UNKNOWN)
         pacer->segment_lsn = lsn;
