@@ -6,10 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/array.h"
 #include "lib/base/lines.h"
 #include "lib/base/parameters.h"
 #include "lib/base/userfile.h"
-#include "lib/os/process.h"
 #include "tools/suite/scenario_run.h"
 
 #define TEXT_LIMIT_BYTES FRD_MIB
@@ -82,7 +82,13 @@ static bool begin_scenario(struct frd_suite *suite, const char *name, uint32_t l
         return FRD_FAIL(error, FRD_INVALID, "a name is one word; say the rest after 'shows'");
     if (suite->count == SCENARIO_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "the limit is %d scenarios", SCENARIO_LIMIT);
-    suite->scenarios[suite->count++] = (struct frd_scenario){.line = line, .name = name};
+
+    struct frd_scenario *const scenarios =
+        frd_array_grown(suite->scenarios, suite->count, sizeof *scenarios);
+    if (scenarios == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+    suite->scenarios = scenarios;
+    scenarios[suite->count++] = (struct frd_scenario){.line = line, .name = name};
     return true;
 }
 
@@ -169,11 +175,10 @@ bool frd_suite_open(struct frd_suite *suite, const char *path, struct frd_error 
 {
     *suite = (struct frd_suite){
         .source = path != NULL ? path : "built-in scenarios",
-        .text = frd_allocate(TEXT_LIMIT_BYTES, 1, error),
-        .scenarios = frd_allocate(SCENARIO_LIMIT, sizeof suite->scenarios[0], error),
+        .text = malloc(TEXT_LIMIT_BYTES),
     };
-    if (suite->text == NULL || suite->scenarios == NULL)
-        return false;
+    if (suite->text == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
 
     FILE *const in = path != NULL
                          ? frd_userfile_open(path, "a file of scenarios", error)
