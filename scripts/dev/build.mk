@@ -141,7 +141,7 @@ fuzz:
 	$(MAKE) CC=clang BUILD=build/fuzz SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS:%=fuzz-%)
 
 $(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(TOOLS) $(LIBRARY)
-	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) $(REPORT_LIBS) -o $@
 .PRECIOUS: $(BUILD)/tests/fuzz/% $(BUILD)/%.o
 
 fuzz-%: $(BUILD)/tests/fuzz/%

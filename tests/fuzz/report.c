@@ -1,0 +1,57 @@
+/* Result records and schedules, read and then written in the formats that need no gnuplot. */
+#include <math.h>
+#include <string.h>
+
+#include "input_file.h"
+#include "tools/report/input/input.h"
+#include "tools/report/results/formats.h"
+#include "tools/report/schedule/formats.h"
+
+static void write_results(FILE *out, struct frd_results *results)
+{
+    const struct frd_report_options options = {.title = "title", .slower_percent = NAN};
+    struct frd_report report = {0};
+    struct frd_error error = {0};
+
+    if (frd_report_build(&report, results, &options, &error)) {
+        size_t run_count = 0;
+        for (size_t i = 0; i < report.cell_count; i++)
+            run_count += report.cells[i].run_count;
+        require(run_count == results->run_count);
+        frd_report_text(out, &report);
+        frd_report_markdown(out, &report);
+        frd_report_csv(out, &report);
+    }
+    frd_report_free(&report);
+}
+
+static void write_schedules(FILE *out, struct frd_schedules *schedules)
+{
+    struct frd_error error = {0};
+    if (frd_schedules_describe(schedules, "title", &error)) {
+        frd_schedules_text(out, schedules);
+        frd_schedules_csv(out, schedules);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    FILE *const in = fopen(input_file(data, size), "re");
+    FILE *const out = fopen("/dev/null", "we");
+    require(in != NULL && out != NULL);
+    struct frd_input input = {0};
+    struct frd_error error = {0};
+
+    if (!frd_input_read(&input, in, "input", NULL, &error))
+        require(error.status == FRD_INVALID && strncmp(error.message, "input:", 6) == 0);
+    else if (input.schedules.count > 0)
+        write_schedules(out, &input.schedules);
+    else
+        write_results(out, &input.results);
+
+    frd_results_free(&input.results);
+    frd_schedules_free(&input.schedules);
+    fclose(in);
+    fclose(out);
+    return 0;
+}
