@@ -52,12 +52,13 @@ static struct outcome run(const struct cell *cell, const char *policy, uint32_t 
     frd_spec_set(&spec, "policy", policy);
     frd_spec_set(&spec, "pool", "128M");
     frd_spec_set(&spec, "size", "1T");
-    spec.distance = distance;
-    spec.combine = combine;
-    spec.seed = cell->seed;
-    spec.work_time_ns = cell->work_ns;
-    spec.script = (struct frd_script){.segment = 4 * cell->consume, .consume = cell->consume};
-    spec.count = cell->consume > 0 ? SCANS * spec.script.segment : cell->count;
+    spec.lookahead.distance = distance;
+    spec.lookahead.combine = combine;
+    spec.run.seed = cell->seed;
+    spec.consumer.work_time_ns = cell->work_ns;
+    spec.pattern.script =
+        (struct frd_script){.segment = 4 * cell->consume, .consume = cell->consume};
+    spec.pattern.count = cell->consume > 0 ? SCANS * spec.pattern.script.segment : cell->count;
 
     struct frd_result *const result = frd_run(&spec);
     if (result == NULL || result->error.status != FRD_OK) {

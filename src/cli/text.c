@@ -20,69 +20,71 @@ static void print_policy(const struct frd_spec *spec)
     if (spec->program == FRD_JOB)
         printf("%s, ", spec->job.shape.order == FRD_JOB_FORWARD ? "read" : "randread");
     else if (spec->workload == NULL)
-        printf("%s, ", spec->blocks[0] != '\0' ? spec->blocks : spec->pattern);
-    printf("%s", spec->policy->name);
-    if (spec->settings[0] != '\0')
-        printf(" with %s", spec->settings);
-    if (spec->concurrency != FRD_NONE)
-        printf(", concurrency %" PRIu32, spec->concurrency);
+        printf("%s, ", spec->pattern.blocks[0] != '\0' ? spec->pattern.blocks : spec->pattern.name);
+    printf("%s", spec->lookahead.policy->name);
+    if (spec->lookahead.settings[0] != '\0')
+        printf(" with %s", spec->lookahead.settings);
+    if (spec->lookahead.concurrency != FRD_NONE)
+        printf(", concurrency %" PRIu32, spec->lookahead.concurrency);
     printf(", ");
 }
 
 void text_print_setup(const struct frd_spec *spec)
 {
-    const struct frd_backend_options *const options = &spec->backend_options;
-    const struct frd_block_size size = spec->block_size;
+    const struct frd_backend_options *const options = &spec->io.options;
+    const struct frd_block_size size = spec->pattern.block_size;
 
     if (spec->program == FRD_JOB)
-        printf("job [%s] %s: ", spec->job.name, spec->file);
+        printf("job [%s] %s: ", spec->job.name, spec->target.file);
     else
-        printf("%s%s%s: ", frd_program_name(spec->program), spec->file[0] != '\0' ? " " : "",
-               spec->file);
+        printf("%s%s%s: ", frd_program_name(spec->program), spec->target.file[0] != '\0' ? " " : "",
+               spec->target.file);
     if (spec->program == FRD_SEQUENTIAL_READ)
-        printf("%s, ", spec->direction == FRD_FORWARD ? "forward" : "backward");
+        printf("%s, ", spec->pattern.direction == FRD_FORWARD ? "forward" : "backward");
     if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
         printf("%" PRIu32 " %s thread%s, ", options->threads, options->hint ? "hinting" : "reading",
                options->threads == 1 ? "" : "s");
     if (spec->program >= FRD_STREAM)
         print_policy(spec);
-    printf("%s%s, ", spec->backend->name,
-           spec->direct && spec->backend != &frd_backend_direct ? " with " FRD_DIRECT_NAME : "");
-    if (spec->distance != FRD_NONE)
-        printf("distance %s%" PRIu32 ", ", spec->policy->hear ? "up to " : "", spec->distance);
+    printf("%s%s, ", spec->io.backend->name,
+           spec->io.direct && spec->io.backend != &frd_backend_direct ? " with " FRD_DIRECT_NAME
+                                                                      : "");
+    if (spec->lookahead.distance != FRD_NONE)
+        printf("distance %s%" PRIu32 ", ", spec->lookahead.policy->hear ? "up to " : "",
+               spec->lookahead.distance);
     if (size.min_bytes != size.max_bytes)
         printf("%s to ", frd_show_bytes(size.min_bytes).text);
     printf("%s blocks, ", frd_show_bytes(size.max_bytes).text);
-    if (spec->combine > 1)
-        printf("combine %" PRIu32 ", ", spec->combine);
-    if (spec->clients > 1)
-        printf("%" PRIu32 " clients, ", spec->clients);
+    if (spec->lookahead.combine > 1)
+        printf("combine %" PRIu32 ", ", spec->lookahead.combine);
+    if (spec->run.clients > 1)
+        printf("%" PRIu32 " clients, ", spec->run.clients);
     if (spec->job.shape.time_based)
-        printf("for %s, ", frd_show_ns(spec->time_ns).text);
-    else if (spec->program == FRD_JOB && spec->loops > 1)
-        printf("%s loops, ", frd_show_count(spec->loops).text);
+        printf("for %s, ", frd_show_ns(spec->run.time_ns).text);
+    else if (spec->program == FRD_JOB && spec->pattern.loops > 1)
+        printf("%s loops, ", frd_show_count(spec->pattern.loops).text);
     if (spec->job.ramp_ns > 0)
         printf("after a ramp of %s, ", frd_show_ns(spec->job.ramp_ns).text);
-    if (spec->order == FRD_ORDER_COMPLETION)
+    if (spec->io.order == FRD_ORDER_COMPLETION)
         printf("completion order, ");
-    printf("seed %" PRIu64 "\n", spec->seed);
+    printf("seed %" PRIu64 "\n", spec->run.seed);
 }
 
 static bool uses_cache(const struct frd_result *result)
 {
     for (uint32_t i = 0; i < result->job_count; i++)
-        if ((result->jobs[i]->spec.backend->traits & FRD_NO_DATA) == 0)
+        if ((result->jobs[i]->spec.io.backend->traits & FRD_NO_DATA) == 0)
             return true;
-    return result->job_count == 0 && (result->spec.backend->traits & FRD_NO_DATA) == 0;
+    return result->job_count == 0 && (result->spec.io.backend->traits & FRD_NO_DATA) == 0;
 }
 
 static void print_conditions(const struct frd_result *result)
 {
     const struct frd_disk *const disk = &result->disk;
 
-    if (result->spec.backend->timeline != NULL) {
+    if (result->spec.io.backend->timeline != NULL) {
         printf("  SIMULATED device %s: every figure is a model's, in virtual time\n",
-               (result->job_count > 0 ? result->jobs[0] : result)->spec.device);
+               (result->job_count > 0 ? result->jobs[0] : result)->spec.io.device);
         return;
     }
     printf("  host      kernel %s, %s", or_unknown(result->host.kernel),
@@ -156,7 +158,8 @@ static void print_stream(const struct frd_result *result)
     printf("  blocks    %s delivered", frd_show_count(counts->accesses).text);
     if (counts->hits != FRD_UNKNOWN)
         printf(" (%s hit, %s missed in a pool of %s)", frd_show_count(counts->hits).text,
-               frd_show_count(figures.misses).text, frd_show_bytes(result->spec.pool_bytes).text);
+               frd_show_count(figures.misses).text,
+               frd_show_bytes(result->spec.lookahead.pool_bytes).text);
     printf(", %s wasted", frd_show_count(counts->wasted_accesses).text);
     if (counts->resets > 0)
         print_tally(", ", counts->resets, "reset");
@@ -208,7 +211,7 @@ static void print_totals(const struct frd_result *result)
     printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
     if (counts->wasted_bytes > 0)
         printf("%s wasted, ", frd_show_bytes(counts->wasted_bytes).text);
-    if (result->spec.backend->timeline != NULL && counts->short_reads == 0)
+    if (result->spec.io.backend->timeline != NULL && counts->short_reads == 0)
         printf("%s from the simulated device\n", frd_show_bytes(counts->read_bytes).text);
     else if (usage->device_bytes == FRD_UNKNOWN)
         puts("bytes from the device unknown");

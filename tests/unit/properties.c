@@ -182,15 +182,15 @@ static void set_one_of(struct frd_spec *spec, struct frd_random *random, const c
 static void make_up(struct frd_spec *spec, struct frd_random *random, const char *path)
 {
     frd_spec_init(spec, FRD_STREAM);
-    spec->seed = frd_random_next(random);
+    spec->run.seed = frd_random_next(random);
     frd_spec_set(spec, "file", path);
     frd_spec_set(spec, "block-size", "64");
     frd_spec_set(spec, "cache", "keep");
     frd_spec_set(spec, "clock", "monotonic");
 
     set_one_of(spec, random, "policy", "fixed|pg18|pg19|pg19|auto");
-    for (size_t i = 0; frd_setting_at(spec->policy, i) != NULL; i++) {
-        const struct frd_setting *const setting = frd_setting_at(spec->policy, i);
+    for (size_t i = 0; frd_setting_at(spec->lookahead.policy, i) != NULL; i++) {
+        const struct frd_setting *const setting = frd_setting_at(spec->lookahead.policy, i);
         char text[80];
         snprintf(
             text, sizeof text, "%s=%s", setting->name,
@@ -199,7 +199,7 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
         if (frd_random_below(random, i == 0 ? 1 : 4) == 0)
             frd_spec_set(spec, "set", text);
     }
-    if (spec->policy == &frd_policy_fixed && frd_random_below(random, 2) == 0)
+    if (spec->lookahead.policy == &frd_policy_fixed && frd_random_below(random, 2) == 0)
         frd_spec_set_policy(spec, &wild_policy);
 
     set_one_of(spec, random, "pattern",
@@ -220,9 +220,9 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
     set_one_of(spec, random, "shared-pattern", "on|off|off|off");
     set_one_of(spec, random, "reset-every", "-|-|-|1|7");
     set_one_of(spec, random, "pause-every", "-|-|-|1|11");
-    if (spec->script.pause_every == 0)
+    if (spec->pattern.script.pause_every == 0)
         set_one_of(spec, random, "segment", "-|-|1|30");
-    if (spec->script.segment > 0)
+    if (spec->pattern.script.segment > 0)
         set_one_of(spec, random, "consume", "-|1|4|40");
 }
 
@@ -237,7 +237,7 @@ static int ascending(const void *a, const void *b)
 /* What the consumer would get with no look-ahead to throw away. */
 static size_t list_expected(const struct frd_plan *plan, uint32_t client, uint64_t *offsets)
 {
-    const struct frd_script *const script = &plan->spec->script;
+    const struct frd_script *const script = &plan->spec->pattern.script;
     struct frd_pattern pattern = frd_plan_pattern(plan, client);
     size_t count = 0;
 
@@ -268,15 +268,16 @@ static void check_delivery(uint64_t *got, size_t got_count, uint64_t *expected, 
 static void check(const struct frd_plan *plan, bool failed)
 {
     const struct frd_spec *const spec = plan->spec;
-    const bool in_order = spec->order == FRD_ORDER_STREAM;
-    const bool whole = !failed && spec->script.reset_every == 0;
+    const bool in_order = spec->io.order == FRD_ORDER_STREAM;
+    const bool whole = !failed && spec->pattern.script.reset_every == 0;
     /* Which accesses an early abandonment spares depends on who took them, and in what order. */
-    const bool is_predictable = spec->script.consume == 0 || (in_order && !spec->shared_pattern);
+    const bool is_predictable =
+        spec->pattern.script.consume == 0 || (in_order && !spec->pattern.is_shared);
     static uint64_t expected[MOST_ACCESSES];
     static uint64_t all[MOST_CLIENTS * MOST_ACCESSES];
     size_t all_count = 0;
 
-    for (uint32_t client = 0; client < spec->clients; client++) {
+    for (uint32_t client = 0; client < spec->run.clients; client++) {
         struct probe *const probe = &probes[client];
         if (probe->complaint != NULL)
             fail_msg("%s", probe->complaint);
@@ -284,11 +285,11 @@ static void check(const struct frd_plan *plan, bool failed)
         assert_in_range(probe->delivered_count, 0, MOST_ACCESSES);
         memcpy(all + all_count, probe->delivered, probe->delivered_count * sizeof all[0]);
         all_count += probe->delivered_count;
-        if (is_predictable && !spec->shared_pattern)
+        if (is_predictable && !spec->pattern.is_shared)
             check_delivery(probe->delivered, probe->delivered_count, expected,
                            list_expected(plan, client, expected), in_order, whole);
     }
-    if (is_predictable && spec->shared_pattern)
+    if (is_predictable && spec->pattern.is_shared)
         check_delivery(all, all_count, expected, list_expected(plan, 0, expected), false, whole);
 }
 
@@ -315,13 +316,13 @@ static bool run_with_probes(struct frd_spec *spec)
             frd_client_group_open(&plan, &watch, &failed, true, &error);
         assert_true(frd_pool_prewarm(&plan, &watch, &error));
         struct frd_client *const clients = frd_client_group_clients(group);
-        for (uint32_t i = 0; i < spec->clients; i++) {
-            probes[i] = (struct probe){{take}, &clients[i].stream, .random = {spec->seed + i}};
+        for (uint32_t i = 0; i < spec->run.clients; i++) {
+            probes[i] = (struct probe){{take}, &clients[i].stream, .random = {spec->run.seed + i}};
             clients[i].stream.consumer = &probes[i].consumer;
         }
         frd_client_group_start(group, frd_monotonic_ns());
         frd_client_group_finish(group);
-        for (uint32_t i = 0; i < spec->clients; i++)
+        for (uint32_t i = 0; i < spec->run.clients; i++)
             frd_error_merge(&error, &clients[i].stream.io.error);
         frd_client_group_close(group);
         frd_pool_prewarm_release(&plan);
@@ -367,7 +368,7 @@ static void try_backend(const struct frd_backend *backend, uint64_t cases)
     for (uint64_t seed = 0; seed < cases; seed++) {
         struct frd_random random = {seed};
         make_up(&spec, &random, path);
-        spec.backend = backend;
+        spec.io.backend = backend;
         const bool can_fail = backend == &hinting || backend == &shuffling;
         error_odds = can_fail && frd_random_below(&random, 4) == 0 ? 60 : 0;
         ran += run_with_probes(&spec);

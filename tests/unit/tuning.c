@@ -11,13 +11,13 @@ static double block_ns(const char *device, uint32_t distance)
     frd_spec_init(&spec, FRD_RANDOM_READ);
     frd_spec_set(&spec, "backend", "sim");
     frd_spec_set(&spec, "device", device);
-    spec.distance = distance;
-    spec.count = 20000;
-    spec.seed = 7;
+    spec.lookahead.distance = distance;
+    spec.pattern.count = 20000;
+    spec.run.seed = 7;
 
     struct frd_result *const result = frd_run(&spec);
     assert_int_equal(result->error.status, FRD_OK);
-    const double time_ns = (double)result->elapsed_ns / (double)spec.count;
+    const double time_ns = (double)result->elapsed_ns / (double)spec.pattern.count;
     frd_result_free(result);
     return time_ns;
 }

@@ -42,11 +42,11 @@ const uint32_t *frd_policy_settings(const struct frd_spec *spec)
 
 static void preset_async(const struct frd_spec *spec, double *values)
 {
-    const enum frd_async_rule rule = spec->backend_options.async;
+    const enum frd_async_rule rule = spec->io.options.async;
     values[ASYNC_SIZE] = rule == FRD_ASYNC_ALWAYS ? 1 : 0;
-    if (rule == FRD_ASYNC_PG18 && !spec->direct)
+    if (rule == FRD_ASYNC_PG18 && !spec->io.direct)
         values[ASYNC_DEPTH] = PG_ASYNC_READS + 1;
-    if (rule == FRD_ASYNC_PG19 && !spec->direct) {
+    if (rule == FRD_ASYNC_PG19 && !spec->io.direct) {
         values[ASYNC_DEPTH] = PG_ASYNC_READS; /* 19 counts the new read too */
         values[ASYNC_SIZE] = PG_ASYNC_BLOCKS;
     }
@@ -54,7 +54,7 @@ static void preset_async(const struct frd_spec *spec, double *values)
 
 static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
 {
-    const struct frd_policy_type *const policy = spec->policy;
+    const struct frd_policy_type *const policy = spec->lookahead.policy;
     struct frd_parameter table[FRD_SETTING_LIMIT + 1] = {{0}};
     double values[FRD_SETTING_LIMIT] = {[RESET_WAIT] = 1};
 
@@ -69,13 +69,13 @@ static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
     preset_async(spec, values);
     if (!frd_parameters_parse(table, policy->name, policy->presets ? policy->presets : "", values,
                               error) ||
-        !frd_parameters_parse(table, policy->name, spec->settings, values, error))
+        !frd_parameters_parse(table, policy->name, spec->lookahead.settings, values, error))
         return false;
 
     uint32_t *const settings = spec->chosen.settings;
     for (size_t i = 0; i < FRD_SETTING_LIMIT; i++)
         settings[i] = (uint32_t)values[i];
-    spec->script.abandons = settings[RESET_WAIT] == 0;
+    spec->pattern.script.abandons = settings[RESET_WAIT] == 0;
     spec->chosen.async_threshold = (struct frd_async_threshold){
         .reads_before = settings[ASYNC_DEPTH] > 0 ? settings[ASYNC_DEPTH] : UINT32_MAX,
         .accesses = settings[ASYNC_SIZE] > 0 ? settings[ASYNC_SIZE] : UINT32_MAX,
@@ -85,7 +85,7 @@ static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
 
 static bool parse_pattern(struct frd_spec *spec, struct frd_error *error)
 {
-    const char *const text = spec->pattern;
+    const char *const text = spec->pattern.name;
     const size_t length = strcspn(text, ":,");
     char names[256];
 
@@ -112,18 +112,19 @@ static bool choose_pattern(struct frd_spec *spec, struct frd_error *error)
     } else if (spec->program == FRD_JOB) {
         *type = &frd_pattern_job;
     } else if (spec->program == FRD_SEQUENTIAL_READ) {
-        *type = spec->direction == FRD_FORWARD ? &frd_pattern_forward : &frd_pattern_backward;
+        *type =
+            spec->pattern.direction == FRD_FORWARD ? &frd_pattern_forward : &frd_pattern_backward;
     } else if (spec->program != FRD_STREAM) {
         *type = &frd_pattern_random;
-    } else if (spec->blocks[0] != '\0') {
+    } else if (spec->pattern.blocks[0] != '\0') {
         if (frd_spec_has(spec, "pattern"))
             return FRD_FAIL(error, FRD_IMPOSSIBLE, "--blocks is a pattern of its own; drop one");
         *type = &frd_pattern_list;
-        spec->pattern[0] = '\0';
+        spec->pattern.name[0] = '\0';
     } else if (!parse_pattern(spec, error)) {
         return false;
     }
-    if (*type == &frd_pattern_random && spec->no_repeat)
+    if (*type == &frd_pattern_random && spec->pattern.no_repeat)
         *type = &frd_pattern_shuffle;
     return *type != &frd_pattern_rhythm ||
            spec->chosen.parameters[0] + spec->chosen.parameters[1] > 0 ||
@@ -132,7 +133,7 @@ static bool choose_pattern(struct frd_spec *spec, struct frd_error *error)
 
 static bool check_script(const struct frd_spec *spec, struct frd_error *error)
 {
-    const struct frd_script *const script = &spec->script;
+    const struct frd_script *const script = &spec->pattern.script;
 
     if (script->consume > 0 && script->segment == 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
@@ -142,57 +143,60 @@ static bool check_script(const struct frd_spec *spec, struct frd_error *error)
                         "a scan would end before --consume blocks; raise --segment");
     if (script->segment > 0 && script->pause_every > 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "--segment and --pause-every exclude each other");
-    return !script->abandons || spec->order == FRD_ORDER_STREAM ||
+    return !script->abandons || spec->io.order == FRD_ORDER_STREAM ||
            FRD_FAIL(error, FRD_IMPOSSIBLE, "reset-wait=off needs --order stream");
 }
 
 /* Without a pool, every read that may be outstanding needs a buffer of the greatest size. */
 static uint32_t usual_concurrency(const struct frd_spec *spec)
 {
-    const uint64_t wanted = frd_min(spec->policy->concurrency, FRD_RING_LIMIT);
-    const uint64_t read_bytes = (uint64_t)spec->block_size.max_bytes * spec->combine;
+    const uint64_t wanted = frd_min(spec->lookahead.policy->concurrency, FRD_RING_LIMIT);
+    const uint64_t read_bytes =
+        (uint64_t)spec->pattern.block_size.max_bytes * spec->lookahead.combine;
     if (wanted == 0)
         return ADAPTIVE_CONCURRENCY;
-    if (spec->pool_bytes > 0 || spec->backend->timeline != NULL)
+    if (spec->lookahead.pool_bytes > 0 || spec->io.backend->timeline != NULL)
         return (uint32_t)wanted;
     return (uint32_t)frd_min(
-        wanted, frd_max(USUAL_POOL_BYTES / spec->clients / read_bytes, ADAPTIVE_CONCURRENCY));
+        wanted, frd_max(USUAL_POOL_BYTES / spec->run.clients / read_bytes, ADAPTIVE_CONCURRENCY));
 }
 
 static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
 {
-    const bool adapts = spec->policy->hear != NULL;
-    const bool needs_pool = spec->preload[0] != '\0' || spec->chosen.pattern->needs_block_zero;
+    const bool adapts = spec->lookahead.policy->hear != NULL;
+    const bool needs_pool =
+        spec->lookahead.preload[0] != '\0' || spec->chosen.pattern->needs_block_zero;
 
-    if (!adapts && spec->distance == FRD_NONE) {
+    if (!adapts && spec->lookahead.distance == FRD_NONE) {
         if (frd_spec_has(spec, "distance"))
             return FRD_FAIL(error, FRD_IMPOSSIBLE,
                             "the fixed policy needs a distance; only the others can have none");
-        spec->distance = 0;
+        spec->lookahead.distance = 0;
     }
-    if (spec->policy == &frd_policy_auto && spec->timing == FRD_TIMING_OFF)
+    if (spec->lookahead.policy == &frd_policy_auto && spec->run.timing == FRD_TIMING_OFF)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "auto goes by how long reads take; drop --timing off");
-    if (spec->combine == 0)
-        spec->combine = adapts ? ADAPTIVE_COMBINE : 1;
+    if (spec->lookahead.combine == 0)
+        spec->lookahead.combine = adapts ? ADAPTIVE_COMBINE : 1;
 
     if (!frd_spec_has(spec, "pool") &&
         ((adapts && spec->program == FRD_STREAM && spec->workload == NULL) || needs_pool))
-        spec->pool_bytes = USUAL_POOL_BYTES;
-    if (spec->pool_bytes == FRD_UNKNOWN)
-        spec->pool_bytes = 0;
-    if (adapts && spec->concurrency == FRD_NONE)
-        spec->concurrency = usual_concurrency(spec);
-    return spec->pool_bytes > 0 || !needs_pool ||
+        spec->lookahead.pool_bytes = USUAL_POOL_BYTES;
+    if (spec->lookahead.pool_bytes == FRD_UNKNOWN)
+        spec->lookahead.pool_bytes = 0;
+    if (adapts && spec->lookahead.concurrency == FRD_NONE)
+        spec->lookahead.concurrency = usual_concurrency(spec);
+    return spec->lookahead.pool_bytes > 0 || !needs_pool ||
            FRD_FAIL(error, FRD_IMPOSSIBLE, "%s needs a pool; give --pool a size",
-                    spec->preload[0] != '\0' ? "--preload" : "this pattern");
+                    spec->lookahead.preload[0] != '\0' ? "--preload" : "this pattern");
 }
 
 bool frd_spec_choose(struct frd_spec *spec, struct frd_error *error)
 {
-    if (spec->backend->timeline != NULL && spec->device[0] == '\0')
-        snprintf(spec->device, sizeof spec->device, "%s", frd_device_presets[0].name);
-    if (spec->device[0] != '\0' && !frd_device_parse(spec->device, &spec->chosen.device, error))
+    if (spec->io.backend->timeline != NULL && spec->io.device[0] == '\0')
+        snprintf(spec->io.device, sizeof spec->io.device, "%s", frd_device_presets[0].name);
+    if (spec->io.device[0] != '\0' &&
+        !frd_device_parse(spec->io.device, &spec->chosen.device, error))
         return false;
     return choose_pattern(spec, error) && choose_settings(spec, error) &&
            choose_defaults(spec, error) && check_script(spec, error);

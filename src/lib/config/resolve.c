@@ -8,30 +8,30 @@
 
 static bool has_trait(const struct frd_spec *spec, enum frd_backend_trait trait)
 {
-    return (spec->backend->traits & trait) != 0;
+    return (spec->io.backend->traits & trait) != 0;
 }
 
 static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
                           struct frd_error *error)
 {
-    struct frd_backend_options *const options = &spec->backend_options;
+    struct frd_backend_options *const options = &spec->io.options;
 
-    if (spec->backend == &frd_backend_fadvise) {
-        spec->backend = &frd_backend_pread;
+    if (spec->io.backend == &frd_backend_fadvise) {
+        spec->io.backend = &frd_backend_pread;
         options->hint = true;
     }
-    if (spec->backend != &frd_backend_pread || spec->direct)
+    if (spec->io.backend != &frd_backend_pread || spec->io.direct)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "prefetch threads fill the page cache for a buffered pread; for %s, use "
                         "random-read",
-                        spec->direct ? FRD_DIRECT_NAME : spec->backend->name);
-    if ((uint64_t)options->threads * spec->clients > FRD_THREAD_LIMIT)
+                        spec->io.direct ? FRD_DIRECT_NAME : spec->io.backend->name);
+    if ((uint64_t)options->threads * spec->run.clients > FRD_THREAD_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "threads: the limit is %d for all clients together",
                         FRD_THREAD_LIMIT);
 
     if (options->threads == 0)
-        spec->distance = 0;
-    else if (spec->distance == 0)
+        spec->lookahead.distance = 0;
+    else if (spec->lookahead.distance == 0)
         frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
                  "at distance 0 the threads have nothing to do; give a distance, or pass -n 0");
     return true;
@@ -40,49 +40,50 @@ static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
 static bool check_backend(struct frd_spec *spec, struct frd_warnings *warnings,
                           struct frd_error *error)
 {
-    if (spec->backend->missing_library != NULL)
+    if (spec->io.backend->missing_library != NULL)
         return FRD_FAIL(
             error, FRD_IMPOSSIBLE,
             "%s is unavailable: this program was built without %s; " FRD_MISSING_LIBRARY_REMEDY,
-            spec->backend->name, spec->backend->missing_library);
+            spec->io.backend->name, spec->io.backend->missing_library);
 
-    spec->direct = spec->direct || has_trait(spec, FRD_IMPLIES_DIRECT);
-    if (spec->direct && !has_trait(spec, FRD_TAKES_DIRECT))
+    spec->io.direct = spec->io.direct || has_trait(spec, FRD_IMPLIES_DIRECT);
+    if (spec->io.direct && !has_trait(spec, FRD_TAKES_DIRECT))
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "%s hints fill the page cache, which " FRD_DIRECT_NAME
                         " bypasses; with --direct, "
                         "choose --backend " FRD_DIRECT_BACKENDS,
-                        spec->backend->name);
+                        spec->io.backend->name);
 
-    const struct frd_backend_options *const options = &spec->backend_options;
-    if (spec->backend == &frd_backend_io_uring && options->sqpoll &&
+    const struct frd_backend_options *const options = &spec->io.options;
+    if (spec->io.backend == &frd_backend_io_uring && options->sqpoll &&
         options->task_work != FRD_TASK_WORK_NORMAL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "with --sqpoll the polling thread does the task work; drop --task-work");
 
-    if (spec->backend->timeline != NULL && spec->cache == FRD_CACHE_WARM)
+    if (spec->io.backend->timeline != NULL && spec->target.cache == FRD_CACHE_WARM)
         frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
                  "--cache warm changes nothing here; to simulate cached data, use --device cache");
     if (has_trait(spec, FRD_NO_DATA))
-        spec->cache = FRD_CACHE_KEEP;
+        spec->target.cache = FRD_CACHE_KEEP;
     return true;
 }
 
 static bool check_combinations(const struct frd_spec *spec, struct frd_error *error)
 {
-    if ((uint64_t)spec->block_size.max_bytes * spec->combine > FRD_READ_LIMIT_BYTES)
+    if ((uint64_t)spec->pattern.block_size.max_bytes * spec->lookahead.combine >
+        FRD_READ_LIMIT_BYTES)
         return FRD_FAIL(error, FRD_INVALID,
                         "the limit for one read is %s; lower --block-size or --combine",
                         frd_show_bytes(FRD_READ_LIMIT_BYTES).text);
-    if (spec->schedule[0] != '\0' && spec->timing == FRD_TIMING_OFF)
+    if (spec->run.schedule[0] != '\0' && spec->run.timing == FRD_TIMING_OFF)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a schedule needs times; drop --timing off");
-    if (strcmp(spec->blocks, "-") == 0 && strcmp(spec->preload, "-") == 0)
+    if (strcmp(spec->pattern.blocks, "-") == 0 && strcmp(spec->lookahead.preload, "-") == 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "--blocks and --preload cannot both read standard input; name a file");
-    if (spec->shared_pattern && strstr(spec->file, "{client}") != NULL)
+    if (spec->pattern.is_shared && strstr(spec->target.file, "{client}") != NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a shared pattern reads one file; drop {client}");
-    if (spec->backend == &frd_backend_io_uring && spec->pool_bytes > 0 &&
-        spec->backend_options.register_buffers == FRD_TRISTATE_ON)
+    if (spec->io.backend == &frd_backend_io_uring && spec->lookahead.pool_bytes > 0 &&
+        spec->io.options.register_buffers == FRD_TRISTATE_ON)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "a pool's pages are never registered; drop --register-buffers, or pass "
                         "--pool none");
@@ -91,10 +92,10 @@ static bool check_combinations(const struct frd_spec *spec, struct frd_error *er
 
 static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warnings *warnings)
 {
-    const struct frd_backend_options *const options = &spec->backend_options;
-    const bool ring = spec->backend == &frd_backend_io_uring;
-    const bool sim = spec->backend->timeline != NULL;
-    const bool fixed = spec->policy->hear == NULL;
+    const struct frd_backend_options *const options = &spec->io.options;
+    const bool ring = spec->io.backend == &frd_backend_io_uring;
+    const bool sim = spec->io.backend->timeline != NULL;
+    const bool fixed = spec->lookahead.policy->hear == NULL;
     const struct frd_async_threshold async_threshold = spec->chosen.async_threshold;
     const struct {
         bool idle;
@@ -104,24 +105,27 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
         {!ring && !sim && options->async != FRD_ASYNC_NEVER, "async", "--backend io_uring"},
         {!ring && !sim && (async_threshold.accesses & async_threshold.reads_before) != UINT32_MAX,
          "set async-size or async-depth", "--backend io_uring"},
-        {!sim && spec->device[0] != '\0', "device", "--backend sim"},
-        {sim && spec->advice != FRD_ADVICE_NORMAL, "advice", "a backend that reads"},
-        {sim && spec->work_bytes > 0, "work", "a backend that reads; try --work-time"},
+        {!sim && spec->io.device[0] != '\0', "device", "--backend sim"},
+        {sim && spec->target.advice != FRD_ADVICE_NORMAL, "advice", "a backend that reads"},
+        {sim && spec->consumer.work_bytes > 0, "work", "a backend that reads; try --work-time"},
         {sim && frd_spec_has(spec, "workers") && options->workers != 3, "workers",
          "real threads; try --device nvme,workers=N"},
-        {fixed && (spec->full || (frd_spec_has(spec, "scan") && spec->scan != FRD_SCAN_INDEX)),
-         spec->full ? "full" : "scan", "a policy that adapts"},
+        {fixed && (spec->lookahead.full ||
+                   (frd_spec_has(spec, "scan") && spec->lookahead.scan != FRD_SCAN_INDEX)),
+         spec->lookahead.full ? "full" : "scan", "a policy that adapts"},
         {!ring && options->sqpoll, "sqpoll", "--backend io_uring"},
         {!ring && options->task_work != FRD_TASK_WORK_NORMAL, "task-work", "--backend io_uring"},
         {!ring && options->register_buffers == FRD_TRISTATE_ON, "register-buffers",
          "--backend io_uring"},
         {!ring && options->register_files == FRD_TRISTATE_ON, "register-files",
          "--backend io_uring"},
-        {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->batch > 1, "batch", "an asynchronous backend"},
-        {has_trait(spec, FRD_NO_DATA) && spec->checksum, "checksum", "a backend that reads"},
-        {FRD_ON_LINUX && spec->direct && spec->cache == FRD_CACHE_WARM, "cache warm",
+        {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->io.batch > 1, "batch",
+         "an asynchronous backend"},
+        {has_trait(spec, FRD_NO_DATA) && spec->consumer.checksum, "checksum",
+         "a backend that reads"},
+        {FRD_ON_LINUX && spec->io.direct && spec->target.cache == FRD_CACHE_WARM, "cache warm",
          "reads without O_DIRECT"},
-        {spec->no_repeat && spec->chosen.pattern != &frd_pattern_shuffle, "no-repeat",
+        {spec->pattern.no_repeat && spec->chosen.pattern != &frd_pattern_shuffle, "no-repeat",
          spec->program == FRD_STREAM ? "--pattern random" : "random-read"},
     };
 
@@ -133,22 +137,24 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
 
 static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnings *warnings)
 {
-    const bool fixed = spec->policy->hear == NULL;
-    if (spec->distance == 0)
+    const bool fixed = spec->lookahead.policy->hear == NULL;
+    if (spec->lookahead.distance == 0)
         return;
 
     if (fixed && !has_trait(spec, FRD_LOOKS_AHEAD) && spec->program != FRD_PREFETCH_THREADS)
         frd_warn(warnings, FRD_WARN_DISTANCE_IGNORED,
                  "the %s backend only reads on demand, so distance %" PRIu32
                  " changes nothing; to read ahead, choose %s" FRD_ASYNCHRONOUS_BACKENDS,
-                 spec->backend->name, spec->distance, spec->direct ? "" : "fadvise, ");
-    else if (spec->distance < spec->combine && (fixed || frd_spec_has(spec, "combine")))
+                 spec->io.backend->name, spec->lookahead.distance,
+                 spec->io.direct ? "" : "fadvise, ");
+    else if (spec->lookahead.distance < spec->lookahead.combine &&
+             (fixed || frd_spec_has(spec, "combine")))
         frd_warn(warnings, FRD_WARN_COMBINE_LIMITED,
                  "distance %" PRIu32 " keeps reads below the %" PRIu32
                  " blocks of --combine; raise the distance to at least that",
-                 spec->distance, spec->combine);
+                 spec->lookahead.distance, spec->lookahead.combine);
 
-    if (has_trait(spec, FRD_NEEDS_DIRECT) && !spec->direct)
+    if (has_trait(spec, FRD_NEEDS_DIRECT) && !spec->io.direct)
         frd_warn(warnings, FRD_WARN_LIBAIO_BUFFERED,
                  "without O_DIRECT, libaio does each read as it is submitted, so nothing overlaps; "
                  "add --direct");
@@ -166,13 +172,15 @@ static bool adopt_workload(struct frd_spec *spec, struct frd_warnings *warnings,
         if (frd_spec_has(spec, idle[i]))
             frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
                      "--%s changes nothing here; the reads are as they were recorded", idle[i]);
-    spec->offset = spec->size_bytes = 0;
-    spec->no_repeat = false;
+    spec->target.offset = spec->target.size_bytes = 0;
+    spec->pattern.no_repeat = false;
     if (workload->count == 0)
-        return FRD_FAIL(error, FRD_INVALID, "%s: holds no read that can be made", spec->file);
-    spec->block_size = (struct frd_block_size){workload->shortest_bytes, workload->longest_bytes};
+        return FRD_FAIL(error, FRD_INVALID, "%s: holds no read that can be made",
+                        spec->target.file);
+    spec->pattern.block_size =
+        (struct frd_block_size){workload->shortest_bytes, workload->longest_bytes};
 
-    const bool keeps_step = !spec->shared_pattern && spec->script.reset_every == 0;
+    const bool keeps_step = !spec->pattern.is_shared && spec->pattern.script.reset_every == 0;
     return workload->due_ns == NULL || keeps_step ||
            FRD_FAIL(
                error, FRD_IMPOSSIBLE,
@@ -184,7 +192,7 @@ bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct
     frd_error_merge(error, &spec->error);
     if (error->status != FRD_OK)
         return false;
-    if (spec->file[0] == '\0' && spec->backend->timeline == NULL)
+    if (spec->target.file[0] == '\0' && spec->io.backend->timeline == NULL)
         return FRD_FAIL(error, FRD_INVALID, "no FILE was given; --help shows how to begin");
 
     if (spec->workload != NULL && !adopt_workload(spec, warnings, error))

@@ -26,9 +26,9 @@ void frd_spec_init(struct frd_spec *spec, enum frd_program program)
 {
     *spec = (struct frd_spec){
         .program = program,
-        .seed = frd_fresh_seed() & FRESH_SEED_MASK,
-        .policy = &frd_policy_fixed,
-        .concurrency = FRD_NONE,
+        .run.seed = frd_fresh_seed() & FRESH_SEED_MASK,
+        .lookahead.policy = &frd_policy_fixed,
+        .lookahead.concurrency = FRD_NONE,
     };
 
     for (const struct frd_option *option = frd_options; option->name != NULL; option++)
@@ -82,7 +82,7 @@ enum frd_status frd_spec_set_policy(struct frd_spec *spec, const struct frd_poli
         frd_error_set(&spec->error, FRD_INVALID, "policy: %s", problem);
         return FRD_INVALID;
     }
-    spec->policy = type;
+    spec->lookahead.policy = type;
     return FRD_OK;
 }
 

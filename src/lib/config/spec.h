@@ -73,63 +73,89 @@ struct frd_choices {
     struct frd_async_threshold async_threshold;
 };
 
-struct frd_spec {
-    enum frd_program program;
-    bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
-
+/* Which bytes may be read, and in what state the page cache holds them. */
+struct frd_target_spec {
     char file[FRD_PATH_BYTES];
-    const struct frd_access_list *workload; /* in place of the file; it must outlive the result */
     uint64_t offset;
     uint64_t size_bytes; /* 0: to the end */
+    enum frd_cache_state cache;
+    enum frd_advice advice;
+};
+
+/* Which blocks are read, and in what order. */
+struct frd_pattern_spec {
+    char name[256];              /* with its parameters; "" if the reads are listed elsewhere */
+    char blocks[FRD_PATH_BYTES]; /* a file of block numbers */
     struct frd_block_size block_size;
     enum frd_direction direction;
-    char pattern[256];
-    char blocks[FRD_PATH_BYTES];
     uint64_t count; /* 0: the pattern's natural length */
-    bool shared_pattern;
-    struct frd_script script;
-    bool no_repeat;
-    uint64_t seed;
     uint64_t loops;
-    uint64_t time_ns; /* 0: no limit */
+    bool no_repeat;
+    bool is_shared; /* all clients take their blocks from one pattern */
+    struct frd_script script;
+};
 
-    char filename[FRD_PATH_BYTES]; /* in place of a job's own */
-    char section[128];
-    bool dry_run;
-    struct frd_job job;
-
+/* Through which interface. */
+struct frd_io_spec {
     const struct frd_backend *backend;
-    struct frd_backend_options backend_options;
-    char device[512];
+    struct frd_backend_options options;
+    char device[512]; /* to simulate */
     bool direct;
-    uint32_t distance;
-    uint32_t combine;
-    uint32_t batch; /* 0: whatever suits the order */
     enum frd_order order;
-    uint32_t clients;
+    uint32_t batch; /* 0: whatever suits the order */
+};
 
+/* How far ahead of the consumer. */
+struct frd_lookahead_spec {
     const struct frd_policy_type *policy;
     char policy_file[FRD_PATH_BYTES]; /* where it was loaded from, if it was */
     char settings[1024];
+    uint32_t distance;
+    uint32_t combine;
     uint32_t concurrency;
     enum frd_scan scan;
     bool full;
     uint64_t pool_bytes;
     char preload[FRD_PATH_BYTES];
+};
 
-    enum frd_cache_state cache;
-    enum frd_advice advice;
+/* What is done with each block that is delivered. */
+struct frd_consumer_spec {
     uint64_t work_bytes;
-    uint64_t work_time_ns;
+    uint64_t work_time_ns; /* spent spinning */
     bool checksum;
+};
+
+/* By how many clients, for how long, and how it is timed and written down. */
+struct frd_run_spec {
+    uint32_t clients;
+    uint64_t seed;
+    uint64_t time_ns; /* 0: no limit */
     enum frd_timing timing;
     enum frd_clock_choice clock;
     char schedule[FRD_PATH_BYTES];
+    struct frd_labels labels;
+};
+
+struct frd_spec {
+    enum frd_program program;
+    bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
+    struct frd_error error;       /* the first refusal */
+
+    struct frd_target_spec target;
+    struct frd_pattern_spec pattern;
+    struct frd_io_spec io;
+    struct frd_lookahead_spec lookahead;
+    struct frd_consumer_spec consumer;
+    struct frd_run_spec run;
+
+    const struct frd_access_list *workload; /* in place of the file; it must outlive the result */
+    char filename[FRD_PATH_BYTES];          /* in place of a job's own */
+    char section[128];
+    bool dry_run;
+    struct frd_job job;
     FILE *schedule_out; /* if not NULL, in place of that file */
     struct frd_choices chosen;
-
-    struct frd_labels labels;
-    struct frd_error error; /* the first refusal */
 };
 
 const char *frd_program_name(enum frd_program program);

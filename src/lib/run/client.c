@@ -31,8 +31,8 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
         .files = files,
         .count = count,
         .limit = plan->open_file_limit,
-        .direct = spec->direct,
-        .advice = spec->advice,
+        .direct = spec->io.direct,
+        .advice = spec->target.advice,
     };
     io->files = files;
     io->file_count = count;
@@ -59,7 +59,7 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
 
     client->pattern = frd_plan_pattern(plan, number);
     frd_work_init(&client->work, plan, shared->watch, io);
-    client->stream.pattern = spec->shared_pattern ? &shared->pattern : &client->pattern;
+    client->stream.pattern = spec->pattern.is_shared ? &shared->pattern : &client->pattern;
     client->stream.watch = shared->watch;
     client->stream.policy = (struct frd_policy){.type = plan->policy, .setup = &plan->setup};
     client->stream.consumer = &client->work.consumer;
@@ -69,7 +69,7 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
     io->client = number;
     io->pool = plan->pool;
     io->first_pool_file = plan->targets->one_each ? number : 0;
-    frd_stats_init(&io->stats, plan->clock, spec->timing == FRD_TIMING_ALL);
+    frd_stats_init(&io->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
     frd_event_writer_init(&client->event_writer, plan, &client->stream);
     io->stats.sink = plan->schedule != NULL ? &client->event_writer.sink : NULL;
     return (spec->program != FRD_JOB || open_walk(client, plan, number)) &&
@@ -89,12 +89,13 @@ static void show_progress(const struct frd_run_shared *shared, uint64_t now_ns)
 {
     const struct frd_spec *const spec = shared->plan->spec;
     uint64_t accesses = 0;
-    for (uint32_t i = 0; i < spec->clients; i++)
+    for (uint32_t i = 0; i < spec->run.clients; i++)
         accesses += atomic_load_explicit(&shared->clients[i].progress, memory_order_relaxed);
 
     const double by_count = (double)accesses / (double)shared->plan->accesses;
-    const double by_time =
-        spec->time_ns == 0 ? 0 : (double)now_ns / (double)(spec->job.ramp_ns + spec->time_ns);
+    const double by_time = spec->run.time_ns == 0
+                               ? 0
+                               : (double)now_ns / (double)(spec->job.ramp_ns + spec->run.time_ns);
     shared->watch->progress("reading", by_count > by_time ? by_count : by_time);
 }
 
@@ -145,8 +146,8 @@ static bool is_time_up(const struct frd_run_shared *shared, struct frd_client *c
         return false;
     }
     /* The calibrated clock may be a shade fast, and the result is by the other one. */
-    const uint64_t end_ns = client->ramp_end_ns + spec->time_ns;
-    return spec->time_ns != 0 && now_ns >= end_ns && elapsed_ns(shared, client) >= end_ns;
+    const uint64_t end_ns = client->ramp_end_ns + spec->run.time_ns;
+    return spec->run.time_ns != 0 && now_ns >= end_ns && elapsed_ns(shared, client) >= end_ns;
 }
 
 static void read_until_done(struct frd_run_shared *shared, struct frd_client *client, bool reports)
@@ -158,7 +159,7 @@ static void read_until_done(struct frd_run_shared *shared, struct frd_client *cl
     const bool is_simulated = shared->plan->backend->timeline != NULL;
     /* Looking costs no virtual time, so a simulated run can stop at the very access. */
     const uint32_t slice_limit =
-        is_simulated && spec->time_ns + spec->job.ramp_ns != 0 ? 1 : SLICE_LIMIT;
+        is_simulated && spec->run.time_ns + spec->job.ramp_ns != 0 ? 1 : SLICE_LIMIT;
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 

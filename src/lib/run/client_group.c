@@ -79,7 +79,7 @@ static void *client_main(void *argument)
 /* Tries every listed CPU, backward, so that the calling thread ends on the first. */
 static bool pin_caller(struct frd_client_group *group, struct frd_error *error)
 {
-    const struct frd_cpu_list *const list = &group->plan->spec->backend_options.cpus;
+    const struct frd_cpu_list *const list = &group->plan->spec->io.options.cpus;
     if (list->count > 0)
         frd_thread_cpus(&group->own_cpus);
 
@@ -103,12 +103,11 @@ static void open_clients(struct frd_client_group *group, struct frd_error *error
 
     const uint32_t first = group->first_is_open = group->shared.has_caller;
     bool ok = first == 0 || frd_client_open(&group->shared, 0);
-    for (uint32_t number = first; ok && number < spec->clients; number++) {
+    for (uint32_t number = first; ok && number < spec->run.clients; number++) {
         struct client_thread *const client_thread = &group->threads[group->thread_count];
         *client_thread = (struct client_thread){.group = group, .number = number};
-        ok = frd_thread_start(&client_thread->thread,
-                              frd_cpu_for(&spec->backend_options.cpus, number), client_main,
-                              client_thread, error);
+        ok = frd_thread_start(&client_thread->thread, frd_cpu_for(&spec->io.options.cpus, number),
+                              client_main, client_thread, error);
         group->thread_count += ok;
     }
 
@@ -121,7 +120,7 @@ struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const stru
                                                atomic_bool *failed, bool has_caller,
                                                struct frd_error *error)
 {
-    const uint32_t count = plan->spec->clients;
+    const uint32_t count = plan->spec->run.clients;
     struct frd_client_group *const group =
         frd_allocate(1, sizeof *group + count * sizeof group->threads[0], error);
     if (group == NULL)

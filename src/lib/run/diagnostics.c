@@ -15,7 +15,7 @@
 static uint64_t asked_bytes(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->stats.counts;
-    if (result->spec.pool_bytes == 0 || counts->accesses == 0)
+    if (result->spec.lookahead.pool_bytes == 0 || counts->accesses == 0)
         return counts->bytes;
     const double missed = 1 - (double)counts->hits / (double)counts->accesses;
     return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
@@ -26,18 +26,18 @@ static void check_device(struct frd_result *result, double distinct)
     const struct frd_spec *const spec = &result->spec;
     const uint64_t device_bytes = result->usage.device_bytes;
     const uint64_t due_bytes =
-        spec->direct ? asked_bytes(result) : frd_min(asked_bytes(result), (uint64_t)distinct);
+        spec->io.direct ? asked_bytes(result) : frd_min(asked_bytes(result), (uint64_t)distinct);
     if (device_bytes == FRD_UNKNOWN)
         return;
 
-    if ((spec->direct || spec->cache == FRD_CACHE_COLD) && device_bytes < due_bytes / 2)
+    if ((spec->io.direct || spec->target.cache == FRD_CACHE_COLD) && device_bytes < due_bytes / 2)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
                  "the device supplied %s of the %s that a %s run must fetch, so a cache, holes or "
                  "compression served the rest; use a file from " FRD_MKFILE " on a plain disk",
                  frd_show_bytes(device_bytes).text, frd_show_bytes(due_bytes).text,
-                 spec->direct ? "direct" : "cold");
+                 spec->io.direct ? "direct" : "cold");
 
-    if (!spec->direct && spec->cache == FRD_CACHE_WARM && device_bytes > STRAY_BYTES)
+    if (!spec->io.direct && spec->target.cache == FRD_CACHE_WARM && device_bytes > STRAY_BYTES)
         frd_warn(&result->warnings, FRD_WARN_WARM_READ_DEVICE,
                  "a warm run read %s from the device, so pages were evicted while it ran; free "
                  "some memory, or read less with --size",
@@ -52,7 +52,7 @@ static void check_system(struct frd_result *result, const struct frd_plan *plan)
         if (doubt != NULL)
             frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
     }
-    if (!FRD_ON_LINUX && result->spec.direct && result->resident_before != 0)
+    if (!FRD_ON_LINUX && result->spec.io.direct && result->resident_before != 0)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
                  "on " FRD_SYSTEM_NAME ", reads with " FRD_DIRECT_NAME " may be served from the "
                  "cache, which was not seen to be empty; use --cache cold, or a file much larger "
@@ -62,19 +62,20 @@ static void check_system(struct frd_result *result, const struct frd_plan *plan)
 static const char *remedy_for_repeats(const struct frd_spec *spec)
 {
     if (spec->program == FRD_SEQUENTIAL_READ)
-        return spec->loops > 1 ? "use a larger file in one loop, or --cache warm"
-                               : "give each client its own file with {client}, or use --cache warm";
+        return spec->pattern.loops > 1
+                   ? "use a larger file in one loop, or --cache warm"
+                   : "give each client its own file with {client}, or use --cache warm";
     if (spec->workload != NULL)
         return "that is the workload's nature, and prefetching can help only the rest";
-    if (spec->program == FRD_JOB && spec->clients > 1 && spec->job.shape.increment.value == 0 &&
-        strstr(spec->file, "{client}") == NULL)
+    if (spec->program == FRD_JOB && spec->run.clients > 1 && spec->job.shape.increment.value == 0 &&
+        strstr(spec->target.file, "{client}") == NULL)
         return "size is also the region, which all of numjobs share: raise it and limit the amount "
                "with io_size, or set offset_increment";
     if (spec->program == FRD_JOB)
         return "size is also the region: raise it, and limit the amount with io_size";
     if (spec->program == FRD_STREAM)
         return "use a larger file or --pool, or --direct";
-    if (spec->block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
+    if (spec->pattern.block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
         return "use a larger file, fewer reads, or blocks of a page or more";
     return "use a larger file, fewer reads, or --no-repeat in one loop";
 }
@@ -84,7 +85,7 @@ static void check_repeats(struct frd_result *result, double distinct)
     const struct frd_spec *const spec = &result->spec;
     const double bytes = (double)asked_bytes(result);
     /* A direct read is never a hit, and in a cached file every read is meant to be. */
-    const bool hits_mislead = !spec->direct && spec->cache != FRD_CACHE_WARM &&
+    const bool hits_mislead = !spec->io.direct && spec->target.cache != FRD_CACHE_WARM &&
                               (!(result->resident_before >= 1) ||
                                (spec->program == FRD_JOB && !frd_spec_has(spec, "cache")));
 
@@ -117,7 +118,7 @@ static void check_rhythm(struct frd_result *result, const struct frd_plan *plan)
     const struct frd_spec *const spec = &result->spec;
     const struct frd_pattern pattern = frd_plan_pattern(plan, 0);
     const uint64_t cycle = frd_saturating_product(frd_rhythm_cycle(&pattern),
-                                                  spec->shared_pattern ? 1 : spec->clients);
+                                                  spec->pattern.is_shared ? 1 : spec->run.clients);
     const uint64_t read = frd_result_figures(result).misses + result->stats.counts.wasted_accesses;
 
     if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
@@ -129,7 +130,7 @@ static void check_rhythm(struct frd_result *result, const struct frd_plan *plan)
 
 static void check_ramp(struct frd_result *result, const struct frd_client *clients)
 {
-    for (uint32_t i = 0; i < result->spec.clients; i++)
+    for (uint32_t i = 0; i < result->spec.run.clients; i++)
         if (clients[i].ramp_end_ns < result->spec.job.ramp_ns)
             frd_warn(&result->warnings, FRD_WARN_RAMP_UNFINISHED,
                      "the job ended within its ramp_time, so all of it is counted; read more, or "
@@ -179,7 +180,7 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
                                     ? frd_job_distinct_bytes(result, plan, clients)
                                     : frd_distinct_bytes(result, plan);
         /* What a ramp has cached need not be fetched again. */
-        if (result->spec.job.ramp_ns == 0 || result->spec.direct)
+        if (result->spec.job.ramp_ns == 0 || result->spec.io.direct)
             check_device(result, distinct);
         check_system(result, plan);
         check_repeats(result, distinct);

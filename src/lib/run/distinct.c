@@ -34,7 +34,7 @@ static double expected_distinct_bytes(const struct frd_result *result, const str
     double total_bytes = 0;
     double untouched = 1; /* the fraction of this file that no client has read so far */
 
-    for (uint32_t client = 0; client < result->spec.clients; client++) {
+    for (uint32_t client = 0; client < result->spec.run.clients; client++) {
         const struct frd_pattern pattern = frd_plan_pattern(plan, client);
         const uint64_t accesses = frd_min(result->clients[client].accesses, pattern.length);
         const double blocks = (double)pattern.layout.blocks;
@@ -45,7 +45,7 @@ static double expected_distinct_bytes(const struct frd_result *result, const str
         else
             untouched *= missed;
 
-        if (!share_a_file || client + 1 == result->spec.clients) {
+        if (!share_a_file || client + 1 == result->spec.run.clients) {
             const uint64_t together = blocks_per_fetch(&pattern);
             total_bytes += (1 - power(untouched, together)) *
                            (double)pattern.layout.region.size_bytes / (double)together;
@@ -93,12 +93,13 @@ static double sampled_distinct_bytes(const struct frd_result *result, const stru
     struct sample sample = {0};
     struct frd_extent accesses[256];
 
-    for (uint32_t client = 0; client < (spec->shared_pattern ? 1 : spec->clients); client++) {
+    for (uint32_t client = 0; client < (spec->pattern.is_shared ? 1 : spec->run.clients);
+         client++) {
         struct frd_pattern pattern = frd_plan_pattern(plan, client);
         const uint64_t file = plan->targets->one_each ? client : 0;
         uint64_t left =
             frd_min(pattern.length,
-                    spec->shared_pattern ? counts->accesses : result->clients[client].accesses);
+                    spec->pattern.is_shared ? counts->accesses : result->clients[client].accesses);
         for (size_t count; left > 0; left -= count) {
             count = frd_pattern_fill(&pattern, accesses, frd_min(left, FRD_COUNT_OF(accesses)));
             for (size_t i = 0; i < count; i++)
@@ -117,8 +118,8 @@ double frd_distinct_bytes(const struct frd_result *result, const struct frd_plan
     const struct frd_pattern_type *const type = result->spec.chosen.pattern;
     const bool has_formula =
         type->is_scan || type == &frd_pattern_random || type == &frd_pattern_shuffle;
-    return has_formula && !result->spec.shared_pattern ? expected_distinct_bytes(result, plan)
-                                                       : sampled_distinct_bytes(result, plan);
+    return has_formula && !result->spec.pattern.is_shared ? expected_distinct_bytes(result, plan)
+                                                          : sampled_distinct_bytes(result, plan);
 }
 
 /* Goes through a client's first pass again, or as much of it as ran. Returns its accesses. */
@@ -148,10 +149,10 @@ double frd_job_distinct_bytes(const struct frd_result *result, const struct frd_
 {
     const struct frd_spec *const spec = &result->spec;
     const struct frd_counts *const counts = &result->stats.counts;
-    const bool own_files = strstr(spec->file, "{client}") != NULL;
+    const bool own_files = strstr(spec->target.file, "{client}") != NULL;
     struct sample sample = {0};
     uint64_t sampled = 0;
-    for (uint32_t i = 0; i < spec->clients; i++)
+    for (uint32_t i = 0; i < spec->run.clients; i++)
         sampled += sample_pass(&sample, &clients[i], own_files ? i : 0);
     if (sampled == 0)
         return 0;
@@ -162,7 +163,7 @@ double frd_job_distinct_bytes(const struct frd_result *result, const struct frd_
     double fetches = (double)((uint64_t)sample.count << sample.halvings) * passes;
 
     /* Clients that share a region evict it under one another, so only the device can tell. */
-    if (spec->job.invalidate && spec->clients > 1 && !plan->targets->one_each &&
+    if (spec->job.invalidate && spec->run.clients > 1 && !plan->targets->one_each &&
         result->usage.device_bytes != FRD_UNKNOWN)
         fetches = fmax(fetches, (double)result->usage.device_bytes / fetch_bytes);
 

@@ -35,9 +35,9 @@ const char *frd_result_cache(const struct frd_result *result)
 {
     static const char *const words[] = {
         [FRD_CACHE_COLD] = "cold", [FRD_CACHE_WARM] = "warm", [FRD_CACHE_KEEP] = "keep"};
-    const enum frd_cache_state state = checked_spec(result)->cache;
+    const enum frd_cache_state state = checked_spec(result)->target.cache;
     for (uint32_t i = 0; i < result->job_count; i++)
-        if (result->jobs[i]->spec.cache != state)
+        if (result->jobs[i]->spec.target.cache != state)
             return NULL;
     return words[state];
 }
@@ -102,7 +102,7 @@ static void write_settings(const struct frd_spec *spec, struct frd_json *json)
     const struct frd_setting *setting;
 
     frd_json_open(json, "settings", '{');
-    for (size_t i = 0; (setting = frd_setting_at(spec->policy, i)) != NULL; i++) {
+    for (size_t i = 0; (setting = frd_setting_at(spec->lookahead.policy, i)) != NULL; i++) {
         const uint32_t value = spec->chosen.settings[i];
         if (setting->values != NULL)
             frd_json_string(json, setting->name, frd_choice_word(setting->values, value).text);
@@ -139,18 +139,18 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
         frd_json_open(json, "io_uring", '{');
         frd_json_bool(json, "registered_buffers", engine->ring.registered_buffers);
         frd_json_bool(json, "registered_files", engine->ring.registered_files);
-        frd_json_bool(json, "sqpoll", checked_spec(result)->backend_options.sqpoll);
+        frd_json_bool(json, "sqpoll", checked_spec(result)->io.options.sqpoll);
         frd_json_string(json, "task_work", frd_option_word(&result->spec, "task-work").text);
         frd_json_close(json, '}');
     } else {
         frd_json_null(json, "io_uring");
     }
     if (result->ran && frd_option_find(result->spec.program, "policy") != NULL) {
-        frd_json_fact(json, "policy_file", result->spec.policy_file);
+        frd_json_fact(json, "policy_file", result->spec.lookahead.policy_file);
         frd_json_count(json, "pin_limit", engine->pin_limit);
         write_settings(checked_spec(result), json);
     }
-    if (result->ran && result->spec.backend->timeline != NULL)
+    if (result->ran && result->spec.io.backend->timeline != NULL)
         write_device(&checked_spec(result)->chosen.device, json);
     frd_json_close(json, '}');
 }
@@ -302,8 +302,8 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     frd_json_open(&json, NULL, '{');
     frd_record_heading(&json, frd_program_name(result->spec.program), &result->started,
                        &result->error);
-    frd_json_bool(&json, "simulated", result->spec.backend->timeline != NULL);
-    frd_labels_write(&result->spec.labels, &json);
+    frd_json_bool(&json, "simulated", result->spec.io.backend->timeline != NULL);
+    frd_labels_write(&result->spec.run.labels, &json);
     write_params(result, &json);
     frd_record_host(&json, &result->host, &result->disk);
     if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)

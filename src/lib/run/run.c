@@ -55,17 +55,17 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     struct frd_counts *const counts = &result->stats.counts;
 
     result->ran = true;
-    result->client_count = spec->clients;
+    result->client_count = spec->run.clients;
     result->engine = (struct frd_engine){
         .clock = frd_clock_name(&plan->clock),
         .batch = asynchronous ? plan->stream_config.batch : FRD_UNKNOWN,
         .ring = clients[0].stream.io.ring,
         .pin_limit = plan->policy->hear != NULL ? plan->setup.max_distance : FRD_UNKNOWN,
     };
-    frd_stats_init(&result->stats, plan->clock, spec->timing == FRD_TIMING_ALL);
-    for (uint32_t i = 0; i < spec->clients; i++)
-        add_client(result, &clients[i], spec->checksum && has_data);
-    for (uint32_t i = 0; i < spec->clients; i++)
+    frd_stats_init(&result->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
+    for (uint32_t i = 0; i < spec->run.clients; i++)
+        add_client(result, &clients[i], spec->consumer.checksum && has_data);
+    for (uint32_t i = 0; i < spec->run.clients; i++)
         if (clients[i].interrupted)
             frd_error_set(&result->error, FRD_INTERRUPTED, "interrupted after %s accesses",
                           frd_show_count(counts->accesses).text);
@@ -78,9 +78,9 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
         counts->hits = FRD_UNKNOWN;
     if (!asynchronous && has_data)
         counts->waits = FRD_UNKNOWN;
-    if (!spec->checksum || !has_data)
+    if (!spec->consumer.checksum || !has_data)
         result->checksum = FRD_UNKNOWN;
-    if (spec->work_bytes == 0 || !has_data)
+    if (spec->consumer.work_bytes == 0 || !has_data)
         result->work_sum = FRD_UNKNOWN;
 
     if (plan->backend->timeline != NULL)
@@ -101,7 +101,7 @@ static void describe_targets(struct frd_result *result, const struct frd_targets
             frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->region_bytes);
         most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
     }
-    if (result->spec.backend->timeline != NULL)
+    if (result->spec.io.backend->timeline != NULL)
         return;
     const struct frd_target *const target = frd_targets_visit(targets, most_read, &result->error);
     if (target != NULL && target->file.fd >= 0)
@@ -112,21 +112,21 @@ static void describe_targets(struct frd_result *result, const struct frd_targets
 static bool read_inputs(struct frd_inputs *inputs, const struct frd_spec *spec,
                         struct frd_error *error)
 {
-    if (!frd_block_list_read(&inputs->blocks, spec->blocks, error) ||
-        !frd_block_list_read(&inputs->preload, spec->preload, error))
+    if (!frd_block_list_read(&inputs->blocks, spec->pattern.blocks, error) ||
+        !frd_block_list_read(&inputs->preload, spec->lookahead.preload, error))
         return false;
-    return spec->blocks[0] == '\0' || inputs->blocks.count > 0 ||
+    return spec->pattern.blocks[0] == '\0' || inputs->blocks.count > 0 ||
            FRD_FAIL(error, FRD_INVALID, "%s: lists no blocks; write their numbers in it",
-                    spec->blocks);
+                    spec->pattern.blocks);
 }
 
 /* A simulated region has room for every listed block, and for a pattern not to come round. */
 static uint64_t least_blocks(const struct frd_spec *spec, const struct frd_inputs *inputs)
 {
     const uint64_t listed = frd_max(inputs->blocks.highest, inputs->preload.highest) + 1;
-    const uint64_t lanes = spec->chosen.pattern == &frd_pattern_rhythm ? spec->clients : 1;
-    const uint64_t count =
-        frd_saturating_product(spec->count > 0 ? spec->count : FRD_USUAL_COUNT, lanes);
+    const uint64_t lanes = spec->chosen.pattern == &frd_pattern_rhythm ? spec->run.clients : 1;
+    const uint64_t count = frd_saturating_product(
+        spec->pattern.count > 0 ? spec->pattern.count : FRD_USUAL_COUNT, lanes);
     return frd_max(listed, 2 * frd_min(count, INT32_MAX) + 1);
 }
 
@@ -206,7 +206,7 @@ static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct 
     const struct frd_usage usage = frd_usage_since(ramped ? &first->ramp_usage : before);
 
     for (struct run *run = runs; run < runs + count; run++)
-        for (uint32_t i = 0; i < run->plan.spec->clients; i++)
+        for (uint32_t i = 0; i < run->plan.spec->run.clients; i++)
             if ((frd_client_group_clients(run->group)[i].ramp_end_ns > 0) != ramped ||
                 (ramped && run->plan.spec->job.ramp_ns != runs->plan.spec->job.ramp_ns))
                 return FRD_USAGE_UNKNOWN;
@@ -217,7 +217,7 @@ static void measure(struct run *runs, uint32_t count)
 {
     uint32_t clients = 0;
     for (struct run *run = runs; run < runs + count; run++)
-        clients += run->plan.spec->clients;
+        clients += run->plan.spec->run.clients;
 
     const struct frd_usage before = frd_usage_now();
     FRD_PROBE1(start, clients);
@@ -273,7 +273,7 @@ bool frd_dry_run(struct frd_result *result)
 
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
 {
-    struct frd_result *const result = frd_result_new(spec, spec->clients);
+    struct frd_result *const result = frd_result_new(spec, spec->run.clients);
     if (result != NULL)
         frd_run_concurrent(&result, 1, watch);
     return result;

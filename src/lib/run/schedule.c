@@ -25,7 +25,7 @@ static void write_heading(FILE *out, const struct frd_spec *spec)
     frd_json_open(&json, NULL, '{');
     frd_json_count(&json, "schedule", FORMAT);
     frd_json_string(&json, "program", frd_program_name(spec->program));
-    frd_json_bool(&json, "simulated", spec->backend->timeline != NULL);
+    frd_json_bool(&json, "simulated", spec->io.backend->timeline != NULL);
     frd_options_write(spec, &json);
     frd_json_close(&json, '}');
     putc('\n', out);
@@ -33,7 +33,7 @@ static void write_heading(FILE *out, const struct frd_spec *spec)
 
 bool frd_schedule_open(FILE **out, const struct frd_plan *plan, struct frd_error *error)
 {
-    const char *const path = plan->spec->schedule;
+    const char *const path = plan->spec->run.schedule;
 
     *out = plan->spec->schedule_out;
     if (*out == NULL && path[0] != '\0') {
@@ -59,7 +59,7 @@ void frd_schedule_close(FILE *out, const struct frd_spec *spec, struct frd_error
         putc('\n', out);
     const bool ends_well = (out == spec->schedule_out ? fflush(out) : fclose(out)) == 0;
     if (had_failed || !ends_well)
-        frd_error_set(error, FRD_FAILED, "%s: the schedule is incomplete: %s", spec->schedule,
+        frd_error_set(error, FRD_FAILED, "%s: the schedule is incomplete: %s", spec->run.schedule,
                       ends_well ? "a write failed" : strerror(errno));
 }
 
@@ -114,12 +114,12 @@ static void see(const struct frd_event_sink *sink, const struct frd_note *note)
 void frd_event_writer_init(struct frd_event_writer *event_writer, const struct frd_plan *plan,
                            const struct frd_stream *stream)
 {
-    const struct frd_block_size size = plan->spec->block_size;
+    const struct frd_block_size size = plan->spec->pattern.block_size;
     *event_writer = (struct frd_event_writer){
         .sink = {see},
         .out = plan->schedule,
         .stream = stream,
-        .region_offset = plan->spec->offset,
+        .region_offset = plan->spec->target.offset,
         .block_bytes = size.min_bytes == size.max_bytes && plan->spec->workload == NULL &&
                                plan->spec->program != FRD_JOB
                            ? size.max_bytes

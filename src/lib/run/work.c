@@ -32,14 +32,14 @@ static void await_next(struct frd_work *work)
     if (spec->workload == NULL || spec->workload->due_ns == NULL)
         return;
 
-    if (++work->position == spec->workload->count || work->position == spec->count) {
+    if (++work->position == spec->workload->count || work->position == spec->pattern.count) {
         work->position = 0;
         work->loop_began_ns = frd_clock_now_ns(clock);
         return;
     }
     const uint64_t due_ns =
         frd_min(work->loop_began_ns + spec->workload->due_ns[work->position],
-                spec->time_ns > 0 ? work->began_ns + spec->time_ns : UINT64_MAX);
+                spec->run.time_ns > 0 ? work->began_ns + spec->run.time_ns : UINT64_MAX);
     for (uint64_t now_ns; (now_ns = frd_clock_now_ns(clock)) < due_ns;) {
         if (work->plan->backend->timeline != NULL)
             work->plan->backend->timeline->spend(work->io, due_ns - now_ns);
@@ -65,11 +65,11 @@ static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t le
     struct frd_work *const work = (struct frd_work *)consumer;
     const struct frd_spec *const spec = work->plan->spec;
 
-    work->sum += add_up(data, length, spec->work_bytes);
-    if (spec->checksum)
+    work->sum += add_up(data, length, spec->consumer.work_bytes);
+    if (spec->consumer.checksum)
         work->crc = frd_crc32(&work->crc_table, work->crc, data, length);
-    if (spec->work_time_ns > 0)
-        spin(work, spec->work_time_ns);
+    if (spec->consumer.work_time_ns > 0)
+        spin(work, spec->consumer.work_time_ns);
     think(work, spec->job.think_ns);
     await_next(work);
 }
@@ -80,7 +80,7 @@ static void pretend(struct frd_consumer *consumer, const uint8_t *data, uint32_t
     struct frd_work *const work = (struct frd_work *)consumer;
     (void)data;
     (void)length;
-    work->plan->backend->timeline->spend(work->io, work->plan->spec->work_time_ns +
+    work->plan->backend->timeline->spend(work->io, work->plan->spec->consumer.work_time_ns +
                                                        work->plan->spec->job.think_ns);
     await_next(work);
 }
@@ -89,8 +89,8 @@ void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
                    const struct frd_watch *watch, struct frd_io *io)
 {
     const struct frd_spec *const spec = plan->spec;
-    const bool has_work = spec->work_bytes > 0 || spec->work_time_ns > 0 || spec->checksum ||
-                          spec->job.think_ns > 0 ||
+    const bool has_work = spec->consumer.work_bytes > 0 || spec->consumer.work_time_ns > 0 ||
+                          spec->consumer.checksum || spec->job.think_ns > 0 ||
                           (spec->workload != NULL && spec->workload->due_ns != NULL);
 
     if (has_work)
@@ -100,6 +100,6 @@ void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
     work->watch = watch;
     work->sum = 0;
     work->crc = 0;
-    if (spec->checksum)
+    if (spec->consumer.checksum)
         frd_crc32_init(&work->crc_table);
 }

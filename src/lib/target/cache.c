@@ -195,10 +195,11 @@ bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *s
 {
     uint64_t total_bytes = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
-        if (spec->cache == FRD_CACHE_COLD && spec->workload == NULL &&
+        if (spec->target.cache == FRD_CACHE_COLD && spec->workload == NULL &&
             !can_be_cold(&targets->each[i], error))
             return false;
         total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
     }
-    return spec->cache != FRD_CACHE_WARM || fits_in_memory(spec->file, total_bytes, error);
+    return spec->target.cache != FRD_CACHE_WARM ||
+           fits_in_memory(spec->target.file, total_bytes, error);
 }

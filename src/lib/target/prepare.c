@@ -12,7 +12,7 @@
 static bool prepare_one(struct frd_result *result, const struct frd_target *target,
                         double *forgiven, const struct frd_watch *watch)
 {
-    const enum frd_cache_state state = result->spec.cache;
+    const enum frd_cache_state state = result->spec.target.cache;
 
     /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
     frd_content_check(target, state == FRD_CACHE_KEEP, result->spec.workload == NULL,
@@ -49,14 +49,15 @@ bool frd_prepare_cache(struct frd_result *result, const struct frd_targets *targ
         if (!ok)
             return false;
     }
-    result->prepare_ns = result->spec.cache == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
+    result->prepare_ns =
+        result->spec.target.cache == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
     return true;
 }
 
 bool frd_restore_cache(struct frd_result *result, const struct frd_targets *targets,
                        const struct frd_watch *watch)
 {
-    if (result->spec.program != FRD_JOB || result->spec.cache != FRD_CACHE_WARM)
+    if (result->spec.program != FRD_JOB || result->spec.target.cache != FRD_CACHE_WARM)
         return true;
 
     const uint64_t start_ns = frd_monotonic_ns();
@@ -87,7 +88,7 @@ void frd_measure_cache(struct frd_result *result, const struct frd_targets *targ
     }
 
     const double resident = result->resident_before = cached_share / whole;
-    const enum frd_cache_state state = result->spec.cache;
+    const enum frd_cache_state state = result->spec.target.cache;
     if ((state == FRD_CACHE_COLD && resident > 0) || (state == FRD_CACHE_WARM && resident < 1))
         frd_warn(&result->warnings, FRD_WARN_CACHE_DISTURBED,
                  "the cache was set up, yet %s of the region was cached when the clock started; "

@@ -56,15 +56,16 @@ static bool choose_region(struct frd_target *target, const struct frd_spec *spec
     if (file_bytes == 0)
         return FRD_FAIL(error, FRD_INVALID,
                         "%s: is empty; " FRD_MKFILE_EXAMPLE " makes a data file", target->path);
-    if (spec->offset >= file_bytes || spec->size_bytes > file_bytes - spec->offset)
+    if (spec->target.offset >= file_bytes ||
+        spec->target.size_bytes > file_bytes - spec->target.offset)
         return FRD_FAIL(error, FRD_INVALID,
                         "%s: the region runs past the end of the file, which has %" PRIu64
                         " bytes; lower --offset or --size",
                         target->path, file_bytes);
 
-    target->region.offset = spec->offset;
+    target->region.offset = spec->target.offset;
     target->region.size_bytes =
-        spec->size_bytes != 0 ? spec->size_bytes : file_bytes - spec->offset;
+        spec->target.size_bytes != 0 ? spec->target.size_bytes : file_bytes - spec->target.offset;
     return true;
 }
 
@@ -86,7 +87,7 @@ static bool check_alignment(struct frd_targets *targets, const struct frd_target
 
     const bool is_job = spec->program == FRD_JOB;
     const bool odd_blocks =
-        spec->workload == NULL && frd_block_size_step(spec->block_size) % alignment != 0;
+        spec->workload == NULL && frd_block_size_step(spec->pattern.block_size) % alignment != 0;
     if (odd_blocks || target->region.offset % alignment != 0)
         return FRD_FAIL(
             error, FRD_IMPOSSIBLE,
@@ -101,13 +102,14 @@ static bool check_alignment(struct frd_targets *targets, const struct frd_target
 static bool virtual_target(struct frd_target *target, const struct frd_spec *spec,
                            uint64_t least_blocks, struct frd_error *error)
 {
-    const uint64_t needed_bytes = frd_saturating_product(least_blocks, spec->block_size.max_bytes);
-    const uint64_t size_bytes =
-        spec->size_bytes > 0 ? spec->size_bytes : frd_max(needed_bytes, VIRTUAL_BYTES);
+    const uint64_t needed_bytes =
+        frd_saturating_product(least_blocks, spec->pattern.block_size.max_bytes);
+    const uint64_t size_bytes = spec->target.size_bytes > 0 ? spec->target.size_bytes
+                                                            : frd_max(needed_bytes, VIRTUAL_BYTES);
 
     target->file = (struct frd_file){"the simulated device", -1};
-    target->region = (struct frd_region){spec->offset, size_bytes};
-    return size_bytes <= INT64_MAX - spec->offset ||
+    target->region = (struct frd_region){spec->target.offset, size_bytes};
+    return size_bytes <= INT64_MAX - spec->target.offset ||
            FRD_FAIL(
                error, FRD_INVALID,
                "the simulated device would pass the limit of 8 EiB; read less, or give --size");
@@ -119,11 +121,11 @@ static bool open_for_job(struct frd_target *target, const char *path, const stru
 {
     const struct frd_job_shape *const shape = &spec->job.shape;
     const bool has_own_size =
-        spec->size_bytes > 0 && !shape->offset.is_percent && !shape->increment.is_percent;
+        spec->target.size_bytes > 0 && !shape->offset.is_percent && !shape->increment.is_percent;
     const bool is_missing = access(path, F_OK) != 0 && errno == ENOENT;
 
     target->file.fd = -1;
-    if (is_missing && has_own_size && (spec->backend->traits & FRD_NO_DATA)) {
+    if (is_missing && has_own_size && (spec->io.backend->traits & FRD_NO_DATA)) {
         target->file.path = target->path = strdup(path);
         target->facts.size_bytes = INT64_MAX;
         if (target->path == NULL)
@@ -151,9 +153,9 @@ static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec
         struct frd_target *const target = &targets->each[targets->count++];
 
         target->file.fd = -1;
-        if (spec->backend->timeline == NULL &&
+        if (spec->io.backend->timeline == NULL &&
             (!frd_target_open(target, file->path, error) ||
-             (spec->direct && !check_alignment(targets, target, spec, error))))
+             (spec->io.direct && !check_alignment(targets, target, spec, error))))
             return false;
         frd_file_close(&target->file);
         target->region = file->region;
@@ -165,10 +167,11 @@ static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec
 bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
                       uint64_t least_blocks, struct frd_error *error)
 {
-    const bool one_each = spec->workload == NULL && (strstr(spec->file, placeholder) != NULL ||
-                                                     spec->job.shape.increment.value > 0);
+    const bool one_each =
+        spec->workload == NULL &&
+        (strstr(spec->target.file, placeholder) != NULL || spec->job.shape.increment.value > 0);
     const uint32_t listed = spec->workload != NULL ? spec->workload->file_count : 1;
-    const uint32_t wanted = one_each ? spec->clients : listed;
+    const uint32_t wanted = one_each ? spec->run.clients : listed;
     *targets = (struct frd_targets){
         .each = frd_allocate(wanted, sizeof targets->each[0], error),
         .one_each = one_each,
@@ -178,20 +181,20 @@ bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
 
     if (spec->workload != NULL)
         return open_listed(targets, spec, error);
-    if (spec->file[0] == '\0')
+    if (spec->target.file[0] == '\0')
         return virtual_target(&targets->each[targets->count++], spec, least_blocks, error);
 
     while (targets->count < wanted) {
         char path[FRD_PATH_BYTES];
-        name_for_client(path, spec->file, targets->count);
+        name_for_client(path, spec->target.file, targets->count);
 
         struct frd_target *const target = &targets->each[targets->count++];
         const bool is_open =
             spec->program == FRD_JOB
                 ? open_for_job(target, path, spec, targets->count - 1, error)
                 : frd_target_open(target, path, error) && choose_region(target, spec, error);
-        if (!is_open || (spec->direct && spec->backend->timeline == NULL && target->file.fd >= 0 &&
-                         !check_alignment(targets, target, spec, error)))
+        if (!is_open || (spec->io.direct && spec->io.backend->timeline == NULL &&
+                         target->file.fd >= 0 && !check_alignment(targets, target, spec, error)))
             return false;
     }
 

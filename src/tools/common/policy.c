@@ -14,7 +14,7 @@ static bool names_a_file(const char *value)
 enum frd_status policy_spec_set(struct frd_spec *spec, const char *name, const char *value)
 {
     if (strcmp(name, "policy") == 0)
-        snprintf(spec->policy_file, sizeof spec->policy_file, "%s",
+        snprintf(spec->lookahead.policy_file, sizeof spec->lookahead.policy_file, "%s",
                  names_a_file(value) ? value : "");
     if (strcmp(name, "policy") != 0 || !names_a_file(value))
         return frd_spec_set(spec, name, value);
@@ -37,7 +37,7 @@ static struct frd_shown preset_of(const struct frd_policy_type *policy, size_t i
 {
     struct frd_spec spec;
     frd_spec_init(&spec, FRD_STREAM);
-    spec.policy = policy;
+    spec.lookahead.policy = policy;
     frd_spec_choose(&spec, &spec.error);
 
     const char *const words = frd_setting_at(policy, index)->values;

@@ -101,8 +101,8 @@ static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_
 {
     frd_spec_init(spec, program);
     frd_spec_set(spec, "file", exam->path);
-    spec->size_bytes = exam->region_bytes;
-    spec->cache = FRD_CACHE_KEEP;
+    spec->target.size_bytes = exam->region_bytes;
+    spec->target.cache = FRD_CACHE_KEEP;
 }
 
 /* The result of a run that worked, to be freed. Otherwise NULL, and the check has the cause. */
@@ -125,16 +125,16 @@ static void try_way(struct exam *exam, const struct way *way)
     const bool scans = way->backend != NULL;
     struct frd_spec spec;
     begin_spec(exam, &spec, scans ? FRD_SEQUENTIAL_READ : FRD_PREFETCH_THREADS);
-    spec.distance = TRIAL_DISTANCE;
-    spec.direct = way->direct;
-    spec.checksum = scans;
-    spec.no_repeat = !scans;
+    spec.lookahead.distance = TRIAL_DISTANCE;
+    spec.io.direct = way->direct;
+    spec.consumer.checksum = scans;
+    spec.pattern.no_repeat = !scans;
     if (scans)
         frd_spec_set(&spec, "backend", way->backend);
     if (way->option != NULL)
         frd_spec_set(&spec, way->option, way->value);
-    if (way->direct && exam->alignment > spec.block_size.max_bytes)
-        spec.block_size.min_bytes = spec.block_size.max_bytes = exam->alignment;
+    if (way->direct && exam->alignment > spec.pattern.block_size.max_bytes)
+        spec.pattern.block_size.min_bytes = spec.pattern.block_size.max_bytes = exam->alignment;
 
     struct frd_result *const result = attempt(exam, way->check, &spec);
     if (result == NULL)
@@ -183,7 +183,7 @@ static void note_device_bytes(const struct exam *exam, const struct frd_result *
     if (result->usage.device_bytes != FRD_UNKNOWN)
         snprintf(finding->detail, sizeof finding->detail, "%s for a %s read of %s",
                  frd_show_bytes(result->usage.device_bytes).text,
-                 result->spec.direct ? "direct" : "cold",
+                 result->spec.io.direct ? "direct" : "cold",
                  frd_show_bytes(result->stats.counts.bytes).text);
 }
 
@@ -194,8 +194,9 @@ static void try_direct(const struct exam *exam)
     begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
     frd_spec_set(&spec, "backend", "direct");
     if (exam->alignment != 0) {
-        spec.block_size.min_bytes = spec.block_size.max_bytes = exam->alignment;
-        spec.size_bytes = frd_min(spec.size_bytes, (uint64_t)ALIGNED_READS * exam->alignment);
+        spec.pattern.block_size.min_bytes = spec.pattern.block_size.max_bytes = exam->alignment;
+        spec.target.size_bytes =
+            frd_min(spec.target.size_bytes, (uint64_t)ALIGNED_READS * exam->alignment);
     }
 
     struct frd_result *const result = attempt(exam, FRD_CHECK_O_DIRECT, &spec);
@@ -229,7 +230,7 @@ static void try_cache(const struct exam *exam, enum frd_check check, enum frd_ca
     struct frd_spec spec;
     begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
     frd_spec_set(&spec, "backend", "pread");
-    spec.cache = state;
+    spec.target.cache = state;
 
     struct frd_result *const result = attempt(exam, check, &spec);
     if (result == NULL)

@@ -20,8 +20,8 @@ static struct frd_result *run(const struct frd_spec *command, const struct frd_w
     struct frd_spec *sections = NULL;
 
     frd_allow_many_files();
-    if (whole.error.status == FRD_OK &&
-        frd_jobfile_read(&jobfile, whole.file, whole.section, &frd_job_source_system, &whole.error))
+    if (whole.error.status == FRD_OK && frd_jobfile_read(&jobfile, whole.target.file, whole.section,
+                                                         &frd_job_source_system, &whole.error))
         sections = frd_jobfile_specs(&jobfile, command, &whole.error);
     for (const char *const *note = jobfile.notes; sections != NULL && *note != NULL; note++)
         console_note("%s", *note);
@@ -63,7 +63,7 @@ static void print_plan(const struct frd_result *job)
            frd_option_word(spec, "advice").text);
     if (job->region_bytes != FRD_UNKNOWN)
         printf("  region    %s bytes%s\n", frd_show_count(job->region_bytes).text,
-               spec->clients > 1 ? " for all clients" : "");
+               spec->run.clients > 1 ? " for all clients" : "");
 }
 
 static void print_dry_run(const struct frd_result *result)

@@ -36,7 +36,7 @@ struct frd_job_walk frd_job_walk(const struct frd_plan *plan, uint32_t client)
 {
     return frd_job_walk_of(&plan->spec->job.shape,
                            frd_target_of(plan->targets, client)->facts.size_bytes, client,
-                           plan->spec->loops);
+                           plan->spec->pattern.loops);
 }
 
 struct frd_pattern frd_job_pattern(const struct frd_plan *plan, uint32_t client, uint64_t seed)

@@ -61,8 +61,8 @@ static bool choose_file(const struct draft *draft, struct frd_error *error)
                 *to++ = *from;
         *to = '\0';
     }
-    memcpy(spec->file, spec->filename, sizeof spec->file);
-    return spec->file[0] != '\0' ||
+    memcpy(spec->target.file, spec->filename, sizeof spec->target.file);
+    return spec->target.file[0] != '\0' ||
            FRD_FAIL(error, FRD_INVALID, "--filename is empty; is a shell variable unset?");
 }
 
@@ -81,12 +81,12 @@ static void choose_sizes(const struct draft *draft)
             key = stronger;
         }
         const struct frd_job_value *const value = &draft->values[key];
-        spec->block_size = (struct frd_block_size){(uint32_t)value->number,
-                                                   (uint32_t)frd_max(value->number, value->upper)};
+        spec->pattern.block_size = (struct frd_block_size){
+            (uint32_t)value->number, (uint32_t)frd_max(value->number, value->upper)};
         shape->share_count = draft->section->share_count;
         memcpy(shape->shares, draft->section->shares, sizeof shape->shares);
     }
-    shape->sizes = spec->block_size;
+    shape->sizes = spec->pattern.block_size;
 }
 
 static struct frd_amount amount_of(const struct draft *draft, enum frd_key key)
@@ -109,21 +109,23 @@ static void choose_reads(const struct draft *draft)
         shape->order = values[FRD_KEY_NORANDOMMAP].number ? FRD_JOB_UNIFORM : FRD_JOB_SHUFFLED;
     shape->theta = draft->section->theta;
 
-    shape->offset = is_left_to_job(draft, "offset") ? amount_of(draft, FRD_KEY_OFFSET)
-                                                    : (struct frd_amount){spec->offset, false};
-    shape->size = is_left_to_job(draft, "size") ? amount_of(draft, FRD_KEY_SIZE)
-                                                : (struct frd_amount){spec->size_bytes, false};
+    shape->offset = is_left_to_job(draft, "offset")
+                        ? amount_of(draft, FRD_KEY_OFFSET)
+                        : (struct frd_amount){spec->target.offset, false};
+    shape->size = is_left_to_job(draft, "size")
+                      ? amount_of(draft, FRD_KEY_SIZE)
+                      : (struct frd_amount){spec->target.size_bytes, false};
     shape->increment = amount_of(draft, FRD_KEY_OFFSET_INCREMENT);
     shape->io_size = amount_of(draft, FRD_KEY_IO_SIZE);
-    spec->offset = shape->offset.is_percent ? 0 : shape->offset.value;
-    spec->size_bytes = shape->size.is_percent ? 0 : shape->size.value;
+    spec->target.offset = shape->offset.is_percent ? 0 : shape->offset.value;
+    spec->target.size_bytes = shape->size.is_percent ? 0 : shape->size.value;
 
     if (is_left_to_job(draft, "clients"))
-        spec->clients = (uint32_t)values[FRD_KEY_NUMJOBS].number;
+        spec->run.clients = (uint32_t)values[FRD_KEY_NUMJOBS].number;
     if (is_left_to_job(draft, "seed") && values[FRD_KEY_RANDSEED].key != NULL)
-        spec->seed = values[FRD_KEY_RANDSEED].number;
+        spec->run.seed = values[FRD_KEY_RANDSEED].number;
     else if (is_left_to_job(draft, "seed") && values[FRD_KEY_RANDREPEAT].number)
-        spec->seed = USUAL_SEED;
+        spec->run.seed = USUAL_SEED;
 }
 
 static void choose_times(const struct draft *draft)
@@ -132,11 +134,11 @@ static void choose_times(const struct draft *draft)
     struct frd_spec *const spec = draft->spec;
 
     if (is_left_to_job(draft, "loops"))
-        spec->loops = values[FRD_KEY_LOOPS].number;
+        spec->pattern.loops = values[FRD_KEY_LOOPS].number;
     if (is_left_to_job(draft, "time"))
-        spec->time_ns = values[FRD_KEY_RUNTIME].number;
-    spec->job.shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->time_ns > 0;
-    if (values[FRD_KEY_TIME_BASED].number && spec->time_ns == 0)
+        spec->run.time_ns = values[FRD_KEY_RUNTIME].number;
+    spec->job.shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->run.time_ns > 0;
+    if (values[FRD_KEY_TIME_BASED].number && spec->run.time_ns == 0)
         note(draft, FRD_KEY_TIME_BASED, "does nothing without a runtime, as in fio");
     spec->job.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
     spec->job.think_ns = values[FRD_KEY_THINKTIME].number;
@@ -152,17 +154,18 @@ static void choose_cache(const struct draft *draft)
     struct frd_spec *const spec = draft->spec;
     struct frd_job *const job = &spec->job;
     const uint64_t hint = draft->values[FRD_KEY_FADVISE_HINT].number;
-    const bool has_data = (spec->backend->traits & FRD_NO_DATA) == 0;
+    const bool has_data = (spec->io.backend->traits & FRD_NO_DATA) == 0;
 
     if (is_left_to_job(draft, "advice") && has_data)
-        spec->advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_FORWARD
-                           ? FRD_ADVICE_SEQUENTIAL
-                           : advice[hint];
+        spec->target.advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_FORWARD
+                                  ? FRD_ADVICE_SEQUENTIAL
+                                  : advice[hint];
     if (is_left_to_job(draft, "cache"))
-        spec->cache = draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
-    job->invalidate =
-        draft->values[FRD_KEY_INVALIDATE].number && spec->cache == FRD_CACHE_COLD && has_data;
-    if (job->invalidate && job->shape.order >= FRD_JOB_UNIFORM && spec->loops > 1 &&
+        spec->target.cache =
+            draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
+    job->invalidate = draft->values[FRD_KEY_INVALIDATE].number &&
+                      spec->target.cache == FRD_CACHE_COLD && has_data;
+    if (job->invalidate && job->shape.order >= FRD_JOB_UNIFORM && spec->pattern.loops > 1 &&
         is_left_to_job(draft, "loops"))
         note(draft, FRD_KEY_LOOPS,
              "is one long loop with norandommap or zipf, and evicts only once, as in fio");
@@ -171,8 +174,8 @@ static void choose_cache(const struct draft *draft)
 static void choose_ring(const struct draft *draft)
 {
     const struct frd_job_value *const values = draft->values;
-    struct frd_backend_options *const options = &draft->spec->backend_options;
-    const bool is_ring = draft->spec->backend == &frd_backend_io_uring;
+    struct frd_backend_options *const options = &draft->spec->io.options;
+    const bool is_ring = draft->spec->io.backend == &frd_backend_io_uring;
 
     for (enum frd_key key = FRD_KEY_FORCE_ASYNC; key <= FRD_KEY_SQTHREAD_POLL; key++)
         if (values[key].number != 0 && !is_ring)
@@ -195,16 +198,16 @@ static void choose_backend(const struct draft *draft)
     const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
 
     if (is_left_to_job(draft, "backend")) {
-        spec->backend = engine == FRD_ENGINE_IO_URING ? &frd_backend_io_uring
-                        : engine == FRD_ENGINE_LIBAIO ? &frd_backend_libaio
-                        : engine == FRD_ENGINE_NULL   ? &frd_backend_null
-                                                      : &frd_backend_pread;
-        if (engine != FRD_ENGINE_PSYNC && spec->backend == &frd_backend_pread)
+        spec->io.backend = engine == FRD_ENGINE_IO_URING ? &frd_backend_io_uring
+                           : engine == FRD_ENGINE_LIBAIO ? &frd_backend_libaio
+                           : engine == FRD_ENGINE_NULL   ? &frd_backend_null
+                                                         : &frd_backend_pread;
+        if (engine != FRD_ENGINE_PSYNC && spec->io.backend == &frd_backend_pread)
             note(draft, FRD_KEY_IOENGINE, "makes the same reads here, each with one pread");
     }
     if (is_left_to_job(draft, "direct") && draft->values[FRD_KEY_DIRECT].number) {
-        spec->direct = (spec->backend->traits & FRD_TAKES_DIRECT) != 0;
-        if (!spec->direct)
+        spec->io.direct = (spec->io.backend->traits & FRD_TAKES_DIRECT) != 0;
+        if (!spec->io.direct)
             note(draft, FRD_KEY_DIRECT, "is turned off: this backend works through the page cache");
     }
 }
@@ -215,17 +218,17 @@ static void choose_depth(const struct draft *draft)
     const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
     const uint64_t depth = draft->values[FRD_KEY_IODEPTH].number;
     const bool queues = engine >= FRD_ENGINE_LIBAIO;
-    if (spec->policy->hear != NULL)
+    if (spec->lookahead.policy->hear != NULL)
         return;
 
-    if (is_left_to_job(draft, "order") && queues && (spec->backend->traits & FRD_ASYNCHRONOUS))
-        spec->order = FRD_ORDER_COMPLETION;
+    if (is_left_to_job(draft, "order") && queues && (spec->io.backend->traits & FRD_ASYNCHRONOUS))
+        spec->io.order = FRD_ORDER_COMPLETION;
     if (!is_left_to_job(draft, "distance"))
         return;
-    spec->distance = queues && spec->job.think_ns == 0 ? (uint32_t)depth : 0;
+    spec->lookahead.distance = queues && spec->job.think_ns == 0 ? (uint32_t)depth : 0;
     if (depth > 1 && !queues)
         note(draft, FRD_KEY_IODEPTH, "does nothing with this ioengine, as in fio");
-    else if (depth > 1 && spec->distance == 0)
+    else if (depth > 1 && spec->lookahead.distance == 0)
         note(draft, FRD_KEY_IODEPTH, "does nothing, as fio drains its queue before each thinktime");
 }
 
@@ -245,10 +248,10 @@ static void place_in_order(const struct draft *draft, const struct frd_job *befo
 
 static void check_company(const struct frd_spec *specs, uint32_t count, struct frd_error *error)
 {
-    uint64_t clients = specs[0].clients;
+    uint64_t clients = specs[0].run.clients;
     for (uint32_t i = 1; i < count; i++) {
-        clients += specs[i].clients;
-        if (specs[i].backend->timeline != NULL && specs[i].job.stage == specs[i - 1].job.stage)
+        clients += specs[i].run.clients;
+        if (specs[i].io.backend->timeline != NULL && specs[i].job.stage == specs[i - 1].job.stage)
             frd_error_set(error, FRD_IMPOSSIBLE,
                           "[%s] and [%s] run at once, and a simulated device serves one section; "
                           "add stonewall, or pick one with --section",
@@ -257,7 +260,7 @@ static void check_company(const struct frd_spec *specs, uint32_t count, struct f
     if (clients > FRD_JOB_LIMIT)
         frd_error_set(error, FRD_INVALID, "too many jobs; the limit is %d, so lower --clients",
                       FRD_JOB_LIMIT);
-    if (count > 1 && specs[0].schedule[0] != '\0')
+    if (count > 1 && specs[0].run.schedule[0] != '\0')
         frd_error_set(error, FRD_IMPOSSIBLE,
                       "a schedule is of one section; pick one with --section");
 }

@@ -94,7 +94,7 @@ static void dry_run(struct frd_result *all, const struct frd_spec *sections, uin
     for (; all->job_count < count; all->job_count++) {
         const struct frd_spec *const spec = &sections[all->job_count];
         struct frd_result *const job = all->jobs[all->job_count] =
-            frd_result_new(spec, spec->clients);
+            frd_result_new(spec, spec->run.clients);
         if (job == NULL) {
             frd_error_set(&all->error, FRD_IMPOSSIBLE, "out of memory");
             return;
@@ -123,7 +123,7 @@ struct frd_result *frd_run_jobs(const struct frd_spec *whole, const struct frd_s
 {
     uint32_t clients = 0;
     for (uint32_t i = 0; i < count; i++)
-        clients += sections[i].clients;
+        clients += sections[i].run.clients;
     struct frd_result *const all = frd_result_new(whole, clients);
     if (all == NULL)
         return NULL;

@@ -36,17 +36,17 @@ static void load(struct frd_spec *spec, const struct frd_watch *watch)
 {
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
-    trace.options.has_virtual_files = spec->backend->timeline != NULL;
+    trace.options.has_virtual_files = spec->io.backend->timeline != NULL;
 
-    if (frd_userfile_same(spec->file, spec->schedule)) {
+    if (frd_userfile_same(spec->target.file, spec->run.schedule)) {
         frd_error_set(&spec->error, FRD_INVALID, "%s: is the trace; give --schedule another name",
-                      spec->schedule);
+                      spec->run.schedule);
         return;
     }
-    FILE *const in = frd_userfile_open(spec->file, "a trace", &spec->error);
+    FILE *const in = frd_userfile_open(spec->target.file, "a trace", &spec->error);
     if (in == NULL)
         return;
-    frd_trace_read(&trace, in, frd_userfile_title(spec->file), watch, &spec->error);
+    frd_trace_read(&trace, in, frd_userfile_title(spec->target.file), watch, &spec->error);
     spec->workload = &trace.workload;
     frd_userfile_close(in);
 }

@@ -75,10 +75,11 @@ static void choose_baseline(struct frd_spec *candidates, const char *text)
         snprintf(name, sizeof name, "%.*s", (int)length, text);
         policy_spec_set(baseline, "policy", name);
         frd_spec_set(baseline, "set", text + length + (text[length] != '\0'));
-    } else if (policy->settings[0] != '\0') {
-        baseline->policy = policy->policy;
+    } else if (policy->lookahead.settings[0] != '\0') {
+        baseline->lookahead.policy = policy->lookahead.policy;
     } else {
-        baseline->policy = policy->policy == &frd_policy_pg19 ? &frd_policy_pg18 : &frd_policy_pg19;
+        baseline->lookahead.policy =
+            policy->lookahead.policy == &frd_policy_pg19 ? &frd_policy_pg18 : &frd_policy_pg19;
     }
 }
 
@@ -160,7 +161,7 @@ int suite_main(int argc, char **argv)
     };
     for (enum frd_side side = 0; side < FRD_SIDES; side++)
         frd_spec_init(&suite_results->candidates[side], FRD_STREAM);
-    suite_results->candidates[FRD_POLICY].policy = &frd_policy_pg19;
+    suite_results->candidates[FRD_POLICY].lookahead.policy = &frd_policy_pg19;
 
     const struct operands names = args_parse(&command, argc, argv, &suite_results->error);
     choose_baseline(suite_results->candidates, invocation.baseline);

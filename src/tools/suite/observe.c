@@ -134,9 +134,9 @@ void frd_observe_result(struct frd_observation *observation, const struct frd_re
 {
     const struct frd_counts *const counts = &result->stats.counts;
     const struct frd_figures figures = frd_result_figures(result);
-    const double block_bytes = result->spec.block_size.max_bytes;
+    const double block_bytes = result->spec.pattern.block_size.max_bytes;
     /* A real clock would give another verdict each time. */
-    const bool simulated = result->spec.backend->timeline != NULL;
+    const bool simulated = result->spec.io.backend->timeline != NULL;
     double *const measures = observation->measures;
 
     measures[FRD_MEASURE_ELAPSED] = known(simulated ? result->elapsed_ns : FRD_UNKNOWN);

@@ -19,7 +19,8 @@ size_t suite_count_passes(const struct suite_results *suite_results, enum frd_si
 
 static void print_candidate(const struct frd_spec *spec)
 {
-    printf("%s%s%s", spec->policy->name, spec->settings[0] != '\0' ? "," : "", spec->settings);
+    printf("%s%s%s", spec->lookahead.policy->name, spec->lookahead.settings[0] != '\0' ? "," : "",
+           spec->lookahead.settings);
 }
 
 static void print_ratio(double now, double before)
@@ -194,8 +195,8 @@ void suite_print_json(const struct suite_results *suite_results)
     frd_json_bool(&json, "simulated", true);
     for (enum frd_side side = 0; side < FRD_SIDES; side++) {
         frd_json_open(&json, side_names[side], '{');
-        frd_json_string(&json, "name", suite_results->candidates[side].policy->name);
-        frd_json_fact(&json, "set", suite_results->candidates[side].settings);
+        frd_json_string(&json, "name", suite_results->candidates[side].lookahead.policy->name);
+        frd_json_fact(&json, "set", suite_results->candidates[side].lookahead.settings);
         frd_json_count(&json, "passed", suite_count_passes(suite_results, side));
         frd_json_close(&json, '}');
     }

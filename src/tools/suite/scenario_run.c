@@ -51,14 +51,14 @@ static bool take_option(struct frd_spec *spec, char *word, char **rest)
 /* Refuses whatever could give another verdict the next time. */
 static bool check_repeatable(struct frd_spec *spec)
 {
-    if (spec->block_size.min_bytes != spec->block_size.max_bytes)
+    if (spec->pattern.block_size.min_bytes != spec->pattern.block_size.max_bytes)
         return FRD_FAIL(&spec->error, FRD_INVALID, "a scenario counts blocks; give them one size");
-    if (spec->backend->timeline != NULL)
+    if (spec->io.backend->timeline != NULL)
         return true;
-    if (spec->backend != &frd_backend_fadvise)
+    if (spec->io.backend != &frd_backend_fadvise)
         return FRD_FAIL(&spec->error, FRD_INVALID,
                         "only the backends sim and fadvise repeat exactly; choose one of them");
-    return (spec->clients == 1 && spec->time_ns == 0) ||
+    return (spec->run.clients == 1 && spec->run.time_ns == 0) ||
            FRD_FAIL(&spec->error, FRD_INVALID,
                     "--clients and --time repeat exactly only with --backend sim");
 }
@@ -170,9 +170,10 @@ static bool give_list(struct frd_spec *spec, const char *option, const char *ran
 /* The simulator never hints. Real calls on a file in memory show their order, and nothing more. */
 static bool give_data(struct frd_spec *spec, struct frd_own_file *file)
 {
-    const uint64_t size_bytes = spec->size_bytes > 0 ? spec->size_bytes : HINTED_FILE_BYTES;
-    return spec->backend->timeline != NULL ||
-           (open_in_memory(file, spec->offset + size_bytes, &spec->error) &&
+    const uint64_t size_bytes =
+        spec->target.size_bytes > 0 ? spec->target.size_bytes : HINTED_FILE_BYTES;
+    return spec->io.backend->timeline != NULL ||
+           (open_in_memory(file, spec->target.offset + size_bytes, &spec->error) &&
             frd_spec_set(spec, "file", file->path) == FRD_OK &&
             frd_spec_set(spec, "cache", "keep") == FRD_OK);
 }
@@ -210,15 +211,15 @@ bool frd_run_scenario(struct frd_scenario_run *run, const struct frd_scenario *s
     if (make_spec(&spec, scenario->options) && give_data(&spec, &files.data) &&
         give_list(&spec, "blocks", scenario->blocks, &files.blocks) &&
         give_list(&spec, "preload", scenario->preload, &files.preload) &&
-        frd_spec_set(&spec, "set", candidate->settings) == FRD_OK) {
-        spec.policy = candidate->policy;
+        frd_spec_set(&spec, "set", candidate->lookahead.settings) == FRD_OK) {
+        spec.lookahead.policy = candidate->lookahead.policy;
         observe(run, &spec, watch);
     }
     frd_own_file_close(&files.data);
     frd_own_file_close(&files.blocks);
     frd_own_file_close(&files.preload);
 
-    run->simulated = spec.backend->timeline != NULL;
+    run->simulated = spec.io.backend->timeline != NULL;
     run->passed = run->failure[0] == '\0';
     for (size_t i = 0; i < scenario->expectation_count; i++)
         run->passed &= frd_expectation_check(&scenario->expectations[i], &run->seen).holds;

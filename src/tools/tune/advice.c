@@ -9,8 +9,8 @@
 
 double tune_mib_per_second(const struct frd_tuning *tuning, const struct frd_candidate *candidate)
 {
-    return (double)tuning->base.block_size.max_bytes / (double)FRD_MIB * (double)FRD_SECOND_NS /
-           frd_candidate_ns(candidate);
+    return (double)tuning->base.pattern.block_size.max_bytes / (double)FRD_MIB *
+           (double)FRD_SECOND_NS / frd_candidate_ns(candidate);
 }
 
 /* NULL for a way that PostgreSQL lacks. */
@@ -73,7 +73,7 @@ static void advise_concurrency(const struct frd_tuning *tuning, struct tune_advi
 static void advise_combine(const struct frd_tuning *tuning, struct tune_advice *advice)
 {
     const struct frd_candidates *const combines = &tuning->answers[FRD_TUNE_FORWARD].combines;
-    const uint64_t block_bytes = tuning->base.block_size.max_bytes;
+    const uint64_t block_bytes = tuning->base.pattern.block_size.max_bytes;
     const size_t enough = frd_candidates_enough(combines);
     if (enough == combines->count)
         return;

@@ -47,17 +47,17 @@ static void take(void *context, const struct flag *flag, const char *value)
 
 static bool check(struct frd_spec *base)
 {
-    if (base->device[0] != '\0' && !frd_spec_has(base, "backend"))
+    if (base->io.device[0] != '\0' && !frd_spec_has(base, "backend"))
         frd_spec_set(base, "backend", "sim");
-    const unsigned traits = base->backend->traits;
+    const unsigned traits = base->io.backend->traits;
 
-    if (base->block_size.min_bytes != base->block_size.max_bytes)
+    if (base->pattern.block_size.min_bytes != base->pattern.block_size.max_bytes)
         return FRD_FAIL(&base->error, FRD_IMPOSSIBLE, "tuning takes one --block-size, not a range");
-    if (base->backend->missing_library == NULL && base->backend->timeline == NULL &&
+    if (base->io.backend->missing_library == NULL && base->io.backend->timeline == NULL &&
         ((traits & FRD_LOOKS_AHEAD) == 0 || (traits & FRD_NO_DATA) != 0))
         return FRD_FAIL(&base->error, FRD_IMPOSSIBLE,
                         "%s prefetches nothing, so there is nothing to tune; drop --backend",
-                        base->backend->name);
+                        base->io.backend->name);
     return base->error.status == FRD_OK;
 }
 
@@ -76,7 +76,7 @@ static bool make_own_file(struct frd_tuning *tuning, const char *directory,
 /* Records are added only to a file of records, so that a slip cannot damage a data file. */
 static bool open_records(struct frd_tuning *tuning, const char *path)
 {
-    if (frd_userfile_same(path, tuning->base.file))
+    if (frd_userfile_same(path, tuning->base.target.file))
         return FRD_FAIL(&tuning->error, FRD_INVALID,
                         "%s: is the file to read; name a new file for --save", path);
     if (!frd_userfile_may_write(path, "{\"schema\""))
@@ -94,9 +94,9 @@ static void run(struct invocation *invocation, struct tune_subject *subject)
     struct frd_own_file scratch = {0};
     struct stat status;
 
-    subject->is_directory = subject->path != NULL && tuning->base.backend->timeline == NULL &&
+    subject->is_directory = subject->path != NULL && tuning->base.io.backend->timeline == NULL &&
                             stat(subject->path, &status) == 0 && S_ISDIR(status.st_mode);
-    if (subject->path != NULL && tuning->base.backend->timeline == NULL &&
+    if (subject->path != NULL && tuning->base.io.backend->timeline == NULL &&
         frd_path_is_in_memory(subject->path)) {
         frd_error_set(&tuning->error, FRD_IMPOSSIBLE,
                       "%s: tmpfs has no device to read from; name a place on a disk",
@@ -138,7 +138,7 @@ int tune_main(int argc, char **argv)
     const struct operands operands = args_parse(&command, argc, argv, &tuning->base.error);
     struct tune_subject subject = {.path = operands.count > 0 ? operands.each[0] : NULL};
     if (check(&tuning->base))
-        args_expect(&command, operands, tuning->base.backend->timeline == NULL, 1,
+        args_expect(&command, operands, tuning->base.io.backend->timeline == NULL, 1,
                     &tuning->base.error);
     frd_error_merge(&tuning->error, &tuning->base.error);
     tuning->watch = console_watch();

@@ -21,15 +21,16 @@ static double predict_ns(const char *device, uint32_t distance, uint32_t block_b
     frd_spec_init(&spec, FRD_RANDOM_READ);
     frd_spec_set(&spec, "backend", "sim");
     frd_spec_set(&spec, "device", device);
-    spec.block_size = (struct frd_block_size){block_bytes, block_bytes};
-    spec.distance = distance;
-    spec.count = SIMULATED_ROUNDS * frd_max(distance, 8);
-    spec.seed = 1;
-    spec.timing = FRD_TIMING_OFF;
+    spec.pattern.block_size = (struct frd_block_size){block_bytes, block_bytes};
+    spec.lookahead.distance = distance;
+    spec.pattern.count = SIMULATED_ROUNDS * frd_max(distance, 8);
+    spec.run.seed = 1;
+    spec.run.timing = FRD_TIMING_OFF;
 
     struct frd_result *const result = frd_run(&spec);
     const bool ran = result != NULL && result->error.status == FRD_OK;
-    const double block_ns = ran ? (double)result->elapsed_ns / (double)spec.count : INFINITY;
+    const double block_ns =
+        ran ? (double)result->elapsed_ns / (double)spec.pattern.count : INFINITY;
     frd_result_free(result);
     return block_ns;
 }

@@ -9,7 +9,7 @@ static const char *const pattern_names[FRD_TUNE_PATTERNS] = {"random", "backward
 
 static bool is_simulated(const struct frd_tuning *tuning)
 {
-    return tuning->base.backend->timeline != NULL;
+    return tuning->base.io.backend->timeline != NULL;
 }
 
 static void put_shell_word(FILE *out, const char *text)
@@ -32,7 +32,7 @@ static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_
                         enum frd_tune_pattern pattern)
 {
     const struct frd_io_config way = tuning->answers[pattern].best.way;
-    const uint32_t block_bytes = tuning->base.block_size.max_bytes;
+    const uint32_t block_bytes = tuning->base.pattern.block_size.max_bytes;
 
     fputs(pattern == FRD_TUNE_RANDOM ? "random-read " : "sequential-read ", out);
     if (subject.path != NULL) {
@@ -45,9 +45,9 @@ static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_
     if (pattern == FRD_TUNE_BACKWARD)
         fputs(subject.path != NULL ? " -1" : " --direction -1", out);
     fprintf(out, " --backend %s%s", way.backend->name, way.direct ? " --direct" : "");
-    if (is_simulated(tuning) && tuning->base.device[0] != '\0') {
+    if (is_simulated(tuning) && tuning->base.io.device[0] != '\0') {
         fputs(" --device ", out);
-        put_shell_word(out, tuning->base.device);
+        put_shell_word(out, tuning->base.io.device);
     }
     if (way.backend == &frd_backend_workers)
         fprintf(out, " --workers %" PRIu32, frd_io_config_workers(way));
@@ -120,13 +120,15 @@ static void print_answer(const struct frd_tuning *tuning, struct tune_subject su
 static void print_heading(const struct frd_tuning *tuning, struct tune_subject subject)
 {
     if (is_simulated(tuning))
-        printf("tune: SIMULATED device %s",
-               tuning->base.device[0] != '\0' ? tuning->base.device : frd_device_presets[0].name);
+        printf("tune: SIMULATED device %s", tuning->base.io.device[0] != '\0'
+                                                ? tuning->base.io.device
+                                                : frd_device_presets[0].name);
     else
         printf("tune %s: %s, cold, %s on %s", subject.path, frd_show_bytes(tuning->file_bytes).text,
                tuning->disk.filesystem[0] != '\0' ? tuning->disk.filesystem : "no filesystem",
                tuning->disk.device[0] != '\0' ? tuning->disk.device : "an unknown device");
-    printf(", %s blocks, %s runs in %s\n", frd_show_bytes(tuning->base.block_size.max_bytes).text,
+    printf(", %s blocks, %s runs in %s\n",
+           frd_show_bytes(tuning->base.pattern.block_size.max_bytes).text,
            frd_show_count(tuning->runs).text, frd_show_ns(tuning->elapsed_ns).text);
     if (tuning->unavailable[0] != '\0')
         printf("Left out, for 'foreread doctor' to explain: %s\n", tuning->unavailable);
@@ -246,7 +248,7 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
 {
     struct frd_json json = {.out = stdout};
     char seed[24];
-    snprintf(seed, sizeof seed, "%" PRIu64, tuning->base.seed);
+    snprintf(seed, sizeof seed, "%" PRIu64, tuning->base.run.seed);
 
     frd_json_open(&json, NULL, '{');
     frd_record_heading(&json, "tune", &tuning->started, &tuning->error);
@@ -254,10 +256,10 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
     frd_json_open(&json, "params", '{');
     frd_json_string(&json, "file", subject.path);
     frd_json_count(&json, "budget_ns", tuning->budget_ns);
-    frd_json_count(&json, "block_size", tuning->base.block_size.max_bytes);
+    frd_json_count(&json, "block_size", tuning->base.pattern.block_size.max_bytes);
     frd_json_string(&json, "backend",
-                    frd_spec_has(&tuning->base, "backend") ? tuning->base.backend->name : NULL);
-    frd_json_fact(&json, "device", tuning->base.device);
+                    frd_spec_has(&tuning->base, "backend") ? tuning->base.io.backend->name : NULL);
+    frd_json_fact(&json, "device", tuning->base.io.device);
     frd_json_string(&json, "seed", seed);
     frd_json_close(&json, '}');
     frd_record_host(&json, &tuning->host, &tuning->disk);

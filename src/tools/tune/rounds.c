@@ -91,17 +91,17 @@ static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
 
     *spec = tuning->base;
     spec->program = pattern == FRD_TUNE_RANDOM ? FRD_RANDOM_READ : FRD_SEQUENTIAL_READ;
-    spec->direction = pattern == FRD_TUNE_BACKWARD ? FRD_BACKWARD : FRD_FORWARD;
-    spec->no_repeat = pattern == FRD_TUNE_RANDOM;
-    spec->count = spec->no_repeat || spec->file[0] == '\0' ? INT32_MAX : 0;
-    spec->seed += candidate->runs; /* a round's runs read the same blocks */
-    spec->time_ns = tuning->run_ns;
-    spec->backend = way.backend;
-    spec->direct = way.direct;
-    spec->distance = way.distance;
-    spec->combine = way.combine;
+    spec->pattern.direction = pattern == FRD_TUNE_BACKWARD ? FRD_BACKWARD : FRD_FORWARD;
+    spec->pattern.no_repeat = pattern == FRD_TUNE_RANDOM;
+    spec->pattern.count = spec->pattern.no_repeat || spec->target.file[0] == '\0' ? INT32_MAX : 0;
+    spec->run.seed += candidate->runs; /* a round's runs read the same blocks */
+    spec->run.time_ns = tuning->run_ns;
+    spec->io.backend = way.backend;
+    spec->io.direct = way.direct;
+    spec->lookahead.distance = way.distance;
+    spec->lookahead.combine = way.combine;
     if (way.backend == &frd_backend_workers)
-        spec->backend_options.workers = frd_io_config_workers(way);
+        spec->io.options.workers = frd_io_config_workers(way);
 }
 
 static void note_unavailable(struct frd_tuning *tuning, struct frd_io_config way)
@@ -119,14 +119,14 @@ static void keep(struct frd_tuning *tuning, const struct frd_result *result,
 {
     const struct frd_usage *const usage = &result->usage;
     const double blocks =
-        (double)result->stats.counts.bytes / (double)result->spec.block_size.max_bytes;
+        (double)result->stats.counts.bytes / (double)result->spec.pattern.block_size.max_bytes;
 
     candidate->block_ns[candidate->runs] = (double)frd_max(result->elapsed_ns, 1) / blocks;
     candidate->cpu_ns[candidate->runs++] =
         usage->user_ns == FRD_UNKNOWN ? NAN : (double)(usage->user_ns + usage->system_ns) / blocks;
     tuning->runs++;
     tuning->disk = result->disk;
-    tuning->file_bytes = result->spec.file[0] != '\0' ? result->region_bytes : FRD_UNKNOWN;
+    tuning->file_bytes = result->spec.target.file[0] != '\0' ? result->region_bytes : FRD_UNKNOWN;
 
     for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
         if (result->warnings.messages[warning][0] != '\0' && warning != FRD_WARN_SHORT_RUN)
@@ -194,13 +194,13 @@ void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates
                     struct frd_round_rules rules)
 {
     const double end_ns = (double)tuning->began_ns + rules.until * (double)tuning->budget_ns;
-    const bool is_simulated = tuning->base.backend->timeline != NULL;
+    const bool is_simulated = tuning->base.io.backend->timeline != NULL;
     const uint32_t rounds = is_simulated ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
 
     for (uint32_t round = 1; round <= rounds && candidates->count > 0; round++) {
         const uint64_t round_began_ns = frd_monotonic_ns();
-        const struct frd_permutation order =
-            frd_permutation_of(candidates->count, frd_seed_for(tuning->base.seed, tuning->runs));
+        const struct frd_permutation order = frd_permutation_of(
+            candidates->count, frd_seed_for(tuning->base.run.seed, tuning->runs));
         size_t ran = 0;
         for (size_t i = 0; i < candidates->count; i++) {
             struct frd_candidate *const candidate = &candidates->each[frd_permute(&order, i)];

@@ -29,7 +29,7 @@ struct search {
 
 static bool is_simulated(const struct frd_tuning *tuning)
 {
-    return tuning->base.backend->timeline != NULL;
+    return tuning->base.io.backend->timeline != NULL;
 }
 
 static struct frd_io_config plain_config(const struct frd_tuning *tuning)
@@ -73,7 +73,7 @@ static void list_configs(const struct search *search, uint32_t reads, uint32_t c
     for (const struct frd_backend *const *each = frd_backends; *each != NULL; each++) {
         const unsigned traits = (*each)->traits;
         const bool wanted =
-            frd_spec_has(base, "backend") ? *each == base->backend : (traits & FRD_NO_DATA) == 0;
+            frd_spec_has(base, "backend") ? *each == base->io.backend : (traits & FRD_NO_DATA) == 0;
         if (!wanted || (traits & FRD_LOOKS_AHEAD) == 0)
             continue;
         if ((traits & FRD_NEEDS_DIRECT) == 0)
@@ -166,7 +166,7 @@ static void search_scan(const struct search *search)
     struct frd_tuning *const tuning = search->tuning;
     struct frd_answer_for *const answer = &tuning->answers[search->pattern];
     const uint64_t most_combine =
-        frd_max(LONGEST_READ_BYTES / tuning->base.block_size.max_bytes, 1);
+        frd_max(LONGEST_READ_BYTES / tuning->base.pattern.block_size.max_bytes, 1);
     struct frd_io_config larger = plain_config(tuning);
     struct frd_candidates ladder = {.count = 0};
     struct frd_candidates final = {.count = 0};
@@ -227,7 +227,7 @@ static double direct_bandwidth(const struct frd_tuning *tuning)
             if (ways->each[i].way.direct)
                 least_ns = fmin(least_ns, frd_candidate_ns(&ways->each[i]));
     }
-    return (double)tuning->base.block_size.max_bytes * (double)FRD_SECOND_NS / least_ns;
+    return (double)tuning->base.pattern.block_size.max_bytes * (double)FRD_SECOND_NS / least_ns;
 }
 
 void frd_tuning_init(struct frd_tuning *tuning)
@@ -262,7 +262,7 @@ void frd_tune(struct frd_tuning *tuning)
             search_scan(&search);
     }
     if (tuning->error.status == FRD_OK)
-        tuning->fit =
-            frd_fit_device(&direct, tuning->base.block_size.max_bytes, direct_bandwidth(tuning));
+        tuning->fit = frd_fit_device(&direct, tuning->base.pattern.block_size.max_bytes,
+                                     direct_bandwidth(tuning));
     tuning->elapsed_ns = frd_monotonic_ns() - tuning->began_ns;
 }

@@ -14,12 +14,13 @@ static enum frd_status set(struct frd_spec *spec, const char *name, const char *
 static void load(struct frd_spec *spec, const struct frd_watch *watch)
 {
     spec->workload = &reads.workload;
-    if (frd_wal_list_reads(&reads, spec->file, watch, &spec->error) && reads.workload.count == 0)
+    if (frd_wal_list_reads(&reads, spec->target.file, watch, &spec->error) &&
+        reads.workload.count == 0)
         frd_error_set(
             &spec->error, FRD_IMPOSSIBLE,
             "%s: recovery would read no block for the WAL from %s to %s (skipped: %s); "
             "give an earlier --start, or use a base backup or a crashed server's directory",
-            spec->file, frd_show_lsn(reads.start_lsn).text, frd_show_lsn(reads.end_lsn).text,
+            spec->target.file, frd_show_lsn(reads.start_lsn).text, frd_show_lsn(reads.end_lsn).text,
             wal_show_skips(reads.skipped));
 }
 
