@@ -160,7 +160,7 @@ static void print_stream(const struct frd_result *result)
         printf(" (%s hit, %s missed in a pool of %s)", frd_show_count(counts->hits).text,
                frd_show_count(figures.misses).text,
                frd_show_bytes(result->spec.lookahead.pool_bytes).text);
-    printf(", %s wasted", frd_show_count(counts->wasted_accesses).text);
+    printf(", %s wasted", frd_show_count(counts->wasted_blocks).text);
     if (counts->resets > 0)
         print_tally(", ", counts->resets, "reset");
 
@@ -169,7 +169,7 @@ static void print_stream(const struct frd_result *result)
     if (result->engine.pin_limit != FRD_UNKNOWN)
         printf(", limit %" PRIu64, result->engine.pin_limit);
     printf("\n  in flight mean %.1f, greatest %" PRIu64, figures.mean_in_flight,
-           counts->max_outstanding);
+           counts->max_in_flight);
     if (counts->reads > 0)
         printf("; mean read %s", frd_show_bytes((uint64_t)(figures.mean_read_bytes + 0.5)).text);
     putchar('\n');

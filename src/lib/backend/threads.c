@@ -158,7 +158,7 @@ static void settle(struct frd_io *io)
     }
     for (; team->passed < team->claimed; team->passed++) {
         io->stats.counts.wasted_bytes += team->slots[team->passed & team->mask].length;
-        io->stats.counts.wasted_accesses += team->slots[team->passed & team->mask].accesses;
+        io->stats.counts.wasted_blocks += team->slots[team->passed & team->mask].accesses;
     }
 }
 

@@ -129,7 +129,7 @@ static void end_ramp(const struct frd_run_shared *shared, struct frd_client *cli
     frd_stats_init(stats, stats->clock, stats->timed);
     stats->sink = sink;
     stats->counts.max_distance = before.max_distance;
-    stats->counts.max_outstanding = before.max_outstanding;
+    stats->counts.max_in_flight = before.max_in_flight;
     client->work.sum = client->work.crc = 0;
     if (io->client == 0)
         client->ramp_usage = frd_usage_now();

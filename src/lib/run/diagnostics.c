@@ -119,7 +119,7 @@ static void check_rhythm(struct frd_result *result, const struct frd_plan *plan)
     const struct frd_pattern pattern = frd_plan_pattern(plan, 0);
     const uint64_t cycle = frd_saturating_product(frd_rhythm_cycle(&pattern),
                                                   spec->pattern.is_shared ? 1 : spec->run.clients);
-    const uint64_t read = frd_result_figures(result).misses + result->stats.counts.wasted_accesses;
+    const uint64_t read = frd_result_figures(result).misses + result->stats.counts.wasted_blocks;
 
     if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
         frd_warn(&result->warnings, FRD_WARN_RHYTHM_BROKEN,

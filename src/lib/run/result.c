@@ -33,7 +33,7 @@ struct frd_figures frd_result_figures(const struct frd_result *result)
         .misses = counts->hits == FRD_UNKNOWN ? FRD_UNKNOWN : counts->accesses - counts->hits,
         .stall_ns = knows_stalls ? stats->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
         .mean_distance = mean(counts->distance_sum, counts->accesses),
-        .mean_in_flight = mean(counts->outstanding_sum, counts->accesses),
+        .mean_in_flight = mean(counts->in_flight_sum, counts->accesses),
         .mean_read_bytes = mean(counts->read_bytes, counts->reads),
     };
 }

@@ -73,7 +73,7 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     /* Demand reads are held for a moment, but never started. */
     if (plan->setup.max_distance == 0)
         counts->distance_sum = counts->max_distance = 0;
-    counts->max_outstanding = frd_max(counts->max_outstanding, counts->reads > 0);
+    counts->max_in_flight = frd_max(counts->max_in_flight, counts->reads > 0);
     if (plan->pool == NULL)
         counts->hits = FRD_UNKNOWN;
     if (!asynchronous && has_data)

@@ -52,15 +52,14 @@ void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from)
     into->counts.async_reads += from->counts.async_reads;
     into->counts.read_bytes += from->counts.read_bytes;
     into->counts.hits += from->counts.hits;
-    into->counts.wasted_accesses += from->counts.wasted_accesses;
+    into->counts.wasted_blocks += from->counts.wasted_blocks;
     into->counts.resets += from->counts.resets;
     into->counts.invalidations += from->counts.invalidations;
     into->counts.invalidate_ns += from->counts.invalidate_ns;
     into->counts.distance_sum += from->counts.distance_sum;
-    into->counts.outstanding_sum += from->counts.outstanding_sum;
+    into->counts.in_flight_sum += from->counts.in_flight_sum;
     into->counts.max_distance = frd_max(into->counts.max_distance, from->counts.max_distance);
-    into->counts.max_outstanding =
-        frd_max(into->counts.max_outstanding, from->counts.max_outstanding);
+    into->counts.max_in_flight = frd_max(into->counts.max_in_flight, from->counts.max_in_flight);
     for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
         frd_histogram_merge(&into->latency[operation], &from->latency[operation]);
 }

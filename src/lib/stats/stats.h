@@ -26,16 +26,16 @@ struct frd_counts {
     uint64_t async_reads;  /* of `reads`: flagged IOSQE_ASYNC */
     uint64_t read_bytes;   /* asked for by `reads` */
     uint64_t hits;         /* of `accesses`: they needed no read of their own */
-    uint64_t wasted_accesses;
+    uint64_t wasted_blocks;
     uint64_t resets;
     uint64_t invalidations; /* by a job, on the clock */
     uint64_t invalidate_ns;
 
     /* Sums over deliveries, and peaks, of the accesses held and of the reads outstanding. */
     uint64_t distance_sum;
-    uint64_t outstanding_sum;
+    uint64_t in_flight_sum;
     uint64_t max_distance;
-    uint64_t max_outstanding;
+    uint64_t max_in_flight;
 };
 
 enum frd_note_kind {

@@ -179,8 +179,8 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
     counts->bytes += block.length;
     if (shape == FRD_GENERAL) {
         counts->hits += request->source != FRD_SOURCE_READ;
-        counts->outstanding_sum += stream->window.reads - stream->quiet_reads - io->staged_reads +
-                                   (is_first && request->source == FRD_SOURCE_READ);
+        counts->in_flight_sum += stream->window.reads - stream->quiet_reads - io->staged_reads +
+                                 (is_first && request->source == FRD_SOURCE_READ);
     }
 
     if (shape != FRD_DEMAND) {
@@ -208,7 +208,7 @@ FRD_HOT uint32_t deliver(struct frd_stream *stream, uint32_t count, enum frd_sha
         left--;
     counts->accesses += count - left;
     if (shape != FRD_GENERAL) /* each access is a read */
-        counts->outstanding_sum = shape == FRD_DEMAND ? counts->accesses : counts->distance_sum;
+        counts->in_flight_sum = shape == FRD_DEMAND ? counts->accesses : counts->distance_sum;
     return count - left;
 }
 
@@ -237,7 +237,7 @@ bool frd_stream_discard(struct frd_stream *stream)
     const uint32_t length = take_part(stream, request).length;
     if (request->source == FRD_SOURCE_READ) {
         counts->wasted_bytes += length;
-        counts->wasted_accesses++;
+        counts->wasted_blocks++;
     }
     stream->window.held--;
     frd_stream_gather(stream);

@@ -193,7 +193,7 @@ static void start_front(struct frd_stream *stream)
                                  io->backend->start == NULL);
     stream->quiet_reads += request->is_quiet;
     counts->max_distance = frd_max(counts->max_distance, window->held);
-    counts->max_outstanding = frd_max(counts->max_outstanding, window->reads - stream->quiet_reads);
+    counts->max_in_flight = frd_max(counts->max_in_flight, window->reads - stream->quiet_reads);
     if (!io->keeps_finished)
         frd_stream_append(stream, request);
 

@@ -115,7 +115,7 @@ static void drop(struct frd_stream *stream, struct frd_request *request)
                          request->state != FRD_REQUEST_FAILED;
 
     if (fetched) {
-        io->stats.counts.wasted_accesses += request->accesses - first;
+        io->stats.counts.wasted_blocks += request->accesses - first;
         io->stats.counts.wasted_bytes +=
             request->extent.length - (is_current ? stream->current_bytes : 0);
     }

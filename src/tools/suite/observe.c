@@ -150,14 +150,14 @@ void frd_observe_result(struct frd_observation *observation, const struct frd_re
     measures[FRD_MEASURE_HINTS] = known(counts->hints);
     measures[FRD_MEASURE_ASYNC_READS] = known(counts->async_reads);
     measures[FRD_MEASURE_BLOCKS_READ] = known(counts->read_bytes) / block_bytes;
-    measures[FRD_MEASURE_WASTED_BLOCKS] = known(counts->wasted_accesses);
+    measures[FRD_MEASURE_WASTED_BLOCKS] = known(counts->wasted_blocks);
     measures[FRD_MEASURE_WASTE] =
         known(counts->wasted_bytes) / known(frd_max(counts->read_bytes, 1));
     measures[FRD_MEASURE_MEAN_READ] = figures.mean_read_bytes / block_bytes;
     measures[FRD_MEASURE_MEAN_DISTANCE] = figures.mean_distance;
     measures[FRD_MEASURE_MAX_DISTANCE] = known(counts->max_distance);
     measures[FRD_MEASURE_MEAN_IN_FLIGHT] = figures.mean_in_flight;
-    measures[FRD_MEASURE_MAX_IN_FLIGHT] = known(counts->max_outstanding);
+    measures[FRD_MEASURE_MAX_IN_FLIGHT] = known(counts->max_in_flight);
 }
 
 struct frd_shown frd_measure_show(enum frd_measure measure, double value)
