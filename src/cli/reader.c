@@ -95,7 +95,7 @@ int reader_main(const struct reader *reader, int argc, char **argv)
     struct frd_result *const result =
         (reader->run != NULL ? reader->run : frd_run_watched)(&invocation.spec, watch);
     if (result == NULL)
-        return console_finish(&(struct frd_error){FRD_IMPOSSIBLE, "out of memory"});
+        return console_finish(&(struct frd_error){FRD_IMPOSSIBLE, .message = "out of memory"});
     console_clear_progress();
 
     if (invocation.json) {

@@ -103,3 +103,9 @@ load ../support/system
 END
     [ "$(cat data records | crc32)" = "$before" ]
 }
+
+@test "a file's name does not decide whether a way that cannot run is left out" {
+    mkfile cold.dat 4M
+    record foreread tune cold.dat --budget 1s --block-size 1000 --backend workers
+    holds '.unavailable == "workers direct"'
+}

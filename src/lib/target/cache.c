@@ -46,9 +46,9 @@ const char *frd_cache_hidden_reason(const struct frd_target *target)
 static bool drop(const struct frd_target *target, struct frd_error *error)
 {
     const int cause = frd_pagecache_drop(&target->file);
-    return cause == 0 ||
-           FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: cannot make it cold: %s; pass --cache keep",
-                    target->path, strerror(cause));
+    return cause == 0 || FRD_FAIL_CODED(error, FRD_IMPOSSIBLE, FRD_ERROR_NOT_COLD,
+                                        "%s: cannot make it cold: %s; pass --cache keep",
+                                        target->path, strerror(cause));
 }
 
 /* Leaves in `left` what would not go. */
@@ -84,10 +84,11 @@ static bool drop_until_settled(const struct frd_target *target, const struct frd
 static bool can_be_cold(const struct frd_target *target, struct frd_error *error)
 {
     return target->facts.store != FRD_STORE_MEMORY ||
-           FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "%s: cannot make it cold, because tmpfs keeps files only in memory; move it to "
-                    "a disk, or pass --cache warm or --cache keep",
-                    target->path);
+           FRD_FAIL_CODED(
+               error, FRD_IMPOSSIBLE, FRD_ERROR_NOT_COLD,
+               "%s: cannot make it cold, because tmpfs keeps files only in memory; move it to "
+               "a disk, or pass --cache warm or --cache keep",
+               target->path);
 }
 
 bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
@@ -105,10 +106,11 @@ bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *wa
                                   : "Another process has it mapped or is using it, or it lives in "
                                     "memory; stop that process, use a copy on a disk";
     return left.cached_pages == 0 || left.cached_pages == FRD_UNKNOWN ||
-           FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "%s: cannot make it cold: %s of %s pages stay cached. %s, or pass --cache keep",
-                    target->path, frd_show_count(left.cached_pages).text,
-                    frd_show_count(left.pages).text, cause);
+           FRD_FAIL_CODED(
+               error, FRD_IMPOSSIBLE, FRD_ERROR_NOT_COLD,
+               "%s: cannot make it cold: %s of %s pages stay cached. %s, or pass --cache keep",
+               target->path, frd_show_count(left.cached_pages).text,
+               frd_show_count(left.pages).text, cause);
 }
 
 static bool read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,

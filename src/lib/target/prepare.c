@@ -24,7 +24,7 @@ static bool prepare_one(struct frd_result *result, const struct frd_target *targ
     if (frd_cache_evict(target, watch, &error))
         return true;
     *forgiven += target->share;
-    if (result->spec.workload == NULL || error.status != FRD_IMPOSSIBLE ||
+    if (result->spec.workload == NULL || error.code != FRD_ERROR_NOT_COLD ||
         *forgiven > FORGIVEN_SHARE) {
         frd_error_merge(&result->error, &error);
         return false;

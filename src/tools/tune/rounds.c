@@ -159,7 +159,7 @@ bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
     if (status == FRD_OK) {
         keep(tuning, result, candidate);
     } else if (!is_first && (status == FRD_IMPOSSIBLE || status == FRD_INVALID) && !result->ran &&
-               strstr(result->error.message, "cold") == NULL) {
+               result->error.code != FRD_ERROR_NOT_COLD) {
         note_unavailable(tuning, candidate->way);
         candidate->is_out = true;
     } else {
