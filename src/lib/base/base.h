@@ -52,6 +52,12 @@ static inline uint64_t frd_max(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+/* The sum of two counts, which is unknown if either is. */
+static inline uint64_t frd_known_sum(uint64_t a, uint64_t b)
+{
+    return a == FRD_UNKNOWN || b == FRD_UNKNOWN ? FRD_UNKNOWN : a + b;
+}
+
 static inline uint64_t frd_divide_up(uint64_t value, uint64_t divisor)
 {
     return value / divisor + (value % divisor != 0);

@@ -122,14 +122,8 @@ static bool begin_next_pass(const struct frd_run_shared *shared, struct frd_clie
 static void end_ramp(const struct frd_run_shared *shared, struct frd_client *client)
 {
     struct frd_io *const io = &client->stream.io;
-    struct frd_stats *const stats = &io->stats;
-    const struct frd_event_sink *const sink = stats->sink;
-    const struct frd_counts before = stats->counts;
 
-    frd_stats_init(stats, stats->clock, stats->timed);
-    stats->sink = sink;
-    stats->counts.max_distance = before.max_distance;
-    stats->counts.max_in_flight = before.max_in_flight;
+    frd_stats_restart(&io->stats);
     client->work.sum = client->work.crc = 0;
     if (io->client == 0)
         client->ramp_usage = frd_usage_now();

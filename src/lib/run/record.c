@@ -157,29 +157,15 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
 
 static void write_totals(const struct frd_result *result, struct frd_json *json)
 {
-    const struct frd_counts *const counts = &result->stats.counts;
+
     const struct frd_figures figures = frd_result_figures(result);
     const struct {
         const char *key;
         uint64_t value;
     } totals[] = {
-        {"elapsed_ns", result->elapsed_ns},
-        {"accesses", counts->accesses},
-        {"bytes", counts->bytes},
-        {"reads", counts->reads},
-        {"hints", counts->hints},
-        {"short_reads", counts->short_reads},
-        {"helper_reads", counts->helper_reads},
-        {"async_reads", counts->async_reads},
-        {"waits", counts->waits},
+
         {"stall_ns", figures.stall_ns},
-        {"hits", counts->hits},
         {"misses", figures.misses},
-        {"resets", counts->resets},
-        {"wasted_blocks", counts->wasted_blocks},
-        {"wasted_bytes", counts->wasted_bytes},
-        {"max_distance", counts->max_distance},
-        {"max_in_flight", counts->max_in_flight},
         {"device_bytes", result->usage.device_bytes},
         {"user_ns", result->usage.user_ns},
         {"system_ns", result->usage.system_ns},
@@ -189,12 +175,11 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
     };
 
     frd_json_open(json, "totals", '{');
+    frd_json_count(json, "elapsed_ns", result->ran ? result->elapsed_ns : FRD_UNKNOWN);
+    frd_counts_write(result->ran ? &result->stats.counts : NULL, result->spec.program == FRD_JOB,
+                     json);
     for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
         frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
-    if (result->spec.program == FRD_JOB) {
-        frd_json_count(json, "invalidations", result->ran ? counts->invalidations : FRD_UNKNOWN);
-        frd_json_count(json, "invalidate_ns", result->ran ? counts->invalidate_ns : FRD_UNKNOWN);
-    }
     frd_json_real(json, "mean_distance", figures.mean_distance);
     frd_json_real(json, "mean_in_flight", figures.mean_in_flight);
     frd_json_real(json, "mean_read_bytes", figures.mean_read_bytes);

@@ -23,6 +23,13 @@ void frd_stats_init(struct frd_stats *stats, struct frd_clock clock, bool timed)
         frd_histogram_init(&stats->latency[operation]);
 }
 
+void frd_stats_restart(struct frd_stats *stats)
+{
+    frd_counts_restart(&stats->counts);
+    for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
+        frd_histogram_init(&stats->latency[operation]);
+}
+
 void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
                     const struct frd_extent *extent, uint64_t duration_ns)
 {
@@ -41,25 +48,7 @@ void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
 
 void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from)
 {
-    into->counts.accesses += from->counts.accesses;
-    into->counts.bytes += from->counts.bytes;
-    into->counts.reads += from->counts.reads;
-    into->counts.hints += from->counts.hints;
-    into->counts.short_reads += from->counts.short_reads;
-    into->counts.waits += from->counts.waits;
-    into->counts.wasted_bytes += from->counts.wasted_bytes;
-    into->counts.helper_reads += from->counts.helper_reads;
-    into->counts.async_reads += from->counts.async_reads;
-    into->counts.read_bytes += from->counts.read_bytes;
-    into->counts.hits += from->counts.hits;
-    into->counts.wasted_blocks += from->counts.wasted_blocks;
-    into->counts.resets += from->counts.resets;
-    into->counts.invalidations += from->counts.invalidations;
-    into->counts.invalidate_ns += from->counts.invalidate_ns;
-    into->counts.distance_sum += from->counts.distance_sum;
-    into->counts.in_flight_sum += from->counts.in_flight_sum;
-    into->counts.max_distance = frd_max(into->counts.max_distance, from->counts.max_distance);
-    into->counts.max_in_flight = frd_max(into->counts.max_in_flight, from->counts.max_in_flight);
+    frd_counts_merge(&into->counts, &from->counts);
     for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
         frd_histogram_merge(&into->latency[operation], &from->latency[operation]);
 }

@@ -4,6 +4,7 @@
 
 #include "lib/os/clock.h"
 #include "lib/os/probes.h"
+#include "lib/stats/counters.h"
 #include "lib/stats/histogram.h"
 
 enum frd_operation {
@@ -12,30 +13,6 @@ enum frd_operation {
     FRD_OP_SUBMIT,
     FRD_OP_STALL,
     FRD_OP_COUNT,
-};
-
-struct frd_counts {
-    uint64_t accesses;
-    uint64_t bytes;
-    uint64_t reads;
-    uint64_t hints;
-    uint64_t short_reads;
-    uint64_t waits;
-    uint64_t wasted_bytes;
-    uint64_t helper_reads; /* of `reads`: thrown away by prefetch threads */
-    uint64_t async_reads;  /* of `reads`: flagged IOSQE_ASYNC */
-    uint64_t read_bytes;   /* asked for by `reads` */
-    uint64_t hits;         /* of `accesses`: they needed no read of their own */
-    uint64_t wasted_blocks;
-    uint64_t resets;
-    uint64_t invalidations; /* by a job, on the clock */
-    uint64_t invalidate_ns;
-
-    /* Sums over deliveries, and peaks, of the accesses held and of the reads outstanding. */
-    uint64_t distance_sum;
-    uint64_t in_flight_sum;
-    uint64_t max_distance;
-    uint64_t max_in_flight;
 };
 
 enum frd_note_kind {
@@ -76,6 +53,8 @@ struct frd_stats {
 const char *frd_operation_name(enum frd_operation operation);
 
 void frd_stats_init(struct frd_stats *stats, struct frd_clock clock, bool timed);
+/* Forgets what was measured so far, as at the end of a warm-up. */
+void frd_stats_restart(struct frd_stats *stats);
 void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from);
 
 /* Tells the sink, and keeps the time that this takes out of the next operation. */

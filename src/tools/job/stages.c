@@ -6,11 +6,6 @@
 #include "lib/base/crc32.h"
 #include "lib/run/run.h"
 
-static uint64_t sum(uint64_t a, uint64_t b)
-{
-    return a == FRD_UNKNOWN || b == FRD_UNKNOWN ? FRD_UNKNOWN : a + b;
-}
-
 static void add_remarks(struct frd_result *all, const struct frd_result *job)
 {
     const char *const name = job->spec.job.name;
@@ -33,19 +28,15 @@ static void begin_totals(struct frd_result *all, const struct frd_result *first)
 
 static void add_job(struct frd_result *all, const struct frd_result *job)
 {
-    struct frd_counts *const counts = &all->stats.counts;
-    const uint64_t waits = sum(counts->waits, job->stats.counts.waits);
     struct frd_ring_modes *const ring = &all->engine.ring;
 
     frd_stats_merge(&all->stats, &job->stats);
-    counts->waits = waits;
-    counts->hits = FRD_UNKNOWN; /* a job has no pool */
     all->checksum = all->checksum == FRD_UNKNOWN || job->checksum == FRD_UNKNOWN
                         ? FRD_UNKNOWN
                         : frd_crc32_join((uint32_t)all->checksum, (uint32_t)job->checksum,
                                          job->stats.counts.bytes);
-    all->work_sum = sum(all->work_sum, job->work_sum);
-    all->prepare_ns = sum(all->prepare_ns, job->prepare_ns);
+    all->work_sum = frd_known_sum(all->work_sum, job->work_sum);
+    all->prepare_ns = frd_known_sum(all->prepare_ns, job->prepare_ns);
 
     const double cached_bytes = all->resident_before * (double)all->region_bytes +
                                 job->resident_before * (double)job->region_bytes;
@@ -80,11 +71,13 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
     }
     all->elapsed_ns += longest_ns;
     all->usage = (struct frd_usage){
-        .user_ns = sum(all->usage.user_ns, usage.user_ns),
-        .system_ns = sum(all->usage.system_ns, usage.system_ns),
-        .voluntary_switches = sum(all->usage.voluntary_switches, usage.voluntary_switches),
-        .involuntary_switches = sum(all->usage.involuntary_switches, usage.involuntary_switches),
-        .device_bytes = sum(all->usage.device_bytes, usage.device_bytes),
+        .user_ns = frd_known_sum(all->usage.user_ns, usage.user_ns),
+        .system_ns = frd_known_sum(all->usage.system_ns, usage.system_ns),
+        .voluntary_switches =
+            frd_known_sum(all->usage.voluntary_switches, usage.voluntary_switches),
+        .involuntary_switches =
+            frd_known_sum(all->usage.involuntary_switches, usage.involuntary_switches),
+        .device_bytes = frd_known_sum(all->usage.device_bytes, usage.device_bytes),
     };
 }
 

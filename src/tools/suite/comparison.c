@@ -5,8 +5,8 @@
 
 const struct frd_cost frd_costs[FRD_COST_COUNT] = {
     {"time", FRD_MEASURE_ELAPSED},
-    {"reads", FRD_MEASURE_READS},
-    {"waste", FRD_MEASURE_WASTED_BLOCKS},
+    {"reads", FRD_MEASURE_reads},
+    {"waste", FRD_MEASURE_wasted_blocks},
     {"distance", FRD_MEASURE_MEAN_DISTANCE},
 };
 

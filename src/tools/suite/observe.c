@@ -5,30 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DESCRIBE(name) [FRD_MEASURE_##name] = {#name, FRD_SCALE_NUMBER},
+#define DESCRIBE_COUNTER(name, merge, scope) FRD_IF_##scope(DESCRIBE, name)
+
 const struct frd_measure_type frd_measures[FRD_MEASURE_COUNT] = {
     [FRD_MEASURE_ELAPSED] = {"time", FRD_SCALE_NS},
     [FRD_MEASURE_STALL] = {"stall", FRD_SCALE_NS},
-    [FRD_MEASURE_ACCESSES] = {"accesses", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_HITS] = {"hits", FRD_SCALE_NUMBER},
     [FRD_MEASURE_MISSES] = {"misses", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_WAITS] = {"waits", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_RESETS] = {"resets", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_READS] = {"reads", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_HINTS] = {"hints", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_ASYNC_READS] = {"async_reads", FRD_SCALE_NUMBER},
     [FRD_MEASURE_BLOCKS_READ] = {"blocks_read", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_WASTED_BLOCKS] = {"wasted_blocks", FRD_SCALE_NUMBER},
     [FRD_MEASURE_WASTE] = {"waste", FRD_SCALE_FRACTION},
     [FRD_MEASURE_MEAN_READ] = {"mean_read", FRD_SCALE_NUMBER},
     [FRD_MEASURE_MEAN_DISTANCE] = {"mean_distance", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_MAX_DISTANCE] = {"max_distance", FRD_SCALE_NUMBER},
     [FRD_MEASURE_MEAN_IN_FLIGHT] = {"mean_in_flight", FRD_SCALE_NUMBER},
-    [FRD_MEASURE_MAX_IN_FLIGHT] = {"max_in_flight", FRD_SCALE_NUMBER},
     [FRD_MEASURE_MAX_READ] = {"max_read", FRD_SCALE_NUMBER},
     [FRD_MEASURE_SYNC_READS] = {"sync_reads", FRD_SCALE_NUMBER},
     [FRD_MEASURE_MAX_SUBMITTED] = {"max_submitted", FRD_SCALE_NUMBER},
     [FRD_MEASURE_FINAL_DISTANCE] = {"final_distance", FRD_SCALE_NUMBER},
-};
+    FRD_COUNTERS(DESCRIBE_COUNTER)};
 
 const char *const frd_list_names[FRD_LIST_COUNT] = {
     [FRD_LIST_READ_SIZES] = "read_sizes",
@@ -139,25 +132,19 @@ void frd_observe_result(struct frd_observation *observation, const struct frd_re
     const bool simulated = result->spec.io.backend->timeline != NULL;
     double *const measures = observation->measures;
 
+#define OBSERVE(name) measures[FRD_MEASURE_##name] = known(counts->name);
+#define OBSERVE_COUNTER(name, merge, scope) FRD_IF_##scope(OBSERVE, name)
+    FRD_COUNTERS(OBSERVE_COUNTER)
+
     measures[FRD_MEASURE_ELAPSED] = known(simulated ? result->elapsed_ns : FRD_UNKNOWN);
     measures[FRD_MEASURE_STALL] = known(simulated ? figures.stall_ns : FRD_UNKNOWN);
-    measures[FRD_MEASURE_ACCESSES] = known(counts->accesses);
-    measures[FRD_MEASURE_HITS] = known(counts->hits);
     measures[FRD_MEASURE_MISSES] = known(figures.misses);
-    measures[FRD_MEASURE_WAITS] = known(counts->waits);
-    measures[FRD_MEASURE_RESETS] = known(counts->resets);
-    measures[FRD_MEASURE_READS] = known(counts->reads);
-    measures[FRD_MEASURE_HINTS] = known(counts->hints);
-    measures[FRD_MEASURE_ASYNC_READS] = known(counts->async_reads);
     measures[FRD_MEASURE_BLOCKS_READ] = known(counts->read_bytes) / block_bytes;
-    measures[FRD_MEASURE_WASTED_BLOCKS] = known(counts->wasted_blocks);
     measures[FRD_MEASURE_WASTE] =
         known(counts->wasted_bytes) / known(frd_max(counts->read_bytes, 1));
     measures[FRD_MEASURE_MEAN_READ] = figures.mean_read_bytes / block_bytes;
     measures[FRD_MEASURE_MEAN_DISTANCE] = figures.mean_distance;
-    measures[FRD_MEASURE_MAX_DISTANCE] = known(counts->max_distance);
     measures[FRD_MEASURE_MEAN_IN_FLIGHT] = figures.mean_in_flight;
-    measures[FRD_MEASURE_MAX_IN_FLIGHT] = known(counts->max_in_flight);
 }
 
 struct frd_shown frd_measure_show(enum frd_measure measure, double value)

@@ -5,25 +5,27 @@
 #include "lib/base/units.h"
 #include "lib/run/result.h"
 
+/* X(name), for each counter that the table of counters offers to the suite. */
+#define FRD_IF_SUITE(X, name) X(name)
+#define FRD_IF_RECORD(X, name)
+#define FRD_IF_EVICTING(X, name)
+#define FRD_IF_PRIVATE(X, name)
+
 enum frd_measure {
     FRD_MEASURE_ELAPSED,
     FRD_MEASURE_STALL,
-    FRD_MEASURE_ACCESSES,
-    FRD_MEASURE_HITS,
+#define FRD_MEASURE_NAME(name) FRD_MEASURE_##name,
+#define FRD_MEASURE_COUNTER(name, merge, scope) FRD_IF_##scope(FRD_MEASURE_NAME, name)
+    FRD_COUNTERS(FRD_MEASURE_COUNTER) /* FRD_MEASURE_reads and the like */
     FRD_MEASURE_MISSES,
-    FRD_MEASURE_WAITS,
-    FRD_MEASURE_RESETS,
-    FRD_MEASURE_READS,
-    FRD_MEASURE_HINTS,
-    FRD_MEASURE_ASYNC_READS,
     FRD_MEASURE_BLOCKS_READ,
-    FRD_MEASURE_WASTED_BLOCKS,
+
     FRD_MEASURE_WASTE,
     FRD_MEASURE_MEAN_READ,
     FRD_MEASURE_MEAN_DISTANCE,
-    FRD_MEASURE_MAX_DISTANCE,
+
     FRD_MEASURE_MEAN_IN_FLIGHT,
-    FRD_MEASURE_MAX_IN_FLIGHT,
+
     /* The rest come from the first client's schedule. */
     FRD_MEASURE_MAX_READ,
     FRD_MEASURE_SYNC_READS,

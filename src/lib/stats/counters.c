@@ -1,0 +1,36 @@
+#include "lib/stats/counters.h"
+
+static uint64_t merged(enum frd_counter_merge merge, uint64_t a, uint64_t b)
+{
+    return merge == FRD_COUNTER_PEAK ? frd_max(a, b) : frd_known_sum(a, b);
+}
+
+void frd_counts_merge(struct frd_counts *into, const struct frd_counts *from)
+{
+#define MERGE(name, merge, scope) into->name = merged(FRD_COUNTER_##merge, into->name, from->name);
+    FRD_COUNTERS(MERGE)
+}
+
+static uint64_t restarted(enum frd_counter_merge merge, uint64_t count)
+{
+    return merge == FRD_COUNTER_PEAK ? count : 0;
+}
+
+void frd_counts_restart(struct frd_counts *counts)
+{
+#define RESTART(name, merge, scope) counts->name = restarted(FRD_COUNTER_##merge, counts->name);
+    FRD_COUNTERS(RESTART)
+}
+
+static bool is_written(enum frd_counter_scope scope, bool has_evictions)
+{
+    return scope == FRD_COUNTER_EVICTING ? has_evictions : scope != FRD_COUNTER_PRIVATE;
+}
+
+void frd_counts_write(const struct frd_counts *counts, bool has_evictions, struct frd_json *json)
+{
+#define WRITE(name, merge, scope)                                                                  \
+    if (is_written(FRD_COUNTER_##scope, has_evictions))                                            \
+        frd_json_count(json, #name, counts != NULL ? counts->name : FRD_UNKNOWN);
+    FRD_COUNTERS(WRITE)
+}

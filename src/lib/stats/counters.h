@@ -1,0 +1,64 @@
+/*
+ * The one table of counters. The struct, the merge, the record's `totals` and the suite's figures
+ * all come from it, so a new counter is a row here and an increment where the thing happens.
+ */
+#ifndef FRD_STATS_COUNTERS_H
+#define FRD_STATS_COUNTERS_H
+
+#include "lib/base/json.h"
+
+/* How the counts of several threads become one. */
+enum frd_counter_merge {
+    FRD_COUNTER_SUM,
+    FRD_COUNTER_PEAK,
+};
+
+/* Where a counter is shown, under its own name. */
+enum frd_counter_scope {
+    FRD_COUNTER_RECORD,   /* in the record's `totals` */
+    FRD_COUNTER_SUITE,    /* there, and as a figure that a scenario can expect */
+    FRD_COUNTER_EVICTING, /* in `totals`, if the workload evicts its files on the clock */
+    FRD_COUNTER_PRIVATE,  /* nowhere: other figures are worked out from it */
+};
+
+/* X(name, merge, scope) */
+/* clang-format off */
+#define FRD_COUNTERS(X)                                                                            \
+    X(accesses,      SUM,  SUITE)    /* blocks delivered to the consumer */                        \
+    X(bytes,         SUM,  RECORD)   /* in those blocks */                                         \
+    X(reads,         SUM,  SUITE)                                                                  \
+    X(hints,         SUM,  SUITE)                                                                  \
+    X(short_reads,   SUM,  RECORD)                                                                 \
+    X(helper_reads,  SUM,  RECORD)   /* reads that prefetch threads made and threw away */         \
+    X(async_reads,   SUM,  SUITE)    /* reads flagged IOSQE_ASYNC */                               \
+    X(waits,         SUM,  SUITE)    /* times that the consumer blocked */                         \
+    X(hits,          SUM,  SUITE)    /* accesses that needed no read of their own */               \
+    X(resets,        SUM,  SUITE)                                                                  \
+    X(wasted_blocks, SUM,  SUITE)    /* fetched, and never delivered */                            \
+    X(wasted_bytes,  SUM,  RECORD)                                                                 \
+    X(max_distance,  PEAK, SUITE)                                                                  \
+    X(max_in_flight, PEAK, SUITE)                                                                  \
+    X(invalidations, SUM,  EVICTING)                                                               \
+    X(invalidate_ns, SUM,  EVICTING)                                                               \
+    X(read_bytes,    SUM,  PRIVATE)  /* that the reads asked for */                                \
+    X(distance_sum,  SUM,  PRIVATE)  /* the accesses held, added up over all deliveries */         \
+    X(in_flight_sum, SUM,  PRIVATE)  /* the reads in flight, likewise */
+/* clang-format on */
+
+/* After the run, a count that could not be measured is set to FRD_UNKNOWN. */
+struct frd_counts {
+#define FRD_COUNTER_MEMBER(name, merge, scope) uint64_t name;
+    FRD_COUNTERS(FRD_COUNTER_MEMBER)
+#undef FRD_COUNTER_MEMBER
+};
+
+/* A count that is unknown on either side stays unknown. */
+void frd_counts_merge(struct frd_counts *into, const struct frd_counts *from);
+
+/* Zeroes the sums and keeps the peaks, which the reads that are still in flight have reached. */
+void frd_counts_restart(struct frd_counts *counts);
+
+/* Writes the members of `totals`. Without `counts`, each is null. */
+void frd_counts_write(const struct frd_counts *counts, bool has_evictions, struct frd_json *json);
+
+#endif
