@@ -47,8 +47,7 @@ REPORT_LIBS := $(if $(HAVE_JANSSON),-ljansson)
 READERS := sequential-read random-read prefetch-threads
 PROGRAMS := $(addprefix $(BIN)/,$(READERS) $(if $(CORE_ONLY),,foreread))
 
-UNBUILT := $(if $(HAVE_LIBURING),,src/lib/backend/io_uring.c) \
-	$(if $(HAVE_LIBAIO),,src/lib/backend/libaio.c) $(if $(HAVE_JANSSON),,src/tools/report/input/json_%.c) \
+UNBUILT := $(if $(HAVE_JANSSON),,src/tools/report/input/json_%.c) \
 	$(addprefix src/tools/wal/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
 sources = $(filter-out $(UNBUILT),$(wildcard $(1:%=%/*.c)))
 LIBRARY_SOURCES := $(call sources,src/lib/* $(OS_DIRECTORIES)) src/tools/job/walk.c src/tools/job/section.c

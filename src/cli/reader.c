@@ -75,7 +75,7 @@ static void parse(const struct reader *reader, int argc, char **argv, struct inv
         frd_spec_set(spec, name, operands.each[taken]);
     }
     const bool reads_only_data = reader->load == NULL && reader->run == NULL;
-    const bool needs_no_file = reads_only_data && spec->io.backend->timeline != NULL;
+    const bool needs_no_file = reads_only_data && frd_backend_has(spec->io.backend, FRD_NO_FILE);
     args_expect(&command, operands, needs_no_file ? 0 : 1, taken, &spec->error);
 }
 

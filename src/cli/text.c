@@ -47,8 +47,9 @@ void text_print_setup(const struct frd_spec *spec)
     if (spec->program >= FRD_STREAM)
         print_policy(spec);
     printf("%s%s, ", spec->io.backend->name,
-           spec->io.direct && spec->io.backend != &frd_backend_direct ? " with " FRD_DIRECT_NAME
-                                                                      : "");
+           spec->io.direct && !frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT)
+               ? " with " FRD_DIRECT_NAME
+               : "");
     if (spec->lookahead.distance != FRD_NONE)
         printf("distance %s%" PRIu32 ", ", spec->lookahead.policy->hear ? "up to " : "",
                spec->lookahead.distance);
@@ -73,16 +74,16 @@ void text_print_setup(const struct frd_spec *spec)
 static bool uses_cache(const struct frd_result *result)
 {
     for (uint32_t i = 0; i < result->job_count; i++)
-        if ((result->jobs[i]->spec.io.backend->traits & FRD_NO_DATA) == 0)
+        if (!frd_backend_has(result->jobs[i]->spec.io.backend, FRD_NO_PAGE_CACHE))
             return true;
-    return result->job_count == 0 && (result->spec.io.backend->traits & FRD_NO_DATA) == 0;
+    return result->job_count == 0 && !frd_backend_has(result->spec.io.backend, FRD_NO_PAGE_CACHE);
 }
 
 static void print_conditions(const struct frd_result *result)
 {
     const struct frd_disk *const disk = &result->disk;
 
-    if (result->spec.io.backend->timeline != NULL) {
+    if (frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME)) {
         printf("  SIMULATED device %s: every figure is a model's, in virtual time\n",
                (result->job_count > 0 ? result->jobs[0] : result)->spec.io.device);
         return;
@@ -211,7 +212,7 @@ static void print_totals(const struct frd_result *result)
     printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
     if (counts->wasted_bytes > 0)
         printf("%s wasted, ", frd_show_bytes(counts->wasted_bytes).text);
-    if (result->spec.io.backend->timeline != NULL && counts->short_reads == 0)
+    if (frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME) && counts->short_reads == 0)
         printf("%s from the simulated device\n", frd_show_bytes(counts->read_bytes).text);
     else if (usage->device_bytes == FRD_UNKNOWN)
         puts("bytes from the device unknown");

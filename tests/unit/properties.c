@@ -388,7 +388,7 @@ TEST(reads_that_finish_in_any_order_keep_order_bytes_limits_and_pins)
 
 TEST(workers_keep_order_bytes_limits_and_pins)
 {
-    try_backend(&frd_backend_workers, CASES / 10);
+    try_backend(frd_backend_named("workers"), CASES / 10);
 }
 
 TEST(the_simulator_repeats_itself_and_leaks_no_pin_whatever_fails)

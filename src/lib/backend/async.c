@@ -125,12 +125,12 @@ void frd_async_flush(struct frd_io *io)
 
 void frd_async_progress(struct frd_io *io, bool wait)
 {
-    const struct frd_timeline *const timeline = io->backend->timeline;
-
     frd_stats_mark(&io->stats);
-    if (wait && timeline != NULL)
-        timeline->idle(io);
-    reap(io, wait && timeline == NULL && io->in_flight > 0);
+    if (wait && frd_backend_has(io->backend, FRD_VIRTUAL_TIME)) {
+        io->backend->timeline->idle(io);
+        wait = false;
+    }
+    reap(io, wait && io->in_flight > 0);
     frd_async_flush(io);
 }
 

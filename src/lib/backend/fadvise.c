@@ -18,7 +18,7 @@ static void start(struct frd_io *io, struct frd_request *request)
 
 const struct frd_backend frd_backend_fadvise = {
     .name = "fadvise",
-    .traits = FRD_LOOKS_AHEAD,
+    .traits = FRD_LOOKS_AHEAD | FRD_HINTS,
     .start = start,
     .finish = frd_pread_finish,
 };

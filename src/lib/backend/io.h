@@ -50,7 +50,7 @@ struct frd_request {
     bool backward;
     bool is_quiet;     /* outstanding, but neither hinted nor submitted */
     bool was_read_now; /* synchronously, as it started */
-    bool was_seen;     /* finished, as far as PostgreSQL would know */
+
     enum frd_source source;
     uint32_t *lengths; /* of the accesses in delivery order, when there are several */
 
@@ -63,12 +63,13 @@ struct frd_request_queue {
     struct frd_request *last;
 };
 
-/* What was really in effect, for the record. */
+/* What an io_uring really ran with, for the record. */
 struct frd_ring_modes {
     bool used;
+    bool sqpoll;
     bool registered_buffers;
     bool registered_files;
-    int registration_cause; /* the errno, where buffers were wished for and refused */
+    int registration_cause; /* the errno, if the kernel refused to register the buffers */
 };
 
 struct frd_io {

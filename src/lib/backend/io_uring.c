@@ -1,10 +1,12 @@
 /* io_uring, through liburing. */
-#include <liburing.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/backend/async.h"
+
+#ifdef FRD_HAVE_LIBURING
+#include <liburing.h>
 
 enum {
     PROBE_TRIES = 100,
@@ -19,6 +21,26 @@ struct ring {
     bool polled;
     uint32_t until_forced; /* 0: never */
 };
+
+static bool check_options(const struct frd_backend_options *options, bool has_pool,
+                          struct frd_error *error)
+{
+    if (options->sqpoll && options->task_work != FRD_TASK_WORK_NORMAL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "with --sqpoll the polling thread does the task work; drop --task-work");
+    if (has_pool && options->register_buffers == FRD_TRISTATE_ON)
+        return FRD_FAIL(
+            error, FRD_IMPOSSIBLE,
+            "a pool's pages are never registered; drop --register-buffers, or pass --pool none");
+    return true;
+}
+
+static bool check_config(const struct frd_backend_config *config, struct frd_error *error)
+{
+    return config->depth <= FRD_RING_LIMIT ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "io_uring takes at most %d reads at once; lower the distance", FRD_RING_LIMIT);
+}
 
 static bool unavailable(struct frd_io *io, const char *step, int cause)
 {
@@ -144,8 +166,8 @@ static bool open_ring(struct frd_io *io)
     struct ring *const ring = io->state = frd_allocate(1, sizeof *ring, &io->error);
     if (ring == NULL)
         return false;
-    ring->polled = config->options->sqpoll;
-    ring->until_forced = config->async_every;
+    ring->polled = io->ring.sqpoll = config->options->sqpoll;
+    ring->until_forced = config->options->async_every;
 
     /* A polling thread may report a read before it frees the read's entry, so leave it room. */
     const uint32_t entries =
@@ -181,7 +203,7 @@ static void prepare(struct frd_io *io, struct io_uring_sqe *entry, struct frd_re
     struct ring *const ring = io->state;
     bool async = frd_request_is_forced(io, request);
     if (FRD_UNLIKELY(ring->until_forced != 0) && --ring->until_forced == 0) {
-        ring->until_forced = io->config->async_every;
+        ring->until_forced = io->config->options->async_every;
         async = true;
     }
 
@@ -252,9 +274,27 @@ static int reap(struct frd_io *io, bool wait)
     return result < 0 ? result : 0;
 }
 
+#endif
+
+static const struct frd_backend_mode modes[] = {
+    {"async", "modes", "async", "async", "always"},
+    {"sqpoll", NULL, "sqpoll", "sqpoll", "on"},
+    {"coop", NULL, "coop", "task-work", "coop"},
+    {"defer", NULL, "defer", "task-work", "defer"},
+    {"registered_buffers", "register", "buffers", "register-buffers", "on"},
+    {"registered_files", NULL, "files", "register-files", "on"},
+    {0},
+};
+
 const struct frd_backend frd_backend_io_uring = {
     .name = "io_uring",
     .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT,
+    .options = (const char *const[]){"async", "sqpoll", "task-work", "register-buffers",
+                                     "register-files", NULL},
+    .modes = modes,
+#ifdef FRD_HAVE_LIBURING
+    .check_options = check_options,
+    .check_config = check_config,
     .open = open_ring,
     .close = close_ring,
     .start = frd_async_start,
@@ -262,4 +302,7 @@ const struct frd_backend frd_backend_io_uring = {
     .settle = frd_async_settle,
     .flush = flush,
     .reap = reap,
+#else
+    .missing_library = "liburing",
+#endif
 };

@@ -1,9 +1,13 @@
 /* Linux's older asynchronous interface. Without O_DIRECT it reads inside io_submit. */
-#include <libaio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/backend/async.h"
+#include "lib/base/units.h"
+#include "lib/os/host.h"
+
+#ifdef FRD_HAVE_LIBAIO
+#include <libaio.h>
 
 enum {
     CALL_LIMIT = 256
@@ -22,6 +26,16 @@ struct context {
     struct iocb *pointers[CALL_LIMIT];
     struct io_event events[CALL_LIMIT];
 };
+
+static bool check_config(const struct frd_backend_config *config, struct frd_error *error)
+{
+    const uint64_t limit = frd_host_aio_limit();
+    return (uint64_t)config->depth * config->clients <= limit ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "libaio takes at most %s reads at once here; keep distance times clients below "
+                    "fs.aio-max-nr",
+                    frd_show_count(limit).text);
+}
 
 static bool unavailable(struct frd_io *io, const char *step, int cause)
 {
@@ -103,9 +117,13 @@ static int reap(struct frd_io *io, bool wait)
     return count < 0 ? count : 0;
 }
 
+#endif
+
 const struct frd_backend frd_backend_libaio = {
     .name = "libaio",
     .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT | FRD_NEEDS_DIRECT,
+#ifdef FRD_HAVE_LIBAIO
+    .check_config = check_config,
     .open = open_context,
     .close = close_context,
     .start = frd_async_start,
@@ -113,4 +131,7 @@ const struct frd_backend frd_backend_libaio = {
     .settle = frd_async_settle,
     .flush = flush,
     .reap = reap,
+#else
+    .missing_library = "libaio",
+#endif
 };

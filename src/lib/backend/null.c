@@ -11,6 +11,6 @@ static enum frd_waited finish(struct frd_io *io, struct frd_request *request)
 
 const struct frd_backend frd_backend_null = {
     .name = "null",
-    .traits = FRD_LOOKS_AHEAD | FRD_TAKES_DIRECT | FRD_NO_DATA,
+    .traits = FRD_LOOKS_AHEAD | FRD_TAKES_DIRECT | FRD_NO_DATA | FRD_NO_PAGE_CACHE,
     .finish = finish,
 };

@@ -27,7 +27,8 @@ static bool await_frame(struct frd_io *io, const struct frd_frame *frame)
 
     while (frame->state == FRD_FRAME_IN_FLIGHT && io->error.status == FRD_OK) {
         waited = looked;
-        if (io->staged_reads + io->in_flight > 0 || io->backend->timeline != NULL) {
+        if (io->staged_reads + io->in_flight > 0 ||
+            frd_backend_has(io->backend, FRD_VIRTUAL_TIME)) {
             frd_pool_unlock(io->pool);
             frd_async_progress(io, looked);
             frd_pool_lock(io->pool);
@@ -63,7 +64,7 @@ uint32_t frd_pages_claim(struct frd_io *io, struct frd_request *request,
 {
     struct frd_pool *const pool = io->pool;
     uint32_t *const frames = request->pooled->frames;
-    const bool asynchronous = (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    const bool asynchronous = frd_backend_has(io->backend, FRD_ASYNCHRONOUS);
     uint32_t taken = 1;
 
     frd_pool_lock(pool);
@@ -102,7 +103,7 @@ void frd_pages_publish(struct frd_io *io, struct frd_request *request)
     frd_pool_wake(io->pool);
     frd_pool_unlock(io->pool);
     pooled->end = 0;
-    if (io->backend->timeline != NULL)
+    if (frd_backend_has(io->backend, FRD_VIRTUAL_TIME))
         io->backend->timeline->wake_others(io);
 }
 

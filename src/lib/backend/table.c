@@ -1,13 +1,19 @@
+/* The only place in the library that names a backend. */
+#include <string.h>
+
 #include "lib/backend/backend.h"
 
-/* A backend that was not built keeps its row, so that asking for it gets a useful answer. */
-#ifndef FRD_HAVE_LIBURING
-const struct frd_backend frd_backend_io_uring = {.name = "io_uring", .missing_library = "liburing"};
-#endif
-#ifndef FRD_HAVE_LIBAIO
-const struct frd_backend frd_backend_libaio = {.name = "libaio", .missing_library = "libaio"};
-#endif
+extern const struct frd_backend frd_backend_fadvise;
+extern const struct frd_backend frd_backend_pread;
+extern const struct frd_backend frd_backend_direct;
+extern const struct frd_backend frd_backend_io_uring;
+extern const struct frd_backend frd_backend_libaio;
+extern const struct frd_backend frd_backend_workers;
+extern const struct frd_backend frd_backend_null;
+extern const struct frd_backend frd_backend_sim;
+extern const struct frd_backend frd_backend_threads;
 
+/* A backend whose library is missing keeps its row, so that asking for it gets a useful answer. */
 /* clang-format off */
 const struct frd_backend *const frd_backends[] = {
     &frd_backend_fadvise,
@@ -21,3 +27,30 @@ const struct frd_backend *const frd_backends[] = {
     NULL,
 };
 /* clang-format on */
+
+const struct frd_backend *const frd_plain_backend = &frd_backend_pread;
+const struct frd_backend *const frd_threaded_backend = &frd_backend_threads;
+
+const struct frd_backend *frd_backend_named(const char *name)
+{
+    const struct frd_backend *const *backend = frd_backends;
+    while (*backend != NULL && strcmp((*backend)->name, name) != 0)
+        backend++;
+    return *backend;
+}
+
+bool frd_backend_reads(const struct frd_backend *backend, const char *option)
+{
+    for (const char *const *name = backend->options; name != NULL && *name != NULL; name++)
+        if (strcmp(*name, option) == 0)
+            return true;
+    return false;
+}
+
+const struct frd_backend *frd_backend_that_reads(const char *option)
+{
+    const struct frd_backend *const *backend = frd_backends;
+    while (*backend != NULL && !frd_backend_reads(*backend, option))
+        backend++;
+    return *backend;
+}

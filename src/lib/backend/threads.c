@@ -106,6 +106,11 @@ static void *help(void *argument)
     return NULL;
 }
 
+static uint32_t own_buffers(const struct frd_backend_options *options)
+{
+    return options->hint ? 0 : options->threads;
+}
+
 static bool open_team(struct frd_io *io)
 {
     const struct frd_backend_config *const config = io->config;
@@ -206,6 +211,8 @@ static enum frd_waited finish(struct frd_io *io, struct frd_request *request)
 const struct frd_backend frd_backend_threads = {
     .name = "threads",
     .traits = FRD_LOOKS_AHEAD,
+    .options = (const char *const[]){"threads", "hint", NULL},
+    .own_buffers = own_buffers,
     .open = open_team,
     .close = close_team,
     .start = start,

@@ -155,7 +155,7 @@ static uint32_t usual_concurrency(const struct frd_spec *spec)
         (uint64_t)spec->pattern.block_size.max_bytes * spec->lookahead.combine;
     if (wanted == 0)
         return ADAPTIVE_CONCURRENCY;
-    if (spec->lookahead.pool_bytes > 0 || spec->io.backend->timeline != NULL)
+    if (spec->lookahead.pool_bytes > 0 || frd_backend_has(spec->io.backend, FRD_VIRTUAL_TIME))
         return (uint32_t)wanted;
     return (uint32_t)frd_min(
         wanted, frd_max(USUAL_POOL_BYTES / spec->run.clients / read_bytes, ADAPTIVE_CONCURRENCY));
@@ -193,7 +193,7 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
 
 bool frd_spec_choose(struct frd_spec *spec, struct frd_error *error)
 {
-    if (spec->io.backend->timeline != NULL && spec->io.device[0] == '\0')
+    if (frd_backend_reads(spec->io.backend, "device") && spec->io.device[0] == '\0')
         snprintf(spec->io.device, sizeof spec->io.device, "%s", frd_device_presets[0].name);
     if (spec->io.device[0] != '\0' &&
         !frd_device_parse(spec->io.device, &spec->chosen.device, error))

@@ -6,21 +6,16 @@
 #include "lib/os/system.h"
 #include "lib/run/plan.h"
 
-static bool has_trait(const struct frd_spec *spec, enum frd_backend_trait trait)
-{
-    return (spec->io.backend->traits & trait) != 0;
-}
-
 static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
                           struct frd_error *error)
 {
     struct frd_backend_options *const options = &spec->io.options;
 
-    if (spec->io.backend == &frd_backend_fadvise) {
-        spec->io.backend = &frd_backend_pread;
+    if (frd_backend_has(spec->io.backend, FRD_HINTS)) {
+        spec->io.backend = frd_plain_backend;
         options->hint = true;
     }
-    if (spec->io.backend != &frd_backend_pread || spec->io.direct)
+    if (spec->io.backend != frd_plain_backend || spec->io.direct)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "prefetch threads fill the page cache for a buffered pread; for %s, use "
                         "random-read",
@@ -46,24 +41,18 @@ static bool check_backend(struct frd_spec *spec, struct frd_warnings *warnings,
             "%s is unavailable: this program was built without %s; " FRD_MISSING_LIBRARY_REMEDY,
             spec->io.backend->name, spec->io.backend->missing_library);
 
-    spec->io.direct = spec->io.direct || has_trait(spec, FRD_IMPLIES_DIRECT);
-    if (spec->io.direct && !has_trait(spec, FRD_TAKES_DIRECT))
+    spec->io.direct = spec->io.direct || frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT);
+    if (spec->io.direct && !frd_backend_has(spec->io.backend, FRD_TAKES_DIRECT))
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "%s hints fill the page cache, which " FRD_DIRECT_NAME
                         " bypasses; with --direct, "
                         "choose --backend " FRD_DIRECT_BACKENDS,
                         spec->io.backend->name);
 
-    const struct frd_backend_options *const options = &spec->io.options;
-    if (spec->io.backend == &frd_backend_io_uring && options->sqpoll &&
-        options->task_work != FRD_TASK_WORK_NORMAL)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "with --sqpoll the polling thread does the task work; drop --task-work");
-
-    if (spec->io.backend->timeline != NULL && spec->target.cache == FRD_CACHE_WARM)
+    if (frd_backend_reads(spec->io.backend, "device") && spec->target.cache == FRD_CACHE_WARM)
         frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
                  "--cache warm changes nothing here; to simulate cached data, use --device cache");
-    if (has_trait(spec, FRD_NO_DATA))
+    if (frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE))
         spec->target.cache = FRD_CACHE_KEEP;
     return true;
 }
@@ -82,46 +71,60 @@ static bool check_combinations(const struct frd_spec *spec, struct frd_error *er
                         "--blocks and --preload cannot both read standard input; name a file");
     if (spec->pattern.is_shared && strstr(spec->target.file, "{client}") != NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a shared pattern reads one file; drop {client}");
-    if (spec->io.backend == &frd_backend_io_uring && spec->lookahead.pool_bytes > 0 &&
-        spec->io.options.register_buffers == FRD_TRISTATE_ON)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "a pool's pages are never registered; drop --register-buffers, or pass "
-                        "--pool none");
-    return true;
+    return spec->io.backend->check_options == NULL ||
+           spec->io.backend->check_options(&spec->io.options, spec->lookahead.pool_bytes > 0,
+                                           error);
+}
+
+static void warn_of_idle_backend_options(const struct frd_spec *spec, struct frd_warnings *warnings)
+{
+    const struct frd_backend_options *const options = &spec->io.options;
+    const struct frd_async_threshold threshold = spec->chosen.async_threshold;
+    const struct {
+        bool is_set;
+        const char *option;
+        const char *spelling; /* where the user set it in another way */
+    } cases[] = {
+        {options->async != FRD_ASYNC_NEVER, "async", NULL},
+        {(threshold.accesses & threshold.reads_before) != UINT32_MAX, "async",
+         "set async-size or async-depth"},
+        {spec->io.device[0] != '\0', "device", NULL},
+        {options->sqpoll, "sqpoll", NULL},
+        {options->task_work != FRD_TASK_WORK_NORMAL, "task-work", NULL},
+        {options->register_buffers == FRD_TRISTATE_ON, "register-buffers", NULL},
+        {options->register_files == FRD_TRISTATE_ON, "register-files", NULL},
+    };
+
+    for (size_t i = 0; i < FRD_COUNT_OF(cases); i++)
+        if (cases[i].is_set && !frd_backend_reads(spec->io.backend, cases[i].option))
+            frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
+                     "--%s changes nothing here; it needs --backend %s",
+                     cases[i].spelling != NULL ? cases[i].spelling : cases[i].option,
+                     frd_backend_that_reads(cases[i].option)->name);
 }
 
 static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warnings *warnings)
 {
-    const struct frd_backend_options *const options = &spec->io.options;
-    const bool ring = spec->io.backend == &frd_backend_io_uring;
-    const bool sim = spec->io.backend->timeline != NULL;
-    const bool fixed = spec->lookahead.policy->hear == NULL;
-    const struct frd_async_threshold async_threshold = spec->chosen.async_threshold;
+    const struct frd_backend *const backend = spec->io.backend;
+    const struct frd_lookahead_spec *const lookahead = &spec->lookahead;
+    const bool is_virtual = frd_backend_has(backend, FRD_VIRTUAL_TIME);
+    const bool has_scan = frd_spec_has(spec, "scan") && lookahead->scan != FRD_SCAN_INDEX;
     const struct {
-        bool idle;
+        bool is_idle;
         const char *name;
         const char *needs;
     } cases[] = {
-        {!ring && !sim && options->async != FRD_ASYNC_NEVER, "async", "--backend io_uring"},
-        {!ring && !sim && (async_threshold.accesses & async_threshold.reads_before) != UINT32_MAX,
-         "set async-size or async-depth", "--backend io_uring"},
-        {!sim && spec->io.device[0] != '\0', "device", "--backend sim"},
-        {sim && spec->target.advice != FRD_ADVICE_NORMAL, "advice", "a backend that reads"},
-        {sim && spec->consumer.work_bytes > 0, "work", "a backend that reads; try --work-time"},
-        {sim && frd_spec_has(spec, "workers") && options->workers != 3, "workers",
+        {frd_backend_has(backend, FRD_NO_FILE) && spec->target.advice != FRD_ADVICE_NORMAL,
+         "advice", "a backend that reads"},
+        {is_virtual && spec->consumer.work_bytes > 0, "work",
+         "a backend that reads; try --work-time"},
+        {is_virtual && frd_spec_has(spec, "workers") && spec->io.options.workers != 3, "workers",
          "real threads; try --device nvme,workers=N"},
-        {fixed && (spec->lookahead.full ||
-                   (frd_spec_has(spec, "scan") && spec->lookahead.scan != FRD_SCAN_INDEX)),
-         spec->lookahead.full ? "full" : "scan", "a policy that adapts"},
-        {!ring && options->sqpoll, "sqpoll", "--backend io_uring"},
-        {!ring && options->task_work != FRD_TASK_WORK_NORMAL, "task-work", "--backend io_uring"},
-        {!ring && options->register_buffers == FRD_TRISTATE_ON, "register-buffers",
-         "--backend io_uring"},
-        {!ring && options->register_files == FRD_TRISTATE_ON, "register-files",
-         "--backend io_uring"},
-        {!has_trait(spec, FRD_ASYNCHRONOUS) && spec->io.batch > 1, "batch",
+        {lookahead->policy->hear == NULL && (lookahead->full || has_scan),
+         lookahead->full ? "full" : "scan", "a policy that adapts"},
+        {!frd_backend_has(backend, FRD_ASYNCHRONOUS) && spec->io.batch > 1, "batch",
          "an asynchronous backend"},
-        {has_trait(spec, FRD_NO_DATA) && spec->consumer.checksum, "checksum",
+        {frd_backend_has(backend, FRD_NO_DATA) && spec->consumer.checksum, "checksum",
          "a backend that reads"},
         {FRD_ON_LINUX && spec->io.direct && spec->target.cache == FRD_CACHE_WARM, "cache warm",
          "reads without O_DIRECT"},
@@ -129,8 +132,9 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
          spec->program == FRD_STREAM ? "--pattern random" : "random-read"},
     };
 
+    warn_of_idle_backend_options(spec, warnings);
     for (size_t i = 0; i < FRD_COUNT_OF(cases); i++)
-        if (cases[i].idle)
+        if (cases[i].is_idle)
             frd_warn(warnings, FRD_WARN_OPTION_IGNORED, "--%s changes nothing here; it needs %s",
                      cases[i].name, cases[i].needs);
 }
@@ -141,7 +145,8 @@ static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnin
     if (spec->lookahead.distance == 0)
         return;
 
-    if (fixed && !has_trait(spec, FRD_LOOKS_AHEAD) && spec->program != FRD_PREFETCH_THREADS)
+    if (fixed && !frd_backend_has(spec->io.backend, FRD_LOOKS_AHEAD) &&
+        spec->program != FRD_PREFETCH_THREADS)
         frd_warn(warnings, FRD_WARN_DISTANCE_IGNORED,
                  "the %s backend only reads on demand, so distance %" PRIu32
                  " changes nothing; to read ahead, choose %s" FRD_ASYNCHRONOUS_BACKENDS,
@@ -154,10 +159,11 @@ static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnin
                  " blocks of --combine; raise the distance to at least that",
                  spec->lookahead.distance, spec->lookahead.combine);
 
-    if (has_trait(spec, FRD_NEEDS_DIRECT) && !spec->io.direct)
+    if (frd_backend_has(spec->io.backend, FRD_NEEDS_DIRECT) && !spec->io.direct)
         frd_warn(warnings, FRD_WARN_LIBAIO_BUFFERED,
-                 "without O_DIRECT, libaio does each read as it is submitted, so nothing overlaps; "
-                 "add --direct");
+                 "without O_DIRECT, %s does each read as it is submitted, so nothing overlaps; add "
+                 "--direct",
+                 spec->io.backend->name);
 }
 
 /* A workload's reads have their own places and sizes. */
@@ -192,7 +198,7 @@ bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct
     frd_error_merge(error, &spec->error);
     if (error->status != FRD_OK)
         return false;
-    if (spec->target.file[0] == '\0' && spec->io.backend->timeline == NULL)
+    if (spec->target.file[0] == '\0' && !frd_backend_has(spec->io.backend, FRD_NO_FILE))
         return FRD_FAIL(error, FRD_INVALID, "no FILE was given; --help shows how to begin");
 
     if (spec->workload != NULL && !adopt_workload(spec, warnings, error))

@@ -18,7 +18,7 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
     const struct frd_spec *const spec = plan->spec;
     const struct frd_target *const targets = frd_target_of(plan->targets, number);
     const uint32_t count = plan->targets->one_each ? 1 : plan->targets->count;
-    const bool is_simulated = plan->backend->timeline != NULL;
+    const bool is_simulated = frd_backend_has(plan->backend, FRD_VIRTUAL_TIME);
     const bool has_no_file = is_simulated || (spec->program == FRD_JOB && targets->file.fd < 0);
     struct frd_io *const io = &client->stream.io;
     struct frd_file *const files = frd_allocate(count, sizeof *files, &io->error);
@@ -150,7 +150,7 @@ static void read_until_done(struct frd_run_shared *shared, struct frd_client *cl
     FILE *const schedule = shared->plan->schedule;
     const struct frd_spec *const spec = shared->plan->spec;
     const uint64_t origin_ns = frd_clock_now_ns(&stats->clock) - elapsed_ns(shared, client);
-    const bool is_simulated = shared->plan->backend->timeline != NULL;
+    const bool is_simulated = frd_backend_has(shared->plan->backend, FRD_VIRTUAL_TIME);
     /* Looking costs no virtual time, so a simulated run can stop at the very access. */
     const uint32_t slice_limit =
         is_simulated && spec->run.time_ns + spec->job.ramp_ns != 0 ? 1 : SLICE_LIMIT;

@@ -143,7 +143,7 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
     check_ramp(result, clients);
     if (result->spec.chosen.pattern == &frd_pattern_rhythm)
         check_rhythm(result, plan);
-    if (plan->backend->timeline != NULL)
+    if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         return;
     for (uint32_t i = 0; i < plan->targets->count; i++) {
         struct frd_error gone = {0};
@@ -175,7 +175,7 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
                  "the run took %s, and under %s is too short to time; make more reads",
                  frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
 
-    if ((plan->backend->traits & FRD_NO_DATA) == 0) {
+    if (!frd_backend_has(plan->backend, FRD_NO_PAGE_CACHE)) {
         const double distinct = result->spec.program == FRD_JOB
                                     ? frd_job_distinct_bytes(result, plan, clients)
                                     : frd_distinct_bytes(result, plan);

@@ -129,8 +129,8 @@ static bool plan_pool(struct frd_plan *plan, struct survey found, uint32_t *shar
     const uint64_t kept = spec->chosen.pattern->needs_block_zero ? plan->targets->count : 0;
     const uint64_t pins = (frames - frd_min(kept, frames)) / spec->run.clients;
     const uint64_t held = (pins - (pins > 0)) / (may_abandon(&spec->pattern.script) ? 2 : 1);
-    const bool has_data = plan->backend->timeline == NULL &&
-                          ((plan->backend->traits & FRD_NO_DATA) == 0 ||
+    const bool has_data = !frd_backend_has(plan->backend, FRD_VIRTUAL_TIME) &&
+                          (!frd_backend_has(plan->backend, FRD_NO_DATA) ||
                            spec->consumer.work_bytes > 0 || spec->consumer.checksum);
     const uint64_t page_bytes = frd_round_up(spec->pattern.block_size.max_bytes,
                                              frd_max(plan->targets->alignment, BUFFER_ALIGNMENT));
@@ -167,7 +167,7 @@ static bool bound_fixed(struct frd_plan *plan, uint64_t accesses, uint32_t share
 {
     const struct frd_spec *const spec = plan->spec;
     const uint32_t distance =
-        plan->backend->traits & FRD_LOOKS_AHEAD ? spec->lookahead.distance : 0;
+        frd_backend_has(plan->backend, FRD_LOOKS_AHEAD) ? spec->lookahead.distance : 0;
     const uint32_t combine = distance > 0 ? (uint32_t)frd_min(spec->lookahead.combine, distance)
                                           : spec->lookahead.combine;
 
@@ -209,14 +209,12 @@ static uint32_t choose_batch(const struct frd_spec *spec)
     return spec->io.direct || spec->target.cache == FRD_CACHE_COLD ? DEVICE_BATCH : CACHED_BATCH;
 }
 
+/* The consumer holds one, and so does each read that is in flight. */
 static uint32_t count_buffers(const struct frd_plan *plan, uint32_t depth)
 {
-    const struct frd_backend_options *const options = &plan->spec->io.options;
-    const uint32_t consumers = 1;
-
-    if (plan->backend == &frd_backend_threads)
-        return consumers + (options->hint ? 0 : options->threads);
-    return consumers + (plan->backend->traits & FRD_ASYNCHRONOUS ? depth : 0);
+    const struct frd_backend *const backend = plan->backend;
+    return 1 + (frd_backend_has(backend, FRD_ASYNCHRONOUS) ? depth : 0) +
+           (backend->own_buffers != NULL ? backend->own_buffers(&plan->spec->io.options) : 0);
 }
 
 static bool check_memory(const struct frd_plan *plan, struct frd_error *error)
@@ -246,24 +244,6 @@ static bool check_maps(const struct frd_plan *plan, struct frd_error *error)
                     frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
 }
 
-static bool check_depth(const struct frd_plan *plan, struct frd_error *error)
-{
-    const struct frd_backend_config *const config = &plan->backend_config;
-
-    if (plan->backend == &frd_backend_io_uring && config->depth > FRD_RING_LIMIT)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE,
-                        "io_uring takes at most %d reads at once; lower the distance",
-                        FRD_RING_LIMIT);
-
-    const uint64_t limit =
-        plan->backend == &frd_backend_libaio ? frd_host_aio_limit() : FRD_UNKNOWN;
-    return (uint64_t)config->depth * config->clients <= limit ||
-           FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "libaio takes at most %s reads at once here; keep distance times clients below "
-                    "fs.aio-max-nr",
-                    frd_show_count(limit).text);
-}
-
 static void configure(struct frd_plan *plan, uint64_t region_bytes)
 {
     const struct frd_spec *const spec = plan->spec;
@@ -273,7 +253,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
     const uint32_t abandoned = may_abandon(&spec->pattern.script) ? setup->max_reads : 0;
     const uint32_t depth = setup->max_reads + abandoned;
     const uint64_t read_bytes =
-        is_pooled || plan->backend->timeline != NULL
+        is_pooled || frd_backend_has(plan->backend, FRD_VIRTUAL_TIME)
             ? 1
             : frd_min((uint64_t)spec->pattern.block_size.max_bytes * setup->max_combine,
                       region_bytes);
@@ -297,7 +277,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .buffer_bytes = (uint32_t)frd_round_up(read_bytes, frd_max(alignment, BUFFER_ALIGNMENT)),
         .alignment = alignment,
         .async_threshold = spec->chosen.async_threshold,
-        .async_every = spec->job.async_every,
+
         .device = &spec->chosen.device,
         .seed = frd_seed_for(spec->run.seed, FOR_DEVICE),
     };
@@ -305,7 +285,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
 
 static struct frd_clock choose_clock(const struct frd_plan *plan)
 {
-    if (plan->backend->timeline != NULL)
+    if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         return (struct frd_clock){.kind = FRD_CLOCK_VIRTUAL};
     return plan->spec->run.clock == FRD_USE_BEST_CLOCK
                ? frd_clock_best()
@@ -316,12 +296,12 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
 {
     const struct frd_spec *const spec = plan->spec;
     const bool has_threads = spec->program == FRD_PREFETCH_THREADS && spec->lookahead.distance > 0;
-    plan->backend = has_threads ? &frd_backend_threads : spec->io.backend;
+    plan->backend = has_threads ? frd_threaded_backend : spec->io.backend;
     plan->policy = spec->lookahead.distance > 0 ? spec->lookahead.policy : &frd_policy_fixed;
     plan->setup = (struct frd_setup){
         .concurrency = spec->lookahead.concurrency,
         .settings = frd_policy_settings(spec),
-        .asynchronous = (plan->backend->traits & FRD_ASYNCHRONOUS) != 0,
+        .asynchronous = frd_backend_has(plan->backend, FRD_ASYNCHRONOUS),
         .sequential = spec->lookahead.scan == FRD_SCAN_SEQ,
         .per_block_data = spec->lookahead.scan == FRD_SCAN_BITMAP,
         .full = spec->lookahead.full,
@@ -342,7 +322,9 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
         return false;
 
     configure(plan, found.most_region_bytes);
-    if (!check_memory(plan, error) || !check_depth(plan, error) ||
+    if (!check_memory(plan, error) ||
+        (plan->backend->check_config != NULL &&
+         !plan->backend->check_config(&plan->backend_config, error)) ||
         (spec->program == FRD_JOB && !check_maps(plan, error)))
         return false;
     plan->clock = choose_clock(plan);

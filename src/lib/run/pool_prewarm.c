@@ -18,7 +18,7 @@ static uint32_t load(const struct frd_plan *plan, struct frd_extent block, struc
     const struct frd_file *const file = &plan->targets->each[block.file].file;
     const uint32_t frame = frd_pool_pin(plan->pool, block);
 
-    const int64_t count = plan->backend->traits & FRD_NO_DATA
+    const int64_t count = frd_backend_has(plan->backend, FRD_NO_DATA)
                               ? block.length
                               : frd_file_read_untimed(file, frd_pool_page(plan->pool, frame),
                                                       block.length, block.offset);

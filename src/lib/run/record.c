@@ -139,7 +139,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
         frd_json_open(json, "io_uring", '{');
         frd_json_bool(json, "registered_buffers", engine->ring.registered_buffers);
         frd_json_bool(json, "registered_files", engine->ring.registered_files);
-        frd_json_bool(json, "sqpoll", checked_spec(result)->io.options.sqpoll);
+        frd_json_bool(json, "sqpoll", engine->ring.sqpoll);
         frd_json_string(json, "task_work", frd_option_word(&result->spec, "task-work").text);
         frd_json_close(json, '}');
     } else {
@@ -150,7 +150,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
         frd_json_count(json, "pin_limit", engine->pin_limit);
         write_settings(checked_spec(result), json);
     }
-    if (result->ran && result->spec.io.backend->timeline != NULL)
+    if (result->ran && frd_backend_reads(result->spec.io.backend, "device"))
         write_device(&checked_spec(result)->chosen.device, json);
     frd_json_close(json, '}');
 }
@@ -273,7 +273,7 @@ static void write_jobs(const struct frd_result *result, struct frd_json *json)
         frd_json_count(json, "stage", spec->job.stage);
         frd_json_count(json, "group", spec->job.group);
         frd_options_write_common(&result->spec, &spec, 1, json);
-        frd_job_write(&spec->job, json);
+        frd_job_write(spec, json);
         write_measurements(result->jobs[i], json);
         frd_json_close(json, '}');
     }
@@ -287,7 +287,7 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     frd_json_open(&json, NULL, '{');
     frd_record_heading(&json, frd_program_name(result->spec.program), &result->started,
                        &result->error);
-    frd_json_bool(&json, "simulated", result->spec.io.backend->timeline != NULL);
+    frd_json_bool(&json, "simulated", frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME));
     frd_labels_write(&result->spec.run.labels, &json);
     write_params(result, &json);
     frd_record_host(&json, &result->host, &result->disk);

@@ -50,8 +50,8 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
                     const struct frd_client *clients)
 {
     const struct frd_spec *const spec = &result->spec;
-    const bool has_data = (plan->backend->traits & FRD_NO_DATA) == 0;
-    const bool asynchronous = (plan->backend->traits & FRD_ASYNCHRONOUS) != 0;
+    const bool has_data = !frd_backend_has(plan->backend, FRD_NO_DATA);
+    const bool asynchronous = frd_backend_has(plan->backend, FRD_ASYNCHRONOUS);
     struct frd_counts *const counts = &result->stats.counts;
 
     result->ran = true;
@@ -83,7 +83,7 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
     if (spec->consumer.work_bytes == 0 || !has_data)
         result->work_sum = FRD_UNKNOWN;
 
-    if (plan->backend->timeline != NULL)
+    if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         result->usage = FRD_USAGE_UNKNOWN;
     for (uint32_t i = 0; i < plan->targets->count; i++) {
         const enum frd_store store = plan->targets->each[i].facts.store;
@@ -101,7 +101,7 @@ static void describe_targets(struct frd_result *result, const struct frd_targets
             frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->region_bytes);
         most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
     }
-    if (result->spec.io.backend->timeline != NULL)
+    if (frd_backend_has(result->spec.io.backend, FRD_NO_FILE))
         return;
     const struct frd_target *const target = frd_targets_visit(targets, most_read, &result->error);
     if (target != NULL && target->file.fd >= 0)
@@ -176,7 +176,7 @@ static void close_run(struct run *run)
 
 static bool uses_cache(const struct run *run)
 {
-    return (run->plan.backend->traits & FRD_NO_DATA) == 0;
+    return !frd_backend_has(run->plan.backend, FRD_NO_PAGE_CACHE);
 }
 
 /* Runs may share a file, so no cache is measured until all are prepared. */

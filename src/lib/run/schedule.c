@@ -25,7 +25,7 @@ static void write_heading(FILE *out, const struct frd_spec *spec)
     frd_json_open(&json, NULL, '{');
     frd_json_count(&json, "schedule", FORMAT);
     frd_json_string(&json, "program", frd_program_name(spec->program));
-    frd_json_bool(&json, "simulated", spec->io.backend->timeline != NULL);
+    frd_json_bool(&json, "simulated", frd_backend_has(spec->io.backend, FRD_VIRTUAL_TIME));
     frd_options_write(spec, &json);
     frd_json_close(&json, '}');
     putc('\n', out);

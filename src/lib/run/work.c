@@ -41,7 +41,7 @@ static void await_next(struct frd_work *work)
         frd_min(work->loop_began_ns + spec->workload->due_ns[work->position],
                 spec->run.time_ns > 0 ? work->began_ns + spec->run.time_ns : UINT64_MAX);
     for (uint64_t now_ns; (now_ns = frd_clock_now_ns(clock)) < due_ns;) {
-        if (work->plan->backend->timeline != NULL)
+        if (frd_backend_has(work->plan->backend, FRD_VIRTUAL_TIME))
             work->plan->backend->timeline->spend(work->io, due_ns - now_ns);
         else if (frd_watch_stopped(work->watch))
             return;
@@ -94,7 +94,7 @@ void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
                           (spec->workload != NULL && spec->workload->due_ns != NULL);
 
     if (has_work)
-        work->consumer.take = plan->backend->timeline != NULL ? pretend : take;
+        work->consumer.take = frd_backend_has(plan->backend, FRD_VIRTUAL_TIME) ? pretend : take;
     work->io = io;
     work->plan = plan;
     work->watch = watch;

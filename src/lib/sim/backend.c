@@ -153,7 +153,7 @@ static struct frd_moment submit(struct frd_io *io, struct frd_request *request,
     return end;
 }
 
-static void read_now(struct frd_io *io, struct frd_request *request)
+static enum frd_waited read_now(struct frd_io *io, struct frd_request *request)
 {
     struct frd_moment end;
     frd_request_take_buffer(io, request);
@@ -162,6 +162,7 @@ static void read_now(struct frd_io *io, struct frd_request *request)
         sleep_until(io, end.time_ns);
         frd_stats_read(&io->stats, FRD_REST_OF(request));
     } while (!frd_request_absorb(io, request, end.result));
+    return FRD_WAITED_YES;
 }
 
 static int flush(struct frd_io *io)
@@ -196,12 +197,14 @@ static const struct frd_timeline timeline = {
     .spend = spend,
     .idle = idle,
     .wake_others = wake_others,
-    .read_now = read_now,
+
 };
 
 const struct frd_backend frd_backend_sim = {
     .name = "sim",
-    .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT | FRD_NO_DATA,
+    .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT | FRD_NO_DATA |
+              FRD_NO_PAGE_CACHE | FRD_NO_FILE | FRD_VIRTUAL_TIME,
+    .options = (const char *const[]){"device", "async", NULL},
     .timeline = &timeline,
     .open_shared = open_simulation,
     .close_shared = close_simulation,
@@ -210,4 +213,5 @@ const struct frd_backend frd_backend_sim = {
     .settle = frd_async_settle,
     .flush = flush,
     .reap = reap,
+    .read_now = read_now,
 };

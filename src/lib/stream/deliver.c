@@ -51,7 +51,7 @@ static void warn_of_blocking(struct frd_stream *stream)
         if (io->keeps_finished ? io->finished.first != NULL
                                : stream->oldest->state >= FRD_REQUEST_DONE)
             return;
-        if (look == 0 && (io->backend->traits & FRD_ASYNCHRONOUS) != 0)
+        if (look == 0 && frd_backend_has(io->backend, FRD_ASYNCHRONOUS))
             frd_async_progress(io, false);
     }
     frd_stream_tell(stream, FRD_EVENT_BLOCK, NULL, FRD_WAITED_NO);
@@ -76,8 +76,7 @@ static void retire(struct frd_stream *stream, const struct frd_request *request,
     if (request->source == FRD_SOURCE_HIT)
         return;
     const bool was_retried = request->done_bytes > 0 || request->retries > 0;
-    if (request->source == FRD_SOURCE_READ ? !request->was_seen : waited == FRD_WAITED_YES)
-        frd_stream_poll(stream);
+    frd_polling_finish(stream, request, waited);
     stream->window.reads--;
     stream->quiet_reads -= request->is_quiet;
     frd_stream_tell(stream, FRD_EVENT_FINISH, request,

@@ -23,12 +23,6 @@ bool frd_stream_demand(struct frd_stream *stream);
 void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
                      const struct frd_request *request, enum frd_waited waited);
 
-/*
- * PostgreSQL counts a read as in flight until it polls, and it polls only when it needs a read that
- * it has not seen finish. We reap more often, so this marks the moments at which it would have.
- */
-void frd_stream_poll(struct frd_stream *stream);
-
 /* ---- deliver.c ---- */
 
 /* Returns how many it delivered: fewer once the stream is empty, or after an error. */

@@ -110,27 +110,18 @@ static void cover(struct frd_request *request, const struct frd_extent *accesses
     }
 }
 
-void frd_stream_poll(struct frd_stream *stream)
-{
-    if (!stream->counts_unseen)
-        return;
-    stream->unseen_reads = stream->io.in_flight + stream->io.staged_reads;
-    for (struct frd_request *request = stream->oldest; request != NULL; request = request->next)
-        request->was_seen = request->state >= FRD_REQUEST_DONE;
-}
-
 static void read_now(struct frd_io *io, struct frd_request *request)
 {
     frd_async_flush(io); /* earlier reads must not wait behind this one */
     frd_stats_mark(&io->stats);
     const uint64_t since_ns = io->stats.mark_ns;
 
-    if (io->backend->timeline != NULL)
-        io->backend->timeline->read_now(io, request);
+    if (io->backend->read_now != NULL)
+        io->backend->read_now(io, request);
     else
         frd_pread_finish(io, request);
     frd_stats_wait(&io->stats, since_ns);
-    request->was_read_now = request->was_seen = true;
+    request->was_read_now = true;
     frd_async_bypass(io, request);
 }
 
@@ -148,13 +139,13 @@ static void launch(struct frd_stream *stream, struct frd_request *request)
 
     if (on_demand && request->pooled != NULL) {
         frd_pages_publish(io, request);
-    } else if (start == FRD_START_NOW && (io->backend->traits & FRD_ASYNCHRONOUS) != 0) {
+    } else if (start == FRD_START_NOW && frd_backend_has(io->backend, FRD_ASYNCHRONOUS)) {
         read_now(io, request);
+        frd_polling_note(stream, request, true);
     } else if (!on_demand && io->backend->start != NULL) {
         if (request->pooled != NULL)
             frd_stats_mark(&io->stats);
-        if (stream->counts_unseen)
-            request->reads_before = stream->unseen_reads++;
+        frd_polling_start(stream, request);
         io->backend->start(io, request);
     }
 }
@@ -179,9 +170,10 @@ static void start_front(struct frd_stream *stream)
     if (io->pool != NULL)
         count = frd_pages_claim(io, request, accesses, count, limits->joins && !io->keeps_finished);
     if (counts->waits != waits) /* it stalled on a block in flight */
-        frd_stream_poll(stream);
+        frd_polling_poll(stream);
     cover(request, accesses, count);
-    request->was_read_now = request->was_seen = false;
+    request->was_read_now = false;
+    frd_polling_note(stream, request, false);
     request->started_ns = io->stats.mark_ns;
 
     const bool hit = request->source == FRD_SOURCE_HIT;

@@ -75,9 +75,13 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
     frd_stream_tell(stream, FRD_EVENT_OPEN, NULL, FRD_WAITED_NO);
     io->hint_limit_bytes = policy->limits.whole_hints ? UINT32_MAX : FRD_HINT_LIMIT_BYTES;
     io->keeps_finished = config->order == FRD_ORDER_COMPLETION && policy->setup->max_distance > 0 &&
-                         (io->backend->traits & FRD_ASYNCHRONOUS) != 0;
-    stream->counts_unseen = policy->type->hear != NULL && !io->keeps_finished &&
-                            io->config->async_threshold.reads_before != UINT32_MAX;
+                         frd_backend_has(io->backend, FRD_ASYNCHRONOUS);
+    if (policy->type->hear != NULL && !io->keeps_finished &&
+        io->config->async_threshold.reads_before != UINT32_MAX) {
+        stream->polling.was_seen = frd_allocate(config->requests, sizeof(bool), &io->error);
+        if (stream->polling.was_seen == NULL)
+            return false;
+    }
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
         io->fd_cache != NULL || is_scripted(&config->script) ||
@@ -93,6 +97,7 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
 void frd_stream_close(struct frd_stream *stream)
 {
     frd_io_close(&stream->io);
+    free(stream->polling.was_seen);
     free(stream->policy.state);
     free(stream->vectors);
     free(stream->frames);

@@ -17,6 +17,7 @@
 #include "lib/base/watch.h"
 #include "lib/pattern/pattern.h"
 #include "lib/policy/policy.h"
+#include "lib/stream/polling.h"
 
 enum frd_order {
     FRD_ORDER_STREAM,
@@ -83,10 +84,7 @@ struct frd_stream {
     uint32_t current_accesses;
     uint32_t current_bytes;
 
-    /* For IOSQE_ASYNC's depth: see frd_stream_poll. Otherwise, outstanding reads are counted. */
-    bool counts_unseen;
-    uint32_t unseen_reads;
-
+    struct frd_polling polling;
     uint32_t quiet_reads; /* of the outstanding ones, those that are not in flight */
     uint64_t since_reset;
     uint64_t since_scan_began;

@@ -125,7 +125,7 @@ static bool open_for_job(struct frd_target *target, const char *path, const stru
     const bool is_missing = access(path, F_OK) != 0 && errno == ENOENT;
 
     target->file.fd = -1;
-    if (is_missing && has_own_size && (spec->io.backend->traits & FRD_NO_DATA)) {
+    if (is_missing && has_own_size && frd_backend_has(spec->io.backend, FRD_NO_DATA)) {
         target->file.path = target->path = strdup(path);
         target->facts.size_bytes = INT64_MAX;
         if (target->path == NULL)
@@ -153,7 +153,7 @@ static bool open_listed(struct frd_targets *targets, const struct frd_spec *spec
         struct frd_target *const target = &targets->each[targets->count++];
 
         target->file.fd = -1;
-        if (spec->io.backend->timeline == NULL &&
+        if (!frd_backend_has(spec->io.backend, FRD_NO_FILE) &&
             (!frd_target_open(target, file->path, error) ||
              (spec->io.direct && !check_alignment(targets, target, spec, error))))
             return false;
@@ -193,7 +193,7 @@ bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
             spec->program == FRD_JOB
                 ? open_for_job(target, path, spec, targets->count - 1, error)
                 : frd_target_open(target, path, error) && choose_region(target, spec, error);
-        if (!is_open || (spec->io.direct && spec->io.backend->timeline == NULL &&
+        if (!is_open || (spec->io.direct && !frd_backend_has(spec->io.backend, FRD_NO_FILE) &&
                          target->file.fd >= 0 && !check_alignment(targets, target, spec, error)))
             return false;
     }

@@ -1,14 +1,12 @@
 #include "tools/doctor/command.h"
 
-#include <math.h>
-
 #include "cli/args.h"
 #include "cli/console.h"
 #include "tools/commands.h"
 
 int doctor_main(int argc, char **argv)
 {
-    struct frd_diagnosis diagnosis = {.alignment_bytes = FRD_UNKNOWN, .clock_cost_ns = NAN};
+    static struct frd_diagnosis diagnosis;
     bool json = false;
     const struct command command = {
         .usage = "foreread doctor [OPTION]... [FILE]",
@@ -24,10 +22,11 @@ int doctor_main(int argc, char **argv)
                     "  foreread doctor --json | jq -e .checks.io_uring_direct.works",
         .json = &json,
     };
+    frd_diagnosis_init(&diagnosis);
     const struct operands operands = args_parse(&command, argc, argv, &diagnosis.error);
 
     diagnosis.file = operands.count > 0 ? operands.each[0] : NULL;
-    frd_host_describe(&diagnosis.host);
+
     if (args_expect(&command, operands, 0, 1, &diagnosis.error))
         frd_diagnose(&diagnosis, console_watch());
     console_clear_progress();

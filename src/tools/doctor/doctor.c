@@ -33,34 +33,6 @@ struct exam {
     uint64_t checksum; /* of the region, from the first run that read it all */
 };
 
-/* A way to read. One that `needs` another is tried only if that works; FRD_CHECK_FILE means none.
- */
-static const struct way {
-    enum frd_check check;
-    enum frd_check needs;
-    const char *backend; /* NULL: prefetch threads */
-    bool direct;
-    const char *option;
-    const char *value;
-} ways[] = {
-    {.check = FRD_CHECK_PREAD, .backend = "pread"},
-    {.check = FRD_CHECK_PREAD_DIRECT, .backend = "pread", .direct = true},
-    {.check = FRD_CHECK_FADVISE, .backend = "fadvise"},
-    {.check = FRD_CHECK_THREADS},
-    {.check = FRD_CHECK_WORKERS, .backend = "workers"},
-    {.check = FRD_CHECK_WORKERS_DIRECT, .backend = "workers", .direct = true},
-    {.check = FRD_CHECK_LIBAIO, .backend = "libaio"},
-    {.check = FRD_CHECK_LIBAIO_DIRECT, .backend = "libaio", .direct = true},
-    {.check = FRD_CHECK_RING, .backend = "io_uring"},
-    {.check = FRD_CHECK_RING_DIRECT, .backend = "io_uring", .direct = true},
-    {FRD_CHECK_ASYNC, FRD_CHECK_RING, "io_uring", false, "async", "always"},
-    {FRD_CHECK_SQPOLL, FRD_CHECK_RING, "io_uring", false, "sqpoll", "on"},
-    {FRD_CHECK_COOP, FRD_CHECK_RING, "io_uring", false, "task-work", "coop"},
-    {FRD_CHECK_DEFER, FRD_CHECK_RING, "io_uring", false, "task-work", "defer"},
-    {FRD_CHECK_BUFFERS, FRD_CHECK_RING, "io_uring", false, "register-buffers", "on"},
-    {FRD_CHECK_FILES, FRD_CHECK_RING, "io_uring", false, "register-files", "on"},
-};
-
 static struct frd_finding *finding_of(const struct exam *exam, enum frd_check check)
 {
     return &exam->diagnosis->findings[check];
@@ -72,10 +44,9 @@ static bool stopped(const struct exam *exam)
 }
 
 /* The temporary file's path would mean nothing to the user, so advice leaves it out. */
-static void set_finding(const struct exam *exam, enum frd_check check, enum frd_answer works,
+static void set_finding(const struct exam *exam, struct frd_finding *finding, enum frd_answer works,
                         const char *advice)
 {
-    struct frd_finding *const finding = finding_of(exam, check);
     const char *const path = exam->diagnosis->file == NULL ? strstr(advice, exam->path) : NULL;
 
     finding->works = works;
@@ -87,14 +58,16 @@ static void set_finding(const struct exam *exam, enum frd_check check, enum frd_
 }
 
 /* Yes, unless there is a complaint. */
-static void settle(const struct exam *exam, enum frd_check check, const char *complaint)
+static void settle(const struct exam *exam, struct frd_finding *finding, const char *complaint)
 {
-    set_finding(exam, check, complaint[0] == '\0' ? FRD_ANSWER_YES : FRD_ANSWER_NO, complaint);
+    set_finding(exam, finding, complaint[0] == '\0' ? FRD_ANSWER_YES : FRD_ANSWER_NO, complaint);
 }
 
-static void follow(const struct exam *exam, enum frd_check check, enum frd_check cause)
+/* It is unknown, for the reason that another finding gives. */
+static void follow(const struct exam *exam, struct frd_finding *finding,
+                   const struct frd_finding *cause)
 {
-    set_finding(exam, check, FRD_ANSWER_UNKNOWN, finding_of(exam, cause)->advice);
+    set_finding(exam, finding, FRD_ANSWER_UNKNOWN, cause->advice);
 }
 
 static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_program program)
@@ -105,8 +78,8 @@ static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_
     spec->target.cache = FRD_CACHE_KEEP;
 }
 
-/* The result of a run that worked, to be freed. Otherwise NULL, and the check has the cause. */
-static struct frd_result *attempt(const struct exam *exam, enum frd_check check,
+/* The result of a run that worked, to be freed. Otherwise NULL, and the finding has the cause. */
+static struct frd_result *attempt(const struct exam *exam, struct frd_finding *finding,
                                   const struct frd_spec *spec)
 {
     if (stopped(exam))
@@ -115,14 +88,14 @@ static struct frd_result *attempt(const struct exam *exam, enum frd_check check,
     if (result != NULL && result->error.status == FRD_OK)
         return result;
     if (!stopped(exam))
-        settle(exam, check, result != NULL ? result->error.message : "out of memory");
+        settle(exam, finding, result != NULL ? result->error.message : "out of memory");
     frd_result_free(result);
     return NULL;
 }
 
-static void try_way(struct exam *exam, const struct way *way)
+static void try_way(struct exam *exam, struct frd_way *way)
 {
-    const bool scans = way->backend != NULL;
+    const bool scans = way->backend != frd_threaded_backend;
     struct frd_spec spec;
     begin_spec(exam, &spec, scans ? FRD_SEQUENTIAL_READ : FRD_PREFETCH_THREADS);
     spec.lookahead.distance = TRIAL_DISTANCE;
@@ -130,18 +103,18 @@ static void try_way(struct exam *exam, const struct way *way)
     spec.consumer.checksum = scans;
     spec.pattern.no_repeat = !scans;
     if (scans)
-        frd_spec_set(&spec, "backend", way->backend);
-    if (way->option != NULL)
-        frd_spec_set(&spec, way->option, way->value);
+        spec.io.backend = way->backend;
+    if (way->mode != NULL)
+        frd_spec_set(&spec, way->mode->option, way->mode->value);
     if (way->direct && exam->alignment > spec.pattern.block_size.max_bytes)
         spec.pattern.block_size.min_bytes = spec.pattern.block_size.max_bytes = exam->alignment;
 
-    struct frd_result *const result = attempt(exam, way->check, &spec);
+    struct frd_result *const result = attempt(exam, &way->finding, &spec);
     if (result == NULL)
         return;
     if (exam->checksum == FRD_UNKNOWN)
         exam->checksum = result->checksum;
-    settle(exam, way->check,
+    settle(exam, &way->finding,
            !scans || result->checksum == exam->checksum
                ? ""
                : "this and the first trial delivered different bytes; unless something is writing "
@@ -151,12 +124,12 @@ static void try_way(struct exam *exam, const struct way *way)
 
 static void try_ways(struct exam *exam)
 {
-    for (const struct way *way = ways; way < ways + FRD_COUNT_OF(ways); way++) {
+    for (size_t i = 0; i < exam->diagnosis->way_count; i++) {
+        struct frd_way *const way = &exam->diagnosis->ways[i];
         if (way->direct && exam->stands_in)
-            follow(exam, way->check, FRD_CHECK_FILE);
-        else if (way->needs != FRD_CHECK_FILE &&
-                 finding_of(exam, way->needs)->works != FRD_ANSWER_YES)
-            follow(exam, way->check, way->needs);
+            follow(exam, &way->finding, finding_of(exam, FRD_CHECK_FILE));
+        else if (way->needs != NULL && way->needs->finding.works != FRD_ANSWER_YES)
+            follow(exam, &way->finding, &way->needs->finding);
         else
             try_way(exam, way);
     }
@@ -168,12 +141,12 @@ static void check_device(const struct exam *exam, enum frd_check check,
 {
     const uint64_t device_bytes = result->usage.device_bytes;
     if (device_bytes == FRD_UNKNOWN)
-        set_finding(exam, check,
+        set_finding(exam, finding_of(exam, check),
                     check == FRD_CHECK_DEVICE_BYTES ? FRD_ANSWER_NO : FRD_ANSWER_UNKNOWN,
                     "the kernel does not count this file's device reads for us, so no run can show "
                     "that it reached the device; watch iostat, or use a local disk");
     else
-        settle(exam, check, result->warnings.messages[FRD_WARN_DEVICE_NOT_READ]);
+        settle(exam, finding_of(exam, check), result->warnings.messages[FRD_WARN_DEVICE_NOT_READ]);
 }
 
 static void note_device_bytes(const struct exam *exam, const struct frd_result *result)
@@ -199,7 +172,7 @@ static void try_direct(const struct exam *exam)
             frd_min(spec.target.size_bytes, (uint64_t)ALIGNED_READS * exam->alignment);
     }
 
-    struct frd_result *const result = attempt(exam, FRD_CHECK_O_DIRECT, &spec);
+    struct frd_result *const result = attempt(exam, finding_of(exam, FRD_CHECK_O_DIRECT), &spec);
     if (result == NULL)
         return;
     struct frd_finding *const finding = finding_of(exam, FRD_CHECK_O_DIRECT);
@@ -218,7 +191,7 @@ static void check_content(const struct exam *exam, const struct frd_warnings *wa
     const char *complaint = "";
     for (size_t i = 0; i < FRD_COUNT_OF(faults) && complaint[0] == '\0'; i++)
         complaint = warnings->messages[faults[i]];
-    settle(exam, FRD_CHECK_FILE, complaint);
+    settle(exam, finding_of(exam, FRD_CHECK_FILE), complaint);
 
     struct frd_finding *const finding = finding_of(exam, FRD_CHECK_FILE);
     snprintf(finding->detail, sizeof finding->detail, "in the first %s",
@@ -232,16 +205,16 @@ static void try_cache(const struct exam *exam, enum frd_check check, enum frd_ca
     frd_spec_set(&spec, "backend", "pread");
     spec.target.cache = state;
 
-    struct frd_result *const result = attempt(exam, check, &spec);
+    struct frd_result *const result = attempt(exam, finding_of(exam, check), &spec);
     if (result == NULL)
         return;
     const char *const hidden = result->warnings.messages[FRD_WARN_RESIDENCY_UNKNOWN];
     check_content(exam, &result->warnings);
-    settle(exam, FRD_CHECK_RESIDENCY, hidden);
+    settle(exam, finding_of(exam, FRD_CHECK_RESIDENCY), hidden);
     if (hidden[0] != '\0')
-        follow(exam, check, FRD_CHECK_RESIDENCY);
+        follow(exam, finding_of(exam, check), finding_of(exam, FRD_CHECK_RESIDENCY));
     else
-        settle(exam, check, result->warnings.messages[FRD_WARN_CACHE_DISTURBED]);
+        settle(exam, finding_of(exam, check), result->warnings.messages[FRD_WARN_CACHE_DISTURBED]);
     if (state == FRD_CACHE_COLD)
         note_device_bytes(exam, result);
     frd_result_free(result);
@@ -258,14 +231,14 @@ static void try_disk(const struct exam *exam)
     try_cache(exam, FRD_CHECK_WARM, FRD_CACHE_WARM);
     for (size_t i = 0; i < FRD_COUNT_OF(by_products); i++)
         if (finding_of(exam, by_products[i])->works == FRD_ANSWER_UNKNOWN)
-            follow(exam, by_products[i], FRD_CHECK_COLD);
+            follow(exam, finding_of(exam, by_products[i]), finding_of(exam, FRD_CHECK_COLD));
 
     /* Holes never reach a device, and that is no fault of the machine's. */
     for (size_t i = 0; i < FRD_COUNT_OF(need_data); i++)
         if (finding_of(exam, FRD_CHECK_FILE)->works == FRD_ANSWER_NO &&
             finding_of(exam, need_data[i])->works == FRD_ANSWER_NO &&
             exam->diagnosis->alignment_bytes != FRD_UNKNOWN)
-            follow(exam, need_data[i], FRD_CHECK_FILE);
+            follow(exam, finding_of(exam, need_data[i]), finding_of(exam, FRD_CHECK_FILE));
 }
 
 /* Opens the file as a run would, so that a bad one is refused in the same words. */
@@ -306,9 +279,9 @@ static void do_without_file(struct exam *exam, int cause)
 
     exam->path = FRD_OWN_PROGRAM_PATH;
     exam->stands_in = true;
-    settle(exam, FRD_CHECK_FILE, advice);
+    settle(exam, finding_of(exam, FRD_CHECK_FILE), advice);
     for (enum frd_check check = FRD_CHECK_O_DIRECT; check <= FRD_CHECK_DEVICE_BYTES; check++)
-        follow(exam, check, FRD_CHECK_FILE);
+        follow(exam, finding_of(exam, check), finding_of(exam, FRD_CHECK_FILE));
 }
 
 static void try_tracing(const struct exam *exam)
@@ -320,7 +293,7 @@ static void try_tracing(const struct exam *exam)
         return;
 
     exam->diagnosis->tracer = tracer;
-    settle(exam, FRD_CHECK_TRACING, trouble.message);
+    settle(exam, finding_of(exam, FRD_CHECK_TRACING), trouble.message);
     if (tracer != NULL)
         snprintf(finding->detail, sizeof finding->detail, "%s attached a probe", tracer);
 }
@@ -344,7 +317,7 @@ static void try_clock(const struct exam *exam)
     exam->diagnosis->clock_cost_ns = cost_ns;
     snprintf(finding->detail, sizeof finding->detail, "%s, %.0f ns a reading",
              frd_clock_name(&clock), cost_ns);
-    settle(exam, FRD_CHECK_CLOCK,
+    settle(exam, finding_of(exam, FRD_CHECK_CLOCK),
            cost_ns <= DEAREST_CLOCK_NS
                ? ""
                : "the clock is slow enough to distort cached reads; pass --timing off, or give "

@@ -16,22 +16,6 @@ static const struct {
     const char *label;
 } names[FRD_CHECK_COUNT] = {
     [FRD_CHECK_FILE] = {"file", "file", "real data"},
-    [FRD_CHECK_FADVISE] = {"fadvise", "fadvise", "buffered"},
-    [FRD_CHECK_PREAD] = {"pread", "pread", "buffered"},
-    [FRD_CHECK_PREAD_DIRECT] = {"pread_direct", NULL, "direct"},
-    [FRD_CHECK_THREADS] = {"prefetch_threads", NULL, "with prefetch threads"},
-    [FRD_CHECK_WORKERS] = {"workers", "workers", "buffered"},
-    [FRD_CHECK_WORKERS_DIRECT] = {"workers_direct", NULL, "direct"},
-    [FRD_CHECK_LIBAIO] = {"libaio", "libaio", "buffered"},
-    [FRD_CHECK_LIBAIO_DIRECT] = {"libaio_direct", NULL, "direct"},
-    [FRD_CHECK_RING] = {"io_uring", "io_uring", "buffered"},
-    [FRD_CHECK_RING_DIRECT] = {"io_uring_direct", NULL, "direct"},
-    [FRD_CHECK_ASYNC] = {"io_uring_async", "  modes", "async"},
-    [FRD_CHECK_SQPOLL] = {"io_uring_sqpoll", NULL, "sqpoll"},
-    [FRD_CHECK_COOP] = {"io_uring_coop", NULL, "coop"},
-    [FRD_CHECK_DEFER] = {"io_uring_defer", NULL, "defer"},
-    [FRD_CHECK_BUFFERS] = {"io_uring_registered_buffers", "  register", "buffers"},
-    [FRD_CHECK_FILES] = {"io_uring_registered_files", NULL, "files"},
     [FRD_CHECK_O_DIRECT] = {"o_direct", "O_DIRECT", "reaches the device"},
     [FRD_CHECK_COLD] = {"cold", "cache", "eviction"},
     [FRD_CHECK_WARM] = {"warm", NULL, "warming"},
@@ -41,10 +25,36 @@ static const struct {
     [FRD_CHECK_CLOCK] = {"clock", "clock", "cheap"},
 };
 
+/* One finding, with its names. */
+struct entry {
+    const char *key;
+    const char *row;
+    const char *label;
+    const struct frd_finding *finding;
+};
+
+static size_t count_entries(const struct frd_diagnosis *diagnosis)
+{
+    return FRD_CHECK_COUNT + diagnosis->way_count;
+}
+
+/* The file comes first, then the ways to read, and then the other checks. */
+static struct entry entry_at(const struct frd_diagnosis *diagnosis, size_t index)
+{
+    if (index > 0 && index <= diagnosis->way_count) {
+        const struct frd_way *const way = &diagnosis->ways[index - 1];
+        return (struct entry){way->key, way->row[0] != '\0' ? way->row : NULL, way->label,
+                              &way->finding};
+    }
+    const size_t check = index > 0 ? index - diagnosis->way_count : FRD_CHECK_FILE;
+    return (struct entry){names[check].key, names[check].row, names[check].label,
+                          &diagnosis->findings[check]};
+}
+
 /* Checks with one cause share one note. */
 struct notes {
     size_t count;
-    const char *each[FRD_CHECK_COUNT];
+    const char *each[FRD_CHECK_COUNT + FRD_WAY_LIMIT];
 };
 
 static size_t number_for(struct notes *notes, const char *advice)
@@ -90,13 +100,14 @@ void doctor_print_text(const struct frd_diagnosis *diagnosis)
     struct notes notes = {0};
 
     print_heading(diagnosis);
-    for (enum frd_check check = 0; check < FRD_CHECK_COUNT; check++) {
-        const struct frd_finding *const finding = &diagnosis->findings[check];
-        if (names[check].row != NULL)
-            printf("\n  %-12s", names[check].row);
+    for (size_t i = 0; i < count_entries(diagnosis); i++) {
+        const struct entry entry = entry_at(diagnosis, i);
+        const struct frd_finding *const finding = entry.finding;
+        if (entry.row != NULL)
+            printf("\n  %-12s", entry.row);
         else
             printf(", ");
-        printf("%s %s", names[check].label, answers[finding->works]);
+        printf("%s %s", entry.label, answers[finding->works]);
         if (finding->advice[0] != '\0')
             printf(" [%zu]", number_for(&notes, finding->advice));
         if (finding->detail[0] != '\0')
@@ -128,8 +139,8 @@ void doctor_print_json(const struct frd_diagnosis *diagnosis)
     frd_record_host(&json, &diagnosis->host, &diagnosis->disk);
 
     frd_json_open(&json, "checks", '{');
-    for (enum frd_check check = 0; check < FRD_CHECK_COUNT; check++)
-        write_finding(&json, names[check].key, &diagnosis->findings[check]);
+    for (size_t i = 0; i < count_entries(diagnosis); i++)
+        write_finding(&json, entry_at(diagnosis, i).key, entry_at(diagnosis, i).finding);
     frd_json_close(&json, '}');
 
     frd_json_count(&json, "direct_alignment_bytes", diagnosis->alignment_bytes);

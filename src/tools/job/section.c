@@ -61,7 +61,7 @@ struct frd_pattern frd_job_pattern(const struct frd_plan *plan, uint32_t client,
 bool frd_job_begin_pass(struct frd_client *client, const struct frd_spec *spec)
 {
     struct frd_io *const io = &client->stream.io;
-    if (io->backend->traits & FRD_NO_DATA)
+    if (frd_backend_has(io->backend, FRD_NO_PAGE_CACHE))
         return true;
 
     /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
@@ -91,8 +91,9 @@ static void write_amount(struct frd_json *json, const char *key, struct frd_amou
         frd_json_count(json, key, amount.value > 0 ? amount.value : FRD_UNKNOWN);
 }
 
-void frd_job_write(const struct frd_job *job, struct frd_json *json)
+void frd_job_write(const struct frd_spec *spec, struct frd_json *json)
 {
+    const struct frd_job *const job = &spec->job;
     const struct frd_job_shape *const shape = &job->shape;
     char split[FRD_SHARE_LIMIT * sizeof ":1073741824/100"] = "";
     for (size_t i = 0, used = 0; i < shape->share_count; i++)
@@ -113,6 +114,6 @@ void frd_job_write(const struct frd_job *job, struct frd_json *json)
     frd_json_bool(json, "invalidate", job->invalidate);
     frd_json_count(json, "ramp_time_ns", job->ramp_ns);
     frd_json_count(json, "thinktime_ns", job->think_ns);
-    frd_json_count(json, "force_async", job->async_every);
+    frd_json_count(json, "force_async", spec->io.options.async_every);
     frd_json_close(json, '}');
 }

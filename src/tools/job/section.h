@@ -20,7 +20,6 @@ struct frd_job {
     bool invalidate;
     uint64_t ramp_ns;
     uint64_t think_ns;
-    uint32_t async_every; /* every Nth read gets IOSQE_ASYNC */
 };
 
 /* Sets the target's region to all that the client will read, or refuses it. */
@@ -35,6 +34,6 @@ struct frd_job_walk frd_job_walk(const struct frd_plan *plan, uint32_t client);
 bool frd_job_begin_pass(struct frd_client *client, const struct frd_spec *spec);
 
 /* What no option of ours can say. */
-void frd_job_write(const struct frd_job *job, struct frd_json *json);
+void frd_job_write(const struct frd_spec *spec, struct frd_json *json);
 
 #endif

@@ -154,9 +154,9 @@ static void choose_cache(const struct draft *draft)
     struct frd_spec *const spec = draft->spec;
     struct frd_job *const job = &spec->job;
     const uint64_t hint = draft->values[FRD_KEY_FADVISE_HINT].number;
-    const bool has_data = (spec->io.backend->traits & FRD_NO_DATA) == 0;
+    const bool uses_cache = !frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE);
 
-    if (is_left_to_job(draft, "advice") && has_data)
+    if (is_left_to_job(draft, "advice") && uses_cache)
         spec->target.advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_FORWARD
                                   ? FRD_ADVICE_SEQUENTIAL
                                   : advice[hint];
@@ -164,7 +164,7 @@ static void choose_cache(const struct draft *draft)
         spec->target.cache =
             draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
     job->invalidate = draft->values[FRD_KEY_INVALIDATE].number &&
-                      spec->target.cache == FRD_CACHE_COLD && has_data;
+                      spec->target.cache == FRD_CACHE_COLD && uses_cache;
     if (job->invalidate && job->shape.order >= FRD_JOB_UNIFORM && spec->pattern.loops > 1 &&
         is_left_to_job(draft, "loops"))
         note(draft, FRD_KEY_LOOPS,
@@ -175,7 +175,7 @@ static void choose_ring(const struct draft *draft)
 {
     const struct frd_job_value *const values = draft->values;
     struct frd_backend_options *const options = &draft->spec->io.options;
-    const bool is_ring = draft->spec->io.backend == &frd_backend_io_uring;
+    const bool is_ring = frd_backend_reads(draft->spec->io.backend, "sqpoll");
 
     for (enum frd_key key = FRD_KEY_FORCE_ASYNC; key <= FRD_KEY_SQTHREAD_POLL; key++)
         if (values[key].number != 0 && !is_ring)
@@ -189,24 +189,27 @@ static void choose_ring(const struct draft *draft)
     if (is_left_to_job(draft, "sqpoll"))
         options->sqpoll = is_ring && values[FRD_KEY_SQTHREAD_POLL].number;
     if (is_left_to_job(draft, "async") && is_ring)
-        draft->spec->job.async_every = (uint32_t)values[FRD_KEY_FORCE_ASYNC].number;
+        options->async_every = (uint32_t)values[FRD_KEY_FORCE_ASYNC].number;
 }
 
 static void choose_backend(const struct draft *draft)
 {
+    static const char *const backends[] = {
+        [FRD_ENGINE_PSYNC] = "pread",       [FRD_ENGINE_SYNC] = "pread",
+        [FRD_ENGINE_PVSYNC] = "pread",      [FRD_ENGINE_PVSYNC2] = "pread",
+        [FRD_ENGINE_NULL] = "null",         [FRD_ENGINE_LIBAIO] = "libaio",
+        [FRD_ENGINE_IO_URING] = "io_uring",
+    };
     struct frd_spec *const spec = draft->spec;
     const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
 
     if (is_left_to_job(draft, "backend")) {
-        spec->io.backend = engine == FRD_ENGINE_IO_URING ? &frd_backend_io_uring
-                           : engine == FRD_ENGINE_LIBAIO ? &frd_backend_libaio
-                           : engine == FRD_ENGINE_NULL   ? &frd_backend_null
-                                                         : &frd_backend_pread;
-        if (engine != FRD_ENGINE_PSYNC && spec->io.backend == &frd_backend_pread)
+        spec->io.backend = frd_backend_named(backends[engine]);
+        if (engine != FRD_ENGINE_PSYNC && spec->io.backend == frd_plain_backend)
             note(draft, FRD_KEY_IOENGINE, "makes the same reads here, each with one pread");
     }
     if (is_left_to_job(draft, "direct") && draft->values[FRD_KEY_DIRECT].number) {
-        spec->io.direct = (spec->io.backend->traits & FRD_TAKES_DIRECT) != 0;
+        spec->io.direct = frd_backend_has(spec->io.backend, FRD_TAKES_DIRECT);
         if (!spec->io.direct)
             note(draft, FRD_KEY_DIRECT, "is turned off: this backend works through the page cache");
     }
@@ -221,7 +224,8 @@ static void choose_depth(const struct draft *draft)
     if (spec->lookahead.policy->hear != NULL)
         return;
 
-    if (is_left_to_job(draft, "order") && queues && (spec->io.backend->traits & FRD_ASYNCHRONOUS))
+    if (is_left_to_job(draft, "order") && queues &&
+        frd_backend_has(spec->io.backend, FRD_ASYNCHRONOUS))
         spec->io.order = FRD_ORDER_COMPLETION;
     if (!is_left_to_job(draft, "distance"))
         return;
@@ -251,7 +255,8 @@ static void check_company(const struct frd_spec *specs, uint32_t count, struct f
     uint64_t clients = specs[0].run.clients;
     for (uint32_t i = 1; i < count; i++) {
         clients += specs[i].run.clients;
-        if (specs[i].io.backend->timeline != NULL && specs[i].job.stage == specs[i - 1].job.stage)
+        if (frd_backend_has(specs[i].io.backend, FRD_VIRTUAL_TIME) &&
+            specs[i].job.stage == specs[i - 1].job.stage)
             frd_error_set(error, FRD_IMPOSSIBLE,
                           "[%s] and [%s] run at once, and a simulated device serves one section; "
                           "add stonewall, or pick one with --section",

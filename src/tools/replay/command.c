@@ -36,7 +36,7 @@ static void load(struct frd_spec *spec, const struct frd_watch *watch)
 {
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
-    trace.options.has_virtual_files = spec->io.backend->timeline != NULL;
+    trace.options.has_virtual_files = frd_backend_has(spec->io.backend, FRD_NO_FILE);
 
     if (frd_userfile_same(spec->target.file, spec->run.schedule)) {
         frd_error_set(&spec->error, FRD_INVALID, "%s: is the trace; give --schedule another name",

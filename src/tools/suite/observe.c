@@ -129,7 +129,7 @@ void frd_observe_result(struct frd_observation *observation, const struct frd_re
     const struct frd_figures figures = frd_result_figures(result);
     const double block_bytes = result->spec.pattern.block_size.max_bytes;
     /* A real clock would give another verdict each time. */
-    const bool simulated = result->spec.io.backend->timeline != NULL;
+    const bool simulated = frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME);
     double *const measures = observation->measures;
 
 #define OBSERVE(name) measures[FRD_MEASURE_##name] = known(counts->name);

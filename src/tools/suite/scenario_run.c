@@ -53,9 +53,9 @@ static bool check_repeatable(struct frd_spec *spec)
 {
     if (spec->pattern.block_size.min_bytes != spec->pattern.block_size.max_bytes)
         return FRD_FAIL(&spec->error, FRD_INVALID, "a scenario counts blocks; give them one size");
-    if (spec->io.backend->timeline != NULL)
+    if (frd_backend_has(spec->io.backend, FRD_VIRTUAL_TIME))
         return true;
-    if (spec->io.backend != &frd_backend_fadvise)
+    if (!frd_backend_has(spec->io.backend, FRD_HINTS))
         return FRD_FAIL(&spec->error, FRD_INVALID,
                         "only the backends sim and fadvise repeat exactly; choose one of them");
     return (spec->run.clients == 1 && spec->run.time_ns == 0) ||
@@ -172,7 +172,7 @@ static bool give_data(struct frd_spec *spec, struct frd_own_file *file)
 {
     const uint64_t size_bytes =
         spec->target.size_bytes > 0 ? spec->target.size_bytes : HINTED_FILE_BYTES;
-    return spec->io.backend->timeline != NULL ||
+    return frd_backend_has(spec->io.backend, FRD_NO_FILE) ||
            (open_in_memory(file, spec->target.offset + size_bytes, &spec->error) &&
             frd_spec_set(spec, "file", file->path) == FRD_OK &&
             frd_spec_set(spec, "cache", "keep") == FRD_OK);
@@ -219,7 +219,7 @@ bool frd_run_scenario(struct frd_scenario_run *run, const struct frd_scenario *s
     frd_own_file_close(&files.blocks);
     frd_own_file_close(&files.preload);
 
-    run->simulated = spec.io.backend->timeline != NULL;
+    run->simulated = frd_backend_has(spec.io.backend, FRD_VIRTUAL_TIME);
     run->passed = run->failure[0] == '\0';
     for (size_t i = 0; i < scenario->expectation_count; i++)
         run->passed &= frd_expectation_check(&scenario->expectations[i], &run->seen).holds;

@@ -16,13 +16,20 @@ double tune_mib_per_second(const struct frd_tuning *tuning, const struct frd_can
 /* NULL for a way that PostgreSQL lacks. */
 static const char *method_of(struct frd_io_config way)
 {
-    if (way.direct)
-        return NULL;
-    if (way.backend == &frd_backend_io_uring)
-        return "io_uring";
-    if (way.backend == &frd_backend_workers)
-        return "worker";
-    return way.backend == &frd_backend_fadvise || way.backend == &frd_backend_pread ? "sync" : NULL;
+    static const struct {
+        const char *backend;
+        const char *method;
+    } methods[] = {
+        {"io_uring", "io_uring"},
+        {"workers", "worker"},
+        {"fadvise", "sync"},
+        {"pread", "sync"},
+    };
+
+    for (size_t i = 0; i < FRD_COUNT_OF(methods) && !way.direct; i++)
+        if (way.backend == frd_backend_named(methods[i].backend))
+            return methods[i].method;
+    return NULL;
 }
 
 static void add_evidence(struct tune_advice *advice, const char *name, double mib_per_second)
@@ -48,7 +55,8 @@ static void advise_method(const struct frd_tuning *tuning, struct tune_advice *a
             add_evidence(advice, method_of(candidate->way), tune_mib_per_second(tuning, candidate));
     }
     const size_t used = strlen(advice->evidence);
-    if (random->buffered.way.backend == &frd_backend_workers)
+    if (random->buffered.way.backend != NULL &&
+        frd_backend_reads(random->buffered.way.backend, "workers"))
         snprintf(advice->evidence + used, sizeof advice->evidence - used,
                  "; with io_workers = %" PRIu32, frd_io_config_workers(random->buffered.way));
 }

@@ -53,7 +53,8 @@ static bool check(struct frd_spec *base)
 
     if (base->pattern.block_size.min_bytes != base->pattern.block_size.max_bytes)
         return FRD_FAIL(&base->error, FRD_IMPOSSIBLE, "tuning takes one --block-size, not a range");
-    if (base->io.backend->missing_library == NULL && base->io.backend->timeline == NULL &&
+    if (base->io.backend->missing_library == NULL &&
+        !frd_backend_has(base->io.backend, FRD_NO_FILE) &&
         ((traits & FRD_LOOKS_AHEAD) == 0 || (traits & FRD_NO_DATA) != 0))
         return FRD_FAIL(&base->error, FRD_IMPOSSIBLE,
                         "%s prefetches nothing, so there is nothing to tune; drop --backend",
@@ -94,9 +95,10 @@ static void run(struct invocation *invocation, struct tune_subject *subject)
     struct frd_own_file scratch = {0};
     struct stat status;
 
-    subject->is_directory = subject->path != NULL && tuning->base.io.backend->timeline == NULL &&
+    subject->is_directory = subject->path != NULL &&
+                            !frd_backend_has(tuning->base.io.backend, FRD_NO_FILE) &&
                             stat(subject->path, &status) == 0 && S_ISDIR(status.st_mode);
-    if (subject->path != NULL && tuning->base.io.backend->timeline == NULL &&
+    if (subject->path != NULL && !frd_backend_has(tuning->base.io.backend, FRD_NO_FILE) &&
         frd_path_is_in_memory(subject->path)) {
         frd_error_set(&tuning->error, FRD_IMPOSSIBLE,
                       "%s: tmpfs has no device to read from; name a place on a disk",
@@ -138,7 +140,7 @@ int tune_main(int argc, char **argv)
     const struct operands operands = args_parse(&command, argc, argv, &tuning->base.error);
     struct tune_subject subject = {.path = operands.count > 0 ? operands.each[0] : NULL};
     if (check(&tuning->base))
-        args_expect(&command, operands, tuning->base.io.backend->timeline == NULL, 1,
+        args_expect(&command, operands, !frd_backend_has(tuning->base.io.backend, FRD_NO_FILE), 1,
                     &tuning->base.error);
     frd_error_merge(&tuning->error, &tuning->base.error);
     tuning->watch = console_watch();

@@ -9,7 +9,7 @@ static const char *const pattern_names[FRD_TUNE_PATTERNS] = {"random", "backward
 
 static bool is_simulated(const struct frd_tuning *tuning)
 {
-    return tuning->base.io.backend->timeline != NULL;
+    return frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
 }
 
 static void put_shell_word(FILE *out, const char *text)
@@ -49,7 +49,7 @@ static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_
         fputs(" --device ", out);
         put_shell_word(out, tuning->base.io.device);
     }
-    if (way.backend == &frd_backend_workers)
+    if (frd_backend_reads(way.backend, "workers"))
         fprintf(out, " --workers %" PRIu32, frd_io_config_workers(way));
     if (way.combine > 1)
         fprintf(out, " --combine %" PRIu32, way.combine);
@@ -206,7 +206,8 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
     frd_json_count(json, "distance", way.distance);
     frd_json_count(json, "combine", way.combine);
     frd_json_count(json, "workers",
-                   way.backend == &frd_backend_workers ? frd_io_config_workers(way) : FRD_UNKNOWN);
+                   frd_backend_reads(way.backend, "workers") ? frd_io_config_workers(way)
+                                                             : FRD_UNKNOWN);
     frd_json_string(json, "prefetching", effects[answer->effect]);
     write_estimate(json, "prefetching_gain", answer->prefetch_gain);
     write_estimate(json, "gain", answer->gain);

@@ -100,7 +100,7 @@ static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
     spec->io.direct = way.direct;
     spec->lookahead.distance = way.distance;
     spec->lookahead.combine = way.combine;
-    if (way.backend == &frd_backend_workers)
+    if (frd_backend_reads(way.backend, "workers"))
         spec->io.options.workers = frd_io_config_workers(way);
 }
 
@@ -194,7 +194,7 @@ void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates
                     struct frd_round_rules rules)
 {
     const double end_ns = (double)tuning->began_ns + rules.until * (double)tuning->budget_ns;
-    const bool is_simulated = tuning->base.io.backend->timeline != NULL;
+    const bool is_simulated = frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
     const uint32_t rounds = is_simulated ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
 
     for (uint32_t round = 1; round <= rounds && candidates->count > 0; round++) {

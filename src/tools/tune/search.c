@@ -29,13 +29,13 @@ struct search {
 
 static bool is_simulated(const struct frd_tuning *tuning)
 {
-    return tuning->base.io.backend->timeline != NULL;
+    return frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
 }
 
 static struct frd_io_config plain_config(const struct frd_tuning *tuning)
 {
-    return (struct frd_io_config){is_simulated(tuning) ? &frd_backend_sim : &frd_backend_pread,
-                                  .combine = 1};
+    return (struct frd_io_config){
+        is_simulated(tuning) ? tuning->base.io.backend : frd_plain_backend, .combine = 1};
 }
 
 static void run_until(const struct search *search, struct frd_candidates *candidates,
@@ -74,7 +74,7 @@ static void list_configs(const struct search *search, uint32_t reads, uint32_t c
         const unsigned traits = (*each)->traits;
         const bool wanted =
             frd_spec_has(base, "backend") ? *each == base->io.backend : (traits & FRD_NO_DATA) == 0;
-        if (!wanted || (traits & FRD_LOOKS_AHEAD) == 0)
+        if (!wanted || (*each)->missing_library != NULL || (traits & FRD_LOOKS_AHEAD) == 0)
             continue;
         if ((traits & FRD_NEEDS_DIRECT) == 0)
             frd_candidates_add(candidates, (struct frd_io_config){*each, false, distance, combine});
