@@ -45,7 +45,7 @@ static struct outcome run(const struct cell *cell, const char *policy, uint32_t 
                           uint32_t combine)
 {
     static struct frd_spec spec;
-    frd_spec_init(&spec, FRD_STREAM);
+    frd_spec_init(&spec, &frd_program_stream);
     frd_spec_set(&spec, "backend", "sim");
     frd_spec_set(&spec, "device", cell->device);
     frd_spec_set(&spec, "pattern", cell->pattern);

@@ -50,7 +50,7 @@ PROGRAMS := $(addprefix $(BIN)/,$(READERS) $(if $(CORE_ONLY),,foreread))
 UNBUILT := $(if $(HAVE_JANSSON),,src/tools/report/input/json_%.c) \
 	$(addprefix src/tools/wal/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
 sources = $(filter-out $(UNBUILT),$(wildcard $(1:%=%/*.c)))
-LIBRARY_SOURCES := $(call sources,src/lib/* $(OS_DIRECTORIES)) src/tools/job/walk.c src/tools/job/section.c
+LIBRARY_SOURCES := $(call sources,src/lib/* $(OS_DIRECTORIES))
 CLI_SOURCES := $(call sources,src/cli)
 TOOL_SOURCES := $(call sources,src/tools/* src/tools/*/*)
 SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES) $(call sources,src/readers src/tools)

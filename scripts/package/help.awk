@@ -2,6 +2,7 @@
 #   USAGE[c], ABOUT[c], NOTES[c], STATUS[c], EXAMPLES[c]   lines of its help
 #   CHILD[c, 1..CHILDREN[c]], and SUMMARY[c " " child]     its subcommands
 #   LONG, SHORT, ARGUMENT and TEXT[c, 1..OPTIONS[c]]       its options
+#   GROUP[c, n]                                            the heading above option n, if any
 
 function take_option(    at, halves, word) {
     at = command SUBSEP (++OPTIONS[command])
@@ -28,7 +29,12 @@ function take_child(    name) {
 
 /^=== / { command = COMMAND[++COMMANDS] = substr($0, 5); part = "usage"; next }
 /^Commands.*:$/ { part = "commands"; next }
-/^Options:$/ { part = "options"; next }
+/^Options( for .*)?:$/ {
+    part = "options"
+    if (sub(/^Options for /, "For "))
+        GROUP[command, OPTIONS[command] + 1] = substr($0, 1, length($0) - 1)
+    next
+}
 /^Examples:$/ { part = "examples"; next }
 sub(/^Exit status: /, "") { part = "status" }
 

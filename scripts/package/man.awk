@@ -63,6 +63,8 @@ function print_options(    number, at) {
     print "# OPTIONS\n"
     for (number = 1; number <= OPTIONS[page]; number++) {
         at = page SUBSEP number
+        if (at in GROUP)
+            print "## " plain(GROUP[at]) "\n"
         printf "%s*%s*", SHORT[at] == "" ? "" : "*" SHORT[at] "*, ", LONG[at]
         print ARGUMENT[at] == "" ? "" : " _" escaped(ARGUMENT[at]) "_"
         print "\t" plain(TEXT[at]) "\n"

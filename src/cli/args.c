@@ -7,102 +7,108 @@
 #include <string.h>
 
 #include "cli/console.h"
-#include "lib/config/options.h"
+#include "cli/help.h"
+#include "lib/base/assert.h"
 
 enum {
-    HELP_COLUMN = 24,
-    LINE_WIDTH = 80,
+    OPTION_LIMIT = 128,
     FIRST_LONG_CODE = 256,
 };
 
-static const char usual_statuses[] =
-    "0 done, 1 failed, 2 bad input, 3 impossible here, 128 + signal.";
-
-static const struct flag json_flag = {.name = "json", .help = "print one line of JSON, not text"};
-static const struct flag help_flag = {.name = "help", .help = "print this help", .letter = 'h'};
-static const struct flag version_flag = {.name = "version", .help = "print the version"};
-
-/* The command's own flags, then those that commands share, then NULL. */
-static const struct flag *flag_at(const struct command *command, size_t index)
-{
-    static const struct flag *const shared[] = {&json_flag, &help_flag, &version_flag, NULL};
-    return index < command->flag_count
-               ? &command->flags[index]
-               : shared[index - command->flag_count + (command->json == NULL)];
-}
-
-static void print_flag(const struct flag *flag)
-{
-    int column = flag->letter != '\0' ? printf("  -%c, --%s", flag->letter, flag->name)
-                                      : printf("  --%s", flag->name);
-    if (flag->argument != NULL)
-        column += printf(" %s", flag->argument);
-
-    char text[256];
-    if (flag->preset != NULL)
-        snprintf(text, sizeof text, "%s (default: %s)", flag->help, flag->preset);
-    else
-        snprintf(text, sizeof text, "%s", flag->help);
-
-    bool fresh_line = column > HELP_COLUMN - 2;
-    for (char *rest, *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        if (fresh_line || column + 1 + (int)strlen(word) > LINE_WIDTH)
-            column = printf("\n") - 1;
-        column += printf("%*s%s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", word);
-        fresh_line = false;
-    }
-    putchar('\n');
-}
-
-_Noreturn static void answer(const struct command *command, const struct flag *flag)
-{
-    if (flag == &version_flag) {
-        printf("%.*s %s\n", (int)strcspn(command->usage, " "), command->usage, FRD_VERSION);
-    } else {
-        printf("Usage: %s\n\n%s\n\nOptions:\n", command->usage, command->about);
-        for (size_t i = 0; flag_at(command, i) != NULL; i++)
-            print_flag(flag_at(command, i));
-        putchar('\n');
-        if (command->explain != NULL)
-            command->explain(command->context);
-        printf("Exit status: %s\n\nExamples:\n%s\n",
-               command->statuses != NULL ? command->statuses : usual_statuses, command->examples);
-    }
-    exit(console_finish(&(struct frd_error){0}));
-}
-
-struct getopt_tables {
-    struct option names[ARGS_FLAG_LIMIT + 4];
-    char letters[2 * ARGS_FLAG_LIMIT + 8];
+enum action {
+    SET_OWN,
+    SET_SPEC,
+    SET_JSON,
+    PRINT_HELP,
+    PRINT_VERSION,
 };
 
-static void build_tables(const struct command *command, struct getopt_tables *tables)
-{
-    *tables = (struct getopt_tables){.letters = "+:"};
-    char *letter = tables->letters + 2;
+/* All that one command line takes, and the same in getopt_long's terms. */
+struct parser {
+    size_t count;
+    struct frd_option options[OPTION_LIMIT];
+    enum action actions[OPTION_LIMIT];
+    struct option names[OPTION_LIMIT + 1];
+    char letters[2 * OPTION_LIMIT + 3];
+};
 
-    for (size_t i = 0; flag_at(command, i) != NULL; i++) {
-        const struct flag *const flag = flag_at(command, i);
-        const int takes = flag->argument != NULL ? required_argument : optional_argument;
-        tables->names[i] = (struct option){flag->name, takes, NULL, FIRST_LONG_CODE + (int)i};
-        if (flag->letter != '\0')
-            *letter++ = flag->letter;
-        if (flag->letter != '\0' && flag->argument != NULL)
-            *letter++ = ':';
+static void add_option(struct parser *parser, struct frd_option option, enum action action)
+{
+    const size_t index = parser->count++;
+    const bool has_argument = option.argument != NULL;
+
+    FRD_ASSERT(index < OPTION_LIMIT);
+    parser->options[index] = option;
+    parser->actions[index] = action;
+    /* A switch takes "=on" and "=off" too. */
+    parser->names[index] =
+        (struct option){option.name, has_argument ? required_argument : optional_argument, NULL,
+                        FIRST_LONG_CODE + (int)index};
+    if (option.letter != '\0') {
+        char *const end = strchr(parser->letters, '\0');
+        end[0] = option.letter;
+        end[1] = has_argument ? ':' : '\0';
     }
 }
 
-/* Abbreviations are refused, since a new option could change their meaning. */
-static const struct flag *identify(const struct command *command, int code, const char *word)
+static void list_options(struct parser *parser, const struct command *command)
 {
+    static const struct frd_option json = {"json", .help = "print one line of JSON, not text",
+                                           .type = &frd_value_switch};
+    static const struct frd_option help = {"help", .help = "print this help", .letter = 'h'};
+    static const struct frd_option version = {"version", .help = "print the version"};
+
+    for (const struct frd_option *own = command->options; own != NULL && own->name != NULL; own++)
+        add_option(parser, *own, SET_OWN);
+    for (struct frd_option option = {0};
+         command->spec != NULL && frd_option_next(command->spec->program, &option);)
+        if (option.help != NULL)
+            add_option(parser, option, SET_SPEC);
+    if (command->json != NULL)
+        add_option(parser, json, SET_JSON);
+    add_option(parser, help, PRINT_HELP);
+    add_option(parser, version, PRINT_VERSION);
+}
+
+/* The option's place, or `count`. An abbreviation is refused: a new option could change its
+ * meaning. */
+static size_t identify(const struct parser *parser, int code, const char *word)
+{
+    size_t index = 0;
+
     if (code >= FIRST_LONG_CODE) {
-        const struct flag *const flag = flag_at(command, (size_t)(code - FIRST_LONG_CODE));
-        return strcspn(word, "=") == 2 + strlen(flag->name) ? flag : NULL;
+        index = (size_t)(code - FIRST_LONG_CODE);
+        return strcspn(word, "=") == 2 + strlen(parser->options[index].name) ? index
+                                                                             : parser->count;
     }
-    for (size_t i = 0; flag_at(command, i) != NULL; i++)
-        if (flag_at(command, i)->letter == code)
-            return flag_at(command, i);
-    return NULL;
+    while (index < parser->count && parser->options[index].letter != code)
+        index++;
+    return index;
+}
+
+static void act(const struct command *command, const struct parser *parser, size_t index,
+                const char *value, struct frd_error *error)
+{
+    const struct frd_option *const option = &parser->options[index];
+
+    switch (parser->actions[index]) {
+    case SET_OWN:
+        frd_option_parse(option, command->settings, value, error);
+        break;
+    case SET_SPEC:
+        frd_spec_set(command->spec, option->name, value);
+        break;
+    case SET_JSON:
+        *command->json = true; /* even if its value is refused, the caller expects a record */
+        frd_option_parse(option, command->json, value, error);
+        break;
+    case PRINT_HELP:
+        help_print(command, parser->options, parser->count);
+        exit(console_finish(&(struct frd_error){0}));
+    case PRINT_VERSION:
+        printf("%.*s %s\n", (int)strcspn(command->usage, " "), command->usage, FRD_VERSION);
+        exit(console_finish(&(struct frd_error){0}));
+    }
 }
 
 static bool is_operand(const char *word)
@@ -113,11 +119,15 @@ static bool is_operand(const char *word)
 struct operands args_parse(const struct command *command, int argc, char **argv,
                            struct frd_error *error)
 {
-    struct getopt_tables tables;
+    struct parser parser = {.letters = "+:"};
     struct operands operands = {.each = argv + 1};
     bool options_ended = false;
 
-    build_tables(command, &tables);
+    list_options(&parser, command);
+    for (size_t i = 0; i < parser.count; i++)
+        if (parser.actions[i] == SET_OWN && parser.options[i].preset != NULL)
+            act(command, &parser, i, parser.options[i].preset, error);
+
     for (optind = 1; optind < argc;) {
         char *const word = argv[optind];
         if (options_ended || is_operand(word)) {
@@ -130,19 +140,15 @@ struct operands args_parse(const struct command *command, int argc, char **argv,
             continue;
         }
 
-        const int code = getopt_long(argc, argv, tables.letters, tables.names, NULL);
-        const struct flag *const flag = identify(command, code, word);
+        const int code = getopt_long(argc, argv, parser.letters, parser.names, NULL);
+        const size_t index = identify(&parser, code, word);
         const char *const value = optarg != NULL ? optarg : "on";
         if (code == ':')
             frd_error_set(error, FRD_INVALID, "%.64s needs a value; see --help", word);
-        else if (flag == NULL)
+        else if (index == parser.count)
             frd_error_set(error, FRD_INVALID, "unknown option '%.64s'; see --help", word);
-        else if (flag == &help_flag || flag == &version_flag)
-            answer(command, flag);
-        else if (flag == &json_flag)
-            *command->json = args_switch(flag, value, error);
         else
-            command->take(command->context, flag, value);
+            act(command, &parser, index, value, error);
     }
     return operands;
 }
@@ -178,11 +184,4 @@ int args_dispatch(struct command command, const struct subcommand *subcommands, 
                       operands.each[0], command.usage, about);
     frd_error_set(&error, FRD_INVALID, "too few arguments\nUsage: %s\n%s", command.usage, about);
     return console_finish(&error);
-}
-
-bool args_switch(const struct flag *flag, const char *value, struct frd_error *error)
-{
-    bool on = true;
-    frd_value_switch.parse(&(struct frd_option){.name = flag->name}, value, &on, error);
-    return on;
 }

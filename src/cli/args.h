@@ -2,34 +2,21 @@
 #ifndef FRD_CLI_ARGS_H
 #define FRD_CLI_ARGS_H
 
-#include "lib/base/error.h"
-
-enum {
-    ARGS_FLAG_LIMIT = 80
-};
-
-struct flag {
-    const char *name;
-    const char *argument; /* NULL for a switch, which also takes "=on" and "=off" */
-    const char *help;
-    const char *preset;
-    char letter;
-};
+#include "lib/config/options.h"
 
 /* --help shows the texts in this order, with the options after `about`. */
 struct command {
     const char *usage; /* lines that follow "Usage: " */
     const char *about;
-    void (*explain)(const void *context); /* prints paragraphs, each with a blank line; or NULL */
-    const char *statuses;                 /* what the exit statuses mean; NULL: the usual */
+    void (*explain)(void); /* prints paragraphs, each with a blank line; or NULL */
+    const char *statuses;  /* what the exit statuses mean; NULL: the usual */
     const char *examples;
 
-    const struct flag *flags;
-    size_t flag_count;
-    /* Hears of each of those in turn. */
-    void (*take)(void *context, const struct flag *flag, const char *value);
-    void *context;
-    bool *json; /* where --json goes; NULL if the command has none */
+    /* The rest may be NULL. */
+    const struct frd_option *options; /* the command's own, up to one with no name */
+    void *settings;                   /* the struct that those fill */
+    struct frd_spec *spec;            /* the command takes the options of its program too */
+    bool *json;                       /* where --json goes */
 };
 
 /* `main` takes the subcommand's name as argv[0], and returns the exit status. */
@@ -58,7 +45,5 @@ bool args_expect(const struct command *command, struct operands operands, size_t
 /* Runs the one that argv[1] names, and returns its exit status. `about` heads their list. */
 int args_dispatch(struct command command, const struct subcommand *subcommands, size_t count,
                   int argc, char **argv);
-
-bool args_switch(const struct flag *flag, const char *value, struct frd_error *error);
 
 #endif

@@ -3,27 +3,30 @@
 #define FRD_CLI_READER_H
 
 #include "cli/args.h"
-#include "lib/run/result.h"
+#include "lib/run/run.h"
 
 struct reader {
-    enum frd_program program;
+    const struct frd_program *program;
     const char *usage;
     const char *operands[5]; /* the options that the operands set, in order, up to a NULL */
     const char *about;
     const char *examples;
 
     /* The rest may be NULL. */
-    void (*explain)(void);    /* adds to --help */
-    const struct flag *flags; /* the command's own, up to one with no name */
-    /* Stands in for frd_spec_set, and hears of the command's own flags too. */
-    enum frd_status (*set)(struct frd_spec *spec, const char *name, const char *value);
-    /* Once the arguments are read: gives the spec its workload, or sets its error. */
-    void (*load)(struct frd_spec *spec, const struct frd_watch *watch);
-    /* Stands in for frd_run_watched. */
-    struct frd_result *(*run)(const struct frd_spec *spec, const struct frd_watch *watch);
-    void (*print)(const struct frd_result *result); /* more summary lines, or a dry run */
+    void (*explain)(void);            /* adds to --help */
+    const struct frd_option *options; /* the command's own, as in struct command */
+    void *settings;
+    /* Makes the workload, for a program that generates no pattern. A failure goes to `error`. */
+    void (*load)(const struct frd_spec *spec, const struct frd_watch *watch,
+                 struct frd_workload *workload, struct frd_error *error);
+    void (*print)(const struct frd_result *result); /* adds lines to the summary */
 };
 
+/* Parses, runs and prints. Returns the exit status. */
 int reader_main(const struct reader *reader, int argc, char **argv);
+
+/* Only the first step, for a command that runs in a way of its own. Returns whether --json was
+ * given. */
+bool reader_parse(const struct reader *reader, int argc, char **argv, struct frd_spec *spec);
 
 #endif

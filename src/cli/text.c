@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-#include "lib/config/options.h"
 #include "lib/os/system.h"
 
 enum {
@@ -17,9 +17,7 @@ static const char *or_unknown(const char *fact)
 
 static void print_policy(const struct frd_spec *spec)
 {
-    if (spec->program == FRD_JOB)
-        printf("%s, ", spec->job.shape.order == FRD_JOB_FORWARD ? "read" : "randread");
-    else if (spec->workload == NULL)
+    if (frd_program_takes(spec->program, FRD_OPTIONS_PATTERN))
         printf("%s, ", spec->pattern.blocks[0] != '\0' ? spec->pattern.blocks : spec->pattern.name);
     printf("%s", spec->lookahead.policy->name);
     if (spec->lookahead.settings[0] != '\0')
@@ -29,22 +27,21 @@ static void print_policy(const struct frd_spec *spec)
     printf(", ");
 }
 
-void text_print_setup(const struct frd_spec *spec)
+void text_print_setup(const struct frd_spec *spec, struct text_setup words)
 {
     const struct frd_backend_options *const options = &spec->io.options;
     const struct frd_block_size size = spec->pattern.block_size;
 
-    if (spec->program == FRD_JOB)
-        printf("job [%s] %s: ", spec->job.name, spec->target.file);
-    else
-        printf("%s%s%s: ", frd_program_name(spec->program), spec->target.file[0] != '\0' ? " " : "",
-               spec->target.file);
-    if (spec->program == FRD_SEQUENTIAL_READ)
+    printf("%s%s%s: ", words.title != NULL ? words.title : spec->program->name,
+           spec->target.file[0] != '\0' ? " " : "", spec->target.file);
+    if (words.reads != NULL)
+        printf("%s, ", words.reads);
+    if (frd_program_takes(spec->program, FRD_OPTIONS_DIRECTION))
         printf("%s, ", spec->pattern.direction == FRD_FORWARD ? "forward" : "backward");
-    if (spec->program == FRD_PREFETCH_THREADS && options->threads > 0)
+    if (options->threads > 0)
         printf("%" PRIu32 " %s thread%s, ", options->threads, options->hint ? "hinting" : "reading",
                options->threads == 1 ? "" : "s");
-    if (spec->program >= FRD_STREAM)
+    if (frd_program_takes(spec->program, FRD_OPTIONS_POLICY))
         print_policy(spec);
     printf("%s%s, ", spec->io.backend->name,
            spec->io.direct && !frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT)
@@ -60,23 +57,19 @@ void text_print_setup(const struct frd_spec *spec)
         printf("combine %" PRIu32 ", ", spec->lookahead.combine);
     if (spec->run.clients > 1)
         printf("%" PRIu32 " clients, ", spec->run.clients);
-    if (spec->job.shape.time_based)
-        printf("for %s, ", frd_show_ns(spec->run.time_ns).text);
-    else if (spec->program == FRD_JOB && spec->pattern.loops > 1)
-        printf("%s loops, ", frd_show_count(spec->pattern.loops).text);
-    if (spec->job.ramp_ns > 0)
-        printf("after a ramp of %s, ", frd_show_ns(spec->job.ramp_ns).text);
+    if (words.length != NULL)
+        printf("%s, ", words.length);
+    if (spec->run.ramp_ns > 0)
+        printf("after a ramp of %s, ", frd_show_ns(spec->run.ramp_ns).text);
     if (spec->io.order == FRD_ORDER_COMPLETION)
         printf("completion order, ");
     printf("seed %" PRIu64 "\n", spec->run.seed);
 }
 
-static bool uses_cache(const struct frd_result *result)
+/* Then the look-ahead gets lines of its own. */
+static bool has_policy(const struct frd_result *result)
 {
-    for (uint32_t i = 0; i < result->job_count; i++)
-        if (!frd_backend_has(result->jobs[i]->spec.io.backend, FRD_NO_PAGE_CACHE))
-            return true;
-    return result->job_count == 0 && !frd_backend_has(result->spec.io.backend, FRD_NO_PAGE_CACHE);
+    return frd_program_takes(result->spec.program, FRD_OPTIONS_POLICY);
 }
 
 static void print_conditions(const struct frd_result *result)
@@ -85,7 +78,7 @@ static void print_conditions(const struct frd_result *result)
 
     if (frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME)) {
         printf("  SIMULATED device %s: every figure is a model's, in virtual time\n",
-               (result->job_count > 0 ? result->jobs[0] : result)->spec.io.device);
+               result->spec.io.device);
         return;
     }
     printf("  host      kernel %s, %s", or_unknown(result->host.kernel),
@@ -97,19 +90,20 @@ static void print_conditions(const struct frd_result *result)
         printf(", readahead %s", frd_show_bytes(disk->read_ahead_kb * FRD_KIB).text);
     puts(result->host.is_virtual == FRD_ANSWER_YES ? ", virtual machine" : "");
 
-    if (!uses_cache(result)) {
+    if (!result->uses_cache) {
         puts("  cache     not used: this backend reads nothing");
         return;
     }
     const char *const state = frd_result_cache(result);
     printf("  cache     %s", state != NULL ? state : "differs by job");
-    if (isnan(result->resident_before))
+    if (isnan(result->cache.resident_before))
         printf(", not verified");
     else
-        printf(", %s of %s resident at the start", frd_show_percent(result->resident_before).text,
-               frd_show_bytes(result->region_bytes).text);
-    if (result->prepare_ns != 0 && result->prepare_ns != FRD_UNKNOWN)
-        printf(", set up in %s", frd_show_ns(result->prepare_ns).text);
+        printf(", %s of %s resident at the start",
+               frd_show_percent(result->cache.resident_before).text,
+               frd_show_bytes(result->cache.region_bytes).text);
+    if (result->cache.prepare_ns != 0 && result->cache.prepare_ns != FRD_UNKNOWN)
+        printf(", set up in %s", frd_show_ns(result->cache.prepare_ns).text);
     putchar('\n');
 
     const struct frd_counts *const counts = &result->stats.counts;
@@ -206,7 +200,7 @@ static void print_totals(const struct frd_result *result)
         print_tally(", ", counts->hints, "hint");
     if (counts->waits != FRD_UNKNOWN)
         print_tally(", ", counts->waits, "wait");
-    if (counts->accesses > 0 && result->spec.program < FRD_STREAM)
+    if (counts->accesses > 0 && !has_policy(result))
         printf(", mean distance %.1f", frd_result_figures(result).mean_distance);
 
     printf("\n  data      %s delivered, ", frd_show_bytes(counts->bytes).text);
@@ -261,14 +255,10 @@ static void print_histogram(const char *name, const struct frd_histogram *histog
 
 void text_print_summary(const struct frd_result *result)
 {
-    for (uint32_t i = 0; i < result->job_count; i++)
-        text_print_setup(&result->jobs[i]->spec);
-    if (result->job_count == 0)
-        text_print_setup(&result->spec);
     print_conditions(result);
     print_time(result);
     print_totals(result);
-    if (result->spec.program >= FRD_STREAM)
+    if (has_policy(result))
         print_stream(result);
 }
 

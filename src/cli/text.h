@@ -1,11 +1,20 @@
+/* A result as text for a terminal. */
 #ifndef FRD_CLI_TEXT_H
 #define FRD_CLI_TEXT_H
 
 #include "lib/run/result.h"
 
-/* What runs, on one line. */
-void text_print_setup(const struct frd_spec *spec);
+/* Words for a setup that the spec does not hold. Each may be NULL. */
+struct text_setup {
+    const char *title;  /* in place of the program's name */
+    const char *reads;  /* what is read, such as "randread" */
+    const char *length; /* how much of it, such as "3 loops" */
+};
 
+/* What runs, on one line. */
+void text_print_setup(const struct frd_spec *spec, struct text_setup words);
+
+/* The lines below that: conditions, time and totals. */
 void text_print_summary(const struct frd_result *result);
 
 /* Each operation's, as DTrace's quantize() lays it out. */

@@ -1,7 +1,8 @@
+#include "cli/console.h"
 #include "cli/reader.h"
 
 static const struct reader prefetch_threads = {
-    .program = FRD_PREFETCH_THREADS,
+    .program = &frd_program_prefetch_threads,
     .usage = "prefetch-threads [OPTION]... [-n THREADS] [-f] FILE [DISTANCE [COUNT]]",
     .operands = {"file", "distance", "count"},
     .about = "One reader preads COUNT random blocks of FILE. THREADS threads share the work of\n"
@@ -13,5 +14,6 @@ static const struct reader prefetch_threads = {
 
 int main(int argc, char **argv)
 {
+    console_start("prefetch-threads");
     return reader_main(&prefetch_threads, argc, argv);
 }

@@ -1,7 +1,8 @@
+#include "cli/console.h"
 #include "cli/reader.h"
 
 static const struct reader random_read = {
-    .program = FRD_RANDOM_READ,
+    .program = &frd_program_random_read,
     .usage = "random-read [OPTION]... FILE [DISTANCE [COUNT [WORK]]]",
     .operands = {"file", "distance", "count", "work"},
     .about = "Reads COUNT random blocks of FILE, starting each DISTANCE blocks early.\n"
@@ -13,5 +14,6 @@ static const struct reader random_read = {
 
 int main(int argc, char **argv)
 {
+    console_start("random-read");
     return reader_main(&random_read, argc, argv);
 }

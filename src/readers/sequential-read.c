@@ -1,7 +1,8 @@
+#include "cli/console.h"
 #include "cli/reader.h"
 
 static const struct reader sequential_read = {
-    .program = FRD_SEQUENTIAL_READ,
+    .program = &frd_program_sequential_read,
     .usage = "sequential-read [OPTION]... FILE [DISTANCE [DIRECTION]]",
     .operands = {"file", "distance", "direction"},
     .about = "Reads FILE from end to end, starting each block DISTANCE blocks early.\n"
@@ -14,5 +15,6 @@ static const struct reader sequential_read = {
 
 int main(int argc, char **argv)
 {
+    console_start("sequential-read");
     return reader_main(&sequential_read, argc, argv);
 }

@@ -89,7 +89,7 @@ refuses() {
 
 @test "an option's name is lower-case words with hyphens, and is listed once" {
     for command in "${COMMANDS[@]}"; do
-        $command --help | sed -En '/^Options:/,/^$/s/^  (-., )?--([^ ]*).*/\2/p' | sort >names
+        $command --help | sed -En '/^Options.*:$/,/^$/s/^  (-., )?--([^ ]*).*/\2/p' | sort >names
         grep -qx version names
         run -1 grep -vxE '[a-z]+(-[a-z]+)*' names
         [ -z "$(uniq -d names)" ]

@@ -7,7 +7,7 @@
 
 #include "../support/unit.h"
 #include "lib/base/random.h"
-#include "lib/run/result.h"
+#include "lib/run/run.h"
 #include "tools/common/datafile.h"
 
 static char path[FRD_PATH_BYTES];

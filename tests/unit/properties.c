@@ -8,6 +8,7 @@
 
 #include "../support/unit.h"
 #include "lib/backend/async.h"
+#include "lib/config/choices.h"
 #include "lib/run/client_group.h"
 #include "lib/run/pool_prewarm.h"
 #include "lib/run/result.h"
@@ -181,7 +182,7 @@ static void set_one_of(struct frd_spec *spec, struct frd_random *random, const c
 
 static void make_up(struct frd_spec *spec, struct frd_random *random, const char *path)
 {
-    frd_spec_init(spec, FRD_STREAM);
+    frd_spec_init(spec, &frd_program_stream);
     spec->run.seed = frd_random_next(random);
     frd_spec_set(spec, "file", path);
     frd_spec_set(spec, "block-size", "64");
@@ -298,14 +299,14 @@ static bool run_with_probes(struct frd_spec *spec)
 {
     static struct frd_warnings warnings;
     const struct frd_watch watch = {0};
-    const struct frd_inputs inputs = {0};
+    struct frd_choices chosen = {0};
     struct frd_error error = {0};
-    struct frd_targets targets = {0};
-    struct frd_plan plan = {.spec = spec, .inputs = &inputs, .targets = &targets};
+
+    struct frd_plan plan = {.spec = spec, .chosen = &chosen, .workload = frd_generated_workload()};
     struct frd_pool pool;
 
-    const bool runs = frd_spec_check(spec, &warnings, &error) &&
-                      frd_targets_open(&targets, spec, 0, &error) &&
+    const bool runs = frd_spec_resolve(spec, &chosen, &warnings, &error) &&
+                      plan.workload.type->open(&plan, &error) &&
                       frd_plan_make(&plan, &warnings, &error);
     assert_int_equal(error.status, runs ? FRD_OK : FRD_IMPOSSIBLE);
     if (runs) {
@@ -332,7 +333,7 @@ static bool run_with_probes(struct frd_spec *spec)
         check(&plan, error.status != FRD_OK);
         assert_true(plan.pool == NULL || frd_pool_close(&pool) == 0);
     }
-    frd_targets_close(&targets);
+    frd_plan_close(&plan);
     return runs;
 }
 

@@ -8,7 +8,7 @@
 static double block_ns(const char *device, uint32_t distance)
 {
     static struct frd_spec spec;
-    frd_spec_init(&spec, FRD_RANDOM_READ);
+    frd_spec_init(&spec, &frd_program_random_read);
     frd_spec_set(&spec, "backend", "sim");
     frd_spec_set(&spec, "device", device);
     spec.lookahead.distance = distance;

@@ -5,7 +5,8 @@
 
 #include "../support/unit.h"
 #include "lib/base/crc32.h"
-#include "lib/run/result.h"
+#include "lib/pattern/access_list.h"
+#include "lib/run/run.h"
 
 enum {
     FILES = 60,
@@ -60,14 +61,14 @@ static int remove_workload(void **state)
 static struct frd_result *replay(const char *backend, const char *policy, const char *distance)
 {
     static struct frd_spec spec;
-    frd_spec_init(&spec, FRD_REPLAY);
+    static const struct frd_program program = {.name = "list", .option_sets = FRD_OPTIONS_POLICY};
+    frd_spec_init(&spec, &program);
     frd_spec_set(&spec, "file", "the list");
     frd_spec_set(&spec, "backend", backend);
     frd_spec_set(&spec, "policy", policy);
     frd_spec_set(&spec, "distance", distance);
     frd_spec_set(&spec, "checksum", "on");
-    spec.workload = &workload;
-    return frd_run(&spec);
+    return frd_run_workload(&spec, frd_listed_workload(&workload), &(struct frd_watch){0});
 }
 
 static void check_every_backend(bool takes_turns)
@@ -79,7 +80,7 @@ static void check_every_backend(bool takes_turns)
         if (strstr(result->error.message, "is unavailable") == NULL) {
             assert_string_equal(result->error.message, "");
             assert_int_equal(result->checksum, crc);
-            assert_true(result->resident_before == 0);
+            assert_true(result->cache.resident_before == 0);
             assert_int_equal(result->warnings.messages[FRD_WARN_FILES_REOPENED][0] != '\0',
                              takes_turns);
         }

@@ -1,8 +1,7 @@
-/* The options whose text is a small language (--pattern, --device, --set), and what they imply. */
+#include "lib/config/choices.h"
+
 #include <string.h>
 #include <strings.h>
-
-#include "lib/run/plan.h"
 
 enum {
     ADAPTIVE_COMBINE = 16,
@@ -11,7 +10,6 @@ enum {
     PG_ASYNC_READS = 4,
     PG_ASYNC_BLOCKS = 4,
 };
-#define USUAL_POOL_BYTES (128 * FRD_MIB)
 
 enum engine_setting {
     RESET_WAIT,
@@ -35,9 +33,9 @@ const struct frd_setting *frd_setting_at(const struct frd_policy_type *policy, s
     return &policy->settings[index - ENGINE_SETTINGS];
 }
 
-const uint32_t *frd_policy_settings(const struct frd_spec *spec)
+const uint32_t *frd_policy_settings(const struct frd_choices *chosen)
 {
-    return &spec->chosen.settings[ENGINE_SETTINGS];
+    return &chosen->settings[ENGINE_SETTINGS];
 }
 
 static void preset_async(const struct frd_spec *spec, double *values)
@@ -52,7 +50,8 @@ static void preset_async(const struct frd_spec *spec, double *values)
     }
 }
 
-static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
+static bool choose_settings(struct frd_spec *spec, struct frd_choices *chosen,
+                            struct frd_error *error)
 {
     const struct frd_policy_type *const policy = spec->lookahead.policy;
     struct frd_parameter table[FRD_SETTING_LIMIT + 1] = {{0}};
@@ -72,30 +71,29 @@ static bool choose_settings(struct frd_spec *spec, struct frd_error *error)
         !frd_parameters_parse(table, policy->name, spec->lookahead.settings, values, error))
         return false;
 
-    uint32_t *const settings = spec->chosen.settings;
+    uint32_t *const settings = chosen->settings;
     for (size_t i = 0; i < FRD_SETTING_LIMIT; i++)
         settings[i] = (uint32_t)values[i];
     spec->pattern.script.abandons = settings[RESET_WAIT] == 0;
-    spec->chosen.async_threshold = (struct frd_async_threshold){
+    chosen->async_threshold = (struct frd_async_threshold){
         .reads_before = settings[ASYNC_DEPTH] > 0 ? settings[ASYNC_DEPTH] : UINT32_MAX,
         .accesses = settings[ASYNC_SIZE] > 0 ? settings[ASYNC_SIZE] : UINT32_MAX,
     };
     return true;
 }
 
-static bool parse_pattern(struct frd_spec *spec, struct frd_error *error)
+static bool parse_pattern(const char *text, struct frd_choices *chosen, struct frd_error *error)
 {
-    const char *const text = spec->pattern.name;
     const size_t length = strcspn(text, ":,");
     char names[256];
 
     for (size_t i = 0, used = 0; frd_patterns[i] != NULL; i++) {
-        const struct frd_pattern_type *const type = spec->chosen.pattern = frd_patterns[i];
+        const struct frd_pattern_type *const type = chosen->pattern = frd_patterns[i];
         if (strlen(type->name) == length && strncasecmp(type->name, text, length) == 0) {
-            frd_parameters_preset(type->parameters, spec->chosen.parameters);
+            frd_parameters_preset(type->parameters, chosen->parameters);
             return frd_parameters_parse(type->parameters, type->name,
-                                        text + length + (text[length] != '\0'),
-                                        spec->chosen.parameters, error);
+                                        text + length + (text[length] != '\0'), chosen->parameters,
+                                        error);
         }
         used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i > 0 ? ", " : "",
                                  type->name);
@@ -103,31 +101,33 @@ static bool parse_pattern(struct frd_spec *spec, struct frd_error *error)
     return FRD_FAIL(error, FRD_INVALID, "pattern: '%.64s' is unknown; choose from %s", text, names);
 }
 
-static bool choose_pattern(struct frd_spec *spec, struct frd_error *error)
+/* NULL if a workload supplies the reads. */
+static const char *pattern_text(const struct frd_spec *spec)
 {
-    const struct frd_pattern_type **const type = &spec->chosen.pattern;
+    if (frd_spec_has(spec, "pattern"))
+        return spec->pattern.name;
+    return spec->pattern.direction == FRD_BACKWARD ? frd_pattern_backward.name
+                                                   : spec->program->pattern;
+}
 
-    if (spec->workload != NULL) {
-        *type = &frd_pattern_extents;
-    } else if (spec->program == FRD_JOB) {
-        *type = &frd_pattern_job;
-    } else if (spec->program == FRD_SEQUENTIAL_READ) {
-        *type =
-            spec->pattern.direction == FRD_FORWARD ? &frd_pattern_forward : &frd_pattern_backward;
-    } else if (spec->program != FRD_STREAM) {
-        *type = &frd_pattern_random;
-    } else if (spec->pattern.blocks[0] != '\0') {
+static bool choose_pattern(struct frd_spec *spec, struct frd_choices *chosen,
+                           struct frd_error *error)
+{
+    const char *const text = pattern_text(spec);
+
+    if (spec->pattern.blocks[0] != '\0') {
         if (frd_spec_has(spec, "pattern"))
             return FRD_FAIL(error, FRD_IMPOSSIBLE, "--blocks is a pattern of its own; drop one");
-        *type = &frd_pattern_list;
+        chosen->pattern = &frd_pattern_list;
         spec->pattern.name[0] = '\0';
-    } else if (!parse_pattern(spec, error)) {
+    } else if (text != NULL && !parse_pattern(text, chosen, error)) {
         return false;
     }
-    if (*type == &frd_pattern_random && spec->pattern.no_repeat)
-        *type = &frd_pattern_shuffle;
-    return *type != &frd_pattern_rhythm ||
-           spec->chosen.parameters[0] + spec->chosen.parameters[1] > 0 ||
+
+    if (chosen->pattern == &frd_pattern_random && spec->pattern.no_repeat)
+        chosen->pattern = &frd_pattern_shuffle;
+    return chosen->pattern != &frd_pattern_rhythm ||
+           chosen->parameters[0] + chosen->parameters[1] > 0 ||
            FRD_FAIL(error, FRD_INVALID, "rhythm: miss and hit are both 0; raise one");
 }
 
@@ -157,15 +157,16 @@ static uint32_t usual_concurrency(const struct frd_spec *spec)
         return ADAPTIVE_CONCURRENCY;
     if (spec->lookahead.pool_bytes > 0 || frd_backend_has(spec->io.backend, FRD_VIRTUAL_TIME))
         return (uint32_t)wanted;
-    return (uint32_t)frd_min(
-        wanted, frd_max(USUAL_POOL_BYTES / spec->run.clients / read_bytes, ADAPTIVE_CONCURRENCY));
+    return (uint32_t)frd_min(wanted, frd_max(FRD_USUAL_POOL_BYTES / spec->run.clients / read_bytes,
+                                             ADAPTIVE_CONCURRENCY));
 }
 
-static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
+static bool choose_defaults(struct frd_spec *spec, const struct frd_choices *chosen,
+                            struct frd_error *error)
 {
     const bool adapts = spec->lookahead.policy->hear != NULL;
-    const bool needs_pool =
-        spec->lookahead.preload[0] != '\0' || spec->chosen.pattern->needs_block_zero;
+    const bool needs_pool = spec->lookahead.preload[0] != '\0' ||
+                            (chosen->pattern != NULL && chosen->pattern->needs_block_zero);
 
     if (!adapts && spec->lookahead.distance == FRD_NONE) {
         if (frd_spec_has(spec, "distance"))
@@ -179,9 +180,9 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
     if (spec->lookahead.combine == 0)
         spec->lookahead.combine = adapts ? ADAPTIVE_COMBINE : 1;
 
-    if (!frd_spec_has(spec, "pool") &&
-        ((adapts && spec->program == FRD_STREAM && spec->workload == NULL) || needs_pool))
-        spec->lookahead.pool_bytes = USUAL_POOL_BYTES;
+    if (!frd_spec_has(spec, "pool") && (adapts || needs_pool))
+        spec->lookahead.pool_bytes =
+            needs_pool ? FRD_USUAL_POOL_BYTES : spec->program->adaptive_pool_bytes;
     if (spec->lookahead.pool_bytes == FRD_UNKNOWN)
         spec->lookahead.pool_bytes = 0;
     if (adapts && spec->lookahead.concurrency == FRD_NONE)
@@ -191,13 +192,12 @@ static bool choose_defaults(struct frd_spec *spec, struct frd_error *error)
                     spec->lookahead.preload[0] != '\0' ? "--preload" : "this pattern");
 }
 
-bool frd_spec_choose(struct frd_spec *spec, struct frd_error *error)
+bool frd_spec_choose(struct frd_spec *spec, struct frd_choices *chosen, struct frd_error *error)
 {
     if (frd_backend_reads(spec->io.backend, "device") && spec->io.device[0] == '\0')
         snprintf(spec->io.device, sizeof spec->io.device, "%s", frd_device_presets[0].name);
-    if (spec->io.device[0] != '\0' &&
-        !frd_device_parse(spec->io.device, &spec->chosen.device, error))
+    if (spec->io.device[0] != '\0' && !frd_device_parse(spec->io.device, &chosen->device, error))
         return false;
-    return choose_pattern(spec, error) && choose_settings(spec, error) &&
-           choose_defaults(spec, error) && check_script(spec, error);
+    return choose_pattern(spec, chosen, error) && choose_settings(spec, chosen, error) &&
+           choose_defaults(spec, chosen, error) && check_script(spec, error);
 }

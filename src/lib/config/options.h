@@ -1,4 +1,7 @@
-/* The one table of options. It drives parsing, --help and the record's `params`. */
+/*
+ * Options as rows of a table. The one table in options.c fills a spec, and drives parsing, --help
+ * and the record's `params`. A tool's own options are rows of the same kind, which fill its struct.
+ */
 #ifndef FRD_CONFIG_OPTIONS_H
 #define FRD_CONFIG_OPTIONS_H
 
@@ -8,7 +11,7 @@
 
 struct frd_option;
 
-/* How one kind of value is read and written. `field` points into a spec. */
+/* How one kind of value is read and written. `field` is the member that the option fills. */
 struct frd_value_type {
     bool (*parse)(const struct frd_option *option, const char *text, void *field,
                   struct frd_error *error);
@@ -17,40 +20,71 @@ struct frd_value_type {
                   const char *key);
 };
 
+/* The headings of --help, in its order. */
+enum frd_option_group {
+    FRD_GROUP_COMMON,
+    FRD_GROUP_READS,
+    FRD_GROUP_LOOKAHEAD,
+    FRD_GROUP_IO,
+    FRD_GROUP_RING,
+    FRD_GROUP_CONSUMER,
+    FRD_GROUP_RUN,
+    FRD_GROUP_COUNT,
+};
+
 struct frd_option {
     const char *name;
     const char *argument; /* NULL for a switch. For a choice, its words in the enum's order. */
-    const char *preset;   /* the default as a user would type it; NULL leaves the field zero */
+    const char *preset;   /* the default as a user would type it; NULL leaves the field alone */
     const char *help;     /* NULL keeps the option off the command line */
     const struct frd_value_type *type;
     size_t field_offset;
     size_t field_bytes;
     struct frd_quantity quantity;
+    const char *shown_default; /* what --help says in place of the preset; may be NULL */
     char letter;
-    bool job_decides;  /* unless it is given, so the preset does not apply to jobs */
-    unsigned programs; /* a bit for each program that has it; 0 for all */
+    enum frd_option_group group;
+
+    /* Only for the rows that fill a spec. */
+    enum frd_option_set set; /* 0: every program takes it */
+    size_t row;              /* its place in the table, which frd_option_next fills in */
 };
 
-/* Ends with a NULL name. */
-extern const struct frd_option frd_options[];
+/* The part of a row that says which member it fills, with what type of value. */
+#define FRD_FIELD(value_type, owner, member)                                                       \
+    .type = &(value_type), .field_offset = offsetof(owner, member),                                \
+    .field_bytes = sizeof(((owner *)NULL)->member)
 
-extern const struct frd_value_type frd_value_number, frd_value_switch, frd_value_choice,
-    frd_value_seed, frd_value_path, frd_value_backend, frd_value_block_size, frd_value_direction,
-    frd_value_cpus, frd_value_label, frd_value_optional, frd_value_policy, frd_value_list;
+extern const struct frd_value_type frd_value_number, /* a uint32_t or a uint64_t */
+    frd_value_optional,                              /* the same, or "none" for all ones */
+    frd_value_switch,                                /* a bool */
+    frd_value_choice,                                /* an enum */
+    frd_value_path,                                  /* an array of char */
+    frd_value_list,                                  /* the same; each use adds to it */
+    frd_value_text,                                  /* a pointer to the argument itself */
+    frd_value_spec; /* a whole spec: sets its option of that name */
 
-bool frd_option_applies(const struct frd_option *option, enum frd_program program);
-const struct frd_option *frd_option_find(enum frd_program program, const char *name);
+/* Those of particular members of a spec. */
+extern const struct frd_value_type frd_value_seed, frd_value_backend, frd_value_block_size,
+    frd_value_direction, frd_value_cpus, frd_value_label, frd_value_policy;
 
-/* A refusal goes to the spec's error, and leaves the field as it was. */
-bool frd_option_parse(const struct frd_option *option, struct frd_spec *spec, const char *text);
+/* Steps through a program's options, as it has changed them. Begin with a zeroed `option`. */
+bool frd_option_next(const struct frd_program *program, struct frd_option *option);
+
+/* Its name is NULL if the program has no such option. */
+struct frd_option frd_option_find(const struct frd_program *program, const char *name);
+
+/* `fields` is the struct that the option fills. A refusal leaves it as it was. */
+bool frd_option_parse(const struct frd_option *option, void *fields, const char *text,
+                      struct frd_error *error);
 
 /* The word that a choice is set to. */
 struct frd_shown frd_option_word(const struct frd_spec *spec, const char *name);
 
-void frd_options_write(const struct frd_spec *spec, struct frd_json *json);
+/* Writes one member of `params`. Without `fields`, it is null. */
+void frd_option_write(const struct frd_option *option, const void *fields, struct frd_json *json);
 
-/* For a whole job file: the value that its sections agree on, or else null. */
-void frd_options_write_common(const struct frd_spec *whole, const struct frd_spec *const *sections,
-                              uint32_t count, struct frd_json *json);
+/* Writes the members for all the options of the spec's program. */
+void frd_options_write(const struct frd_spec *spec, struct frd_json *json);
 
 #endif

@@ -1,10 +1,11 @@
-/* What can be told from the options alone. */
+#include "lib/config/resolve.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "lib/base/units.h"
+#include "lib/config/choices.h"
 #include "lib/os/system.h"
-#include "lib/run/plan.h"
 
 static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
                           struct frd_error *error)
@@ -76,10 +77,12 @@ static bool check_combinations(const struct frd_spec *spec, struct frd_error *er
                                            error);
 }
 
-static void warn_of_idle_backend_options(const struct frd_spec *spec, struct frd_warnings *warnings)
+static void warn_of_idle_backend_options(const struct frd_spec *spec,
+                                         const struct frd_choices *chosen,
+                                         struct frd_warnings *warnings)
 {
     const struct frd_backend_options *const options = &spec->io.options;
-    const struct frd_async_threshold threshold = spec->chosen.async_threshold;
+    const struct frd_async_threshold threshold = chosen->async_threshold;
     const struct {
         bool is_set;
         const char *option;
@@ -103,7 +106,8 @@ static void warn_of_idle_backend_options(const struct frd_spec *spec, struct frd
                      frd_backend_that_reads(cases[i].option)->name);
 }
 
-static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warnings *warnings)
+static void warn_of_idle_options(const struct frd_spec *spec, const struct frd_choices *chosen,
+                                 struct frd_warnings *warnings)
 {
     const struct frd_backend *const backend = spec->io.backend;
     const struct frd_lookahead_spec *const lookahead = &spec->lookahead;
@@ -128,25 +132,26 @@ static void warn_of_idle_options(const struct frd_spec *spec, struct frd_warning
          "a backend that reads"},
         {FRD_ON_LINUX && spec->io.direct && spec->target.cache == FRD_CACHE_WARM, "cache warm",
          "reads without O_DIRECT"},
-        {spec->pattern.no_repeat && spec->chosen.pattern != &frd_pattern_shuffle, "no-repeat",
-         spec->program == FRD_STREAM ? "--pattern random" : "random-read"},
+        {spec->pattern.no_repeat && chosen->pattern != &frd_pattern_shuffle, "no-repeat",
+         frd_program_takes(spec->program, FRD_OPTIONS_PATTERN) ? "--pattern random"
+                                                               : "random-read"},
     };
 
-    warn_of_idle_backend_options(spec, warnings);
+    warn_of_idle_backend_options(spec, chosen, warnings);
     for (size_t i = 0; i < FRD_COUNT_OF(cases); i++)
         if (cases[i].is_idle)
             frd_warn(warnings, FRD_WARN_OPTION_IGNORED, "--%s changes nothing here; it needs %s",
                      cases[i].name, cases[i].needs);
 }
 
-static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnings *warnings)
+static void warn_of_idle_distance(const struct frd_spec *spec, const struct frd_choices *chosen,
+                                  struct frd_warnings *warnings)
 {
     const bool fixed = spec->lookahead.policy->hear == NULL;
     if (spec->lookahead.distance == 0)
         return;
 
-    if (fixed && !frd_backend_has(spec->io.backend, FRD_LOOKS_AHEAD) &&
-        spec->program != FRD_PREFETCH_THREADS)
+    if (fixed && !frd_backend_has(chosen->backend, FRD_LOOKS_AHEAD))
         frd_warn(warnings, FRD_WARN_DISTANCE_IGNORED,
                  "the %s backend only reads on demand, so distance %" PRIu32
                  " changes nothing; to read ahead, choose %s" FRD_ASYNCHRONOUS_BACKENDS,
@@ -166,49 +171,21 @@ static void warn_of_idle_distance(const struct frd_spec *spec, struct frd_warnin
                  spec->io.backend->name);
 }
 
-/* A workload's reads have their own places and sizes. */
-static bool adopt_workload(struct frd_spec *spec, struct frd_warnings *warnings,
-                           struct frd_error *error)
+bool frd_spec_resolve(struct frd_spec *spec, struct frd_choices *chosen,
+                      struct frd_warnings *warnings, struct frd_error *error)
 {
-    static const char *const idle[] = {"block-size", "offset", "size", "no-repeat"};
-    const struct frd_access_list *const workload = spec->workload;
-
-    *warnings = workload->warnings;
-    for (size_t i = 0; i < FRD_COUNT_OF(idle); i++)
-        if (frd_spec_has(spec, idle[i]))
-            frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
-                     "--%s changes nothing here; the reads are as they were recorded", idle[i]);
-    spec->target.offset = spec->target.size_bytes = 0;
-    spec->pattern.no_repeat = false;
-    if (workload->count == 0)
-        return FRD_FAIL(error, FRD_INVALID, "%s: holds no read that can be made",
-                        spec->target.file);
-    spec->pattern.block_size =
-        (struct frd_block_size){workload->shortest_bytes, workload->longest_bytes};
-
-    const bool keeps_step = !spec->pattern.is_shared && spec->pattern.script.reset_every == 0;
-    return workload->due_ns == NULL || keeps_step ||
-           FRD_FAIL(
-               error, FRD_IMPOSSIBLE,
-               "recorded gaps need every read in turn; drop --shared-pattern and --reset-every");
-}
-
-bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct frd_error *error)
-{
-    frd_error_merge(error, &spec->error);
-    if (error->status != FRD_OK)
-        return false;
     if (spec->target.file[0] == '\0' && !frd_backend_has(spec->io.backend, FRD_NO_FILE))
         return FRD_FAIL(error, FRD_INVALID, "no FILE was given; --help shows how to begin");
-
-    if (spec->workload != NULL && !adopt_workload(spec, warnings, error))
+    if (frd_program_takes(spec->program, FRD_OPTIONS_THREADS) &&
+        !check_threads(spec, warnings, error))
         return false;
-    if (spec->program == FRD_PREFETCH_THREADS && !check_threads(spec, warnings, error))
-        return false;
-    if (!check_backend(spec, warnings, error) || !frd_spec_choose(spec, error) ||
+    if (!check_backend(spec, warnings, error) || !frd_spec_choose(spec, chosen, error) ||
         !check_combinations(spec, error))
         return false;
-    warn_of_idle_options(spec, warnings);
-    warn_of_idle_distance(spec, warnings);
+
+    const bool has_threads = spec->io.options.threads > 0 && spec->lookahead.distance > 0;
+    chosen->backend = has_threads ? frd_threaded_backend : spec->io.backend;
+    warn_of_idle_options(spec, chosen, warnings);
+    warn_of_idle_distance(spec, chosen, warnings);
     return true;
 }

@@ -1,27 +1,15 @@
-/* Everything that describes a run. A plain value: copy it freely. */
+/*
+ * What was asked for. A spec is a plain value, and does not change once it is parsed: a run
+ * resolves a copy of it (resolve.h), and the record's `params` come from that copy.
+ */
 #ifndef FRD_CONFIG_SPEC_H
 #define FRD_CONFIG_SPEC_H
 
-#include <stdio.h>
-
 #include "lib/backend/backend.h"
 #include "lib/config/labels.h"
-#include "lib/pattern/access_list.h"
+#include "lib/config/programs.h"
 #include "lib/pattern/layout.h"
-#include "lib/sim/device.h"
 #include "lib/stream/stream.h"
-#include "tools/job/section.h"
-
-enum frd_program {
-    FRD_SEQUENTIAL_READ,
-    FRD_RANDOM_READ,
-    FRD_PREFETCH_THREADS,
-    FRD_STREAM,
-    FRD_REPLAY,
-    FRD_WAL_REPLAY,
-    FRD_JOB,
-    FRD_PROGRAM_COUNT,
-};
 
 enum frd_cache_state {
     FRD_CACHE_COLD,
@@ -58,20 +46,12 @@ enum {
     FRD_OPTION_LIMIT = 96,
     FRD_SETTING_LIMIT = 48,
 };
+#define FRD_USUAL_POOL_BYTES (128 * FRD_MIB)
 #define FRD_READ_LIMIT_BYTES FRD_GIB
 #define FRD_MEMORY_LIMIT_BYTES (2 * FRD_GIB)
 
 /* What "none" gives in a 32-bit option. A 64-bit one gets FRD_UNKNOWN. */
 #define FRD_NONE UINT32_MAX
-
-/* What the options' texts come to. Checking the spec fills it in. */
-struct frd_choices {
-    const struct frd_pattern_type *pattern;
-    double parameters[FRD_PATTERN_PARAMETERS];
-    struct frd_device_model device;
-    uint32_t settings[FRD_SETTING_LIMIT]; /* in the order of frd_setting_at */
-    struct frd_async_threshold async_threshold;
-};
 
 /* Which bytes may be read, and in what state the page cache holds them. */
 struct frd_target_spec {
@@ -84,7 +64,7 @@ struct frd_target_spec {
 
 /* Which blocks are read, and in what order. */
 struct frd_pattern_spec {
-    char name[256];              /* with its parameters; "" if the reads are listed elsewhere */
+    char name[256];              /* with its parameters; "" for the program's own */
     char blocks[FRD_PATH_BYTES]; /* a file of block numbers */
     struct frd_block_size block_size;
     enum frd_direction direction;
@@ -123,6 +103,7 @@ struct frd_lookahead_spec {
 struct frd_consumer_spec {
     uint64_t work_bytes;
     uint64_t work_time_ns; /* spent spinning */
+    uint64_t think_ns;     /* spent asleep; no option sets it */
     bool checksum;
 };
 
@@ -131,6 +112,7 @@ struct frd_run_spec {
     uint32_t clients;
     uint64_t seed;
     uint64_t time_ns; /* 0: no limit */
+    uint64_t ramp_ns; /* a warm-up before that, which is not counted; no option sets it */
     enum frd_timing timing;
     enum frd_clock_choice clock;
     char schedule[FRD_PATH_BYTES];
@@ -138,7 +120,7 @@ struct frd_run_spec {
 };
 
 struct frd_spec {
-    enum frd_program program;
+    const struct frd_program *program;
     bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
     struct frd_error error;       /* the first refusal */
 
@@ -148,24 +130,14 @@ struct frd_spec {
     struct frd_lookahead_spec lookahead;
     struct frd_consumer_spec consumer;
     struct frd_run_spec run;
-
-    const struct frd_access_list *workload; /* in place of the file; it must outlive the result */
-    char filename[FRD_PATH_BYTES];          /* in place of a job's own */
-    char section[128];
-    bool dry_run;
-    struct frd_job job;
-    FILE *schedule_out; /* if not NULL, in place of that file */
-    struct frd_choices chosen;
 };
 
-const char *frd_program_name(enum frd_program program);
-
-void frd_spec_init(struct frd_spec *spec, enum frd_program program);
+void frd_spec_init(struct frd_spec *spec, const struct frd_program *program);
 
 /* Whether the option was set, as opposed to left at its default. */
 bool frd_spec_has(const struct frd_spec *spec, const char *name);
 
-/* What --set takes with a policy: the engine's settings, and then the policy's. NULL ends them. */
-const struct frd_setting *frd_setting_at(const struct frd_policy_type *policy, size_t index);
+/* Refuses a policy from outside the library that it could not run. */
+bool frd_policy_check(const struct frd_policy_type *type, struct frd_error *error);
 
 #endif

@@ -309,6 +309,25 @@ static bool parse_label(const struct frd_option *option, const char *text, void 
     return frd_labels_add(field, text, error);
 }
 
+static bool parse_text(const struct frd_option *option, const char *text, void *field,
+                       struct frd_error *error)
+{
+    (void)option;
+    (void)error;
+    *(const char **)field = text;
+    return true;
+}
+
+/* A refusal goes to the spec's own error. */
+static bool parse_into_spec(const struct frd_option *option, const char *text, void *field,
+                            struct frd_error *error)
+{
+    (void)error;
+    return frd_spec_set(field, option->name, text) == FRD_OK;
+}
+
+const struct frd_value_type frd_value_text = {parse_text, NULL};
+const struct frd_value_type frd_value_spec = {parse_into_spec, NULL};
 const struct frd_value_type frd_value_path = {parse_path, write_path};
 const struct frd_value_type frd_value_list = {parse_list, write_path};
 const struct frd_value_type frd_value_label = {parse_label, NULL};

@@ -13,7 +13,6 @@ enum {
     FRD_PATTERN_PARAMETERS = 2
 };
 
-struct frd_job_walk;
 struct frd_pattern;
 
 struct frd_pattern_type {
@@ -38,7 +37,8 @@ struct frd_pattern {
     const double *parameters;
     const uint64_t *list;
     const struct frd_extent *extents;
-    struct frd_job_walk *walk;
+    const uint64_t *due_ns; /* when each access may be reached, from its loop's start; or NULL */
+    void *state;            /* for a type that needs more than `cursor` and `previous` */
     struct frd_layout layout;
     uint64_t seed;
     uint64_t length; /* accesses in each loop */

@@ -16,17 +16,16 @@ enum {
 static bool open_files(struct frd_client *client, const struct frd_plan *plan, uint32_t number)
 {
     const struct frd_spec *const spec = plan->spec;
-    const struct frd_target *const targets = frd_target_of(plan->targets, number);
-    const uint32_t count = plan->targets->one_each ? 1 : plan->targets->count;
-    const bool is_simulated = frd_backend_has(plan->backend, FRD_VIRTUAL_TIME);
-    const bool has_no_file = is_simulated || (spec->program == FRD_JOB && targets->file.fd < 0);
+    const struct frd_target *const targets = frd_target_of(&plan->targets, number);
+    const uint32_t count = plan->targets.one_each ? 1 : plan->targets.count;
+    const bool opens_none = frd_backend_has(plan->backend, FRD_NO_FILE);
     struct frd_io *const io = &client->stream.io;
     struct frd_file *const files = frd_allocate(count, sizeof *files, &io->error);
     if (files == NULL)
         return false;
 
     for (uint32_t i = 0; i < count; i++)
-        files[i] = (struct frd_file){is_simulated ? "the simulated device" : targets[i].path, -1};
+        files[i] = (struct frd_file){opens_none ? "the simulated device" : targets[i].path, -1};
     client->fd_cache = (struct frd_fd_cache){
         .files = files,
         .count = count,
@@ -36,29 +35,20 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
     };
     io->files = files;
     io->file_count = count;
-    io->fd_cache = count > plan->open_file_limit && !is_simulated ? &client->fd_cache : NULL;
-    return has_no_file || frd_fd_cache_open(&client->fd_cache, &io->error);
-}
-
-static bool open_walk(struct frd_client *client, const struct frd_plan *plan, uint32_t number)
-{
-    client->walk = frd_job_walk(plan, number);
-    client->pattern.walk = &client->walk;
-    const uint64_t map_bytes = frd_job_map_bytes(&client->walk);
-    if (map_bytes > 0)
-        client->walk.taken = frd_allocate(1, map_bytes, &client->stream.io.error);
-    return map_bytes == 0 || client->walk.taken != NULL;
+    io->fd_cache = count > plan->open_file_limit && !opens_none ? &client->fd_cache : NULL;
+    return opens_none || targets->is_virtual || frd_fd_cache_open(&client->fd_cache, &io->error);
 }
 
 bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
 {
     const struct frd_plan *const plan = shared->plan;
     const struct frd_spec *const spec = plan->spec;
+    const struct frd_workload_type *const workload = plan->workload.type;
     struct frd_client *const client = &shared->clients[number];
     struct frd_io *const io = &client->stream.io;
 
     client->pattern = frd_plan_pattern(plan, number);
-    frd_work_init(&client->work, plan, shared->watch, io);
+    frd_work_init(&client->work, plan, &client->pattern, shared->watch, io);
     client->stream.pattern = spec->pattern.is_shared ? &shared->pattern : &client->pattern;
     client->stream.watch = shared->watch;
     client->stream.policy = (struct frd_policy){.type = plan->policy, .setup = &plan->setup};
@@ -68,11 +58,11 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
     io->config = &plan->backend_config;
     io->client = number;
     io->pool = plan->pool;
-    io->first_pool_file = plan->targets->one_each ? number : 0;
+    io->first_pool_file = plan->targets.one_each ? number : 0;
     frd_stats_init(&io->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
     frd_event_writer_init(&client->event_writer, plan, &client->stream);
-    io->stats.sink = plan->schedule != NULL ? &client->event_writer.sink : NULL;
-    return (spec->program != FRD_JOB || open_walk(client, plan, number)) &&
+    io->stats.sink = plan->sink != NULL ? &client->event_writer.notes : NULL;
+    return (workload->open_client == NULL || workload->open_client(plan, client)) &&
            open_files(client, plan, number) &&
            frd_stream_open(&client->stream, &plan->stream_config);
 }
@@ -82,7 +72,7 @@ void frd_client_close(struct frd_run_shared *shared, uint32_t number)
     frd_stream_close(&shared->clients[number].stream);
     frd_fd_cache_close(&shared->clients[number].fd_cache);
     free(shared->clients[number].fd_cache.files);
-    free(shared->clients[number].walk.taken);
+    free(shared->clients[number].pattern.state);
 }
 
 static void show_progress(const struct frd_run_shared *shared, uint64_t now_ns)
@@ -95,7 +85,7 @@ static void show_progress(const struct frd_run_shared *shared, uint64_t now_ns)
     const double by_count = (double)accesses / (double)shared->plan->accesses;
     const double by_time = spec->run.time_ns == 0
                                ? 0
-                               : (double)now_ns / (double)(spec->job.ramp_ns + spec->run.time_ns);
+                               : (double)now_ns / (double)(spec->run.ramp_ns + spec->run.time_ns);
     shared->watch->progress("reading", by_count > by_time ? by_count : by_time);
 }
 
@@ -106,13 +96,19 @@ static uint64_t elapsed_ns(const struct frd_run_shared *shared, const struct frd
                                             : frd_monotonic_ns() - shared->start_ns;
 }
 
-/* A job's passes are separate scans, with the stream empty in between. */
+static bool begin_first_pass(const struct frd_plan *plan, struct frd_client *client)
+{
+    const struct frd_workload_type *const workload = plan->workload.type;
+    return workload->begin_pass == NULL || workload->begin_pass(plan, client, true);
+}
+
+/* Passes are separate scans, with the stream empty in between. */
 static bool begin_next_pass(const struct frd_run_shared *shared, struct frd_client *client)
 {
-    const struct frd_spec *const spec = shared->plan->spec;
-    if (spec->program != FRD_JOB || client->stream.io.error.status != FRD_OK ||
-        frd_watch_stopped(shared->watch) || !frd_job_next_pass(&client->pattern) ||
-        !frd_job_begin_pass(client, spec))
+    const struct frd_workload_type *const workload = shared->plan->workload.type;
+
+    if (workload->begin_pass == NULL || client->stream.io.error.status != FRD_OK ||
+        frd_watch_stopped(shared->watch) || !workload->begin_pass(shared->plan, client, false))
         return false;
     frd_stream_restart(&client->stream);
     return true;
@@ -134,8 +130,8 @@ static bool is_time_up(const struct frd_run_shared *shared, struct frd_client *c
                        uint64_t now_ns)
 {
     const struct frd_spec *const spec = shared->plan->spec;
-    if (spec->job.ramp_ns > client->ramp_end_ns) {
-        if (now_ns >= spec->job.ramp_ns && elapsed_ns(shared, client) >= spec->job.ramp_ns)
+    if (spec->run.ramp_ns > client->ramp_end_ns) {
+        if (now_ns >= spec->run.ramp_ns && elapsed_ns(shared, client) >= spec->run.ramp_ns)
             end_ramp(shared, client);
         return false;
     }
@@ -153,12 +149,12 @@ static void read_until_done(struct frd_run_shared *shared, struct frd_client *cl
     const bool is_simulated = frd_backend_has(shared->plan->backend, FRD_VIRTUAL_TIME);
     /* Looking costs no virtual time, so a simulated run can stop at the very access. */
     const uint32_t slice_limit =
-        is_simulated && spec->run.time_ns + spec->job.ramp_ns != 0 ? 1 : SLICE_LIMIT;
+        is_simulated && spec->run.time_ns + spec->run.ramp_ns != 0 ? 1 : SLICE_LIMIT;
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 
     client->event_writer.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
-    if (spec->program == FRD_JOB && !frd_job_begin_pass(client, spec))
+    if (!begin_first_pass(shared->plan, client))
         return;
     frd_stream_begin(&client->stream);
     frd_stats_mark(stats);

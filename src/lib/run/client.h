@@ -4,7 +4,7 @@
 
 #include <stdalign.h>
 
-#include "lib/run/schedule.h"
+#include "lib/run/events.h"
 #include "lib/run/work.h"
 
 /* What the clients of a run have in common. While they run, they only read it. */
@@ -16,7 +16,7 @@ struct frd_run_shared {
     atomic_bool *failed; /* one client's failure stops the others */
     bool has_caller;     /* client 0 runs on the calling thread */
 
-    /* Apart from these, with --shared-pattern. */
+    /* The exception: with --shared-pattern, they take turns at this one. */
     struct frd_pattern pattern;
     pthread_mutex_t pattern_lock;
 };
@@ -24,7 +24,7 @@ struct frd_run_shared {
 struct frd_client {
     alignas(FRD_CACHE_LINE_BYTES) struct frd_stream stream;
     struct frd_pattern pattern;
-    struct frd_job_walk walk;
+
     struct frd_fd_cache fd_cache;
     struct frd_work work;
     struct frd_event_writer event_writer;

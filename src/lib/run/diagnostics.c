@@ -47,52 +47,33 @@ static void check_device(struct frd_result *result, double distinct)
 /* Calls that succeed on every system, and do less on some. */
 static void check_system(struct frd_result *result, const struct frd_plan *plan)
 {
-    for (uint32_t i = 0; i < plan->targets->count && result->stats.counts.hints > 0; i++) {
-        const char *const doubt = frd_file_hint_doubt(plan->targets->each[i].facts.store);
+    for (uint32_t i = 0; i < plan->targets.count && result->stats.counts.hints > 0; i++) {
+        const char *const doubt = frd_file_hint_doubt(plan->targets.each[i].facts.store);
         if (doubt != NULL)
             frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
     }
-    if (!FRD_ON_LINUX && result->spec.io.direct && result->resident_before != 0)
+    if (!FRD_ON_LINUX && result->spec.io.direct && result->cache.resident_before != 0)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
                  "on " FRD_SYSTEM_NAME ", reads with " FRD_DIRECT_NAME " may be served from the "
                  "cache, which was not seen to be empty; use --cache cold, or a file much larger "
                  "than memory");
 }
 
-static const char *remedy_for_repeats(const struct frd_spec *spec)
-{
-    if (spec->program == FRD_SEQUENTIAL_READ)
-        return spec->pattern.loops > 1
-                   ? "use a larger file in one loop, or --cache warm"
-                   : "give each client its own file with {client}, or use --cache warm";
-    if (spec->workload != NULL)
-        return "that is the workload's nature, and prefetching can help only the rest";
-    if (spec->program == FRD_JOB && spec->run.clients > 1 && spec->job.shape.increment.value == 0 &&
-        strstr(spec->target.file, "{client}") == NULL)
-        return "size is also the region, which all of numjobs share: raise it and limit the amount "
-               "with io_size, or set offset_increment";
-    if (spec->program == FRD_JOB)
-        return "size is also the region: raise it, and limit the amount with io_size";
-    if (spec->program == FRD_STREAM)
-        return "use a larger file or --pool, or --direct";
-    if (spec->pattern.block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
-        return "use a larger file, fewer reads, or blocks of a page or more";
-    return "use a larger file, fewer reads, or --no-repeat in one loop";
-}
-
-static void check_repeats(struct frd_result *result, double distinct)
+static void check_repeats(struct frd_result *result, const struct frd_plan *plan, double distinct)
 {
     const struct frd_spec *const spec = &result->spec;
     const double bytes = (double)asked_bytes(result);
-    /* A direct read is never a hit, and in a cached file every read is meant to be. */
-    const bool hits_mislead = !spec->io.direct && spec->target.cache != FRD_CACHE_WARM &&
-                              (!(result->resident_before >= 1) ||
-                               (spec->program == FRD_JOB && !frd_spec_has(spec, "cache")));
+    /* A direct read is never a hit. If the user chose to keep a cached file, all are meant to be.
+     */
+    const bool hits_mislead =
+        !spec->io.direct && spec->target.cache != FRD_CACHE_WARM &&
+        (!(result->cache.resident_before >= 1) || !frd_spec_has(spec, "cache"));
 
     if (hits_mislead && distinct < bytes / 2)
         frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
                  "about %s of the reads repeat an earlier one's data, and so find it cached; %s",
-                 frd_show_percent(1 - distinct / bytes).text, remedy_for_repeats(spec));
+                 frd_show_percent(1 - distinct / bytes).text,
+                 plan->workload.type->repeats_remedy(plan));
 }
 
 static void check_file(struct frd_result *result, const struct frd_target *target)
@@ -112,49 +93,25 @@ static void check_file(struct frd_result *result, const struct frd_target *targe
                  target->path);
 }
 
-/* A block that was read once has left the pool when the clock's hand has gone round twice. */
-static void check_rhythm(struct frd_result *result, const struct frd_plan *plan)
-{
-    const struct frd_spec *const spec = &result->spec;
-    const struct frd_pattern pattern = frd_plan_pattern(plan, 0);
-    const uint64_t cycle = frd_saturating_product(frd_rhythm_cycle(&pattern),
-                                                  spec->pattern.is_shared ? 1 : spec->run.clients);
-    const uint64_t read = frd_result_figures(result).misses + result->stats.counts.wasted_blocks;
-
-    if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
-        frd_warn(&result->warnings, FRD_WARN_RHYTHM_BROKEN,
-                 "the rhythm's misses come round after %s blocks, which the pool may still hold, "
-                 "and so turn into hits; use a larger file in one loop, or a smaller --pool",
-                 frd_show_count(cycle).text);
-}
-
-static void check_ramp(struct frd_result *result, const struct frd_client *clients)
-{
-    for (uint32_t i = 0; i < result->spec.run.clients; i++)
-        if (clients[i].ramp_end_ns < result->spec.job.ramp_ns)
-            frd_warn(&result->warnings, FRD_WARN_RAMP_UNFINISHED,
-                     "the job ended within its ramp_time, so all of it is counted; read more, or "
-                     "set time_based");
-}
-
 void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
                          struct frd_client *clients)
 {
-    check_ramp(result, clients);
-    if (result->spec.chosen.pattern == &frd_pattern_rhythm)
-        check_rhythm(result, plan);
+    const struct frd_workload_type *const workload = plan->workload.type;
+
+    if (workload->diagnose != NULL)
+        workload->diagnose(plan, clients, result);
     if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         return;
-    for (uint32_t i = 0; i < plan->targets->count; i++) {
+    for (uint32_t i = 0; i < plan->targets.count; i++) {
         struct frd_error gone = {0};
-        const struct frd_target *const target = frd_targets_visit(plan->targets, i, &gone);
+        const struct frd_target *const target = frd_targets_visit(&plan->targets, i, &gone);
         if (target != NULL && target->file.fd >= 0)
             check_file(result, target);
         else if (target == NULL)
             frd_warn(&result->warnings, FRD_WARN_FILE_CHANGED,
                      "%.400s went away during the run; measure files that nothing else uses",
-                     plan->targets->each[i].path);
-        frd_targets_leave(plan->targets, i);
+                     plan->targets.each[i].path);
+        frd_targets_leave(&plan->targets, i);
     }
     if (result->reopenings > 0)
         frd_warn(&result->warnings, FRD_WARN_FILES_REOPENED,
@@ -176,13 +133,11 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
                  frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
 
     if (!frd_backend_has(plan->backend, FRD_NO_PAGE_CACHE)) {
-        const double distinct = result->spec.program == FRD_JOB
-                                    ? frd_job_distinct_bytes(result, plan, clients)
-                                    : frd_distinct_bytes(result, plan);
+        const double distinct = workload->distinct_bytes(plan, clients, result);
         /* What a ramp has cached need not be fetched again. */
-        if (result->spec.job.ramp_ns == 0 || result->spec.io.direct)
+        if (result->spec.run.ramp_ns == 0 || result->spec.io.direct)
             check_device(result, distinct);
         check_system(result, plan);
-        check_repeats(result, distinct);
+        check_repeats(result, plan, distinct);
     }
 }

@@ -8,12 +8,4 @@
 void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
                          struct frd_client *clients);
 
-#define FRD_SMALLEST_PAGE_BYTES (4 * FRD_KIB)
-
-double frd_distinct_bytes(const struct frd_result *result, const struct frd_plan *plan);
-
-/* The same for a job, whose evictions make old data new again. It rewinds the clients' patterns. */
-double frd_job_distinct_bytes(const struct frd_result *result, const struct frd_plan *plan,
-                              struct frd_client *clients);
-
 #endif

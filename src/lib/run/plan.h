@@ -1,51 +1,72 @@
-/* From what was asked for to what will run. Whatever differs between the two is said. */
+/* From a resolved spec and its files to the sizes and limits that the engine runs with. */
 #ifndef FRD_RUN_PLAN_H
 #define FRD_RUN_PLAN_H
 
-#include "lib/base/warning.h"
+#include <stdio.h>
+
+#include "lib/config/resolve.h"
 #include "lib/pattern/block_list.h"
+#include "lib/run/workload.h"
 #include "lib/target/target.h"
 
-/* Accesses in each loop, where neither --count nor the region says. */
-#define FRD_USUAL_COUNT 100000
+struct frd_schedule_sink;
 
-/* What the files that options name hold. */
-struct frd_inputs {
-    struct frd_block_list blocks;
-    struct frd_block_list preload;
+/* Each purpose has a random stream of its own, and so has each client. */
+enum frd_seed_purpose {
+    FRD_SEED_FOR_BLOCK_SIZES,
+    FRD_SEED_FOR_CLIENTS,
+    FRD_SEED_FOR_DEVICE = FRD_SEED_FOR_CLIENTS + FRD_THREAD_LIMIT,
 };
 
 struct frd_plan {
-    const struct frd_spec *spec;
-    const struct frd_inputs *inputs;
-    const struct frd_targets *targets;
+    /* The caller sets these, and zeroes the rest. */
+    const struct frd_spec *spec; /* the effective one */
+    const struct frd_choices *chosen;
+    struct frd_workload workload;
+
+    /* The workload's `open` fills these in. */
+    struct frd_targets targets;
+    struct frd_block_list blocks;  /* of --blocks */
+    struct frd_block_list preload; /* of --preload */
+
+    /* frd_plan_make works these out. */
     const struct frd_backend *backend;
     struct frd_backend_config backend_config;
     struct frd_stream_config stream_config;
     const struct frd_policy_type *policy;
     struct frd_setup setup;
     struct frd_pool_config pool_config; /* with no frames if there is no pool */
+    bool keeps_block_zero;              /* of each target, pinned in the pool */
     struct frd_clock clock;
     uint32_t open_file_limit; /* for each client */
     uint64_t accesses;        /* of all clients, if none stops early */
 
-    /* Opened once the plan is made. Either may be NULL. */
+    /* The run opens these once the plan is made. Each may be NULL. */
     struct frd_pool *pool;
     FILE *schedule;
+    const struct frd_schedule_sink *sink;
 };
 
-/* Refuses options that cannot go together, and fills in those that others imply. */
-bool frd_spec_check(struct frd_spec *spec, struct frd_warnings *warnings, struct frd_error *error);
-
-/* The part of that which fills in `chosen`. */
-bool frd_spec_choose(struct frd_spec *spec, struct frd_error *error);
-
-/* The values of the policy's own settings, in a checked spec. */
-const uint32_t *frd_policy_settings(const struct frd_spec *spec);
-
-/* The caller has set the plan's spec, inputs and targets. */
+/* Call it once the workload has opened its targets. */
 bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct frd_error *error);
 
-struct frd_pattern frd_plan_pattern(const struct frd_plan *plan, uint32_t client);
+/* Releases what the workload opened. */
+void frd_plan_close(struct frd_plan *plan);
+
+static inline struct frd_pattern frd_plan_pattern(const struct frd_plan *plan, uint32_t client)
+{
+    return plan->workload.type->pattern(plan, client);
+}
+
+static inline uint64_t frd_plan_client_seed(const struct frd_plan *plan, uint32_t client)
+{
+    return frd_seed_for(plan->spec->run.seed, FRD_SEED_FOR_CLIENTS + client);
+}
+
+/* How many different patterns the clients have. */
+static inline uint32_t frd_plan_pattern_count(const struct frd_plan *plan)
+{
+    return plan->spec->pattern.is_shared ? 1 : plan->spec->run.clients;
+}
 
 #endif

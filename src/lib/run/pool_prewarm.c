@@ -15,7 +15,7 @@ static struct frd_extent block_of(const struct frd_plan *plan, uint32_t file, ui
 /* Leaves the frame pinned. */
 static uint32_t load(const struct frd_plan *plan, struct frd_extent block, struct frd_error *error)
 {
-    const struct frd_file *const file = &plan->targets->each[block.file].file;
+    const struct frd_file *const file = &plan->targets.each[block.file].file;
     const uint32_t frame = frd_pool_pin(plan->pool, block);
 
     const int64_t count = frd_backend_has(plan->backend, FRD_NO_DATA)
@@ -32,10 +32,10 @@ static uint32_t load(const struct frd_plan *plan, struct frd_extent block, struc
 bool frd_pool_prewarm(const struct frd_plan *plan, const struct frd_watch *watch,
                       struct frd_error *error)
 {
-    const struct frd_block_list *const list = &plan->inputs->preload;
+    const struct frd_block_list *const list = &plan->preload;
 
-    for (uint32_t file = 0; plan->pool != NULL && file < plan->targets->count; file++) {
-        if (plan->spec->chosen.pattern->needs_block_zero)
+    for (uint32_t file = 0; plan->pool != NULL && file < plan->targets.count; file++) {
+        if (plan->keeps_block_zero)
             load(plan, block_of(plan, file, 0), error);
         for (uint64_t i = 0; i < list->count && error->status == FRD_OK; i++)
             if (frd_watch_step(watch, "preloading", (double)i / (double)list->count, error))
@@ -47,8 +47,8 @@ bool frd_pool_prewarm(const struct frd_plan *plan, const struct frd_watch *watch
 
 void frd_pool_prewarm_release(const struct frd_plan *plan)
 {
-    if (plan->pool == NULL || !plan->spec->chosen.pattern->needs_block_zero)
+    if (plan->pool == NULL || !plan->keeps_block_zero)
         return;
-    for (uint32_t file = 0; file < plan->targets->count; file++)
+    for (uint32_t file = 0; file < plan->targets.count; file++)
         frd_pool_unpin(plan->pool, frd_pool_find(plan->pool, block_of(plan, file, 0)));
 }

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/config/choices.h"
 #include "lib/config/options.h"
 #include "lib/run/record.h"
-#include "lib/run/result.h"
 
 enum {
     SCHEMA = 1
@@ -23,23 +23,6 @@ static void write_checksum(struct frd_json *json, uint64_t checksum)
     char text[16];
     snprintf(text, sizeof text, "%08" PRIx32, (uint32_t)checksum);
     frd_json_string(json, "checksum", checksum == FRD_UNKNOWN ? NULL : text);
-}
-
-/* A job file's sections have the command line's options, checked and filled in. */
-static const struct frd_spec *checked_spec(const struct frd_result *result)
-{
-    return result->job_count > 0 ? &result->jobs[0]->spec : &result->spec;
-}
-
-const char *frd_result_cache(const struct frd_result *result)
-{
-    static const char *const words[] = {
-        [FRD_CACHE_COLD] = "cold", [FRD_CACHE_WARM] = "warm", [FRD_CACHE_KEEP] = "keep"};
-    const enum frd_cache_state state = checked_spec(result)->target.cache;
-    for (uint32_t i = 0; i < result->job_count; i++)
-        if (result->jobs[i]->spec.target.cache != state)
-            return NULL;
-    return words[state];
 }
 
 void frd_record_heading(struct frd_json *json, const char *program, const time_t *started,
@@ -91,19 +74,19 @@ static void write_cache(const struct frd_result *result, struct frd_json *json)
 {
     frd_json_open(json, "cache", '{');
     frd_json_string(json, "requested", frd_result_cache(result));
-    frd_json_real(json, "resident_before", result->resident_before);
-    frd_json_count(json, "prepare_ns", result->prepare_ns);
-    frd_json_count(json, "region_bytes", result->region_bytes);
+    frd_json_real(json, "resident_before", result->cache.resident_before);
+    frd_json_count(json, "prepare_ns", result->cache.prepare_ns);
+    frd_json_count(json, "region_bytes", result->cache.region_bytes);
     frd_json_close(json, '}');
 }
 
-static void write_settings(const struct frd_spec *spec, struct frd_json *json)
+static void write_settings(const struct frd_result *result, struct frd_json *json)
 {
     const struct frd_setting *setting;
 
     frd_json_open(json, "settings", '{');
-    for (size_t i = 0; (setting = frd_setting_at(spec->lookahead.policy, i)) != NULL; i++) {
-        const uint32_t value = spec->chosen.settings[i];
+    for (size_t i = 0; (setting = frd_setting_at(result->spec.lookahead.policy, i)) != NULL; i++) {
+        const uint32_t value = result->chosen.settings[i];
         if (setting->values != NULL)
             frd_json_string(json, setting->name, frd_choice_word(setting->values, value).text);
         else
@@ -145,13 +128,13 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
     } else {
         frd_json_null(json, "io_uring");
     }
-    if (result->ran && frd_option_find(result->spec.program, "policy") != NULL) {
+    if (result->ran && frd_program_takes(result->spec.program, FRD_OPTIONS_POLICY)) {
         frd_json_fact(json, "policy_file", result->spec.lookahead.policy_file);
         frd_json_count(json, "pin_limit", engine->pin_limit);
-        write_settings(checked_spec(result), json);
+        write_settings(result, json);
     }
     if (result->ran && frd_backend_reads(result->spec.io.backend, "device"))
-        write_device(&checked_spec(result)->chosen.device, json);
+        write_device(&result->chosen.device, json);
     frd_json_close(json, '}');
 }
 
@@ -176,7 +159,7 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
 
     frd_json_open(json, "totals", '{');
     frd_json_count(json, "elapsed_ns", result->ran ? result->elapsed_ns : FRD_UNKNOWN);
-    frd_counts_write(result->ran ? &result->stats.counts : NULL, result->spec.program == FRD_JOB,
+    frd_counts_write(result->ran ? &result->stats.counts : NULL, result->workload.type->evicts,
                      json);
     for (size_t i = 0; i < FRD_COUNT_OF(totals); i++)
         frd_json_count(json, totals[i].key, result->ran ? totals[i].value : FRD_UNKNOWN);
@@ -234,7 +217,7 @@ static void write_histogram(const struct frd_histogram *histogram, const char *k
     frd_json_close(json, '}');
 }
 
-static void write_measurements(const struct frd_result *result, struct frd_json *json)
+void frd_record_measurements(struct frd_json *json, const struct frd_result *result)
 {
     write_cache(result, json);
     write_engine(result, json);
@@ -247,37 +230,15 @@ static void write_measurements(const struct frd_result *result, struct frd_json 
     frd_warnings_write(&result->warnings, json);
 }
 
-static void write_params(const struct frd_result *result, struct frd_json *json)
+void frd_record_params(struct frd_json *json, const struct frd_spec *spec,
+                       struct frd_workload workload)
 {
-    const struct frd_spec *sections[FRD_SECTION_LIMIT];
-    for (uint32_t i = 0; i < result->job_count; i++)
-        sections[i] = &result->jobs[i]->spec;
-    if (result->spec.program == FRD_JOB)
-        frd_options_write_common(&result->spec, sections, result->job_count, json);
+    frd_json_open(json, "params", '{');
+    if (workload.type->write_params != NULL)
+        workload.type->write_params(workload.source, spec, json);
     else
-        frd_options_write(&result->spec, json);
-}
-
-static void write_jobs(const struct frd_result *result, struct frd_json *json)
-{
-    frd_json_open(json, "notes", '[');
-    for (const char *const *note = result->notes; note != NULL && *note != NULL; note++)
-        frd_json_string(json, NULL, *note);
-    frd_json_close(json, ']');
-
-    frd_json_open(json, "jobs", '[');
-    for (uint32_t i = 0; i < result->job_count; i++) {
-        const struct frd_spec *const spec = &result->jobs[i]->spec;
-        frd_json_open(json, NULL, '{');
-        frd_json_string(json, "name", spec->job.name);
-        frd_json_count(json, "stage", spec->job.stage);
-        frd_json_count(json, "group", spec->job.group);
-        frd_options_write_common(&result->spec, &spec, 1, json);
-        frd_job_write(spec, json);
-        write_measurements(result->jobs[i], json);
-        frd_json_close(json, '}');
-    }
-    frd_json_close(json, ']');
+        frd_options_write(spec, json);
+    frd_json_close(json, '}');
 }
 
 void frd_result_write(const struct frd_result *result, FILE *out)
@@ -285,17 +246,14 @@ void frd_result_write(const struct frd_result *result, FILE *out)
     struct frd_json json = {.out = out};
 
     frd_json_open(&json, NULL, '{');
-    frd_record_heading(&json, frd_program_name(result->spec.program), &result->started,
-                       &result->error);
+    frd_record_heading(&json, result->spec.program->name, &result->started, &result->error);
     frd_json_bool(&json, "simulated", frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME));
     frd_labels_write(&result->spec.run.labels, &json);
-    write_params(result, &json);
+    frd_record_params(&json, &result->spec, result->workload);
     frd_record_host(&json, &result->host, &result->disk);
-    if (result->spec.workload != NULL && result->spec.workload->write_facts != NULL)
-        result->spec.workload->write_facts(result->spec.workload, &json);
-    write_measurements(result, &json);
-    if (result->spec.program == FRD_JOB)
-        write_jobs(result, &json);
+    frd_record_measurements(&json, result);
+    if (result->workload.type->write_facts != NULL)
+        result->workload.type->write_facts(result->workload.source, &json);
     frd_json_close(&json, '}');
 }
 

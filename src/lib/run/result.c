@@ -3,17 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients)
+struct frd_result *frd_result_new(const struct frd_spec *spec, struct frd_workload workload,
+                                  uint32_t clients)
 {
     struct frd_result *const result =
         calloc(1, sizeof *result + clients * sizeof result->clients[0]);
     if (result == NULL)
         return NULL;
     result->spec = *spec;
+    result->workload = workload;
     result->started = time(NULL);
     result->disk = FRD_DISK_UNKNOWN;
-    result->region_bytes = result->prepare_ns = FRD_UNKNOWN;
-    result->resident_before = NAN;
+    result->cache = (struct frd_cache_report){NAN, FRD_UNKNOWN, FRD_UNKNOWN};
     frd_host_describe(&result->host);
     return result;
 }
@@ -38,6 +39,13 @@ struct frd_figures frd_result_figures(const struct frd_result *result)
     };
 }
 
+const char *frd_result_cache(const struct frd_result *result)
+{
+    static const char *const words[] = {
+        [FRD_CACHE_COLD] = "cold", [FRD_CACHE_WARM] = "warm", [FRD_CACHE_KEEP] = "keep"};
+    return result->cache_differs ? NULL : words[result->spec.target.cache];
+}
+
 enum frd_status frd_result_status(const struct frd_result *result)
 {
     return result->error.status;
@@ -50,9 +58,5 @@ const char *frd_result_error(const struct frd_result *result)
 
 void frd_result_free(struct frd_result *result)
 {
-    for (uint32_t i = 0; result != NULL && i < result->job_count; i++)
-        free(result->jobs[i]);
-    if (result != NULL)
-        free(result->jobs);
     free(result);
 }

@@ -4,10 +4,10 @@
 
 #include <time.h>
 
-#include "lib/base/warning.h"
-#include "lib/base/watch.h"
-#include "lib/config/spec.h"
+#include "lib/config/resolve.h"
 #include "lib/os/host.h"
+#include "lib/run/workload.h"
+#include "lib/target/prepare.h"
 
 struct frd_client_result {
     uint64_t elapsed_ns;
@@ -25,16 +25,18 @@ struct frd_engine {
 };
 
 struct frd_result {
-    struct frd_spec spec;
+    struct frd_spec spec; /* the effective one */
+    struct frd_choices chosen;
+    struct frd_workload workload;
     struct frd_error error;
     struct frd_warnings warnings;
     time_t started;
     struct frd_host host;
     struct frd_disk disk; /* under the file that is read most */
 
-    uint64_t region_bytes; /* of all files together */
-    double resident_before;
-    uint64_t prepare_ns;
+    struct frd_cache_report cache;
+    bool uses_cache;
+    bool cache_differs; /* in a sum of results: they did not all ask for one state */
 
     bool ran; /* the clock started, so the rest is known */
     struct frd_engine engine;
@@ -46,20 +48,13 @@ struct frd_result {
     uint64_t reopenings; /* of files that took turns at the descriptors */
     struct frd_stats stats;
 
-    /* A job file's result covers its sections, and owns one for each. */
-    struct frd_result **jobs;
-    uint32_t job_count;
-    const char *const *notes; /* up to a NULL; may be NULL */
-
     uint32_t client_count; /* of those that ran */
     struct frd_client_result clients[];
 };
 
 /* Of a run that has not begun, with room for this many clients. NULL without memory. */
-struct frd_result *frd_result_new(const struct frd_spec *spec, uint32_t clients);
-
-/* frd_run, with progress and a way to stop. */
-struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
+struct frd_result *frd_result_new(const struct frd_spec *spec, struct frd_workload workload,
+                                  uint32_t clients);
 
 /* What follows from the counts. */
 struct frd_figures {
@@ -72,10 +67,7 @@ struct frd_figures {
 
 struct frd_figures frd_result_figures(const struct frd_result *result);
 
-/* The state that was asked for, or NULL if a job file's sections differ in it. */
+/* The state that was asked for, or NULL if there was no one state. */
 const char *frd_result_cache(const struct frd_result *result);
-
-/* The record, with no newline. */
-void frd_result_write(const struct frd_result *result, FILE *out);
 
 #endif

@@ -1,4 +1,5 @@
-/* A run from start to end: check, open, prepare the cache, measure, judge. */
+#include "lib/run/run.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -6,17 +7,17 @@
 #include "lib/run/client_group.h"
 #include "lib/run/diagnostics.h"
 #include "lib/run/pool_prewarm.h"
-#include "lib/run/run.h"
+#include "lib/run/schedule.h"
 #include "lib/target/cache.h"
 #include "lib/target/prepare.h"
 
 /* All that one spec holds while it runs. */
 struct run {
     struct frd_result *result;
-    struct frd_inputs inputs;
-    struct frd_targets targets;
+
     struct frd_plan plan;
     struct frd_pool pool;
+    struct frd_schedule_sink schedule_sink;
     struct frd_client_group *group;
 };
 
@@ -85,8 +86,8 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
 
     if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         result->usage = FRD_USAGE_UNKNOWN;
-    for (uint32_t i = 0; i < plan->targets->count; i++) {
-        const enum frd_store store = plan->targets->each[i].facts.store;
+    for (uint32_t i = 0; i < plan->targets.count; i++) {
+        const enum frd_store store = plan->targets.each[i].facts.store;
         if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
             result->usage.device_bytes = FRD_UNKNOWN;
     }
@@ -95,10 +96,10 @@ static void collect(struct frd_result *result, const struct frd_plan *plan,
 static void describe_targets(struct frd_result *result, const struct frd_targets *targets)
 {
     uint32_t most_read = 0;
-    result->region_bytes = 0;
+    result->cache.region_bytes = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
-        result->region_bytes +=
-            frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->region_bytes);
+        result->cache.region_bytes +=
+            frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->cache.region_bytes);
         most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
     }
     if (frd_backend_has(result->spec.io.backend, FRD_NO_FILE))
@@ -109,50 +110,41 @@ static void describe_targets(struct frd_result *result, const struct frd_targets
     frd_targets_leave(targets, most_read);
 }
 
-static bool read_inputs(struct frd_inputs *inputs, const struct frd_spec *spec,
-                        struct frd_error *error)
+static bool resolve(const struct frd_spec *asked, struct frd_result *result)
 {
-    if (!frd_block_list_read(&inputs->blocks, spec->pattern.blocks, error) ||
-        !frd_block_list_read(&inputs->preload, spec->lookahead.preload, error))
-        return false;
-    return spec->pattern.blocks[0] == '\0' || inputs->blocks.count > 0 ||
-           FRD_FAIL(error, FRD_INVALID, "%s: lists no blocks; write their numbers in it",
-                    spec->pattern.blocks);
-}
-
-/* A simulated region has room for every listed block, and for a pattern not to come round. */
-static uint64_t least_blocks(const struct frd_spec *spec, const struct frd_inputs *inputs)
-{
-    const uint64_t listed = frd_max(inputs->blocks.highest, inputs->preload.highest) + 1;
-    const uint64_t lanes = spec->chosen.pattern == &frd_pattern_rhythm ? spec->run.clients : 1;
-    const uint64_t count = frd_saturating_product(
-        spec->pattern.count > 0 ? spec->pattern.count : FRD_USUAL_COUNT, lanes);
-    return frd_max(listed, 2 * frd_min(count, INT32_MAX) + 1);
-}
-
-static bool plan_run(struct run *run)
-{
-    struct frd_result *const result = run->result;
-    struct frd_spec *const spec = &result->spec;
+    const struct frd_workload workload = result->workload;
     struct frd_error *const error = &result->error;
 
-    if (!frd_spec_check(spec, &result->warnings, error) ||
-        !read_inputs(&run->inputs, spec, error) ||
-        !frd_targets_open(&run->targets, spec, least_blocks(spec, &run->inputs), error))
-        return false;
-    describe_targets(result, &run->targets);
-    run->plan = (struct frd_plan){.spec = spec, .inputs = &run->inputs, .targets = &run->targets};
-    return frd_plan_make(&run->plan, &result->warnings, error) &&
-           frd_cache_check(&run->targets, spec, error);
+    result->spec = *asked;
+    frd_error_merge(error, &asked->error);
+    return error->status == FRD_OK &&
+           (workload.type->adapt == NULL ||
+            workload.type->adapt(workload.source, &result->spec, &result->warnings, error)) &&
+           frd_spec_resolve(&result->spec, &result->chosen, &result->warnings, error);
 }
 
-static bool open_run(struct run *run, const struct frd_watch *watch, atomic_bool *failed,
-                     bool has_caller)
+static bool plan_run(struct run *run, const struct frd_run_task *task)
+{
+    struct frd_result *const result = run->result = task->result;
+    struct frd_plan *const plan = &run->plan;
+
+    *plan = (struct frd_plan){&result->spec, &result->chosen, .workload = result->workload};
+    if (!resolve(task->spec, result) || !plan->workload.type->open(plan, &result->error))
+        return false;
+    describe_targets(result, &plan->targets);
+    return frd_plan_make(plan, &result->warnings, &result->error) &&
+           frd_cache_check(&plan->targets, &result->spec.target, &result->error);
+}
+
+static bool open_run(struct run *run, const struct frd_run_task *task,
+                     const struct frd_watch *watch, atomic_bool *failed, bool has_caller)
 {
     struct frd_plan *const plan = &run->plan;
-    struct frd_error *const error = &run->result->error;
-    if (!plan_run(run) || !frd_schedule_open(&plan->schedule, plan, error))
+    struct frd_error *const error = &task->result->error;
+    if (!plan_run(run, task) || !frd_schedule_open(&plan->schedule, plan, error))
         return false;
+    run->schedule_sink = frd_schedule_file_sink(plan->schedule);
+    plan->sink = plan->schedule != NULL ? &run->schedule_sink : task->sink;
 
     plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
     if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
@@ -168,33 +160,33 @@ static void close_run(struct run *run)
     }
     if (run->plan.pool != NULL)
         run->result->pins_left = frd_pool_close(run->plan.pool);
-    frd_schedule_close(run->plan.schedule, &run->result->spec, &run->result->error);
-    frd_targets_close(&run->targets);
-    free(run->inputs.blocks.numbers);
-    free(run->inputs.preload.numbers);
+    frd_schedule_close(run->plan.schedule, run->result->spec.run.schedule, &run->result->error);
+    frd_plan_close(&run->plan);
 }
 
-static bool uses_cache(const struct run *run)
+static bool take_cache_step(struct run *run, bool (*step)(const struct frd_preparation *),
+                            const struct frd_watch *watch)
 {
-    return !frd_backend_has(run->plan.backend, FRD_NO_PAGE_CACHE);
+    struct frd_result *const result = run->result;
+
+    result->uses_cache = !frd_backend_has(run->plan.backend, FRD_NO_PAGE_CACHE);
+    return !result->uses_cache ||
+           step(&(struct frd_preparation){&run->plan.targets, result->spec.target.cache, watch,
+                                          &result->cache, &result->warnings, &result->error});
 }
 
-/* Runs may share a file, so no cache is measured until all are prepared. */
 static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *watch)
 {
     for (struct run *run = runs; run < runs + count; run++)
         if (!frd_pool_prewarm(&run->plan, watch, &run->result->error) ||
-            (uses_cache(run) && !frd_prepare_cache(run->result, &run->targets, watch)))
+            !take_cache_step(run, frd_prepare_cache, watch))
             return false;
     for (struct run *run = runs; run < runs + count; run++)
-        if (uses_cache(run) && !frd_restore_cache(run->result, &run->targets, watch))
+        if (!take_cache_step(run, frd_restore_cache, watch))
             return false;
-    for (struct run *run = runs; run < runs + count; run++) {
-        if (uses_cache(run))
-            frd_measure_cache(run->result, &run->targets);
-        if (run->result->error.status != FRD_OK)
+    for (struct run *run = runs; run < runs + count; run++)
+        if (!take_cache_step(run, frd_measure_cache, watch))
             return false;
-    }
     return frd_watch_step(watch, "setting up", NAN, &runs->result->error);
 }
 
@@ -208,7 +200,7 @@ static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct 
     for (struct run *run = runs; run < runs + count; run++)
         for (uint32_t i = 0; i < run->plan.spec->run.clients; i++)
             if ((frd_client_group_clients(run->group)[i].ramp_end_ns > 0) != ramped ||
-                (ramped && run->plan.spec->job.ramp_ns != runs->plan.spec->job.ramp_ns))
+                (ramped && run->plan.spec->run.ramp_ns != runs->plan.spec->run.ramp_ns))
                 return FRD_USAGE_UNKNOWN;
     return usage;
 }
@@ -236,19 +228,17 @@ static void measure(struct run *runs, uint32_t count)
     }
 }
 
-void frd_run_concurrent(struct frd_result *const *results, uint32_t count,
+void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
                         const struct frd_watch *watch)
 {
-    struct run *const runs = frd_allocate(count, sizeof *runs, &results[0]->error);
+    struct run *const runs = frd_allocate(count, sizeof *runs, &tasks->result->error);
     atomic_bool failed = false;
     uint32_t opened = 0;
 
     /* Clients open first, so that a backend that cannot run is refused before any eviction. */
     bool ok = runs != NULL;
-    for (; ok && opened < count; opened++) {
-        runs[opened].result = results[opened];
-        ok = open_run(&runs[opened], watch, &failed, opened == 0);
-    }
+    for (; ok && opened < count; opened++)
+        ok = open_run(&runs[opened], &tasks[opened], watch, &failed, opened == 0);
     if (ok && prepare(runs, count, watch))
         measure(runs, count);
     while (opened > 0)
@@ -256,27 +246,26 @@ void frd_run_concurrent(struct frd_result *const *results, uint32_t count,
     free(runs);
 }
 
-bool frd_dry_run(struct frd_result *result)
+bool frd_dry_run(const struct frd_run_task *task)
 {
-    struct run run = {.result = result};
-    bool ok = plan_run(&run);
-    /* A job can be understood on a machine that lacks its file. */
-    if (!ok && result->spec.dry_run && run.targets.count > 0 &&
-        run.targets.each[run.targets.count - 1].is_missing) {
-        frd_warn(&result->warnings, FRD_WARN_FILES_MISSING, "%.700s", result->error.message);
-        result->error = (struct frd_error){0};
-        ok = true;
-    }
-    close_run(&run);
+    struct run run = {0};
+    const bool ok = plan_run(&run, task);
+    frd_plan_close(&run.plan);
     return ok;
+}
+
+struct frd_result *frd_run_workload(const struct frd_spec *spec, struct frd_workload workload,
+                                    const struct frd_watch *watch)
+{
+    struct frd_result *const result = frd_result_new(spec, workload, spec->run.clients);
+    if (result != NULL)
+        frd_run_concurrent(&(struct frd_run_task){spec, result, NULL}, 1, watch);
+    return result;
 }
 
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
 {
-    struct frd_result *const result = frd_result_new(spec, spec->run.clients);
-    if (result != NULL)
-        frd_run_concurrent(&result, 1, watch);
-    return result;
+    return frd_run_workload(spec, frd_generated_workload(), watch);
 }
 
 struct frd_result *frd_run(const struct frd_spec *spec)

@@ -1,21 +1,33 @@
-/* Several specs on one clock: the sections of a job file that no stonewall parts. */
+/* A run from start to end: resolve the spec, open the files, prepare the cache, measure, diagnose.
+ */
 #ifndef FRD_RUN_RUN_H
 #define FRD_RUN_RUN_H
 
+#include "lib/run/events.h"
 #include "lib/run/result.h"
 
-/* Checks the spec and its files, and reads nothing. Checking changes the result's spec. */
-bool frd_dry_run(struct frd_result *result);
+/* frd_run, with a workload, progress and a way to stop. NULL without memory. */
+struct frd_result *frd_run_workload(const struct frd_spec *spec, struct frd_workload workload,
+                                    const struct frd_watch *watch);
 
-/* Each result's usage is that of them all. If one fails to set up, none runs. */
-void frd_run_concurrent(struct frd_result *const *results, uint32_t count,
-                        const struct frd_watch *watch);
+/* The same for the pattern that the spec chooses. */
+struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
+
+/* One of several runs, or one that somebody listens to. */
+struct frd_run_task {
+    const struct frd_spec *spec;          /* as it was asked for */
+    struct frd_result *result;            /* from frd_result_new, which names the workload */
+    const struct frd_schedule_sink *sink; /* in place of --schedule; may be NULL */
+};
+
+/* Checks the spec and its files, and reads nothing. The task can still be run afterwards. */
+bool frd_dry_run(const struct frd_run_task *task);
 
 /*
- * Runs the sections stage by stage, and returns one result for all, which holds one for each.
- * `whole` is the command line. NULL without memory.
+ * Starts them together, on one clock. If one cannot be set up, none runs. The kernel charges CPU
+ * time and device bytes to the process, so each result's usage is that of them all.
  */
-struct frd_result *frd_run_jobs(const struct frd_spec *whole, const struct frd_spec *sections,
-                                uint32_t count, const struct frd_watch *watch);
+void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
+                        const struct frd_watch *watch);
 
 #endif

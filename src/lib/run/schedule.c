@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/base/userfile.h"
-#include "lib/config/options.h"
+#include "lib/run/record.h"
 
 enum {
     FORMAT = 1
@@ -19,14 +19,15 @@ static bool is_an_input(const char *path, const struct frd_targets *targets)
     return false;
 }
 
-static void write_heading(FILE *out, const struct frd_spec *spec)
+static void write_heading(FILE *out, const struct frd_plan *plan)
 {
+    const struct frd_spec *const spec = plan->spec;
     struct frd_json json = {.out = out};
     frd_json_open(&json, NULL, '{');
     frd_json_count(&json, "schedule", FORMAT);
-    frd_json_string(&json, "program", frd_program_name(spec->program));
+    frd_json_string(&json, "program", spec->program->name);
     frd_json_bool(&json, "simulated", frd_backend_has(spec->io.backend, FRD_VIRTUAL_TIME));
-    frd_options_write(spec, &json);
+    frd_record_params(&json, spec, plan->workload);
     frd_json_close(&json, '}');
     putc('\n', out);
 }
@@ -35,94 +36,77 @@ bool frd_schedule_open(FILE **out, const struct frd_plan *plan, struct frd_error
 {
     const char *const path = plan->spec->run.schedule;
 
-    *out = plan->spec->schedule_out;
-    if (*out == NULL && path[0] != '\0') {
-        if (!frd_userfile_may_write(path, signature) || is_an_input(path, plan->targets))
-            return FRD_FAIL(error, FRD_INVALID,
-                            "%s: exists and is no schedule; name a new file for --schedule", path);
-        *out = fopen(path, "we");
-        if (*out == NULL)
-            return FRD_FAIL(error, FRD_INVALID, "%s: cannot write the schedule there: %s", path,
-                            strerror(errno));
-    }
-    if (*out != NULL)
-        write_heading(*out, plan->spec);
+    *out = NULL;
+    if (path[0] == '\0')
+        return true;
+    if (!frd_userfile_may_write(path, signature) || is_an_input(path, &plan->targets))
+        return FRD_FAIL(error, FRD_INVALID,
+                        "%s: exists and is no schedule; name a new file for --schedule", path);
+    *out = fopen(path, "we");
+    if (*out == NULL)
+        return FRD_FAIL(error, FRD_INVALID, "%s: cannot write the schedule there: %s", path,
+                        strerror(errno));
+    write_heading(*out, plan);
     return true;
 }
 
-void frd_schedule_close(FILE *out, const struct frd_spec *spec, struct frd_error *error)
+void frd_schedule_close(FILE *out, const char *path, struct frd_error *error)
 {
     if (out == NULL)
         return;
     const bool had_failed = ferror(out) != 0;
-    if (had_failed) /* the cause was lost with the buffer, so provoke it again */
+    if (had_failed) /* errno has changed since, so make the last write fail in the same way */
         putc('\n', out);
-    const bool ends_well = (out == spec->schedule_out ? fflush(out) : fclose(out)) == 0;
+    const bool ends_well = fclose(out) == 0;
     if (had_failed || !ends_well)
-        frd_error_set(error, FRD_FAILED, "%s: the schedule is incomplete: %s", spec->run.schedule,
+        frd_error_set(error, FRD_FAILED, "%s: the schedule is incomplete: %s", path,
                       ends_well ? "a write failed" : strerror(errno));
 }
 
-static void write_extent(const struct frd_event_writer *event_writer,
-                         const struct frd_extent *extent, struct frd_json *json)
+static void write_extent(const struct frd_schedule_event *event, struct frd_json *json)
 {
-    if (event_writer->stream->io.file_count > 1)
-        frd_json_count(json, "file", extent->file);
-    frd_json_count(json, "offset", extent->offset);
-    frd_json_count(json, "length", extent->length);
-    if (event_writer->block_bytes == 0)
+    if (event->has_several_files)
+        frd_json_count(json, "file", event->extent->file);
+    frd_json_count(json, "offset", event->extent->offset);
+    frd_json_count(json, "length", event->extent->length);
+    if (event->block == FRD_UNKNOWN)
         return;
-    frd_json_count(json, "block",
-                   (extent->offset - event_writer->region_offset) / event_writer->block_bytes);
-    frd_json_count(json, "blocks", frd_divide_up(extent->length, event_writer->block_bytes));
+    frd_json_count(json, "block", event->block);
+    frd_json_count(json, "blocks", event->blocks);
 }
 
-static void see(const struct frd_event_sink *sink, const struct frd_note *note)
+static void write_event(void *out, const struct frd_schedule_event *event)
 {
-    static const char *const events[] = {
+    static const char *const names[] = {
         [FRD_NOTE_HINT] = "hint",   [FRD_NOTE_READ] = "read",   [FRD_NOTE_DONE] = "done",
         [FRD_NOTE_WAIT] = "wait",   [FRD_NOTE_HIT] = "hit",     [FRD_NOTE_DISTANCE] = "distance",
         [FRD_NOTE_RESET] = "reset", [FRD_NOTE_PAUSE] = "pause", [FRD_NOTE_RESUME] = "resume",
     };
-    const struct frd_event_writer *const event_writer = (const struct frd_event_writer *)sink;
-    const struct frd_stream *const stream = event_writer->stream;
-    struct frd_json json = {.out = event_writer->out};
+    struct frd_json json = {.out = out};
 
-    flockfile(event_writer->out);
+    flockfile(out);
     frd_json_open(&json, NULL, '{');
-    frd_json_count(&json, "time_ns",
-                   note->time_ns - frd_min(event_writer->origin_ns, note->time_ns));
-    frd_json_count(&json, "client", stream->io.client);
-    frd_json_string(&json, "event", events[note->kind]);
-    if (note->extent != NULL)
-        write_extent(event_writer, note->extent, &json);
-    if (note->duration_ns != FRD_UNKNOWN)
-        frd_json_count(&json, "duration_ns", note->duration_ns);
-    if (note->by_helper) { /* the stream is another thread's */
+    frd_json_count(&json, "time_ns", event->time_ns);
+    frd_json_count(&json, "client", event->client);
+    frd_json_string(&json, "event", names[event->kind]);
+    if (event->extent != NULL)
+        write_extent(event, &json);
+    if (event->duration_ns != FRD_UNKNOWN)
+        frd_json_count(&json, "duration_ns", event->duration_ns);
+    if (event->by_helper) {
         frd_json_bool(&json, "helper", true);
     } else {
-        frd_json_count(&json, "distance", stream->policy.limits.distance);
-        frd_json_count(&json, "combine", stream->policy.limits.combine);
-        frd_json_count(&json, "held", stream->window.held);
-        frd_json_count(&json, "in_flight", stream->window.reads - stream->quiet_reads);
+        frd_json_count(&json, "distance", event->distance);
+        frd_json_count(&json, "combine", event->combine);
+        frd_json_count(&json, "held", event->held);
+        frd_json_count(&json, "in_flight", event->in_flight);
     }
     frd_json_close(&json, '}');
-    putc('\n', event_writer->out);
-    funlockfile(event_writer->out);
+    putc('\n', out);
+    funlockfile(out);
 }
 
-void frd_event_writer_init(struct frd_event_writer *event_writer, const struct frd_plan *plan,
-                           const struct frd_stream *stream)
+struct frd_schedule_sink frd_schedule_file_sink(FILE *out)
 {
-    const struct frd_block_size size = plan->spec->pattern.block_size;
-    *event_writer = (struct frd_event_writer){
-        .sink = {see},
-        .out = plan->schedule,
-        .stream = stream,
-        .region_offset = plan->spec->target.offset,
-        .block_bytes = size.min_bytes == size.max_bytes && plan->spec->workload == NULL &&
-                               plan->spec->program != FRD_JOB
-                           ? size.max_bytes
-                           : 0,
-    };
+    return (struct frd_schedule_sink){write_event, out};
 }

@@ -29,16 +29,16 @@ static void await_next(struct frd_work *work)
 {
     const struct frd_spec *const spec = work->plan->spec;
     const struct frd_clock *const clock = &work->io->stats.clock;
-    if (spec->workload == NULL || spec->workload->due_ns == NULL)
+    if (work->due_ns == NULL)
         return;
 
-    if (++work->position == spec->workload->count || work->position == spec->pattern.count) {
+    if (++work->position == work->loop_length) {
         work->position = 0;
         work->loop_began_ns = frd_clock_now_ns(clock);
         return;
     }
     const uint64_t due_ns =
-        frd_min(work->loop_began_ns + spec->workload->due_ns[work->position],
+        frd_min(work->loop_began_ns + work->due_ns[work->position],
                 spec->run.time_ns > 0 ? work->began_ns + spec->run.time_ns : UINT64_MAX);
     for (uint64_t now_ns; (now_ns = frd_clock_now_ns(clock)) < due_ns;) {
         if (frd_backend_has(work->plan->backend, FRD_VIRTUAL_TIME))
@@ -50,7 +50,7 @@ static void await_next(struct frd_work *work)
     }
 }
 
-/* fio sleeps too. */
+/* In short naps, so that a signal is heard. */
 static void think(const struct frd_work *work, uint64_t duration_ns)
 {
     for (uint64_t nap_ns; duration_ns > 0 && !frd_watch_stopped(work->watch);
@@ -70,32 +70,36 @@ static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t le
         work->crc = frd_crc32(&work->crc_table, work->crc, data, length);
     if (spec->consumer.work_time_ns > 0)
         spin(work, spec->consumer.work_time_ns);
-    think(work, spec->job.think_ns);
+    think(work, spec->consumer.think_ns);
     await_next(work);
 }
 
-/* There is no data, and only --work-time and thinktime take virtual time. */
-static void pretend(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
+/* In virtual time there is no data, and only spinning and sleeping cost anything. */
+static void take_virtually(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
 {
     struct frd_work *const work = (struct frd_work *)consumer;
     (void)data;
     (void)length;
     work->plan->backend->timeline->spend(work->io, work->plan->spec->consumer.work_time_ns +
-                                                       work->plan->spec->job.think_ns);
+                                                       work->plan->spec->consumer.think_ns);
     await_next(work);
 }
 
 void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
-                   const struct frd_watch *watch, struct frd_io *io)
+                   const struct frd_pattern *pattern, const struct frd_watch *watch,
+                   struct frd_io *io)
 {
     const struct frd_spec *const spec = plan->spec;
     const bool has_work = spec->consumer.work_bytes > 0 || spec->consumer.work_time_ns > 0 ||
-                          spec->consumer.checksum || spec->job.think_ns > 0 ||
-                          (spec->workload != NULL && spec->workload->due_ns != NULL);
+                          spec->consumer.checksum || spec->consumer.think_ns > 0 ||
+                          pattern->due_ns != NULL;
 
     if (has_work)
-        work->consumer.take = frd_backend_has(plan->backend, FRD_VIRTUAL_TIME) ? pretend : take;
+        work->consumer.take =
+            frd_backend_has(plan->backend, FRD_VIRTUAL_TIME) ? take_virtually : take;
     work->io = io;
+    work->due_ns = pattern->due_ns;
+    work->loop_length = pattern->length;
     work->plan = plan;
     work->watch = watch;
     work->sum = 0;

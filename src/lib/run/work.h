@@ -11,7 +11,11 @@ struct frd_work {
     const struct frd_plan *plan;
     const struct frd_watch *watch;
     struct frd_io *io;
-    uint64_t position; /* in this loop, for recorded gaps */
+
+    /* For a pattern whose accesses have times. */
+    const uint64_t *due_ns;
+    uint64_t loop_length;
+    uint64_t position; /* in this loop */
     uint64_t began_ns;
     uint64_t loop_began_ns;
     uint64_t sum;
@@ -20,6 +24,7 @@ struct frd_work {
 };
 
 void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
-                   const struct frd_watch *watch, struct frd_io *io);
+                   const struct frd_pattern *pattern, const struct frd_watch *watch,
+                   struct frd_io *io);
 
 #endif

@@ -192,16 +192,15 @@ bool frd_cache_top_up(const struct frd_target *target, const struct frd_watch *w
     return resident >= 1 || fill(target, watch, &resident, error);
 }
 
-bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
+bool frd_cache_check(const struct frd_targets *targets, const struct frd_target_spec *spec,
                      struct frd_error *error)
 {
     uint64_t total_bytes = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
-        if (spec->target.cache == FRD_CACHE_COLD && spec->workload == NULL &&
+        if (spec->cache == FRD_CACHE_COLD && !targets->is_recorded &&
             !can_be_cold(&targets->each[i], error))
             return false;
         total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
     }
-    return spec->target.cache != FRD_CACHE_WARM ||
-           fits_in_memory(spec->target.file, total_bytes, error);
+    return spec->cache != FRD_CACHE_WARM || fits_in_memory(spec->file, total_bytes, error);
 }

@@ -12,7 +12,7 @@ double frd_cache_resident(const struct frd_target *target);
 const char *frd_cache_hidden_reason(const struct frd_target *target);
 
 /* Refuses, without any I/O, a state that is sure to be out of reach. */
-bool frd_cache_check(const struct frd_targets *targets, const struct frd_spec *spec,
+bool frd_cache_check(const struct frd_targets *targets, const struct frd_target_spec *spec,
                      struct frd_error *error);
 
 /* Where the state cannot be seen, these do their best and succeed. */

@@ -9,89 +9,91 @@
 /* A trace reads a little of libraries that every process has mapped. This much may stay cached. */
 #define FORGIVEN_SHARE 0.1
 
-static bool prepare_one(struct frd_result *result, const struct frd_target *target,
-                        double *forgiven, const struct frd_watch *watch)
+static bool prepare_one(const struct frd_preparation *preparation, const struct frd_target *target,
+                        double *forgiven)
 {
-    const enum frd_cache_state state = result->spec.target.cache;
+    const bool is_recorded = preparation->targets->is_recorded;
+    const enum frd_cache_state state = preparation->state;
 
     /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
-    frd_content_check(target, state == FRD_CACHE_KEEP, result->spec.workload == NULL,
-                      &result->warnings);
+    frd_content_check(target, state == FRD_CACHE_KEEP, !is_recorded, preparation->warnings);
     if (state != FRD_CACHE_COLD)
-        return state == FRD_CACHE_KEEP || frd_cache_warm(target, watch, &result->error);
+        return state == FRD_CACHE_KEEP ||
+               frd_cache_warm(target, preparation->watch, preparation->error);
 
     struct frd_error error = {0};
-    if (frd_cache_evict(target, watch, &error))
+    if (frd_cache_evict(target, preparation->watch, &error))
         return true;
     *forgiven += target->share;
-    if (result->spec.workload == NULL || error.code != FRD_ERROR_NOT_COLD ||
-        *forgiven > FORGIVEN_SHARE) {
-        frd_error_merge(&result->error, &error);
+    if (!is_recorded || error.code != FRD_ERROR_NOT_COLD || *forgiven > FORGIVEN_SHARE) {
+        frd_error_merge(preparation->error, &error);
         return false;
     }
-    frd_warn(&result->warnings, FRD_WARN_CACHE_DISTURBED,
+    frd_warn(preparation->warnings, FRD_WARN_CACHE_DISTURBED,
              "files such as %.400s are mapped or live in memory, and stay cached; they serve under "
              "a tenth of the bytes, so read on, or leave them out",
              target->path);
     return true;
 }
 
-bool frd_prepare_cache(struct frd_result *result, const struct frd_targets *targets,
-                       const struct frd_watch *watch)
+bool frd_prepare_cache(const struct frd_preparation *preparation)
 {
+    const struct frd_targets *const targets = preparation->targets;
     const uint64_t start_ns = frd_monotonic_ns();
     double forgiven = 0;
 
     for (uint32_t i = 0; i < targets->count; i++) {
-        const struct frd_target *const target = frd_targets_visit(targets, i, &result->error);
-        const bool ok = target != NULL && prepare_one(result, target, &forgiven, watch);
+        const struct frd_target *const target = frd_targets_visit(targets, i, preparation->error);
+        const bool ok = target != NULL && prepare_one(preparation, target, &forgiven);
         frd_targets_leave(targets, i);
         if (!ok)
             return false;
     }
-    result->prepare_ns =
-        result->spec.target.cache == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
+    preparation->report->prepare_ns =
+        preparation->state == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
     return true;
 }
 
-bool frd_restore_cache(struct frd_result *result, const struct frd_targets *targets,
-                       const struct frd_watch *watch)
+bool frd_restore_cache(const struct frd_preparation *preparation)
 {
-    if (result->spec.program != FRD_JOB || result->spec.target.cache != FRD_CACHE_WARM)
+    const struct frd_targets *const targets = preparation->targets;
+    if (!targets->may_overlap || preparation->state != FRD_CACHE_WARM)
         return true;
 
     const uint64_t start_ns = frd_monotonic_ns();
     for (uint32_t i = 0; i < targets->count; i++)
-        if (!frd_cache_top_up(&targets->each[i], watch, &result->error))
+        if (!frd_cache_top_up(&targets->each[i], preparation->watch, preparation->error))
             return false;
-    result->prepare_ns += frd_monotonic_ns() - start_ns;
+    preparation->report->prepare_ns += frd_monotonic_ns() - start_ns;
     return true;
 }
 
-void frd_measure_cache(struct frd_result *result, const struct frd_targets *targets)
+bool frd_measure_cache(const struct frd_preparation *preparation)
 {
+    const struct frd_targets *const targets = preparation->targets;
     double cached_share = 0;
     double whole = 0; /* the shares add up to 1 only roughly, and all must come to exactly 1 */
 
     for (uint32_t i = 0; i < targets->count; i++) {
-        const struct frd_target *const target = frd_targets_visit(targets, i, &result->error);
+        const struct frd_target *const target = frd_targets_visit(targets, i, preparation->error);
         if (target == NULL)
-            return;
+            return false;
         const double resident = frd_cache_resident(target);
         frd_targets_leave(targets, i);
         if (isnan(resident))
-            frd_warn(&result->warnings, FRD_WARN_RESIDENCY_UNKNOWN,
+            frd_warn(preparation->warnings, FRD_WARN_RESIDENCY_UNKNOWN,
                      "cannot tell how much of %.400s is cached: %s", target->path,
                      frd_cache_hidden_reason(target));
         cached_share += resident * target->share;
         whole += target->share;
     }
 
-    const double resident = result->resident_before = cached_share / whole;
-    const enum frd_cache_state state = result->spec.target.cache;
+    const double resident = preparation->report->resident_before = cached_share / whole;
+    const enum frd_cache_state state = preparation->state;
     if ((state == FRD_CACHE_COLD && resident > 0) || (state == FRD_CACHE_WARM && resident < 1))
-        frd_warn(&result->warnings, FRD_WARN_CACHE_DISTURBED,
+        frd_warn(preparation->warnings, FRD_WARN_CACHE_DISTURBED,
                  "the cache was set up, yet %s of the region was cached when the clock started; "
                  "stop whatever else uses the file or the memory",
                  frd_show_percent(resident).text);
+    return true;
 }

@@ -2,17 +2,36 @@
 #ifndef FRD_TARGET_PREPARE_H
 #define FRD_TARGET_PREPARE_H
 
-#include "lib/run/result.h"
+#include "lib/base/warning.h"
+#include "lib/base/watch.h"
 #include "lib/target/target.h"
 
-/* Checks what the files hold, and brings about the state that the spec asks for. */
-bool frd_prepare_cache(struct frd_result *result, const struct frd_targets *targets,
-                       const struct frd_watch *watch);
+/* The record's `cache`. What was not measured is FRD_UNKNOWN or NAN. */
+struct frd_cache_report {
+    double resident_before; /* the cached fraction of the regions */
+    uint64_t prepare_ns;
+    uint64_t region_bytes; /* of all files together */
+};
 
-/* Jobs may share a file, and warming one region of it empties the others. */
-bool frd_restore_cache(struct frd_result *result, const struct frd_targets *targets,
-                       const struct frd_watch *watch);
+/* What to bring about, and where to say how it went. */
+struct frd_preparation {
+    const struct frd_targets *targets;
+    enum frd_cache_state state;
+    const struct frd_watch *watch;
+    struct frd_cache_report *report;
+    struct frd_warnings *warnings;
+    struct frd_error *error;
+};
 
-void frd_measure_cache(struct frd_result *result, const struct frd_targets *targets);
+/* Three steps. Runs that start together may share a file, so all take one before any takes the
+ * next. */
+
+/* Checks what the files hold, and brings about the state. */
+bool frd_prepare_cache(const struct frd_preparation *preparation);
+
+/* Warming one region of a file empties the others, so this reads back what went. */
+bool frd_restore_cache(const struct frd_preparation *preparation);
+
+bool frd_measure_cache(const struct frd_preparation *preparation);
 
 #endif

@@ -1,4 +1,4 @@
-/* A file to be read: checked, and held open for everything but the timed reads. */
+/* The files to be read: checked, and held open for everything but the timed reads. */
 #ifndef FRD_TARGET_TARGET_H
 #define FRD_TARGET_TARGET_H
 
@@ -6,37 +6,61 @@
 #include "lib/os/file.h"
 
 struct frd_target {
-    char *path;
+    char *path; /* NULL if it has no name */
     struct frd_file file;
     struct frd_file_facts facts;
     struct frd_region region;
-    bool is_missing; /* and a job needs it */
+    bool is_virtual; /* it has a size, but there is no file to open */
     double share;    /* of all the bytes to be read */
 };
 
-/* One for all clients, one for each, or a workload's, which are open only while visited. */
+/* A workload's files. Zeroed, it is empty. */
 struct frd_targets {
     uint32_t count;
     struct frd_target *each;
-    bool one_each;
-    bool rest_closed;
     uint32_t alignment; /* the strictest, for a direct run; otherwise 0 */
+
+    /* The workload sets these. */
+    bool one_each;    /* client N reads target N alone; otherwise each client reads them all */
+    bool rest_closed; /* there may be very many, so each is open only while it is visited */
+    bool is_recorded; /* they are a real program's, which may be mapped or hold anything */
+    bool may_overlap; /* other targets, of this run or a concurrent one, may be of the same file */
 };
 
 /* The region is the whole file. Close the target whether or not this succeeds. */
 bool frd_target_open(struct frd_target *target, const char *path, struct frd_error *error);
 void frd_target_close(struct frd_target *target);
 
-/* Close them whether or not this succeeds. With no FILE, the region has at least `least_blocks`. */
-bool frd_targets_open(struct frd_targets *targets, const struct frd_spec *spec,
-                      uint64_t least_blocks, struct frd_error *error);
+/* Narrows the region to --offset and --size, or refuses them. */
+bool frd_target_choose_region(struct frd_target *target, const struct frd_target_spec *spec,
+                              struct frd_error *error);
+
+/* Whether a file's name holds {client}, and the name that it gives one client. */
+bool frd_path_names_clients(const char *template);
+void frd_path_for_client(char path[FRD_PATH_BYTES], const char *template, uint32_t client);
+
+/* Makes room for `count` targets, each of them closed. */
+bool frd_targets_allocate(struct frd_targets *targets, uint32_t count, struct frd_error *error);
 void frd_targets_close(struct frd_targets *targets);
+
+/* Sets each one's share by the size of its region. */
+void frd_targets_weigh(struct frd_targets *targets);
+
+/* What direct reads of an open target must be multiples of. 0, with an error, if it takes none. */
+uint32_t frd_targets_align(struct frd_targets *targets, const struct frd_target *target,
+                           struct frd_error *error);
+
+/* The same, and refuses blocks or a region that are not aligned, by the user's names for them. */
+bool frd_targets_align_blocks(struct frd_targets *targets, const struct frd_target *target,
+                              struct frd_block_size size, const char *size_name,
+                              const char *offset_name, struct frd_error *error);
 
 /* The target with its file open, or NULL if it can no longer be. Leave it afterwards. */
 const struct frd_target *frd_targets_visit(const struct frd_targets *targets, uint32_t index,
                                            struct frd_error *error);
 void frd_targets_leave(const struct frd_targets *targets, uint32_t index);
 
+/* The first of the client's targets. */
 static inline const struct frd_target *frd_target_of(const struct frd_targets *targets,
                                                      uint32_t client)
 {

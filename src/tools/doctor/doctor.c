@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/base/units.h"
-#include "lib/run/result.h"
+#include "lib/run/run.h"
 #include "lib/target/target.h"
 #include "tools/common/os/ownfile.h"
 #include "tools/doctor/doctor.h"
@@ -70,7 +70,8 @@ static void follow(const struct exam *exam, struct frd_finding *finding,
     set_finding(exam, finding, FRD_ANSWER_UNKNOWN, cause->advice);
 }
 
-static void begin_spec(const struct exam *exam, struct frd_spec *spec, enum frd_program program)
+static void begin_spec(const struct exam *exam, struct frd_spec *spec,
+                       const struct frd_program *program)
 {
     frd_spec_init(spec, program);
     frd_spec_set(spec, "file", exam->path);
@@ -97,7 +98,7 @@ static void try_way(struct exam *exam, struct frd_way *way)
 {
     const bool scans = way->backend != frd_threaded_backend;
     struct frd_spec spec;
-    begin_spec(exam, &spec, scans ? FRD_SEQUENTIAL_READ : FRD_PREFETCH_THREADS);
+    begin_spec(exam, &spec, scans ? &frd_program_sequential_read : &frd_program_prefetch_threads);
     spec.lookahead.distance = TRIAL_DISTANCE;
     spec.io.direct = way->direct;
     spec.consumer.checksum = scans;
@@ -164,7 +165,7 @@ static void note_device_bytes(const struct exam *exam, const struct frd_result *
 static void try_direct(const struct exam *exam)
 {
     struct frd_spec spec;
-    begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
+    begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_spec_set(&spec, "backend", "direct");
     if (exam->alignment != 0) {
         spec.pattern.block_size.min_bytes = spec.pattern.block_size.max_bytes = exam->alignment;
@@ -201,7 +202,7 @@ static void check_content(const struct exam *exam, const struct frd_warnings *wa
 static void try_cache(const struct exam *exam, enum frd_check check, enum frd_cache_state state)
 {
     struct frd_spec spec;
-    begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
+    begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_spec_set(&spec, "backend", "pread");
     spec.target.cache = state;
 
@@ -245,21 +246,23 @@ static void try_disk(const struct exam *exam)
 static bool look_at_file(struct exam *exam, struct frd_error *error)
 {
     struct frd_spec spec;
-    begin_spec(exam, &spec, FRD_SEQUENTIAL_READ);
+    begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_error_merge(error, &spec.error);
     if (error->status != FRD_OK)
         return false;
 
-    struct frd_targets targets;
-    const bool opened = frd_targets_open(&targets, &spec, 0, error);
+    char path[FRD_PATH_BYTES];
+    struct frd_target target;
+    frd_path_for_client(path, spec.target.file, 0);
+    const bool opened = frd_target_open(&target, path, error) &&
+                        frd_target_choose_region(&target, &spec.target, error);
     if (opened) {
-        const struct frd_target *const target = &targets.each[0];
-        exam->region_bytes = frd_min(target->facts.size_bytes, REGION_BYTES);
-        exam->alignment = frd_file_direct_alignment(&target->file);
+        exam->region_bytes = frd_min(target.facts.size_bytes, REGION_BYTES);
+        exam->alignment = frd_file_direct_alignment(&target.file);
         if (!exam->stands_in)
-            frd_disk_describe(&exam->diagnosis->disk, &target->file);
+            frd_disk_describe(&exam->diagnosis->disk, &target.file);
     }
-    frd_targets_close(&targets);
+    frd_target_close(&target);
     return opened;
 }
 

@@ -1,19 +1,34 @@
 #include "tools/job/section.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/units.h"
+#include "lib/config/options.h"
 #include "lib/os/pagecache.h"
 #include "lib/run/client.h"
+#include "lib/run/distinct.h"
 
-bool frd_job_choose_region(struct frd_target *target, const struct frd_spec *spec, uint32_t client,
-                           struct frd_error *error)
+static const struct frd_job *job_of(const struct frd_plan *plan)
 {
+    return plan->workload.source;
+}
+
+static struct frd_job_walk walk_of(const struct frd_plan *plan, uint32_t client)
+{
+    return frd_job_walk_of(&job_of(plan)->shape,
+                           frd_target_of(&plan->targets, client)->facts.size_bytes, client,
+                           plan->spec->pattern.loops);
+}
+
+/* ---- Planning ---- */
+
+/* Sets the target's region to all that the client will read, or refuses it. */
+static bool choose_region(struct frd_plan *plan, uint32_t client, struct frd_error *error)
+{
+    struct frd_target *const target = &plan->targets.each[client];
     const uint64_t file_bytes = target->facts.size_bytes;
-    const uint32_t least = spec->job.shape.sizes.min_bytes;
-    const struct frd_job_walk walk = frd_job_walk_of(&spec->job.shape, file_bytes, client, 1);
+    const uint32_t least = job_of(plan)->shape.sizes.min_bytes;
+    const struct frd_job_walk walk = walk_of(plan, client);
     const struct frd_region region = walk.region;
 
     if (region.offset >= file_bytes || region.size_bytes > file_bytes - region.offset)
@@ -32,48 +47,113 @@ bool frd_job_choose_region(struct frd_target *target, const struct frd_spec *spe
     return true;
 }
 
-struct frd_job_walk frd_job_walk(const struct frd_plan *plan, uint32_t client)
+/* A job that reads nothing needs its file only to learn the size. */
+static bool open_file(const struct frd_plan *plan, struct frd_target *target, const char *path,
+                      struct frd_error *error)
 {
-    return frd_job_walk_of(&plan->spec->job.shape,
-                           frd_target_of(plan->targets, client)->facts.size_bytes, client,
-                           plan->spec->pattern.loops);
+    const struct frd_job_shape *const shape = &job_of(plan)->shape;
+    const bool has_own_size = plan->spec->target.size_bytes > 0 && !shape->offset.is_percent &&
+                              !shape->increment.is_percent;
+
+    if (access(path, F_OK) == 0 || errno != ENOENT)
+        return frd_target_open(target, path, error);
+    if (!has_own_size || !frd_backend_has(plan->spec->io.backend, FRD_NO_DATA))
+        return FRD_FAIL_CODED(error, FRD_INVALID, FRD_ERROR_MISSING_FILE,
+                              "%s: no such file, and foreread never creates one; make it with "
+                              "'foreread mkfile', or name another with --filename",
+                              path);
+
+    target->is_virtual = true;
+    target->facts.size_bytes = INT64_MAX;
+    target->file.path = target->path = strdup(path);
+    return target->path != NULL || FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
 }
 
-struct frd_pattern frd_job_pattern(const struct frd_plan *plan, uint32_t client, uint64_t seed)
+static bool open_targets(struct frd_plan *plan, struct frd_error *error)
 {
-    const struct frd_job *const job = &plan->spec->job;
-    const struct frd_job_walk walk = frd_job_walk(plan, client);
+    const struct frd_spec *const spec = plan->spec;
+    const bool needs_alignment = spec->io.direct && !frd_backend_has(spec->io.backend, FRD_NO_FILE);
+    struct frd_targets *const targets = &plan->targets;
+
+    targets->may_overlap = true;
+    targets->one_each =
+        frd_path_names_clients(spec->target.file) || job_of(plan)->shape.increment.value > 0;
+    if (!frd_targets_allocate(targets, targets->one_each ? spec->run.clients : 1, error))
+        return false;
+    for (uint32_t client = 0; client < targets->count; client++) {
+        struct frd_target *const target = &targets->each[client];
+        char path[FRD_PATH_BYTES];
+
+        frd_path_for_client(path, spec->target.file, client);
+        if (!open_file(plan, target, path, error) || !choose_region(plan, client, error))
+            return false;
+        if (needs_alignment && !target->is_virtual &&
+            !frd_targets_align_blocks(targets, target, spec->pattern.block_size, "bs",
+                                      "each offset", error))
+            return false;
+    }
+    frd_targets_weigh(targets);
+    return true;
+}
+
+/* It gives no access until open_client has given it a walk. */
+static struct frd_pattern pattern_for(const struct frd_plan *plan, uint32_t client)
+{
+    const struct frd_job *const job = job_of(plan);
+    const struct frd_job_walk walk = walk_of(plan, client);
     const struct frd_layout layout = {
-        .region = frd_target_of(plan->targets, client)->region,
+        .region = frd_target_of(&plan->targets, client)->region,
         .size = job->shape.sizes,
         .blocks = walk.blocks,
     };
     const uint64_t most = job->shape.time_based
                               ? UINT64_MAX
                               : frd_divide_up(walk.amount_bytes, job->shape.sizes.min_bytes);
+    const uint64_t seed = frd_seed_for(frd_plan_client_seed(plan, client), job->number);
 
-    struct frd_pattern pattern =
-        frd_pattern_of(&frd_pattern_job, layout, most, 1, frd_seed_for(seed, job->number));
+    struct frd_pattern pattern = frd_pattern_of(&frd_pattern_job, layout, most, 1, seed);
     pattern.parameters = &job->shape.theta;
     return pattern;
 }
 
-bool frd_job_begin_pass(struct frd_client *client, const struct frd_spec *spec)
+static bool check_maps(const struct frd_plan *plan, struct frd_warnings *warnings,
+                       struct frd_error *error)
+{
+    (void)warnings;
+    uint64_t bytes = 0;
+    for (uint32_t client = 0; client < plan->spec->run.clients; client++) {
+        const struct frd_job_walk walk = walk_of(plan, client);
+        bytes += frd_min(frd_job_map_bytes(&walk), FRD_TIB);
+    }
+    return bytes <= FRD_MEMORY_LIMIT_BYTES ||
+           FRD_FAIL(error, FRD_INVALID,
+                    "the map of blocks read needs %s of memory, and the limit is %s; set "
+                    "norandommap, or lower size",
+                    frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
+}
+
+/* ---- Running ---- */
+
+static bool open_client(const struct frd_plan *plan, struct frd_client *client)
 {
     struct frd_io *const io = &client->stream.io;
-    if (frd_backend_has(io->backend, FRD_NO_PAGE_CACHE))
-        return true;
-
-    /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
-    const bool reopens =
-        client->walk.passes > 0 && !spec->job.shape.time_based && !io->ring.registered_files;
-    if (reopens && !frd_fd_cache_reopen(&client->fd_cache, 0, &io->error))
+    const struct frd_job_walk start = walk_of(plan, io->client);
+    const uint64_t map_bytes = frd_job_map_bytes(&start);
+    struct frd_job_walk *const walk = client->pattern.state =
+        frd_allocate(1, sizeof *walk + map_bytes, &io->error);
+    if (walk == NULL)
         return false;
-    if (!spec->job.invalidate)
-        return true;
 
+    *walk = start;
+    walk->taken = map_bytes > 0 ? (uint64_t *)(walk + 1) : NULL;
+    return true;
+}
+
+static bool invalidate(struct frd_io *io, struct frd_region region)
+{
     const uint64_t start_ns = frd_monotonic_ns();
-    const int cause = frd_pagecache_drop_region(&io->files[0], client->walk.region);
+    const int cause = frd_pagecache_drop_region(&io->files[0], region);
+
     io->stats.counts.invalidate_ns += frd_monotonic_ns() - start_ns;
     io->stats.counts.invalidations++;
     return cause == 0 ||
@@ -81,39 +161,122 @@ bool frd_job_begin_pass(struct frd_client *client, const struct frd_spec *spec)
                     io->files[0].path, strerror(cause));
 }
 
-static void write_amount(struct frd_json *json, const char *key, struct frd_amount amount)
+/* Before each pass, fio opens the file again and evicts the region, both on the clock. */
+static bool begin_pass(const struct frd_plan *plan, struct frd_client *client, bool is_first)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%" PRIu64 "%%", amount.value);
-    if (amount.is_percent)
-        frd_json_string(json, key, text);
-    else
-        frd_json_count(json, key, amount.value > 0 ? amount.value : FRD_UNKNOWN);
+    const struct frd_job *const job = job_of(plan);
+    const struct frd_job_walk *const walk = client->pattern.state;
+    struct frd_io *const io = &client->stream.io;
+
+    if (!is_first && !frd_job_next_pass(&client->pattern))
+        return false;
+    if (frd_backend_has(io->backend, FRD_NO_PAGE_CACHE))
+        return true;
+
+    /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
+    const bool reopens = !is_first && !job->shape.time_based && !io->ring.registered_files;
+    if (reopens && !frd_fd_cache_reopen(&client->fd_cache, 0, &io->error))
+        return false;
+    return !job->invalidate || invalidate(io, walk->region);
 }
 
-void frd_job_write(const struct frd_spec *spec, struct frd_json *json)
-{
-    const struct frd_job *const job = &spec->job;
-    const struct frd_job_shape *const shape = &job->shape;
-    char split[FRD_SHARE_LIMIT * sizeof ":1073741824/100"] = "";
-    for (size_t i = 0, used = 0; i < shape->share_count; i++)
-        used +=
-            (size_t)snprintf(split + used, sizeof split - used, "%s%" PRIu32 "/%" PRIu32,
-                             i > 0 ? ":" : "", shape->shares[i].bytes, shape->shares[i].percent);
+/* ---- Afterwards ---- */
 
-    frd_json_open(json, "fio", '{');
-    frd_json_string(json, "rw", shape->order == FRD_JOB_FORWARD ? "read" : "randread");
-    frd_json_bool(json, "norandommap", shape->order >= FRD_JOB_UNIFORM);
-    frd_json_real(json, "zipf", shape->order == FRD_JOB_ZIPF ? shape->theta : (double)NAN);
-    frd_json_fact(json, "bssplit", split);
-    write_amount(json, "size", shape->size);
-    write_amount(json, "io_size", shape->io_size);
-    write_amount(json, "offset", shape->offset);
-    write_amount(json, "offset_increment", shape->increment);
-    frd_json_bool(json, "time_based", shape->time_based);
-    frd_json_bool(json, "invalidate", job->invalidate);
-    frd_json_count(json, "ramp_time_ns", job->ramp_ns);
-    frd_json_count(json, "thinktime_ns", job->think_ns);
-    frd_json_count(json, "force_async", spec->io.options.async_every);
-    frd_json_close(json, '}');
+static void diagnose(const struct frd_plan *plan, const struct frd_client *clients,
+                     struct frd_result *result)
+{
+    for (uint32_t i = 0; i < plan->spec->run.clients; i++)
+        if (clients[i].ramp_end_ns < plan->spec->run.ramp_ns)
+            frd_warn(&result->warnings, FRD_WARN_RAMP_UNFINISHED,
+                     "the job ended within its ramp_time, so all of it is counted; read more, or "
+                     "set time_based");
+}
+
+/* Goes through a client's first pass again, or as much of it as ran. Returns its accesses. */
+static uint64_t count_first_pass(struct frd_distinct_counter *counter, struct frd_client *client,
+                                 uint64_t file)
+{
+    struct frd_job_walk *const walk = client->pattern.state;
+    const uint64_t bytes = walk->bytes;
+    struct frd_extent accesses[FRD_DISTINCT_BATCH];
+    uint64_t seen = 0;
+
+    walk->bytes = 0;
+    frd_job_rewind(&client->pattern);
+    for (size_t count = 1; count > 0 && walk->bytes < bytes; seen += count) {
+        const uint64_t left =
+            frd_min(client->stream.io.stats.counts.accesses - seen, FRD_COUNT_OF(accesses));
+        count = left > 0 ? frd_pattern_fill(&client->pattern, accesses, left) : 0;
+        frd_distinct_add(counter, accesses, count, file, FRD_SMALLEST_PAGE_BYTES);
+    }
+    return seen;
+}
+
+/* Each eviction makes old data new again. */
+static double distinct_bytes(const struct frd_plan *plan, struct frd_client *clients,
+                             const struct frd_result *result)
+{
+    const struct frd_job *const job = job_of(plan);
+    const struct frd_spec *const spec = plan->spec;
+    const struct frd_counts *const counts = &result->stats.counts;
+    const bool own_files = frd_path_names_clients(spec->target.file);
+    struct frd_distinct_counter counter = {0};
+    uint64_t seen = 0;
+
+    for (uint32_t i = 0; i < spec->run.clients; i++)
+        seen += count_first_pass(&counter, &clients[i], own_files ? i : 0);
+    if (seen == 0)
+        return 0;
+
+    const double mean_bytes = (double)counts->bytes / (double)counts->accesses;
+    const double fetch_bytes = fmax(mean_bytes, FRD_SMALLEST_PAGE_BYTES);
+    const double passes = job->invalidate ? (double)counts->accesses / (double)seen : 1;
+    double fetches = frd_distinct_count(&counter) * passes;
+
+    /* Clients that share a region evict it under one another, so only the device can tell. */
+    if (job->invalidate && spec->run.clients > 1 && !plan->targets.one_each &&
+        result->usage.device_bytes != FRD_UNKNOWN)
+        fetches = fmax(fetches, (double)result->usage.device_bytes / fetch_bytes);
+    /* A scan's small reads share pages too, but that is no repeat. */
+    return fetches * (job->shape.order == FRD_JOB_FORWARD ? fetch_bytes : mean_bytes);
+}
+
+static const char *repeats_remedy(const struct frd_plan *plan)
+{
+    if (plan->spec->run.clients > 1 && !plan->targets.one_each)
+        return "size is also the region, which all of numjobs share: raise it and limit the amount "
+               "with io_size, or set offset_increment";
+    return "size is also the region: raise it, and limit the amount with io_size";
+}
+
+void frd_job_options_write(const struct frd_job_options *options, const char *filename,
+                           struct frd_json *json)
+{
+    frd_json_bool(json, "dry_run", options->dry_run);
+    frd_json_fact(json, "filename", filename != NULL ? filename : "");
+    frd_json_fact(json, "section", options->section);
+}
+
+/* For the heading of a schedule. The record covers all the sections: see record.c. */
+static void write_params(const void *source, const struct frd_spec *spec, struct frd_json *json)
+{
+    frd_options_write(spec, json);
+    frd_job_options_write(((const struct frd_job *)source)->options, spec->target.file, json);
+}
+
+struct frd_workload frd_job_workload(const struct frd_job *job)
+{
+    static const struct frd_workload_type type = {
+        .evicts = true,
+        .open = open_targets,
+        .pattern = pattern_for,
+        .check = check_maps,
+        .open_client = open_client,
+        .begin_pass = begin_pass,
+        .diagnose = diagnose,
+        .distinct_bytes = distinct_bytes,
+        .repeats_remedy = repeats_remedy,
+        .write_params = write_params,
+    };
+    return (struct frd_workload){&type, job};
 }

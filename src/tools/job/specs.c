@@ -1,9 +1,10 @@
-#include "tools/job/specs.h"
+/* From a job file's sections to jobs. */
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/units.h"
+#include "tools/job/run.h"
 
 /* fio repeats its order from run to run, unless randrepeat=0. */
 #define USUAL_SEED 1
@@ -15,7 +16,8 @@ struct draft {
     struct frd_jobfile *jobfile;
     const struct frd_section *section;
     const struct frd_job_value *values;
-    struct frd_spec *spec;
+    struct frd_job *job;
+    struct frd_spec *spec; /* the job's */
 };
 
 static bool is_left_to_job(const struct draft *draft, const char *option)
@@ -33,17 +35,19 @@ static void note(const struct draft *draft, enum frd_key key, const char *text)
 static bool choose_file(const struct draft *draft, struct frd_error *error)
 {
     struct frd_spec *const spec = draft->spec;
+    const struct frd_job_options *const options = draft->job->options;
     const char *const directory = draft->values[FRD_KEY_DIRECTORY].text;
     const char *const name = draft->values[FRD_KEY_FILENAME].text;
 
-    if (is_left_to_job(draft, "filename") && draft->section->has_several_files) {
+    if (!options->has_filename && draft->section->has_several_files) {
         frd_place_refuse(
             draft->values[FRD_KEY_FILENAME].place, error,
             "fio would read this file as well as the earlier filename, and foreread "
             "reads one in each job; take filename out of [global], or pass --filename");
         return false;
     }
-    if (is_left_to_job(draft, "filename")) {
+    memcpy(spec->target.file, options->filename, sizeof spec->target.file);
+    if (!options->has_filename) {
         /* Without a filename, fio gives each client a file of its own. */
         char path[FRD_PATH_BYTES];
         if ((size_t)snprintf(path, sizeof path, "%s%s%s%s", directory != NULL ? directory : "",
@@ -55,13 +59,13 @@ static bool choose_file(const struct draft *draft, struct frd_error *error)
                              sizeof path - 1);
             return false;
         }
-        char *to = spec->filename;
+        char *to = spec->target.file;
         for (const char *from = path; *from != '\0'; from++)
             if (from[0] != '\\' || from[1] != ':')
                 *to++ = *from;
         *to = '\0';
     }
-    memcpy(spec->target.file, spec->filename, sizeof spec->target.file);
+
     return spec->target.file[0] != '\0' ||
            FRD_FAIL(error, FRD_INVALID, "--filename is empty; is a shell variable unset?");
 }
@@ -69,7 +73,7 @@ static bool choose_file(const struct draft *draft, struct frd_error *error)
 static void choose_sizes(const struct draft *draft)
 {
     struct frd_spec *const spec = draft->spec;
-    struct frd_job_shape *const shape = &spec->job.shape;
+    struct frd_job_shape *const shape = &draft->job->shape;
 
     if (is_left_to_job(draft, "block-size")) {
         enum frd_key key = FRD_KEY_BS;
@@ -99,7 +103,7 @@ static void choose_reads(const struct draft *draft)
 {
     const struct frd_job_value *const values = draft->values;
     struct frd_spec *const spec = draft->spec;
-    struct frd_job_shape *const shape = &spec->job.shape;
+    struct frd_job_shape *const shape = &draft->job->shape;
 
     if (values[FRD_KEY_RW].number == FRD_RW_READ)
         shape->order = FRD_JOB_FORWARD;
@@ -137,11 +141,11 @@ static void choose_times(const struct draft *draft)
         spec->pattern.loops = values[FRD_KEY_LOOPS].number;
     if (is_left_to_job(draft, "time"))
         spec->run.time_ns = values[FRD_KEY_RUNTIME].number;
-    spec->job.shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->run.time_ns > 0;
+    draft->job->shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->run.time_ns > 0;
     if (values[FRD_KEY_TIME_BASED].number && spec->run.time_ns == 0)
         note(draft, FRD_KEY_TIME_BASED, "does nothing without a runtime, as in fio");
-    spec->job.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
-    spec->job.think_ns = values[FRD_KEY_THINKTIME].number;
+    spec->run.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
+    spec->consumer.think_ns = values[FRD_KEY_THINKTIME].number;
 }
 
 static void choose_cache(const struct draft *draft)
@@ -152,7 +156,7 @@ static void choose_cache(const struct draft *draft)
         [FRD_HINT_NOREUSE] = FRD_ADVICE_NOREUSE,
     };
     struct frd_spec *const spec = draft->spec;
-    struct frd_job *const job = &spec->job;
+    struct frd_job *const job = draft->job;
     const uint64_t hint = draft->values[FRD_KEY_FADVISE_HINT].number;
     const bool uses_cache = !frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE);
 
@@ -229,7 +233,7 @@ static void choose_depth(const struct draft *draft)
         spec->io.order = FRD_ORDER_COMPLETION;
     if (!is_left_to_job(draft, "distance"))
         return;
-    spec->lookahead.distance = queues && spec->job.think_ns == 0 ? (uint32_t)depth : 0;
+    spec->lookahead.distance = queues && spec->consumer.think_ns == 0 ? (uint32_t)depth : 0;
     if (depth > 1 && !queues)
         note(draft, FRD_KEY_IODEPTH, "does nothing with this ioengine, as in fio");
     else if (depth > 1 && spec->lookahead.distance == 0)
@@ -238,7 +242,7 @@ static void choose_depth(const struct draft *draft)
 
 static void place_in_order(const struct draft *draft, const struct frd_job *before)
 {
-    struct frd_job *const job = &draft->spec->job;
+    struct frd_job *const job = draft->job;
     const bool waits = draft->values[FRD_KEY_STONEWALL].number;
 
     snprintf(job->name, sizeof job->name, "%s", draft->section->name);
@@ -250,36 +254,39 @@ static void place_in_order(const struct draft *draft, const struct frd_job *befo
     job->group = before->group + (waits || draft->values[FRD_KEY_NEW_GROUP].number);
 }
 
-static void check_company(const struct frd_spec *specs, uint32_t count, struct frd_error *error)
+/* What only several sections together can get wrong. */
+static bool check_together(const struct frd_job *jobs, uint32_t count, struct frd_error *error)
 {
-    uint64_t clients = specs[0].run.clients;
-    for (uint32_t i = 1; i < count; i++) {
-        clients += specs[i].run.clients;
-        if (frd_backend_has(specs[i].io.backend, FRD_VIRTUAL_TIME) &&
-            specs[i].job.stage == specs[i - 1].job.stage)
-            frd_error_set(error, FRD_IMPOSSIBLE,
-                          "[%s] and [%s] run at once, and a simulated device serves one section; "
-                          "add stonewall, or pick one with --section",
-                          specs[i - 1].job.name, specs[i].job.name);
+    uint64_t clients = jobs[0].spec.run.clients;
+
+    for (const struct frd_job *job = jobs + 1; job < jobs + count; job++) {
+        clients += job->spec.run.clients;
+        if (frd_backend_has(job->spec.io.backend, FRD_VIRTUAL_TIME) && job->stage == job[-1].stage)
+            return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                            "[%s] and [%s] run at once, and a simulated device serves one section; "
+                            "add stonewall, or pick one with --section",
+                            job[-1].name, job->name);
     }
     if (clients > FRD_JOB_LIMIT)
-        frd_error_set(error, FRD_INVALID, "too many jobs; the limit is %d, so lower --clients",
-                      FRD_JOB_LIMIT);
-    if (count > 1 && specs[0].run.schedule[0] != '\0')
-        frd_error_set(error, FRD_IMPOSSIBLE,
-                      "a schedule is of one section; pick one with --section");
+        return FRD_FAIL(error, FRD_INVALID, "too many jobs; the limit is %d, so lower --clients",
+                        FRD_JOB_LIMIT);
+    return count == 1 || jobs[0].spec.run.schedule[0] == '\0' ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE, "a schedule is of one section; pick one with --section");
 }
 
-struct frd_spec *frd_jobfile_specs(struct frd_jobfile *jobfile, const struct frd_spec *command,
-                                   struct frd_error *error)
+bool frd_job_run_plan(struct frd_job_run *run, struct frd_error *error)
 {
-    struct frd_spec *const specs = frd_allocate(jobfile->section_count, sizeof *specs, error);
-    for (uint32_t i = 0; i < jobfile->section_count && error->status == FRD_OK; i++) {
-        const struct frd_section *const section = &jobfile->sections[i];
-        const struct draft draft = {jobfile, section, section->values, &specs[i]};
+    const uint32_t count = run->jobfile.section_count;
+    struct frd_job *const jobs = frd_allocate(count, sizeof *jobs, error);
 
-        specs[i] = *command;
-        place_in_order(&draft, i > 0 ? &specs[i - 1].job : NULL);
+    for (uint32_t i = 0; i < count && error->status == FRD_OK; i++) {
+        const struct frd_section *const section = &run->jobfile.sections[i];
+        const struct draft draft = {&run->jobfile, section, section->values, &jobs[i],
+                                    &jobs[i].spec};
+
+        jobs[i].spec = run->command;
+        jobs[i].options = &run->options;
+        place_in_order(&draft, i > 0 ? &jobs[i - 1] : NULL);
         choose_file(&draft, error);
         choose_sizes(&draft);
         choose_reads(&draft);
@@ -289,10 +296,11 @@ struct frd_spec *frd_jobfile_specs(struct frd_jobfile *jobfile, const struct frd
         choose_ring(&draft);
         choose_cache(&draft);
     }
-    if (error->status == FRD_OK)
-        check_company(specs, jobfile->section_count, error);
-    if (error->status == FRD_OK)
-        return specs;
-    free(specs);
-    return NULL;
+    if (error->status != FRD_OK || !check_together(jobs, count, error)) {
+        free(jobs);
+        return false;
+    }
+    run->jobs = jobs;
+    run->job_count = count;
+    return true;
 }

@@ -1,14 +1,15 @@
 /* A job file's sections, stage after stage, and the result that covers them all. */
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/crc32.h"
 #include "lib/run/run.h"
+#include "tools/job/run.h"
 
-static void add_remarks(struct frd_result *all, const struct frd_result *job)
+static void add_remarks(struct frd_job_run *run, uint32_t index)
 {
-    const char *const name = job->spec.job.name;
+    const char *const name = run->jobs[index].name;
+    const struct frd_result *const job = run->results[index];
+    struct frd_result *const all = run->total;
     if (job->error.status != FRD_OK)
         frd_error_set(&all->error, job->error.status, "[%s] %s", name, job->error.message);
     for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
@@ -21,8 +22,8 @@ static void begin_totals(struct frd_result *all, const struct frd_result *first)
     all->ran = true;
     all->disk = first->disk;
     all->engine = first->engine;
-    all->region_bytes = all->prepare_ns = 0;
-    all->resident_before = 0;
+    all->cache.region_bytes = all->cache.prepare_ns = 0;
+    all->cache.resident_before = 0;
     frd_stats_init(&all->stats, first->stats.clock, first->stats.timed);
 }
 
@@ -35,13 +36,15 @@ static void add_job(struct frd_result *all, const struct frd_result *job)
                         ? FRD_UNKNOWN
                         : frd_crc32_join((uint32_t)all->checksum, (uint32_t)job->checksum,
                                          job->stats.counts.bytes);
+    all->uses_cache |= job->uses_cache;
     all->work_sum = frd_known_sum(all->work_sum, job->work_sum);
-    all->prepare_ns = frd_known_sum(all->prepare_ns, job->prepare_ns);
+    all->cache.prepare_ns = frd_known_sum(all->cache.prepare_ns, job->cache.prepare_ns);
 
-    const double cached_bytes = all->resident_before * (double)all->region_bytes +
-                                job->resident_before * (double)job->region_bytes;
-    all->region_bytes += frd_min(job->region_bytes, INT64_MAX - all->region_bytes);
-    all->resident_before = cached_bytes / (double)all->region_bytes;
+    const double cached_bytes = all->cache.resident_before * (double)all->cache.region_bytes +
+                                job->cache.resident_before * (double)job->cache.region_bytes;
+    all->cache.region_bytes +=
+        frd_min(job->cache.region_bytes, INT64_MAX - all->cache.region_bytes);
+    all->cache.resident_before = cached_bytes / (double)all->cache.region_bytes;
 
     if (job->engine.batch != all->engine.batch)
         all->engine.batch = FRD_UNKNOWN;
@@ -81,55 +84,81 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
     };
 }
 
-/* A fault in the last section must not wait for the first to finish. */
-static void dry_run(struct frd_result *all, const struct frd_spec *sections, uint32_t count)
+static struct frd_run_task task_of(const struct frd_job_run *run, uint32_t index)
 {
-    for (; all->job_count < count; all->job_count++) {
-        const struct frd_spec *const spec = &sections[all->job_count];
-        struct frd_result *const job = all->jobs[all->job_count] =
-            frd_result_new(spec, spec->run.clients);
-        if (job == NULL) {
+    return (struct frd_run_task){.spec = &run->jobs[index].spec, .result = run->results[index]};
+}
+
+/* --dry-run shows how a job is understood, even on a machine that lacks its file. */
+static void forgive_missing_file(struct frd_result *result)
+{
+    if (result->error.code != FRD_ERROR_MISSING_FILE)
+        return;
+    frd_warn(&result->warnings, FRD_WARN_FILES_MISSING, "%.700s", result->error.message);
+    result->error = (struct frd_error){0};
+}
+
+/* A fault in the last section must not wait for the first to finish. */
+static void check_all(struct frd_job_run *run)
+{
+    struct frd_result *const all = run->total;
+
+    for (uint32_t i = 0; i < run->job_count; i++) {
+        const struct frd_job *const job = &run->jobs[i];
+        run->results[i] = frd_result_new(&job->spec, frd_job_workload(job), job->spec.run.clients);
+        if (run->results[i] == NULL) {
             frd_error_set(&all->error, FRD_IMPOSSIBLE, "out of memory");
             return;
         }
-        if (!frd_dry_run(job) || all->spec.dry_run)
-            add_remarks(all, job);
+        run->result_count++;
+
+        const struct frd_run_task task = task_of(run, i);
+        const bool can_run = frd_dry_run(&task);
+        if (run->options.dry_run)
+            forgive_missing_file(task.result);
+        if (!can_run || run->options.dry_run)
+            add_remarks(run, i);
+
+        /* The policy, the device and the like are the command line's, and so the same for all. */
+        if (i == 0) {
+            all->spec = task.result->spec;
+            all->chosen = task.result->chosen;
+        }
+        all->cache_differs |= task.result->spec.target.cache != all->spec.target.cache;
     }
 }
 
-static void run_stage(struct frd_result *all, const struct frd_spec *sections, uint32_t first,
-                      uint32_t count, const struct frd_watch *watch)
+/* Returns the first job of the next stage. */
+static uint32_t run_stage(struct frd_job_run *run, uint32_t first, const struct frd_watch *watch)
 {
-    struct frd_result **const jobs = &all->jobs[first];
-    for (uint32_t i = 0; i < count; i++)
-        jobs[i]->spec = sections[first + i]; /* as it was before it was checked */
+    struct frd_run_task tasks[FRD_SECTION_LIMIT] = {{0}};
+    uint32_t count = 0;
 
-    frd_run_concurrent(jobs, count, watch);
+    for (;
+         first + count < run->job_count && run->jobs[first + count].stage == run->jobs[first].stage;
+         count++)
+        tasks[count] = task_of(run, first + count);
+    frd_run_concurrent(tasks, count, watch);
     for (uint32_t i = 0; i < count; i++)
-        add_remarks(all, jobs[i]);
-    if (jobs[0]->ran)
-        add_stage(all, jobs, count);
+        add_remarks(run, first + i);
+    if (run->results[first]->ran)
+        add_stage(run->total, &run->results[first], count);
+    return first + count;
 }
 
-struct frd_result *frd_run_jobs(const struct frd_spec *whole, const struct frd_spec *sections,
-                                uint32_t count, const struct frd_watch *watch)
+void frd_job_run_stages(struct frd_job_run *run, const struct frd_error *error,
+                        const struct frd_watch *watch)
 {
     uint32_t clients = 0;
-    for (uint32_t i = 0; i < count; i++)
-        clients += sections[i].run.clients;
-    struct frd_result *const all = frd_result_new(whole, clients);
-    if (all == NULL)
-        return NULL;
-    all->error = whole->error;
-    all->jobs = frd_allocate(count + 1, sizeof(struct frd_result *), &all->error);
-    if (all->error.status == FRD_OK)
-        dry_run(all, sections, count);
+    for (uint32_t i = 0; i < run->job_count; i++)
+        clients += run->jobs[i].spec.run.clients;
+    run->total = frd_result_new(&run->command, frd_job_run_workload(run), clients);
+    if (run->total == NULL)
+        return;
 
-    for (uint32_t first = 0, end = 0;
-         first < count && all->error.status == FRD_OK && !whole->dry_run; first = end) {
-        while (end < count && sections[end].job.stage == sections[first].job.stage)
-            end++;
-        run_stage(all, sections, first, end - first, watch);
-    }
-    return all;
+    run->total->error = *error;
+    check_all(run);
+    for (uint32_t next = 0;
+         next < run->job_count && run->total->error.status == FRD_OK && !run->options.dry_run;)
+        next = run_stage(run, next, watch);
 }

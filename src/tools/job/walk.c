@@ -59,7 +59,7 @@ static uint64_t wanted_bytes(const struct frd_job_walk *walk)
 /* The least size stands in for one that does not fit. */
 static uint32_t draw_length(struct frd_pattern *pattern, uint64_t room_bytes)
 {
-    const struct frd_job_shape *const shape = pattern->walk->shape;
+    const struct frd_job_shape *const shape = ((const struct frd_job_walk *)pattern->state)->shape;
     const struct frd_block_size sizes = shape->sizes;
     uint32_t length;
 
@@ -91,7 +91,7 @@ static uint32_t take_blocks(struct frd_job_walk *walk, uint64_t block, uint32_t 
 
 static size_t scan(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
 {
-    struct frd_job_walk *const walk = pattern->walk;
+    struct frd_job_walk *const walk = pattern->state;
     const uint32_t least = walk->shape->sizes.min_bytes;
     const uint64_t wanted = wanted_bytes(walk);
     const bool varies = sizes_vary(walk->shape);
@@ -112,7 +112,7 @@ static size_t scan(struct frd_pattern *pattern, struct frd_extent *accesses, siz
 /* Turns the block numbers in `accesses` into reads, and returns how many are left. */
 static size_t place(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)
 {
-    struct frd_job_walk *const walk = pattern->walk;
+    struct frd_job_walk *const walk = pattern->state;
     const uint32_t least = walk->shape->sizes.min_bytes;
     const uint64_t wanted = wanted_bytes(walk);
     const bool varies = sizes_vary(walk->shape);
@@ -138,7 +138,7 @@ static size_t generate(struct frd_pattern *pattern, struct frd_extent *accesses,
         [FRD_JOB_UNIFORM] = &frd_pattern_random,
         [FRD_JOB_ZIPF] = &frd_pattern_zipf,
     };
-    const struct frd_job_walk *const walk = pattern->walk;
+    const struct frd_job_walk *const walk = pattern->state;
     if (walk->shape->order == FRD_JOB_FORWARD)
         return scan(pattern, accesses, capacity);
 
@@ -156,11 +156,12 @@ static size_t generate(struct frd_pattern *pattern, struct frd_extent *accesses,
     return kept;
 }
 
-const struct frd_pattern_type frd_pattern_job = {.name = "job", .generate = generate};
+const struct frd_pattern_type frd_pattern_job = {
+    .name = "job", .gives_extents = true, .generate = generate};
 
 void frd_job_rewind(struct frd_pattern *pattern)
 {
-    const struct frd_job_walk *const walk = pattern->walk;
+    const struct frd_job_walk *const walk = pattern->state;
     pattern->position = pattern->cursor = 0;
     pattern->random = (struct frd_random){pattern->seed};
     if (walk->taken != NULL)
@@ -169,7 +170,7 @@ void frd_job_rewind(struct frd_pattern *pattern)
 
 bool frd_job_next_pass(struct frd_pattern *pattern)
 {
-    struct frd_job_walk *const walk = pattern->walk;
+    struct frd_job_walk *const walk = pattern->state;
     const struct frd_job_shape *const shape = walk->shape;
     const bool lacks_io =
         shape->io_size.value > 0 && walk->bytes + shape->sizes.max_bytes <= walk->amount_bytes;

@@ -1,53 +1,51 @@
-#include <string.h>
 
 #include "cli/reader.h"
 #include "lib/base/units.h"
 #include "lib/base/userfile.h"
 #include "tools/commands.h"
-#include "tools/common/policy.h"
+#include "tools/common/replays.h"
 #include "tools/replay/trace/format.h"
 
 static struct frd_trace trace = {.options.survey = frd_survey_path};
 
-static const struct flag flags[] = {
-    {"only", "PREFIX", .help = "keep only this file, or those under this directory; repeatable"},
-    {"map", "OLD=NEW", .help = "read the files that were under OLD from under NEW; repeatable"},
-    {"gaps", .help = "keep the recorded times, instead of running flat out"},
-    {"format", "auto|fio|strace|csv", .help = "what TRACE is", .preset = "auto"},
-    {0},
+static const struct frd_program program = {
+    .name = "replay",
+    .option_sets = REPLAY_OPTION_SETS,
+    .changes = replay_option_changes,
 };
 
-static enum frd_status set(struct frd_spec *spec, const char *name, const char *value)
-{
-    if (strcmp(name, "only") == 0)
-        frd_trace_add_prefix(&trace.options, value, &spec->error);
-    else if (strcmp(name, "map") == 0)
-        frd_trace_add_map(&trace.options, value, &spec->error);
-    else if (strcmp(name, "gaps") == 0)
-        trace.options.gaps = args_switch(&(struct flag){.name = name}, value, &spec->error);
-    else if (strcmp(name, "format") == 0)
-        frd_trace_set_format(&trace.options, value, &spec->error);
-    else
-        return policy_spec_set(spec, name, value);
-    return spec->error.status;
-}
+static char format_words[FRD_TRACE_WORDS_BYTES];
 
-static void load(struct frd_spec *spec, const struct frd_watch *watch)
+/* clang-format off */
+static const struct frd_option options[] = {
+    {"only", "PREFIX", NULL, "keep only this file, or those under this directory; repeatable",
+     .type = &frd_trace_prefix_value},
+    {"map", "OLD=NEW", NULL, "read the files that were under OLD from under NEW; repeatable",
+     .type = &frd_trace_map_value},
+    {"gaps", NULL, NULL, "keep the recorded times, instead of running flat out",
+     FRD_FIELD(frd_value_switch, struct frd_trace_options, gaps)},
+    {"format", format_words, "auto", "what TRACE is", .type = &frd_trace_format_value},
+    {0},
+};
+/* clang-format on */
+
+static void load(const struct frd_spec *spec, const struct frd_watch *watch,
+                 struct frd_workload *workload, struct frd_error *error)
 {
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
     trace.options.has_virtual_files = frd_backend_has(spec->io.backend, FRD_NO_FILE);
 
     if (frd_userfile_same(spec->target.file, spec->run.schedule)) {
-        frd_error_set(&spec->error, FRD_INVALID, "%s: is the trace; give --schedule another name",
+        frd_error_set(error, FRD_INVALID, "%s: is the trace; give --schedule another name",
                       spec->run.schedule);
         return;
     }
-    FILE *const in = frd_userfile_open(spec->target.file, "a trace", &spec->error);
+    FILE *const in = frd_userfile_open(spec->target.file, "a trace", error);
     if (in == NULL)
         return;
-    frd_trace_read(&trace, in, frd_userfile_title(spec->target.file), watch, &spec->error);
-    spec->workload = &trace.workload;
+    frd_trace_read(&trace, in, frd_userfile_title(spec->target.file), watch, error);
+    *workload = frd_listed_workload(&trace.workload);
     frd_userfile_close(in);
 }
 
@@ -77,7 +75,7 @@ static void print(const struct frd_result *result)
 }
 
 static const struct reader replay = {
-    .program = FRD_REPLAY,
+    .program = &program,
     .usage = "foreread replay [OPTION]... TRACE",
     .operands = {"file"},
     .about = "Makes the reads that TRACE recorded, with any backend, policy and distance.\n"
@@ -87,15 +85,15 @@ static const struct reader replay = {
                 "  foreread replay app.trace --only app.db --distance 16\n"
                 "  foreread replay fio.log --map /srv/db=/mnt/copy --gaps\n"
                 "  foreread replay reads.csv --backend sim --device cloud --policy pg19",
-    .explain = policy_explain,
-    .flags = flags,
-    .set = set,
+    .options = options,
+    .settings = &trace.options,
     .load = load,
     .print = print,
 };
 
 int replay_main(int argc, char **argv)
 {
+    frd_trace_format_words(format_words);
     const int status = reader_main(&replay, argc, argv);
     frd_access_list_free(&trace.workload);
     return status;

@@ -4,7 +4,6 @@
 
 #include "cli/args.h"
 #include "cli/console.h"
-#include "lib/base/parameters.h"
 #include "lib/base/userfile.h"
 #include "tools/commands.h"
 #include "tools/report/input/input.h"
@@ -28,80 +27,58 @@ struct invocation {
     struct frd_error error, no_plots;
 };
 
-enum {
-    FLAG_FORMAT,
-    FLAG_BASELINE,
-    FLAG_COMPARE,
-    FLAG_FAIL_SLOWER,
-    FLAG_TITLE,
-};
-
-static const struct flag flags[] = {
-    [FLAG_FORMAT] = {.name = "format",
-                     .argument = "text|markdown|csv|html|svg",
-                     .help = "svg is the main plot alone",
-                     .preset = "text"},
-    [FLAG_BASELINE] = {.name = "baseline",
-                       .argument = "NAME=VALUE",
-                       .help = "what times are relative to; repeatable",
-                       .preset = "the smallest distance"},
-    [FLAG_COMPARE] = {.name = "compare", .help = "set two files side by side, as before and after"},
-    [FLAG_FAIL_SLOWER] =
-        {.name = "fail-slower",
-         .argument = "PERCENT",
-         .help = "exit with 1 if a cell is that much slower than its baseline, beyond the "
-                 "noise; with two files it implies --compare"},
-    [FLAG_TITLE] = {.name = "title",
-                    .argument = "TEXT",
-                    .help = "the heading",
-                    .preset = "the files' names"},
-};
-
-static void take_format(struct invocation *invocation, const char *value)
+static bool parse_baseline(const struct frd_option *option, const char *text, void *field,
+                           struct frd_error *error)
 {
-    const struct flag *const flag = &flags[FLAG_FORMAT];
-    uint64_t index;
-    if (frd_choice_find(flag->name, flag->argument, value, &index, &invocation->error))
-        invocation->format = (enum format)index;
+    struct invocation *const invocation = field;
+
+    if (text[0] == '=' || strchr(text, '=') == NULL)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "%s: cannot read '%.64s'; write NAME=VALUE, such as distance=0",
+                        option->name, text);
+    if (invocation->baseline_count == FRD_BASELINE_LIMIT)
+        return FRD_FAIL(error, FRD_INVALID, "%s: the limit is %d names", option->name,
+                        FRD_BASELINE_LIMIT);
+    invocation->options.baselines[invocation->baseline_count++] = text;
+    return true;
 }
 
-static void take_baseline(struct invocation *invocation, const char *value)
-{
-    if (value[0] == '=' || strchr(value, '=') == NULL)
-        frd_error_set(&invocation->error, FRD_INVALID,
-                      "baseline: cannot read '%.64s'; write NAME=VALUE, such as distance=0", value);
-    else if (invocation->baseline_count == FRD_BASELINE_LIMIT)
-        frd_error_set(&invocation->error, FRD_INVALID, "baseline: the limit is %d names",
-                      FRD_BASELINE_LIMIT);
-    else
-        invocation->options.baselines[invocation->baseline_count++] = value;
-}
-
-static void take_percent(struct invocation *invocation, const char *value)
+static bool parse_percent(const struct frd_option *option, const char *text, void *field,
+                          struct frd_error *error)
 {
     char *end;
-    invocation->options.slower_percent = strtod(value, &end);
-    if (end == value || end != value + strspn(value, "0123456789.") ||
+    const double percent = strtod(text, &end);
+
+    if (end == text || end != text + strspn(text, "0123456789.") ||
         (*end != '\0' && strcmp(end, "%") != 0))
-        frd_error_set(&invocation->error, FRD_INVALID,
-                      "fail-slower: cannot read '%.64s'; write a percentage such as 10 or 2.5",
-                      value);
+        return FRD_FAIL(error, FRD_INVALID,
+                        "%s: cannot read '%.64s'; write a percentage such as 10 or 2.5",
+                        option->name, text);
+    *(double *)field = percent;
+    return true;
 }
 
-static void take(void *context, const struct flag *flag, const char *value)
-{
-    struct invocation *const invocation = context;
-    if (flag == &flags[FLAG_FORMAT])
-        take_format(invocation, value);
-    else if (flag == &flags[FLAG_BASELINE])
-        take_baseline(invocation, value);
-    else if (flag == &flags[FLAG_COMPARE])
-        invocation->compare = args_switch(flag, value, &invocation->error);
-    else if (flag == &flags[FLAG_FAIL_SLOWER])
-        take_percent(invocation, value);
-    else
-        invocation->options.title = value;
-}
+static const struct frd_value_type baseline_value = {parse_baseline, NULL};
+static const struct frd_value_type percent_value = {parse_percent, NULL};
+
+#define FIELD(type, member) FRD_FIELD(type, struct invocation, member)
+
+/* clang-format off */
+static const struct frd_option report_options[] = {
+    {"format", "text|markdown|csv|html|svg", "text", "svg is the main plot alone",
+     FIELD(frd_value_choice, format)},
+    {"baseline", "NAME=VALUE", NULL, "what times are relative to; repeatable",
+     .type = &baseline_value, .shown_default = "the smallest distance"},
+    {"compare", NULL, NULL, "set two files side by side, as before and after",
+     FIELD(frd_value_switch, compare)},
+    {"fail-slower", "PERCENT", NULL,
+     "exit with 1 if a cell is that much slower than its baseline, beyond the noise; with two "
+     "files it implies --compare", FIELD(percent_value, options.slower_percent)},
+    {"title", "TEXT", NULL, "the heading",
+     FIELD(frd_value_text, options.title), .shown_default = "the files' names"},
+    {0},
+};
+/* clang-format on */
 
 /* Merging a file with itself would double its repeats, and claim a certainty that is not there. */
 static bool are_distinct(struct operands files, struct frd_error *error)
@@ -264,10 +241,8 @@ int report_main(int argc, char **argv)
             "  foreread report lab1.jsonl lab2.jsonl lab3.jsonl\n"
             "  foreread report --fail-slower 10 before.jsonl after.jsonl\n"
             "  foreread report --format svg pg18.schedule pg19.schedule >both.svg",
-        .flags = flags,
-        .flag_count = FRD_COUNT_OF(flags),
-        .take = take,
-        .context = &invocation,
+        .options = report_options,
+        .settings = &invocation,
     };
     const struct operands files = args_parse(&command, argc, argv, &invocation.error);
     if (args_expect(&command, files, 1, SIZE_MAX, &invocation.error) &&

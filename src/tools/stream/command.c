@@ -35,20 +35,19 @@ static void explain(void)
     puts("Also dispatch=TIME and workers=N, and the chances errors=P and short=P.\n");
 }
 
-static const struct reader stream = {
-    .program = FRD_STREAM,
-    .usage = "foreread stream [OPTION]... [FILE]",
-    .operands = {"file"},
-    .about = "Runs a read-ahead policy over a pattern, on FILE or on a simulated device.\n"
-             "--backend fadvise is PostgreSQL's io_method=sync, and workers its worker.",
-    .examples = "  foreread stream data --policy pg19 --backend io_uring --pattern random\n"
-                "  foreread stream --backend sim --device cloud --policy pg18 --pattern rhythm\n"
-                "  foreread stream --backend sim --policy pg19 --set holdoff=off --schedule log",
-    .explain = explain,
-    .set = policy_spec_set,
-};
-
 int stream_main(int argc, char **argv)
 {
+    const struct reader stream = {
+        .program = policy_stream_program(),
+        .usage = "foreread stream [OPTION]... [FILE]",
+        .operands = {"file"},
+        .about = "Runs a read-ahead policy over a pattern, on FILE or on a simulated device.\n"
+                 "--backend fadvise is PostgreSQL's io_method=sync, and workers its worker.",
+        .examples =
+            "  foreread stream data --policy pg19 --backend io_uring --pattern random\n"
+            "  foreread stream --backend sim --device cloud --policy pg18 --pattern rhythm\n"
+            "  foreread stream --backend sim --policy pg19 --set holdoff=off --schedule log",
+        .explain = explain,
+    };
     return reader_main(&stream, argc, argv);
 }

@@ -5,34 +5,14 @@
 
 #include "cli/args.h"
 #include "cli/console.h"
+#include "lib/config/choices.h"
 #include "lib/os/process.h"
-#include "lib/run/plan.h"
 #include "tools/commands.h"
 #include "tools/common/policy.h"
 
-enum option {
-    POLICY,
-    SET,
-    BASELINE,
-    SCENARIOS,
-    LIST,
-};
-
-static const struct flag flags[] = {
-    [POLICY] = {"policy", "NAME", "fixed, pg18, pg19, auto, or ./FILE.so for your own",
-                .preset = "pg19"},
-    [SET] = {"set", "NAME=VALUE",
-             .help = "switch or tune one heuristic; repeatable; foreread stream --help lists them"},
-    [BASELINE] = {"baseline", "POLICY[,NAME=VALUE]...", "what to compare with",
-                  .preset = "with --set, the policy without it; else pg19, or pg18 for pg19"},
-    [SCENARIOS] = {"scenarios", "FILE",
-                   .help = "your own scenarios, in place of the built-in ones"},
-    [LIST] = {"list", .help = "say what each scenario shows, and run nothing"},
-};
-
-static void explain(const void *context)
+static void explain(void)
 {
-    (void)context;
+    policy_explain();
     puts("A scenario:\n"
          "  scenario limit-16\n"
          "    shows  a scan that stops after 16 blocks wastes at most half\n"
@@ -49,20 +29,23 @@ struct invocation {
     bool json;
 };
 
-static void take(void *context, const struct flag *flag, const char *value)
-{
-    struct invocation *const invocation = context;
-    struct suite_results *const suite_results = &invocation->suite_results;
+#define FIELD(type, member) FRD_FIELD(type, struct invocation, member)
+#define FOR_THE_POLICY FIELD(frd_value_spec, suite_results.candidates[FRD_POLICY])
 
-    if (flag == &flags[BASELINE])
-        invocation->baseline = value;
-    else if (flag == &flags[SCENARIOS])
-        invocation->scenarios = value;
-    else if (flag == &flags[LIST])
-        invocation->list = args_switch(flag, value, &suite_results->error);
-    else
-        policy_spec_set(&suite_results->candidates[FRD_POLICY], flag->name, value);
-}
+/* clang-format off */
+static const struct frd_option options[] = {
+    {"policy", "NAME", "pg19", "fixed, pg18, pg19, auto, or ./FILE.so for your own", FOR_THE_POLICY},
+    {"set", "NAME=VALUE", NULL, "switch or tune one heuristic; repeatable; see below", FOR_THE_POLICY},
+    {"baseline", "POLICY[,NAME=VALUE]...", NULL, "what to compare with",
+     FIELD(frd_value_text, baseline),
+     .shown_default = "with --set, the policy without it; else pg19, or pg18 for pg19"},
+    {"scenarios", "FILE", NULL, "your own scenarios, in place of the built-in ones",
+     FIELD(frd_value_text, scenarios)},
+    {"list", NULL, NULL, "say what each scenario shows, and run nothing",
+     FIELD(frd_value_switch, list)},
+    {0},
+};
+/* clang-format on */
 
 static void choose_baseline(struct frd_spec *candidates, const char *text)
 {
@@ -73,7 +56,7 @@ static void choose_baseline(struct frd_spec *candidates, const char *text)
         char name[FRD_PATH_BYTES];
         const size_t length = strcspn(text, ",");
         snprintf(name, sizeof name, "%.*s", (int)length, text);
-        policy_spec_set(baseline, "policy", name);
+        frd_spec_set(baseline, "policy", name);
         frd_spec_set(baseline, "set", text + length + (text[length] != '\0'));
     } else if (policy->lookahead.settings[0] != '\0') {
         baseline->lookahead.policy = policy->lookahead.policy;
@@ -88,7 +71,8 @@ static bool check_candidates(struct suite_results *suite_results)
 {
     for (enum frd_side side = 0; side < FRD_SIDES; side++) {
         struct frd_spec spec = suite_results->candidates[side];
-        if (spec.error.status != FRD_OK || !frd_spec_choose(&spec, &spec.error))
+        if (spec.error.status != FRD_OK ||
+            !frd_spec_choose(&spec, &(struct frd_choices){0}, &spec.error))
             frd_error_set(&suite_results->error, spec.error.status, "%s%s",
                           side == FRD_BASELINE ? "baseline: " : "", spec.error.message);
     }
@@ -153,15 +137,12 @@ int suite_main(int argc, char **argv)
             "  foreread suite --policy pg18\n"
             "  foreread suite --set holdoff=off\n"
             "  foreread suite --policy ./mine.so --baseline pg19,full-reads=on one-miss-in-11",
-        .flags = flags,
-        .flag_count = FRD_COUNT_OF(flags),
-        .take = take,
-        .context = &invocation,
+        .options = options,
+        .settings = &invocation,
         .json = &invocation.json,
     };
     for (enum frd_side side = 0; side < FRD_SIDES; side++)
-        frd_spec_init(&suite_results->candidates[side], FRD_STREAM);
-    suite_results->candidates[FRD_POLICY].lookahead.policy = &frd_policy_pg19;
+        frd_spec_init(&suite_results->candidates[side], policy_stream_program());
 
     const struct operands names = args_parse(&command, argc, argv, &suite_results->error);
     choose_baseline(suite_results->candidates, invocation.baseline);

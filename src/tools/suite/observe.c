@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 #define DESCRIBE(name) [FRD_MEASURE_##name] = {#name, FRD_SCALE_NUMBER},
@@ -51,17 +51,11 @@ static void append_number(struct frd_list_ends *list, uint64_t number)
     append(list, word);
 }
 
-/* An event is flat and holds no text of the user's, so a search finds its members. */
-static uint64_t member(const char *line, const char *key)
+static void see_call(struct frd_observation *observation, const char *call,
+                     const struct frd_schedule_event *event)
 {
-    const char *const found = strstr(line, key);
-    return found != NULL ? strtoull(found + strlen(key), NULL, 10) : FRD_UNKNOWN;
-}
-
-static void see_call(struct frd_observation *observation, const char *call, const char *line)
-{
-    const uint64_t first = member(line, "\"block\":");
-    const uint64_t blocks = member(line, "\"blocks\":");
+    const uint64_t first = event->block;
+    const uint64_t blocks = event->blocks;
     char word[64];
 
     if (blocks == 1)
@@ -76,17 +70,17 @@ static void raise_to(double *peak, uint64_t value)
     *peak = fmax(*peak, (double)value);
 }
 
-static void see_read(struct frd_observation *observation, const char *line)
+static void see_read(struct frd_observation *observation, const struct frd_schedule_event *event)
 {
-    const uint64_t blocks = member(line, "\"blocks\":");
+    const uint64_t blocks = event->blocks;
     double *const measures = observation->measures;
 
-    see_call(observation, "read", line);
+    see_call(observation, "read", event);
     append_number(&observation->lists[FRD_LIST_READ_SIZES], blocks);
     raise_to(&measures[FRD_MEASURE_MAX_READ], blocks);
 
-    /* Only a synchronous read knows its duration when it is written down. */
-    const bool synchronous = member(line, "\"duration_ns\":") != FRD_UNKNOWN;
+    /* Only a synchronous read knows its duration when it is made. */
+    const bool synchronous = event->duration_ns != FRD_UNKNOWN;
     measures[FRD_MEASURE_SYNC_READS] += synchronous;
     raise_to(&measures[FRD_MEASURE_MAX_SUBMITTED], observation->submitted + 1);
     observation->submitted += !synchronous;
@@ -102,20 +96,20 @@ static void see_distance(struct frd_observation *observation, uint64_t distance)
     *last = (double)distance;
 }
 
-void frd_observe_event(void *observation, const char *line)
+void frd_observe_event(void *observation, const struct frd_schedule_event *event)
 {
     struct frd_observation *const seen = observation;
 
-    if (strncmp(line, "{\"schedule\"", 11) == 0 || member(line, "\"client\":") != 0)
+    if (event->client != 0)
         return;
-    if (strstr(line, "\"event\": \"read\"") != NULL)
-        see_read(seen, line);
-    else if (strstr(line, "\"event\": \"done\"") != NULL)
+    if (event->kind == FRD_NOTE_READ)
+        see_read(seen, event);
+    else if (event->kind == FRD_NOTE_DONE)
         seen->submitted--;
-    else if (strstr(line, "\"event\": \"hint\"") != NULL)
-        see_call(seen, "hint", line);
-    else if (strstr(line, "\"event\": \"distance\"") != NULL)
-        see_distance(seen, member(line, "\"distance\":"));
+    else if (event->kind == FRD_NOTE_HINT)
+        see_call(seen, "hint", event);
+    else if (event->kind == FRD_NOTE_DISTANCE)
+        see_distance(seen, event->distance);
 }
 
 static double known(uint64_t count)

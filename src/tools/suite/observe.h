@@ -3,7 +3,7 @@
 #define FRD_TOOLS_SUITE_OBSERVE_H
 
 #include "lib/base/units.h"
-#include "lib/run/result.h"
+#include "lib/run/run.h"
 
 /* X(name), for each counter that the table of counters offers to the suite. */
 #define FRD_IF_SUITE(X, name) X(name)
@@ -72,8 +72,8 @@ struct frd_observation {
     uint64_t submitted;
 };
 
-/* Each line of the schedule in turn, and then the result. */
-void frd_observe_event(void *observation, const char *line);
+/* Each event in turn, and then the result. */
+void frd_observe_event(void *observation, const struct frd_schedule_event *event);
 void frd_observe_result(struct frd_observation *observation, const struct frd_result *result);
 
 struct frd_shown frd_measure_show(enum frd_measure measure, double value);

@@ -6,7 +6,6 @@
 
 #include "lib/config/options.h"
 #include "tools/common/os/ownfile.h"
-#include "tools/suite/os/linesink.h"
 
 #define HINTED_FILE_BYTES FRD_GIB
 #define LISTED_BLOCK_LIMIT UINT64_C(1000000)
@@ -36,11 +35,11 @@ static bool take_option(struct frd_spec *spec, char *word, char **rest)
                         "'%.64s' is not an option; a scenario takes no FILE and no quotes", word);
     char *value = word + 2;
     const char *const name = strsep(&value, "=");
-    const struct frd_option *const option = frd_option_find(FRD_STREAM, name);
+    const struct frd_option option = frd_option_find(&frd_program_stream, name);
 
     if (is_reserved(name))
         return FRD_FAIL(&spec->error, FRD_INVALID, "the suite sets --%s itself; drop it", name);
-    if (option != NULL && option->argument != NULL && value == NULL) {
+    if (option.argument != NULL && value == NULL) {
         value = strsep(rest, " ");
         if (value == NULL)
             return FRD_FAIL(&spec->error, FRD_INVALID, "--%s needs a value", name);
@@ -68,7 +67,7 @@ static bool make_spec(struct frd_spec *spec, const char *options)
     char words[FRD_SCENARIO_LINE_BYTES + 1];
     snprintf(words, sizeof words, "%s", options != NULL ? options : "");
 
-    frd_spec_init(spec, FRD_STREAM);
+    frd_spec_init(spec, &frd_program_stream);
     frd_spec_set(spec, "backend", "sim");
     frd_spec_set(spec, "seed", "1");
     frd_spec_set(spec, "pool", "128M"); /* for the fixed policy too */
@@ -181,16 +180,15 @@ static bool give_data(struct frd_spec *spec, struct frd_own_file *file)
 static void observe(struct frd_scenario_run *run, struct frd_spec *spec,
                     const struct frd_watch *watch)
 {
-    struct frd_line_sink sink = {.take = frd_observe_event, .context = &run->seen};
-    spec->schedule_out = frd_line_sink_open(&sink);
-    struct frd_result *const result = spec->schedule_out ? frd_run_watched(spec, watch) : NULL;
-    if (spec->schedule_out != NULL)
-        fclose(spec->schedule_out);
+    const struct frd_schedule_sink sink = {frd_observe_event, &run->seen};
+    struct frd_result *const result =
+        frd_result_new(spec, frd_generated_workload(), spec->run.clients);
     if (result == NULL) {
         frd_error_set(&spec->error, FRD_IMPOSSIBLE, "out of memory");
         return;
     }
 
+    frd_run_concurrent(&(struct frd_run_task){spec, result, &sink}, 1, watch);
     if (result->ran)
         frd_observe_result(&run->seen, result);
     if (result->ran && result->error.status == FRD_FAILED)

@@ -20,30 +20,22 @@ struct invocation {
     bool json;
 };
 
-static const struct flag flags[] = {
-    {.name = "budget", .argument = "TIME", .help = "how long to take", .preset = "60s"},
-    {.name = "block-size", .argument = "SIZE", .help = "bytes in each access", .preset = "8K"},
-    {.name = "backend", .argument = "NAME", .help = "try only this one against plain pread"},
-    {.name = "device",
-     .argument = "NAME|FIGURES",
-     .help = "tune a simulated device; needs no FILE"},
-    {.name = "seed", .argument = "N", .help = "fixes the random orders (default: a new one)"},
-    {.name = "save", .argument = "FILE", .help = "add every run's record, for foreread report"},
+#define FIELD(type, member) FRD_FIELD(type, struct invocation, member)
+#define FOR_EVERY_RUN FIELD(frd_value_spec, tuning.base)
+
+/* clang-format off */
+static const struct frd_option options[] = {
+    {"budget", "TIME", "60s", "how long to take", FIELD(frd_value_number, tuning.budget_ns),
+     .quantity = {FRD_UNIT_NS, FRD_SECOND_NS, FRD_DAY_NS}},
+    {"block-size", "SIZE", "8K", "bytes in each access", FOR_EVERY_RUN},
+    {"backend", "NAME", NULL, "try only this one against plain pread", FOR_EVERY_RUN},
+    {"device", "NAME|FIGURES", NULL, "tune a simulated device; needs no FILE", FOR_EVERY_RUN},
+    {"seed", "N", NULL, "fixes the random orders (default: a new one)", FOR_EVERY_RUN},
+    {"save", "FILE", NULL, "add every run's record, for foreread report",
+     FIELD(frd_value_text, save_path)},
+    {0},
 };
-
-static void take(void *context, const struct flag *flag, const char *value)
-{
-    const struct frd_quantity budgets = {FRD_UNIT_NS, FRD_SECOND_NS, FRD_DAY_NS};
-    struct invocation *const invocation = context;
-    struct frd_spec *const base = &invocation->tuning.base;
-
-    if (strcmp(flag->name, "budget") == 0)
-        frd_parse(budgets, flag->name, value, &invocation->tuning.budget_ns, &base->error);
-    else if (strcmp(flag->name, "save") == 0)
-        invocation->save_path = value;
-    else
-        frd_spec_set(base, flag->name, value);
-}
+/* clang-format on */
 
 static bool check(struct frd_spec *base)
 {
@@ -129,10 +121,8 @@ int tune_main(int argc, char **argv)
         .examples = "  foreread tune /var/lib/postgresql\n"
                     "  foreread tune data --budget 20s --save runs.jsonl\n"
                     "  foreread tune --device latency=1ms,channels=8",
-        .flags = flags,
-        .flag_count = FRD_COUNT_OF(flags),
-        .take = take,
-        .context = &invocation,
+        .options = options,
+        .settings = &invocation,
         .json = &invocation.json,
     };
 

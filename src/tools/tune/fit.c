@@ -18,7 +18,7 @@ static bool counts(const struct frd_candidate *point)
 static double predict_ns(const char *device, uint32_t distance, uint32_t block_bytes)
 {
     struct frd_spec spec;
-    frd_spec_init(&spec, FRD_RANDOM_READ);
+    frd_spec_init(&spec, &frd_program_random_read);
     frd_spec_set(&spec, "backend", "sim");
     frd_spec_set(&spec, "device", device);
     spec.pattern.block_size = (struct frd_block_size){block_bytes, block_bytes};

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/run/record.h"
+
 #define AS_GOOD 1.05
 #define HOPELESS 1.25
 
@@ -90,7 +92,8 @@ static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
     const struct frd_io_config way = candidate->way;
 
     *spec = tuning->base;
-    spec->program = pattern == FRD_TUNE_RANDOM ? FRD_RANDOM_READ : FRD_SEQUENTIAL_READ;
+    spec->program =
+        pattern == FRD_TUNE_RANDOM ? &frd_program_random_read : &frd_program_sequential_read;
     spec->pattern.direction = pattern == FRD_TUNE_BACKWARD ? FRD_BACKWARD : FRD_FORWARD;
     spec->pattern.no_repeat = pattern == FRD_TUNE_RANDOM;
     spec->pattern.count = spec->pattern.no_repeat || spec->target.file[0] == '\0' ? INT32_MAX : 0;
@@ -126,7 +129,8 @@ static void keep(struct frd_tuning *tuning, const struct frd_result *result,
         usage->user_ns == FRD_UNKNOWN ? NAN : (double)(usage->user_ns + usage->system_ns) / blocks;
     tuning->runs++;
     tuning->disk = result->disk;
-    tuning->file_bytes = result->spec.target.file[0] != '\0' ? result->region_bytes : FRD_UNKNOWN;
+    tuning->file_bytes =
+        result->spec.target.file[0] != '\0' ? result->cache.region_bytes : FRD_UNKNOWN;
 
     for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
         if (result->warnings.messages[warning][0] != '\0' && warning != FRD_WARN_SHORT_RUN)

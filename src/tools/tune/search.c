@@ -233,12 +233,12 @@ static double direct_bandwidth(const struct frd_tuning *tuning)
 void frd_tuning_init(struct frd_tuning *tuning)
 {
     *tuning = (struct frd_tuning){
-        .budget_ns = 60 * FRD_SECOND_NS,
+
         .started = time(NULL),
         .began_ns = frd_monotonic_ns(),
         .disk = FRD_DISK_UNKNOWN,
     };
-    frd_spec_init(&tuning->base, FRD_RANDOM_READ);
+    frd_spec_init(&tuning->base, &frd_program_random_read);
     frd_host_describe(&tuning->host);
 }
 

@@ -2,7 +2,7 @@
 #ifndef FRD_TOOLS_TUNE_TUNE_H
 #define FRD_TOOLS_TUNE_TUNE_H
 
-#include "lib/run/result.h"
+#include "lib/run/run.h"
 #include "tools/common/estimate.h"
 
 enum frd_tune_pattern {
@@ -90,7 +90,7 @@ struct frd_tuning {
 /* A fit that is further off than this at some distance is poor. */
 #define FRD_FIT_TOLERANCE 0.25
 
-/* Starts the clock, with a budget of a minute. */
+/* Starts the clock. The caller then sets its part. */
 void frd_tuning_init(struct frd_tuning *tuning);
 
 void frd_tune(struct frd_tuning *tuning);

@@ -1,7 +1,6 @@
 #include "tools/wal/command.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "lib/base/units.h"
 #include "tools/commands.h"
@@ -19,26 +18,25 @@ static const struct command command = {
                 "  foreread wal replay backup --distance 32",
 };
 
-const struct flag wal_stretch_flags[] = {
-    {"start", "LSN", .help = "where to start (default: the last checkpoint's redo position)"},
-    {"end", "LSN", .help = "take only the records that end by here (default: all)"},
-    {"wal-dir", "DIR", .help = "an archive of segments, in place of DATADIR/pg_wal"},
+static bool parse_lsn(const struct frd_option *option, const char *text, void *field,
+                      struct frd_error *error)
+{
+    return frd_lsn_parse(option->name, text, field, error);
+}
+
+const struct frd_value_type wal_lsn_value = {parse_lsn, NULL};
+
+/* clang-format off */
+const struct frd_option wal_stretch_options[] = {
+    {"start", "LSN", NULL, "where to start (default: the last checkpoint's redo position)",
+     FRD_FIELD(wal_lsn_value, struct frd_wal_stretch, start_lsn)},
+    {"end", "LSN", NULL, "take only the records that end by here (default: all)",
+     FRD_FIELD(wal_lsn_value, struct frd_wal_stretch, options.end_lsn)},
+    {"wal-dir", "DIR", NULL, "an archive of segments, in place of DATADIR/pg_wal",
+     FRD_FIELD(frd_value_text, struct frd_wal_stretch, options.wal_directory)},
     {0},
 };
-
-bool wal_stretch_set(struct frd_wal_stretch *stretch, const char *name, const char *value,
-                     struct frd_error *error)
-{
-    if (strcmp(name, "start") == 0)
-        frd_lsn_parse(name, value, &stretch->start_lsn, error);
-    else if (strcmp(name, "end") == 0)
-        frd_lsn_parse(name, value, &stretch->options.end_lsn, error);
-    else if (strcmp(name, "wal-dir") == 0)
-        stretch->options.wal_directory = value;
-    else
-        return false;
-    return true;
-}
+/* clang-format on */
 
 const char *wal_show_skips(const uint64_t skipped[FRD_WAL_WANTED])
 {

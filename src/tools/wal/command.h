@@ -9,12 +9,11 @@ int wal_list_main(int argc, char **argv);
 int wal_replay_main(int argc, char **argv);
 int wal_follow_main(int argc, char **argv);
 
-/* --start, --end and --wal-dir, and then one with no name. */
-extern const struct flag wal_stretch_flags[4];
+/* A position in the WAL, as a uint64_t. */
+extern const struct frd_value_type wal_lsn_value;
 
-/* False if `name` is none of those. */
-bool wal_stretch_set(struct frd_wal_stretch *stretch, const char *name, const char *value,
-                     struct frd_error *error);
+/* --start, --end and --wal-dir, which fill a struct frd_wal_stretch. */
+extern const struct frd_option wal_stretch_options[];
 
 /* Valid until the next call. */
 const char *wal_show_skips(const uint64_t skipped[FRD_WAL_WANTED]);

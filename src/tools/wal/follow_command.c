@@ -6,7 +6,6 @@
 #include "tools/wal/follow/follow.h"
 #include "tools/wal/log/lsn.h"
 
-#define DEFAULT_WINDOW_BYTES (16 * FRD_MIB)
 #define REDRAW_NS (200 * FRD_MILLISECOND_NS)
 
 struct invocation {
@@ -15,73 +14,35 @@ struct invocation {
     const struct frd_watch *watch;
     uint64_t progress_ns; /* 0: only on a terminal */
     uint64_t shown_ns;
+    bool never_connects;
     bool json;
 };
 
-enum {
-    FLAG_WINDOW,
-    FLAG_START,
-    FLAG_DBNAME,
-    FLAG_NO_CONNECT,
-    FLAG_WAL_DIR,
-    FLAG_TIME,
-    FLAG_PROGRESS,
-    FLAG_LABEL,
+#define FIELD(type, member) FRD_FIELD(type, struct invocation, member)
+#define DURATION(member)                                                                           \
+    FIELD(frd_value_number, member), .quantity = {FRD_UNIT_NS, FRD_MILLISECOND_NS, INT64_MAX}
+
+/* clang-format off */
+static const struct frd_option follow_options[] = {
+    {"window", "SIZE", "16M", "hint at most this much WAL ahead of replay",
+     FIELD(frd_value_number, options.window_bytes), .quantity = {FRD_UNIT_BYTES, 1, FRD_TIB}},
+    {"start", "LSN", NULL, "hint nothing before this",
+     FIELD(wal_lsn_value, options.start_lsn), .shown_default = "the replay position"},
+    {"dbname", "CONNINFO", NULL, "a database, connection string or URI",
+     FIELD(frd_value_text, options.conninfo), .letter = 'd',
+     .shown_default = "PGHOST, PGPORT and libpq's other settings"},
+    {"no-connect", NULL, NULL, "never connect; pace from outside",
+     FIELD(frd_value_switch, never_connects)},
+    {"wal-dir", "DIR", NULL, "read the WAL from this archive",
+     FIELD(frd_value_text, options.wal_directory), .shown_default = "DATADIR/pg_wal"},
+    {"time", "TIME", NULL, "stop after this long", DURATION(options.time_ns)},
+    {"progress", "TIME", NULL, "print a line of progress this often, on a terminal or not",
+     DURATION(progress_ns)},
+    {"label", "NAME=VALUE", NULL, "carried into the record; repeatable",
+     FIELD(frd_value_label, options.labels)},
+    {0},
 };
-
-static const struct flag flags[] = {
-    [FLAG_WINDOW] = {.name = "window",
-                     .argument = "SIZE",
-                     .help = "hint at most this much WAL ahead of replay",
-                     .preset = "16M"},
-    [FLAG_START] = {.name = "start",
-                    .argument = "LSN",
-                    .help = "hint nothing before this",
-                    .preset = "the replay position"},
-    [FLAG_DBNAME] = {.name = "dbname",
-                     .letter = 'd',
-                     .argument = "CONNINFO",
-                     .help = "a database, connection string or URI",
-                     .preset = "PGHOST, PGPORT and libpq's other settings"},
-    [FLAG_NO_CONNECT] = {.name = "no-connect", .help = "never connect; pace from outside"},
-    [FLAG_WAL_DIR] = {.name = "wal-dir",
-                      .argument = "DIR",
-                      .help = "read the WAL from this archive",
-                      .preset = "DATADIR/pg_wal"},
-    [FLAG_TIME] = {.name = "time", .argument = "TIME", .help = "stop after this long"},
-    [FLAG_PROGRESS] = {.name = "progress",
-                       .argument = "TIME",
-                       .help = "print a line of progress this often, on a terminal or not"},
-    [FLAG_LABEL] = {.name = "label",
-                    .argument = "NAME=VALUE",
-                    .help = "carried into the record; repeatable"},
-};
-
-static void take(void *context, const struct flag *flag, const char *value)
-{
-    static const struct frd_quantity window = {FRD_UNIT_BYTES, 1, FRD_TIB};
-    static const struct frd_quantity duration = {FRD_UNIT_NS, FRD_MILLISECOND_NS, INT64_MAX};
-    struct invocation *const invocation = context;
-    struct frd_follow_options *const options = &invocation->options;
-    struct frd_error *const error = &invocation->result.error;
-
-    if (flag == &flags[FLAG_WINDOW])
-        frd_parse(window, flag->name, value, &options->window_bytes, error);
-    else if (flag == &flags[FLAG_START])
-        frd_lsn_parse(flag->name, value, &options->start_lsn, error);
-    else if (flag == &flags[FLAG_DBNAME])
-        options->conninfo = value;
-    else if (flag == &flags[FLAG_NO_CONNECT])
-        options->connects = !args_switch(flag, value, error);
-    else if (flag == &flags[FLAG_WAL_DIR])
-        options->wal_directory = value;
-    else if (flag == &flags[FLAG_TIME])
-        frd_parse(duration, flag->name, value, &options->time_ns, error);
-    else if (flag == &flags[FLAG_PROGRESS])
-        frd_parse(duration, flag->name, value, &invocation->progress_ns, error);
-    else
-        frd_labels_add(&options->labels, value, error);
-}
+/* clang-format on */
 
 static void note(const char *message)
 {
@@ -136,10 +97,7 @@ static void print_summary(const struct frd_follow_options *options,
 
 int wal_follow_main(int argc, char **argv)
 {
-    struct invocation invocation = {.options = {.connects = true,
-                                                .window_bytes = DEFAULT_WINDOW_BYTES,
-                                                .start_lsn = FRD_UNKNOWN,
-                                                .time_ns = FRD_UNKNOWN}};
+    struct invocation invocation = {.options = {.start_lsn = FRD_UNKNOWN, .time_ns = FRD_UNKNOWN}};
     const struct command command = {
         .usage = "foreread wal follow [OPTION]... DATADIR",
         .about = "Runs beside a recovering PostgreSQL server until interrupted, and hints the\n"
@@ -148,10 +106,8 @@ int wal_follow_main(int argc, char **argv)
         .examples = "  foreread wal follow /var/lib/postgresql/15/main\n"
                     "  foreread wal follow standby --window 4M -d 'port=5433 dbname=postgres'\n"
                     "  foreread wal follow crashed --no-connect --time 10m --json",
-        .flags = flags,
-        .flag_count = FRD_COUNT_OF(flags),
-        .take = take,
-        .context = &invocation,
+        .options = follow_options,
+        .settings = &invocation,
         .json = &invocation.json,
     };
     struct frd_follow_options *const options = &invocation.options;
@@ -159,6 +115,7 @@ int wal_follow_main(int argc, char **argv)
 
     frd_follow_result_start(result);
     const struct operands operands = args_parse(&command, argc, argv, &result->error);
+    options->connects = !invocation.never_connects;
     if (!options->connects && options->conninfo != NULL)
         frd_error_set(&result->error, FRD_IMPOSSIBLE, "--dbname cannot go with --no-connect");
     if (args_expect(&command, operands, 1, 1, &result->error)) {

@@ -104,12 +104,6 @@ static void list(struct frd_wal_reader *reader, struct frd_error *error)
         console_warn("there is no record to list from %s on", frd_show_lsn(start_lsn).text);
 }
 
-static void take(void *context, const struct flag *flag, const char *value)
-{
-    struct request *const request = context;
-    wal_stretch_set(&request->stretch, flag->name, value, &request->error);
-}
-
 int wal_list_main(int argc, char **argv)
 {
     struct request request = {0};
@@ -122,10 +116,8 @@ int wal_list_main(int argc, char **argv)
         .examples =
             "  foreread wal list /var/lib/postgresql/17/main\n"
             "  foreread wal list backup --wal-dir archive --start 0/3000028 --end 0/5000000",
-        .flags = wal_stretch_flags,
-        .flag_count = FRD_COUNT_OF(wal_stretch_flags) - 1,
-        .take = take,
-        .context = &request,
+        .options = wal_stretch_options,
+        .settings = &request.stretch,
     };
     const struct operands operands = args_parse(&command, argc, argv, &request.error);
     if (!args_expect(&command, operands, 1, 1, &request.error))

@@ -1,23 +1,22 @@
 #include "cli/reader.h"
-#include "tools/common/policy.h"
+#include "tools/common/replays.h"
 #include "tools/wal/command.h"
 
 static struct frd_wal_reads reads;
 
-static enum frd_status set(struct frd_spec *spec, const char *name, const char *value)
-{
-    return wal_stretch_set(&reads.stretch, name, value, &spec->error)
-               ? spec->error.status
-               : policy_spec_set(spec, name, value);
-}
+static const struct frd_program program = {
+    .name = "wal replay",
+    .option_sets = REPLAY_OPTION_SETS,
+    .changes = replay_option_changes,
+};
 
-static void load(struct frd_spec *spec, const struct frd_watch *watch)
+static void load(const struct frd_spec *spec, const struct frd_watch *watch,
+                 struct frd_workload *workload, struct frd_error *error)
 {
-    spec->workload = &reads.workload;
-    if (frd_wal_list_reads(&reads, spec->target.file, watch, &spec->error) &&
-        reads.workload.count == 0)
+    *workload = frd_listed_workload(&reads.workload);
+    if (frd_wal_list_reads(&reads, spec->target.file, watch, error) && reads.workload.count == 0)
         frd_error_set(
-            &spec->error, FRD_IMPOSSIBLE,
+            error, FRD_IMPOSSIBLE,
             "%s: recovery would read no block for the WAL from %s to %s (skipped: %s); "
             "give an earlier --start, or use a base backup or a crashed server's directory",
             spec->target.file, frd_show_lsn(reads.start_lsn).text, frd_show_lsn(reads.end_lsn).text,
@@ -35,7 +34,7 @@ static void print(const struct frd_result *result)
 }
 
 static const struct reader replay = {
-    .program = FRD_WAL_REPLAY,
+    .program = &program,
     .usage = "foreread wal replay [OPTION]... DATADIR",
     .operands = {"file"},
     .about = "Reads the blocks that PostgreSQL's recovery would read for this WAL, with any\n"
@@ -44,9 +43,8 @@ static const struct reader replay = {
     .examples = "  foreread wal replay backup --distance 0\n"
                 "  foreread wal replay backup --distance 32\n"
                 "  foreread wal replay backup --wal-dir archive --backend io_uring --policy pg19",
-    .explain = policy_explain,
-    .flags = wal_stretch_flags,
-    .set = set,
+    .options = wal_stretch_options,
+    .settings = &reads.stretch,
     .load = load,
     .print = print,
 };

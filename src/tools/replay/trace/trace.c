@@ -17,10 +17,20 @@ enum {
     TELLING_LINES = 100,
 };
 
-bool frd_trace_set_format(struct frd_trace_options *options, const char *name,
-                          struct frd_error *error)
+void frd_trace_format_words(char words[FRD_TRACE_WORDS_BYTES])
 {
-    char known[128] = "auto";
+    snprintf(words, FRD_TRACE_WORDS_BYTES, "auto");
+    for (size_t i = 0; i < FRD_COUNT_OF(formats); i++)
+        snprintf(words + strlen(words), FRD_TRACE_WORDS_BYTES - strlen(words), "|%s",
+                 formats[i]->name);
+}
+
+static bool parse_format(const struct frd_option *option, const char *name, void *field,
+                         struct frd_error *error)
+{
+    (void)option;
+    struct frd_trace_options *const options = field;
+    char known[FRD_TRACE_WORDS_BYTES] = "auto";
     options->format = NULL;
     for (size_t i = 0; i < FRD_COUNT_OF(formats); i++) {
         if (strcasecmp(name, formats[i]->name) == 0)
@@ -41,22 +51,29 @@ static bool add_rule(const char **rules, uint32_t *count, const char *option, co
     return true;
 }
 
-bool frd_trace_add_map(struct frd_trace_options *options, const char *rule, struct frd_error *error)
+static bool parse_map(const struct frd_option *option, const char *rule, void *field,
+                      struct frd_error *error)
 {
+    struct frd_trace_options *const options = field;
     const char *const equals = strchr(rule, '=');
     if (equals == NULL || equals == rule || equals[1] == '\0')
         return FRD_FAIL(error, FRD_INVALID,
                         "map: cannot read '%.64s'; write OLD=NEW, such as /srv/db=/mnt/copy", rule);
-    return add_rule(options->maps, &options->map_count, "map", rule, error);
+    return add_rule(options->maps, &options->map_count, option->name, rule, error);
 }
 
-bool frd_trace_add_prefix(struct frd_trace_options *options, const char *prefix,
-                          struct frd_error *error)
+static bool parse_prefix(const struct frd_option *option, const char *prefix, void *field,
+                         struct frd_error *error)
 {
+    struct frd_trace_options *const options = field;
     if (prefix[0] == '\0')
         return FRD_FAIL(error, FRD_INVALID, "only: the name is empty; is a shell variable unset?");
-    return add_rule(options->prefixes, &options->prefix_count, "only", prefix, error);
+    return add_rule(options->prefixes, &options->prefix_count, option->name, prefix, error);
 }
+
+const struct frd_value_type frd_trace_format_value = {parse_format, NULL};
+const struct frd_value_type frd_trace_map_value = {parse_map, NULL};
+const struct frd_value_type frd_trace_prefix_value = {parse_prefix, NULL};
 
 static void write_list(struct frd_json *json, const char *key, const char *const *each,
                        uint32_t count)

@@ -7,11 +7,13 @@
 #define FRD_TOOLS_REPLAY_TRACE_TRACE_H
 
 #include "lib/base/watch.h"
+#include "lib/config/options.h"
 #include "lib/pattern/access_list.h"
 #include "tools/replay/os/survey.h"
 
 enum {
     FRD_TRACE_RULE_LIMIT = 64, /* of --map, and of --only */
+    FRD_TRACE_WORDS_BYTES = 128,
 };
 
 /* The strings must outlive the trace. */
@@ -56,13 +58,12 @@ struct frd_trace {
     uint64_t span_ns; /* from the first read to the last; FRD_UNKNOWN without times */
 };
 
-/* --format, --map and --only. */
-bool frd_trace_set_format(struct frd_trace_options *options, const char *name,
-                          struct frd_error *error);
-bool frd_trace_add_map(struct frd_trace_options *options, const char *rule,
-                       struct frd_error *error);
-bool frd_trace_add_prefix(struct frd_trace_options *options, const char *prefix,
-                          struct frd_error *error);
+/* The values of --format, --map and --only. Each fills a whole struct frd_trace_options. */
+extern const struct frd_value_type frd_trace_format_value, frd_trace_map_value,
+    frd_trace_prefix_value;
+
+/* What --format takes, as "auto|fio|...". */
+void frd_trace_format_words(char words[FRD_TRACE_WORDS_BYTES]);
 
 /* `path` is for messages. Free the workload either way. */
 bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,

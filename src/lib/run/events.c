@@ -1,0 +1,45 @@
+#include "lib/run/events.h"
+
+static void see(const struct frd_event_sink *notes, const struct frd_note *note)
+{
+    const struct frd_event_writer *const writer = (const struct frd_event_writer *)notes;
+    const struct frd_stream *const stream = writer->stream;
+    struct frd_schedule_event event = {
+        .kind = note->kind,
+        .time_ns = note->time_ns - frd_min(writer->origin_ns, note->time_ns),
+        .duration_ns = note->duration_ns,
+        .client = stream->io.client,
+        .extent = note->extent,
+        .has_several_files = stream->io.file_count > 1,
+        .block = FRD_UNKNOWN,
+        .by_helper = note->by_helper,
+    };
+
+    if (note->extent != NULL && writer->block_bytes != 0) {
+        event.block = (note->extent->offset - writer->region_offset) / writer->block_bytes;
+        event.blocks = frd_divide_up(note->extent->length, writer->block_bytes);
+    }
+    if (!note->by_helper) {
+        event.distance = stream->policy.limits.distance;
+        event.combine = stream->policy.limits.combine;
+        event.held = stream->window.held;
+        event.in_flight = stream->window.reads - stream->quiet_reads;
+    }
+    writer->sink->take(writer->sink->context, &event);
+}
+
+void frd_event_writer_init(struct frd_event_writer *writer, const struct frd_plan *plan,
+                           const struct frd_stream *stream)
+{
+    const struct frd_block_size size = plan->spec->pattern.block_size;
+    const bool has_numbers =
+        size.min_bytes == size.max_bytes && !stream->pattern->type->gives_extents;
+
+    *writer = (struct frd_event_writer){
+        .notes = {see},
+        .sink = plan->sink,
+        .stream = stream,
+        .region_offset = plan->spec->target.offset,
+        .block_bytes = has_numbers ? size.max_bytes : 0,
+    };
+}

@@ -1,0 +1,214 @@
+/* The workload of a generated pattern, over one file or over one file for each client. */
+#include <inttypes.h>
+
+#include "lib/base/units.h"
+#include "lib/run/distinct.h"
+
+/* Accesses in each loop, where neither --count nor the region says. */
+#define USUAL_COUNT 100000
+#define LEAST_VIRTUAL_BYTES (10 * FRD_GIB)
+
+static bool read_lists(struct frd_plan *plan, struct frd_error *error)
+{
+    const char *const path = plan->spec->pattern.blocks;
+
+    if (!frd_block_list_read(&plan->blocks, path, error) ||
+        !frd_block_list_read(&plan->preload, plan->spec->lookahead.preload, error))
+        return false;
+    return path[0] == '\0' || plan->blocks.count > 0 ||
+           FRD_FAIL(error, FRD_INVALID, "%s: lists no blocks; write their numbers in it", path);
+}
+
+/* Room for every listed block, and enough that the pattern does not come round again. */
+static uint64_t virtual_bytes(const struct frd_plan *plan)
+{
+    const struct frd_pattern_spec *const pattern = &plan->spec->pattern;
+    const uint64_t listed = frd_max(plan->blocks.highest, plan->preload.highest) + 1;
+    const uint64_t lanes =
+        plan->chosen->pattern == &frd_pattern_rhythm ? plan->spec->run.clients : 1;
+    const uint64_t count =
+        frd_saturating_product(pattern->count > 0 ? pattern->count : USUAL_COUNT, lanes);
+    const uint64_t blocks = frd_max(listed, 2 * frd_min(count, INT32_MAX) + 1);
+
+    return frd_max(frd_saturating_product(blocks, pattern->block_size.max_bytes),
+                   LEAST_VIRTUAL_BYTES);
+}
+
+/* For a backend that opens no file, when none is named. */
+static bool open_virtual(struct frd_plan *plan, struct frd_error *error)
+{
+    const struct frd_target_spec *const spec = &plan->spec->target;
+    const uint64_t size_bytes = spec->size_bytes > 0 ? spec->size_bytes : virtual_bytes(plan);
+
+    plan->targets.each[0].is_virtual = true;
+    plan->targets.each[0].region = (struct frd_region){spec->offset, size_bytes};
+    return size_bytes <= INT64_MAX - spec->offset ||
+           FRD_FAIL(
+               error, FRD_INVALID,
+               "the simulated device would pass the limit of 8 EiB; read less, or give --size");
+}
+
+static bool open_file(struct frd_plan *plan, uint32_t client, struct frd_error *error)
+{
+    const struct frd_spec *const spec = plan->spec;
+    struct frd_target *const target = &plan->targets.each[client];
+    char path[FRD_PATH_BYTES];
+
+    frd_path_for_client(path, spec->target.file, client);
+    if (!frd_target_open(target, path, error) ||
+        !frd_target_choose_region(target, &spec->target, error))
+        return false;
+    return !spec->io.direct || frd_backend_has(spec->io.backend, FRD_NO_FILE) ||
+           frd_targets_align_blocks(&plan->targets, target, spec->pattern.block_size,
+                                    "--block-size", "--offset", error);
+}
+
+static bool open_targets(struct frd_plan *plan, struct frd_error *error)
+{
+    const struct frd_spec *const spec = plan->spec;
+    struct frd_targets *const targets = &plan->targets;
+
+    targets->one_each = frd_path_names_clients(spec->target.file);
+    if (!read_lists(plan, error) ||
+        !frd_targets_allocate(targets, targets->one_each ? spec->run.clients : 1, error))
+        return false;
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (spec->target.file[0] == '\0' ? !open_virtual(plan, error) : !open_file(plan, i, error))
+            return false;
+    frd_targets_weigh(targets);
+    return true;
+}
+
+static uint64_t choose_count(const struct frd_plan *plan, struct frd_layout layout)
+{
+    const struct frd_spec *const spec = plan->spec;
+    const struct frd_pattern_type *const type = plan->chosen->pattern;
+    const bool has_own_size = spec->target.file[0] != '\0' || spec->target.size_bytes > 0;
+
+    if (type == &frd_pattern_list)
+        return frd_min(spec->pattern.count > 0 ? spec->pattern.count : UINT64_MAX,
+                       plan->blocks.count);
+    if (spec->pattern.count > 0)
+        return spec->pattern.count;
+    if (type->natural_length == NULL || !has_own_size)
+        return USUAL_COUNT;
+    return type->natural_length(
+        &(struct frd_pattern){.parameters = plan->chosen->parameters, .layout = layout});
+}
+
+static struct frd_pattern pattern_for(const struct frd_plan *plan, uint32_t client)
+{
+    const struct frd_spec *const spec = plan->spec;
+    const struct frd_layout layout =
+        frd_layout_of(frd_target_of(&plan->targets, client)->region, spec->pattern.block_size,
+                      frd_seed_for(spec->run.seed, FRD_SEED_FOR_BLOCK_SIZES));
+    struct frd_pattern pattern =
+        frd_pattern_of(plan->chosen->pattern, layout, choose_count(plan, layout),
+                       spec->pattern.loops, frd_plan_client_seed(plan, client));
+
+    pattern.parameters = plan->chosen->parameters;
+    pattern.list = plan->blocks.numbers;
+    if (!plan->targets.one_each && !spec->pattern.is_shared) {
+        pattern.lane = client;
+        pattern.lanes = spec->run.clients;
+    }
+    return pattern;
+}
+
+static bool check_list(const struct frd_block_list *list, const char *path, uint64_t blocks,
+                       struct frd_error *error)
+{
+    return list->count == 0 || list->highest < blocks ||
+           FRD_FAIL(error, FRD_INVALID,
+                    "%s: block %" PRIu64
+                    " is past the end of the region, which has blocks 0 to %" PRIu64
+                    "; use a larger file",
+                    path, list->highest, blocks - 1);
+}
+
+static bool check(const struct frd_plan *plan, struct frd_warnings *warnings,
+                  struct frd_error *error)
+{
+    const struct frd_spec *const spec = plan->spec;
+    uint64_t fewest_blocks = UINT64_MAX;
+
+    for (uint32_t client = 0; client < frd_plan_pattern_count(plan); client++) {
+        const struct frd_pattern pattern = pattern_for(plan, client);
+
+        fewest_blocks = frd_min(fewest_blocks, pattern.layout.blocks);
+        if (pattern.length < spec->pattern.count && frd_spec_has(spec, "count"))
+            frd_warn(warnings, FRD_WARN_COUNT_LIMITED,
+                     "the %s has only %s blocks, and %s reads each once; use a %s, or --loops",
+                     pattern.list != NULL ? "list" : "region", frd_show_count(pattern.length).text,
+                     pattern.type == &frd_pattern_shuffle ? "--no-repeat" : "this pattern",
+                     pattern.list != NULL ? "longer one" : "larger file");
+        if (pattern.type == &frd_pattern_rhythm && frd_rhythm_cycle(&pattern) == 0)
+            return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                            "rhythm: the region has no blocks left to miss; use a larger file");
+    }
+    return check_list(&plan->blocks, spec->pattern.blocks, fewest_blocks, error) &&
+           check_list(&plan->preload, spec->lookahead.preload, fewest_blocks, error);
+}
+
+/*
+ * A rhythm's misses must have left the pool before they come round again. A block that was read
+ * once is sure to have gone only when the pool's clock hand has been round twice.
+ */
+static void diagnose(const struct frd_plan *plan, const struct frd_client *clients,
+                     struct frd_result *result)
+{
+    (void)clients;
+    const struct frd_pattern pattern = pattern_for(plan, 0);
+    if (pattern.type != &frd_pattern_rhythm)
+        return;
+
+    const uint64_t cycle =
+        frd_saturating_product(frd_rhythm_cycle(&pattern), frd_plan_pattern_count(plan));
+    const uint64_t read = frd_result_figures(result).misses + result->stats.counts.wasted_blocks;
+    if (cycle <= read && cycle <= 2 * (uint64_t)plan->pool_config.frames)
+        frd_warn(&result->warnings, FRD_WARN_RHYTHM_BROKEN,
+                 "the rhythm's misses come round after %s blocks, which the pool may still hold, "
+                 "and so turn into hits; use a larger file in one loop, or a smaller --pool",
+                 frd_show_count(cycle).text);
+}
+
+static double distinct_bytes(const struct frd_plan *plan, struct frd_client *clients,
+                             const struct frd_result *result)
+{
+    (void)clients;
+    const struct frd_pattern_type *const type = plan->chosen->pattern;
+    const bool has_formula =
+        type->is_scan || type == &frd_pattern_random || type == &frd_pattern_shuffle;
+    return has_formula && !plan->spec->pattern.is_shared
+               ? frd_expected_distinct_bytes(plan, result)
+               : frd_sampled_distinct_bytes(plan, result, 1);
+}
+
+/* A remedy names only options that the user has. */
+static const char *repeats_remedy(const struct frd_plan *plan)
+{
+    const struct frd_spec *const spec = plan->spec;
+
+    if (frd_program_takes(spec->program, FRD_OPTIONS_POOL))
+        return "use a larger file or --pool, or --direct";
+    if (plan->chosen->pattern->is_scan)
+        return spec->pattern.loops > 1
+                   ? "use a larger file in one loop, or --cache warm"
+                   : "give each client its own file with {client}, or use --cache warm";
+    if (spec->pattern.block_size.max_bytes < FRD_SMALLEST_PAGE_BYTES)
+        return "use a larger file, fewer reads, or blocks of a page or more";
+    return "use a larger file, fewer reads, or --no-repeat in one loop";
+}
+
+struct frd_workload frd_generated_workload(void)
+{
+    static const struct frd_workload_type type = {
+        .open = open_targets,
+        .pattern = pattern_for,
+        .check = check,
+        .diagnose = diagnose,
+        .distinct_bytes = distinct_bytes,
+        .repeats_remedy = repeats_remedy,
+    };
+    return (struct frd_workload){&type, NULL};
+}

@@ -1,0 +1,13 @@
+/* The options of a command that makes reads from an access list. */
+#ifndef FRD_TOOLS_COMMON_REPLAYS_H
+#define FRD_TOOLS_COMMON_REPLAYS_H
+
+#include "lib/config/programs.h"
+
+#define REPLAY_OPTION_SETS                                                                         \
+    (FRD_OPTIONS_POLICY | FRD_OPTIONS_POOL | FRD_OPTIONS_COUNT | FRD_OPTIONS_DEVICE |              \
+     FRD_OPTIONS_NO_REPEAT)
+
+extern const struct frd_option_change replay_option_changes[];
+
+#endif
