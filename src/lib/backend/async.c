@@ -24,6 +24,7 @@ static void enqueue(struct frd_request_queue *queue, struct frd_request *request
 static struct frd_request *dequeue(struct frd_request_queue *queue)
 {
     struct frd_request *const request = queue->first;
+    FRD_ASSERT(request != NULL);
     queue->first = request->next_io;
     return request;
 }
@@ -38,12 +39,14 @@ static void stage(struct frd_io *io, struct frd_request *request)
 
 void frd_async_start(struct frd_io *io, struct frd_request *request)
 {
+    FRD_ASSERT(request->state == FRD_REQUEST_IDLE);
     frd_request_take_buffer(io, request);
     stage(io, request);
 }
 
 void frd_async_bypass(struct frd_io *io, struct frd_request *request)
 {
+    FRD_ASSERT(request->state >= FRD_REQUEST_DONE);
     if (FRD_UNLIKELY(request->pooled != NULL))
         frd_pages_publish(io, request);
     if (io->keeps_finished)
@@ -52,6 +55,7 @@ void frd_async_bypass(struct frd_io *io, struct frd_request *request)
 
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result)
 {
+    FRD_ASSERT(request->state == FRD_REQUEST_IN_FLIGHT && io->in_flight > 0);
     io->in_flight--;
     frd_stats_reaped(&io->stats, FRD_REST_OF(request), request->submitted_ns);
 
@@ -66,6 +70,7 @@ void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t 
 
 void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
 {
+    FRD_ASSERT(request->state == FRD_REQUEST_IN_FLIGHT && io->in_flight > 0);
     io->in_flight--;
     io->stats.counts.reads--;
     io->stats.counts.read_bytes -= FRD_REST_OF(request)->length;
@@ -74,10 +79,12 @@ void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
 
 static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted_ns)
 {
+    FRD_ASSERT(count <= io->staged_reads && io->in_flight + count <= io->config->depth);
     io->staged_reads -= count;
     io->in_flight += count;
     for (; count > 0; count--) {
         struct frd_request *const request = dequeue(&io->staged);
+        FRD_ASSERT(request->state == FRD_REQUEST_STAGED);
         request->state = FRD_REQUEST_IN_FLIGHT;
         request->submitted_ns = submitted_ns;
         io->staged_accesses -= request->accesses;
@@ -144,7 +151,7 @@ static bool is_ready(const struct frd_io *io, const struct frd_request *request)
 
 static enum frd_waited await(struct frd_io *io, const struct frd_request *request)
 {
-    /* "Did we wait?" is decided only after one more look. */
+    /* The read may have finished since we last reaped, and that is no wait. */
     frd_async_progress(io, false);
     if (is_ready(io, request))
         return FRD_WAITED_NO;

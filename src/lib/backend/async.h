@@ -19,16 +19,16 @@ void frd_async_flush(struct frd_io *io);
 /* Flushes and reaps. With `wait`, blocks until some read has finished, perhaps another client's. */
 void frd_async_progress(struct frd_io *io, bool wait);
 
-/* For a read that is done without having been submitted. */
+/* Announces a request that is done or has failed, such as a hit, which was never submitted. */
 void frd_async_bypass(struct frd_io *io, struct frd_request *request);
 
 /* The read that finished first, waiting if there is none. NULL after an error. */
 struct frd_request *frd_async_next_finished(struct frd_io *io, enum frd_waited *waited);
 
-/* For `reap`, which first moves the stats's mark if it has made a system call. */
+/* For `reap`. If that has made a system call, it must call frd_stats_mark first. */
 void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t result);
 
-/* Takes back a read that was flushed, but that has not been made. */
+/* Stages again a read that was submitted but never made, and takes it out of the counts. */
 void frd_async_withdraw(struct frd_io *io, struct frd_request *request);
 
 /* Whether a submission that failed with this errno is worth trying again. */

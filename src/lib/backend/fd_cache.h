@@ -1,7 +1,8 @@
-/* One client's open files. If there are more than it may have open, they take turns. */
+/* One client's files. If it may not have them all open, it closes an idle one to open another. */
 #ifndef FRD_BACKEND_FD_CACHE_H
 #define FRD_BACKEND_FD_CACHE_H
 
+#include "lib/base/assert.h"
 #include "lib/os/file.h"
 
 struct frd_fd_cache {
@@ -12,8 +13,8 @@ struct frd_fd_cache {
     enum frd_advice advice;
 
     uint32_t *open; /* the files that are open, as a ring */
-    uint32_t *uses; /* each file's requests; NULL if all files stay open */
-    uint32_t hand;
+    uint32_t *uses; /* how many requests hold each file; NULL if all files stay open */
+    uint32_t hand;  /* the next place in that ring to try */
     uint64_t reopenings;
 };
 
@@ -24,11 +25,13 @@ void frd_fd_cache_close(struct frd_fd_cache *cache);
 /* Opens a file afresh in the middle of a run. */
 bool frd_fd_cache_reopen(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error);
 
-/* Where files take turns: keeps one open until it is released. */
+/* Only where `count` is above `limit`: opens the file if need be, and keeps it open until released.
+ */
 bool frd_fd_cache_hold(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error);
 
 static inline void frd_fd_cache_release(struct frd_fd_cache *cache, uint32_t file)
 {
+    FRD_ASSERT(cache->uses[file] > 0);
     cache->uses[file]--;
 }
 

@@ -4,16 +4,18 @@
 
 #include "lib/backend/backend.h"
 #include "lib/backend/fd_cache.h"
+#include "lib/base/assert.h"
 #include "lib/os/file.h"
 #include "lib/pool/pool.h"
 #include "lib/stats/stats.h"
 
+/* A request's state, and which of the backend's queues holds it then. */
 enum frd_request_state {
-    FRD_REQUEST_IDLE, /* the kernel has not heard of it */
-    FRD_REQUEST_STAGED,
-    FRD_REQUEST_HINTED,
-    FRD_REQUEST_IN_FLIGHT,
-    FRD_REQUEST_DONE,
+    FRD_REQUEST_IDLE,   /* the kernel has not heard of it; on no queue */
+    FRD_REQUEST_STAGED, /* it has a buffer, and waits on `staged` to be submitted */
+    FRD_REQUEST_HINTED, /* the kernel is caching its data; it has no buffer, and is on no queue */
+    FRD_REQUEST_IN_FLIGHT, /* the kernel or a worker owns its buffer; it counts in `in_flight` */
+    FRD_REQUEST_DONE,      /* from here on, it is on `finished` if `keeps_finished` is set */
     FRD_REQUEST_FAILED,
 };
 
@@ -42,13 +44,13 @@ struct frd_request {
     uint32_t reads_before; /* how many reads were outstanding when this one started */
     uint8_t *buffer;
     struct frd_pool_frames *pooled; /* with a pool, in place of the buffer */
-    uint64_t started_ns;            /* for a policy that listens */
+    uint64_t started_ns;            /* only for a policy that hears events */
     uint64_t submitted_ns;
     uint16_t retries;
     int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
 
     bool backward;
-    bool is_quiet;     /* outstanding, but neither hinted nor submitted */
+    bool is_quiet;     /* it counts as outstanding, but no read or hint of its own was issued */
     bool was_read_now; /* synchronously, as it started */
 
     enum frd_source source;
@@ -79,9 +81,9 @@ struct frd_io {
     uint32_t client;
     const struct frd_file *files;
     uint32_t file_count;
-    struct frd_fd_cache *fd_cache; /* NULL unless the files take turns at being open */
+    struct frd_fd_cache *fd_cache; /* NULL if all the files stay open */
     struct frd_pool *pool;         /* may be NULL */
-    uint32_t first_pool_file;
+    uint32_t first_pool_file;      /* the pool's number for this client's file 0 */
     uint32_t hint_limit_bytes;
     uint32_t pad_mask; /* rounds a direct read's length up to the alignment */
 
@@ -121,12 +123,15 @@ enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
 
 FRD_HOT void frd_request_take_buffer(struct frd_io *io, struct frd_request *request)
 {
+    FRD_ASSERT(request->pooled != NULL || io->free_top > io->free_buffers);
     if (FRD_LIKELY(request->pooled == NULL))
         request->buffer = *--io->free_top;
 }
 
 FRD_HOT void frd_request_return_buffer(struct frd_io *io, const struct frd_request *request)
 {
+    FRD_ASSERT(request->state == FRD_REQUEST_DONE);
+    FRD_ASSERT(io->free_top < io->free_buffers + io->config->buffers);
     *io->free_top++ = request->buffer;
 }
 
@@ -159,6 +164,8 @@ FRD_HOT struct frd_transfer frd_request_transfer(const struct frd_io *io,
     if (FRD_UNLIKELY(request->pooled != NULL))
         return frd_pages_transfer(io, request);
 
+    FRD_ASSERT(request->done_bytes < request->extent.length &&
+               request->extent.length <= io->config->buffer_bytes);
     const uint32_t lacking_bytes = request->extent.length - request->done_bytes;
     return (struct frd_transfer){
         .buffer = request->buffer + request->done_bytes,

@@ -16,8 +16,8 @@ static struct frd_frame *frame_at(const struct frd_io *io, const struct frd_requ
 }
 
 /*
- * With the lock held. Whoever waits goes on reaping, since another client may be waiting for one of
- * our reads in turn. Returns whether it had to wait.
+ * Waits for a frame that is being read, and returns whether it had to. The caller holds the lock.
+ * We go on reaping meanwhile, since the frame's reader may itself be waiting for one of our reads.
  */
 static bool await_frame(struct frd_io *io, const struct frd_frame *frame)
 {
@@ -49,8 +49,11 @@ static void set_under_way(struct frd_io *io, struct frd_request *request, uint32
 {
     request->pooled->first = first;
     request->pooled->end = end;
-    for (uint32_t access = first; access < end; access++)
-        frame_at(io, request, access)->state = FRD_FRAME_IN_FLIGHT;
+    for (uint32_t access = first; access < end; access++) {
+        struct frd_frame *const frame = frame_at(io, request, access);
+        FRD_ASSERT(frame->pins > 0 && frame->state == FRD_FRAME_ABSENT);
+        frame->state = FRD_FRAME_IN_FLIGHT;
+    }
 }
 
 static bool must_read(const struct frd_pool *pool, uint32_t frame, bool asynchronous)
@@ -98,8 +101,11 @@ void frd_pages_publish(struct frd_io *io, struct frd_request *request)
         return;
 
     frd_pool_lock(io->pool);
-    for (uint32_t access = pooled->first; access < pooled->end; access++)
-        frame_at(io, request, access)->state = valid ? FRD_FRAME_VALID : FRD_FRAME_ABSENT;
+    for (uint32_t access = pooled->first; access < pooled->end; access++) {
+        struct frd_frame *const frame = frame_at(io, request, access);
+        FRD_ASSERT(frame->pins > 0 && frame->state == FRD_FRAME_IN_FLIGHT);
+        frame->state = valid ? FRD_FRAME_VALID : FRD_FRAME_ABSENT;
+    }
     frd_pool_wake(io->pool);
     frd_pool_unlock(io->pool);
     pooled->end = 0;

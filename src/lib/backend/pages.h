@@ -10,8 +10,9 @@
 #include "lib/backend/io.h"
 
 /*
- * Pins the front of some adjacent accesses for a request, and sets its source. That is one access
- * that the pool has or is getting, or else all those before the first such. Returns how many.
+ * Pins frames for a request, from the front of some adjacent accesses, and returns how many. If the
+ * pool has the first block or is reading it, the request is that block alone, as a hit or a join.
+ * Otherwise it is a read, which stops short of the first block that the pool has.
  */
 uint32_t frd_pages_claim(struct frd_io *io, struct frd_request *request,
                          const struct frd_extent *accesses, uint32_t count, bool joins);

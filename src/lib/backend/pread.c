@@ -40,7 +40,7 @@ enum frd_waited frd_pread_finish(struct frd_io *io, struct frd_request *request)
     if (FRD_UNLIKELY(request->pooled != NULL))
         return read_into_pool(io, request);
     frd_request_take_buffer(io, request);
-    request->done_bytes = 0; /* it is already, but this tells the compiler */
+    request->done_bytes = 0; /* it is 0 already, but knowing so lets the compiler drop a test */
     return read_whole(io, request);
 }
 

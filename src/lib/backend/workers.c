@@ -138,6 +138,7 @@ static int flush(struct frd_io *io)
             .request = request,
             .mailbox = io->state,
         };
+    FRD_ASSERT(workers->put - workers->taken <= workers->mask + 1);
     pthread_mutex_unlock(&workers->lock);
 
     for (uint64_t i = frd_min(io->staged_reads, workers->thread_count); i > 0; i--)

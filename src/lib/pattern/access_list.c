@@ -1,10 +1,10 @@
 #include "lib/pattern/access_list.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/array.h"
+#include "lib/base/assert.h"
 #include "lib/base/units.h"
 
 static bool out_of_memory(struct frd_error *error)
@@ -36,7 +36,7 @@ static void note_read(struct frd_access_list *workload, struct frd_extent access
 {
     struct frd_listed_file *const file = &workload->files[access.file];
     const uint64_t end = access.offset + access.length;
-    assert(access.length > 0 && end <= file->size_bytes);
+    FRD_ASSERT(access.length > 0 && end <= file->size_bytes);
 
     const bool is_first = file->read_bytes == 0;
     const uint64_t region_end = frd_max(end, file->region.offset + file->region.size_bytes);

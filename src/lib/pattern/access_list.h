@@ -31,7 +31,7 @@ struct frd_access_list {
     uint64_t boundaries; /* every offset, and every end but a file's own, ORed together */
     uint64_t read_bytes;
 
-    /* For whoever built it to speak in the record. Either function may be NULL. */
+    /* What the list's maker adds to the run's record. Either function may be NULL. */
     struct frd_warnings warnings;
     void (*write_params)(const struct frd_access_list *workload, struct frd_json *json);
     void (*write_facts)(const struct frd_access_list *workload, struct frd_json *json);

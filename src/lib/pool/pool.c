@@ -1,9 +1,9 @@
 #include "lib/pool/pool.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/assert.h"
 #include "lib/base/random.h"
 #include "lib/os/process.h"
 
@@ -81,11 +81,12 @@ uint32_t frd_pool_find(const struct frd_pool *pool, struct frd_extent block)
     return frame;
 }
 
+/* Finds a frame to evict. Pins are capped, so there is always one. */
 static uint32_t sweep(struct frd_pool *pool)
 {
     for (uint64_t steps = 0;; steps++) {
-        assert(steps <= (uint64_t)(USAGE_LIMIT + 1) * pool->frame_count);
-        (void)steps; /* for NDEBUG, which an optimising zig cc sets */
+        FRD_ASSERT(steps <= (uint64_t)(USAGE_LIMIT + 1) * pool->frame_count);
+
         const uint32_t frame = pool->hand;
         pool->hand = frame + 1 == pool->frame_count ? 0 : frame + 1;
         if (pool->frames[frame].pins > 0)
@@ -101,6 +102,7 @@ static uint32_t replace(struct frd_pool *pool, struct frd_extent block)
     const uint32_t frame = sweep(pool);
     struct frd_frame *const victim = &pool->frames[frame];
 
+    FRD_ASSERT(victim->state != FRD_FRAME_IN_FLIGHT); /* a read pins its frames */
     if (victim->block.length > 0) {
         uint32_t *link = bucket_of(pool, victim->block);
         while (*link != frame)
@@ -115,6 +117,7 @@ static uint32_t replace(struct frd_pool *pool, struct frd_extent block)
 
 uint32_t frd_pool_pin(struct frd_pool *pool, struct frd_extent block)
 {
+    FRD_ASSERT(block.length > 0 && (pool->pages == NULL || block.length <= pool->page_bytes));
     uint32_t frame = frd_pool_find(pool, block);
     if (frame == FRD_NO_FRAME)
         frame = replace(pool, block);
@@ -125,13 +128,13 @@ uint32_t frd_pool_pin(struct frd_pool *pool, struct frd_extent block)
 
 void frd_pool_unpin(struct frd_pool *pool, uint32_t frame)
 {
-    assert(pool->frames[frame].pins > 0);
+    FRD_ASSERT(frame < pool->frame_count && pool->frames[frame].pins > 0);
     pool->frames[frame].pins--;
 }
 
 void frd_pool_sleep(struct frd_pool *pool)
 {
-    assert(pool->is_shared);
+    FRD_ASSERT(pool->is_shared);
     pthread_cond_wait(&pool->landed, &pool->lock);
 }
 

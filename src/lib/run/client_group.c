@@ -5,7 +5,7 @@
 
 #include "lib/os/system.h"
 
-/* Each thread reports when it has finished a stage, and waits to be sent on. */
+/* Each thread reports when it has finished a stage, and waits until all may begin the next. */
 enum stage {
     OPENING,
     RUNNING,
@@ -76,7 +76,8 @@ static void *client_main(void *argument)
     return NULL;
 }
 
-/* Tries every listed CPU, backward, so that the calling thread ends on the first. */
+/* Checks that each listed CPU can be used. Going backward leaves the calling thread on the first.
+ */
 static bool pin_caller(struct frd_client_group *group, struct frd_error *error)
 {
     const struct frd_cpu_list *const list = &group->plan->spec->io.options.cpus;

@@ -14,8 +14,7 @@ struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const stru
                                                atomic_bool *failed, bool has_caller,
                                                struct frd_error *error);
 
-/* Starts them together. The caller's own client runs in frd_client_group_finish, which waits for
- * all. */
+/* Starts them together. `finish` runs client 0, if it is the caller, and waits for the rest. */
 void frd_client_group_start(struct frd_client_group *group, uint64_t start_ns);
 void frd_client_group_finish(struct frd_client_group *group);
 

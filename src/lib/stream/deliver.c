@@ -16,7 +16,7 @@ FRD_HOT void look_ahead(struct frd_stream *stream, enum frd_shape shape)
         frd_stream_gather(stream);
         return;
     }
-    /* With a fixed distance and nothing to combine, gathering comes to this. */
+    /* With a fixed distance and nothing to combine, each access is simply started as a read. */
     while (stream->window.held < stream->policy.limits.distance && frd_stream_has_next(stream)) {
         struct frd_request *const request = frd_stream_new_request(stream, stream->next++);
         stream->window.reads++;
@@ -28,7 +28,7 @@ FRD_HOT void look_ahead(struct frd_stream *stream, enum frd_shape shape)
     }
 }
 
-/* Staged reads wait for a fuller batch only while the consumer has finished ones to go on with. */
+/* A batch that is not full is held back only while the consumer has finished reads to work on. */
 FRD_HOT void flush(struct frd_stream *stream)
 {
     struct frd_io *const io = &stream->io;
@@ -41,7 +41,7 @@ FRD_HOT void flush(struct frd_stream *stream)
         frd_async_flush(io);
 }
 
-/* A policy may look further before the consumer blocks. */
+/* Tells the policy that the consumer is about to block, so that it can first start more reads. */
 static void warn_of_blocking(struct frd_stream *stream)
 {
     struct frd_io *const io = &stream->io;
@@ -70,6 +70,7 @@ FRD_HOT enum frd_waited finish(struct frd_io *io, struct frd_request *request, e
     return io->backend->finish(io, request);
 }
 
+/* Takes a finished read out of the window, and tells the policy. */
 static void retire(struct frd_stream *stream, const struct frd_request *request,
                    enum frd_waited waited)
 {
@@ -93,8 +94,8 @@ FRD_HOT struct frd_request *finish_oldest(struct frd_stream *stream, enum frd_sh
     if (shape == FRD_DEMAND) {
         if (!frd_stream_has_next(stream))
             return NULL;
-        request =
-            frd_stream_new_request(stream, stream->next++); /* it needs no place in the window */
+        /* A demand read is consumed at once, so it needs no place in the window. */
+        request = frd_stream_new_request(stream, stream->next++);
         waited = finish(io, request, shape);
     } else {
         if (FRD_UNLIKELY(stream->window.held == 0) && !frd_stream_demand(stream))
@@ -135,6 +136,7 @@ static struct block take_part(struct frd_stream *stream, struct frd_request *req
         stream->current_accesses = stream->current_bytes = 0;
 
     const uint32_t access = stream->current_accesses++;
+    FRD_ASSERT(request->state == FRD_REQUEST_DONE && access < request->accesses);
     const uint32_t length = request->lengths[access];
     const uint32_t before = stream->current_bytes;
     stream->current_bytes += length;
@@ -195,6 +197,7 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
         frd_stats_mark(&io->stats);
     }
     release(stream, request, shape);
+    frd_stream_assert_window(stream);
     return true;
 }
 
@@ -242,5 +245,6 @@ bool frd_stream_discard(struct frd_stream *stream)
     frd_stream_gather(stream);
     flush(stream);
     release(stream, request, FRD_GENERAL);
+    frd_stream_assert_window(stream);
     return true;
 }

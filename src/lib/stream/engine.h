@@ -19,7 +19,7 @@ void frd_stream_gather(struct frd_stream *stream);
 /* With nothing held, takes one access whatever the distance. Returns false if there is none. */
 bool frd_stream_demand(struct frd_stream *stream);
 
-/* Tells a policy that listens. `request` may be NULL. */
+/* Tells the policy, unless it is the fixed one. `request` may be NULL. */
 void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
                      const struct frd_request *request, enum frd_waited waited);
 
@@ -31,6 +31,20 @@ uint32_t frd_stream_deliver(struct frd_stream *stream, uint32_t count);
 /* Finishes the next access, and throws it away. Returns false if there is none. */
 bool frd_stream_discard(struct frd_stream *stream);
 
+/* What holds between any two steps. */
+FRD_HOT void frd_stream_assert_window(const struct frd_stream *stream)
+{
+    const struct frd_window *const window = &stream->window;
+    const struct frd_setup *const setup = stream->policy.setup;
+
+    FRD_ASSERT(window->held + window->pending <= frd_max(setup->max_distance, setup->max_combine));
+    FRD_ASSERT(window->pending <= stream->config.max_combine);
+    FRD_ASSERT(window->reads <= window->held && window->reads <= setup->max_reads);
+    FRD_ASSERT(stream->quiet_reads <= window->reads);
+    FRD_ASSERT(stream->io.staged_accesses >= stream->io.staged_reads);
+    FRD_ASSERT((stream->io.staged.first == NULL) == (stream->io.staged_reads == 0));
+}
+
 FRD_HOT bool frd_stream_has_next(struct frd_stream *stream)
 {
     return FRD_LIKELY(stream->next != stream->end) || frd_stream_refill(stream);
@@ -41,6 +55,7 @@ FRD_HOT struct frd_request *frd_stream_new_request(struct frd_stream *stream,
 {
     struct frd_request *const request = stream->free_requests;
 
+    FRD_ASSERT(request != NULL && request->state == FRD_REQUEST_IDLE);
     stream->free_requests = request->next;
     request->extent = *access;
     request->done_bytes = 0;
@@ -66,13 +81,14 @@ FRD_HOT void frd_stream_append(struct frd_stream *stream, struct frd_request *re
 FRD_HOT struct frd_request *frd_stream_take_oldest(struct frd_stream *stream)
 {
     struct frd_request *const request = stream->oldest;
+    FRD_ASSERT(request != NULL);
     stream->oldest = request->next;
     if (stream->oldest == NULL)
         stream->newest_link = &stream->oldest;
     return request;
 }
 
-/* A note of something that takes no time. */
+/* Writes an event that takes no time to the schedule, if there is one. */
 static inline void frd_stream_note(struct frd_stream *stream, enum frd_note_kind kind,
                                    const struct frd_extent *extent)
 {

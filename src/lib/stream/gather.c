@@ -47,7 +47,7 @@ bool frd_stream_refill(struct frd_stream *stream)
     if (stream->ended)
         return false;
 
-    /* Filling a long window takes seconds, and nothing else looks up meanwhile. */
+    /* Filling a long window can take seconds, and this is the only check for a signal meanwhile. */
     if (frd_watch_stopped(stream->watch) || stream->io.error.status != FRD_OK) {
         stream->ended = stream->exhausted = true;
         return false;
@@ -96,6 +96,7 @@ static uint32_t count_before_boundary(const struct frd_extent *accesses, uint32_
     return count;
 }
 
+/* Sets the request's extent to cover these adjacent accesses. */
 static void cover(struct frd_request *request, const struct frd_extent *accesses, uint32_t count)
 {
     request->accesses = count;
@@ -125,7 +126,7 @@ static void read_now(struct frd_io *io, struct frd_request *request)
     frd_async_bypass(io, request);
 }
 
-/* In completion order, a read that was never started would never come up. */
+/* Not in completion order, where a read that was never started would never be delivered. */
 static bool is_on_demand(const struct frd_stream *stream)
 {
     return stream->policy.limits.start == FRD_START_ON_DEMAND && !stream->io.keeps_finished;
@@ -150,7 +151,7 @@ static void launch(struct frd_stream *stream, struct frd_request *request)
     }
 }
 
-/* Starts the front of the pending run. What the pool has, or a boundary, may cut it short. */
+/* Makes a request of the pending accesses, up to a boundary or a block that the pool has. */
 static void start_front(struct frd_stream *stream)
 {
     struct frd_io *const io = &stream->io;
@@ -166,6 +167,7 @@ static void start_front(struct frd_stream *stream)
     }
     struct frd_request *const request = frd_stream_new_request(stream, accesses);
 
+    FRD_ASSERT(window->pending > 0);
     uint32_t count = count_before_boundary(accesses, window->pending, limits->boundary_bytes);
     if (io->pool != NULL)
         count = frd_pages_claim(io, request, accesses, count, limits->joins && !io->keeps_finished);
@@ -200,6 +202,7 @@ static void start_front(struct frd_stream *stream)
     }
 }
 
+/* Whether the policy's limits leave room for one more access. */
 static bool may_look(const struct frd_stream *stream)
 {
     const struct frd_limits *const limits = &stream->policy.limits;
@@ -214,7 +217,7 @@ static bool may_look(const struct frd_stream *stream)
            (window->pending > 0 || window->held + limits->room <= limits->distance);
 }
 
-/* The pending read could still grow. Whether waiting for that would gain nothing. */
+/* Whether to start the pending read now, because it cannot grow or the consumer needs it. */
 static bool should_start(struct frd_stream *stream)
 {
     const struct frd_limits *const limits = &stream->policy.limits;

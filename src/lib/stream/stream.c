@@ -107,9 +107,9 @@ void frd_stream_close(struct frd_stream *stream)
     free(stream->accesses);
 }
 
-/* ---- Giving up ---- */
+/* ---- Resets, pauses and stopping ---- */
 
-/* Lets go of what the consumer has not had of a request. If it was fetched, that is waste. */
+/* Frees a request. Its accesses that were fetched and not delivered count as waste. */
 static void drop(struct frd_stream *stream, struct frd_request *request)
 {
     struct frd_io *const io = &stream->io;
@@ -138,7 +138,10 @@ static void drop(struct frd_stream *stream, struct frd_request *request)
     frd_stream_free_request(stream, request);
 }
 
-/* Only the last reset's reads are ever left in flight, which bounds the buffers that they own. */
+/*
+ * Empties the window without waiting for its reads. It does wait for those that the reset before
+ * left in flight, so that abandoned reads never hold more than one window's buffers.
+ */
 static void abandon(struct frd_stream *stream)
 {
     struct frd_io *const io = &stream->io;
@@ -185,6 +188,7 @@ static void reset(struct frd_stream *stream)
         while (frd_stream_discard(stream))
             continue;
 
+    FRD_ASSERT(stream->window.held == 0 || stream->io.error.status != FRD_OK || stream->exhausted);
     stream->next += stream->put_back;
     stream->put_back = stream->ended = false;
     frd_stream_tell(stream, FRD_EVENT_RESET, NULL, FRD_WAITED_NO);

@@ -47,7 +47,7 @@ struct frd_stream_config {
     struct frd_script script;
 };
 
-/* Which of the loop's tests can come true. The compiler makes a copy of the loop for each. */
+/* The compiler makes a copy of the loop for each shape, without the tests that it does not need. */
 enum frd_shape {
     FRD_PLAIN,     /* a fixed distance, one access to a read, and no pool or script */
     FRD_UNORDERED, /* the same, in completion order */
@@ -85,7 +85,7 @@ struct frd_stream {
     uint32_t current_bytes;
 
     struct frd_polling polling;
-    uint32_t quiet_reads; /* of the outstanding ones, those that are not in flight */
+    uint32_t quiet_reads; /* how many of `window.reads` have `is_quiet` set */
     uint64_t since_reset;
     uint64_t since_scan_began;
 

@@ -7,7 +7,7 @@
 struct frd_round_rules {
     enum frd_tune_pattern pattern;
     double until;         /* the fraction of the budget by which it should end */
-    uint32_t safe_rounds; /* nobody drops out sooner */
+    uint32_t safe_rounds; /* no candidate is dropped before this many */
 };
 
 /* Does nothing if a candidate already has that configuration. */

@@ -99,8 +99,7 @@ void frd_tune(struct frd_tuning *tuning);
 double frd_candidate_ns(const struct frd_candidate *candidate);
 double frd_candidate_cpu_ns(const struct frd_candidate *candidate);
 
-/* Where in the candidates the first candidate is that is as good as the best; `count` if none ran.
- */
+/* The index of the first candidate that is as good as the best; `count` if none ran. */
 size_t frd_candidates_enough(const struct frd_candidates *candidates);
 
 /* Enough for every read to have a thread, within reason. */
