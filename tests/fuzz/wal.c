@@ -117,7 +117,7 @@ static void read_back(const struct trial *trial)
         position_lsn = record.end_lsn;
         frd_wal_filter_note(&filter, &record, WAL_BASE_LSN + count * 8);
         for (uint32_t i = 0; i < record.reference_count; i++)
-            if (frd_wal_filter_judge(&filter, &record.references[i]) != FRD_WAL_SKIP_REPEAT)
+            if (frd_wal_filter_classify(&filter, &record.references[i]) != FRD_WAL_SKIP_REPEAT)
                 frd_wal_path_of(&cluster, &record.references[i], path);
     }
     require((step == FRD_WAL_DAMAGE) == (error.status != FRD_OK));

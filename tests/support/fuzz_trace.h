@@ -47,7 +47,7 @@ static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data
                                   .prefixes = {"/a", "."},
                                   .prefix_count = size & 4 ? 2 : 0,
                                   .gaps = (size & 8) != 0,
-                                  .imagines_files = (size & 16) != 0,
+                                  .has_virtual_files = (size & 16) != 0,
                                   .directory = "/here",
                                   .survey = imagine,
                               }};

@@ -240,7 +240,7 @@ TEST(a_new_timeline_replaces_what_its_parent_wrote_after_the_fork)
 
 static enum frd_wal_verdict judge(struct frd_wal_filter *filter, uint32_t number, uint32_t block)
 {
-    return frd_wal_filter_judge(
+    return frd_wal_filter_classify(
         filter, &(struct frd_wal_reference){{1663, 5, number}, block, FRD_WAL_MAIN, 0});
 }
 

@@ -138,14 +138,14 @@ static bool compare(double value, enum frd_relation relation, double bound)
     }
 }
 
-static struct frd_judgement check_figure(const struct frd_expectation *expectation,
-                                         const double *measures)
+static struct frd_expectation_result check_figure(const struct frd_expectation *expectation,
+                                                  const double *measures)
 {
     const enum frd_measure measure = expectation->measure;
     const bool has_other = expectation->other != FRD_MEASURE_COUNT;
     const double bound = has_other ? measures[expectation->other] : expectation->bound;
-    struct frd_judgement result = {.holds =
-                                       compare(measures[measure], expectation->relation, bound)};
+    struct frd_expectation_result result = {
+        .holds = compare(measures[measure], expectation->relation, bound)};
 
     snprintf(result.found, sizeof result.found, "%s%s%s",
              frd_measure_show(measure, measures[measure]).text, has_other ? " against " : "",
@@ -154,8 +154,8 @@ static struct frd_judgement check_figure(const struct frd_expectation *expectati
 }
 
 /* Takes as many words from the list as were expected, and compares them. */
-static struct frd_judgement check_list(const struct frd_expectation *expectation,
-                                       const struct frd_list_ends *list)
+static struct frd_expectation_result check_list(const struct frd_expectation *expectation,
+                                                const struct frd_list_ends *list)
 {
     const bool at_end = expectation->relation == FRD_ENDS;
     const char *first = at_end ? strchr(list->tail, '\0') : list->head;
@@ -176,7 +176,7 @@ static struct frd_judgement check_list(const struct frd_expectation *expectation
 
     const size_t length = (size_t)(end - first);
     const bool has_more = list->words > wanted;
-    struct frd_judgement result = {
+    struct frd_expectation_result result = {
         .holds = length == strlen(expectation->words) &&
                  strncasecmp(first, expectation->words, length) == 0,
         .found = "none",
@@ -187,8 +187,8 @@ static struct frd_judgement check_list(const struct frd_expectation *expectation
     return result;
 }
 
-struct frd_judgement frd_expectation_check(const struct frd_expectation *expectation,
-                                           const struct frd_observation *observation)
+struct frd_expectation_result frd_expectation_check(const struct frd_expectation *expectation,
+                                                    const struct frd_observation *observation)
 {
     return expectation->words != NULL
                ? check_list(expectation, &observation->lists[expectation->list])

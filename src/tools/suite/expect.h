@@ -26,7 +26,7 @@ struct frd_expectation {
     double bound;
 };
 
-struct frd_judgement {
+struct frd_expectation_result {
     bool holds;
     char found[FRD_SCENARIO_LINE_BYTES + 160];
 };
@@ -36,7 +36,7 @@ bool frd_expectation_parse(struct frd_expectation *expectation, const char *text
                            struct frd_error *error);
 
 /* An expectation about a figure that was not measured does not hold. */
-struct frd_judgement frd_expectation_check(const struct frd_expectation *expectation,
-                                           const struct frd_observation *observation);
+struct frd_expectation_result frd_expectation_check(const struct frd_expectation *expectation,
+                                                    const struct frd_observation *observation);
 
 #endif

@@ -70,7 +70,7 @@ static void print_assertions(const struct frd_comparison *comparison, bool in_de
     print_line("FAILED", runs[FRD_POLICY].failure);
     for (size_t i = 0; i < scenario->expectation_count; i++) {
         const struct frd_expectation *const expectation = &scenario->expectations[i];
-        const struct frd_judgement verdict =
+        const struct frd_expectation_result verdict =
             frd_expectation_check(expectation, &runs[FRD_POLICY].seen);
         if (in_detail)
             printf("    %-7s %s: got %s (baseline: %s)\n", verdict.holds ? "holds" : "FAILED",
@@ -146,7 +146,7 @@ static void write_run(const struct frd_comparison *comparison, enum frd_side sid
     frd_json_fact(json, "error", run->failure);
     frd_json_open(json, "assertions", '[');
     for (size_t i = 0; i < scenario->expectation_count; i++) {
-        const struct frd_judgement verdict =
+        const struct frd_expectation_result verdict =
             frd_expectation_check(&scenario->expectations[i], &run->seen);
         frd_json_open(json, NULL, '{');
         frd_json_string(json, "expect", scenario->expectations[i].text);

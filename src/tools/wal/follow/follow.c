@@ -209,7 +209,7 @@ static void use_record(struct follower *follower)
     frd_wal_filter_note(&follower->filter, record, result->replay_lsn);
     for (uint32_t i = 0; i < record->reference_count; i++) {
         const struct frd_wal_reference *const reference = &record->references[i];
-        const enum frd_wal_verdict verdict = frd_wal_filter_judge(&follower->filter, reference);
+        const enum frd_wal_verdict verdict = frd_wal_filter_classify(&follower->filter, reference);
         if (verdict == FRD_WAL_WANTED)
             hint(follower, reference);
         else

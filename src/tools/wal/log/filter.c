@@ -29,8 +29,8 @@ static bool covers(const struct frd_wal_span *span, const struct frd_wal_referen
            reference->block >= span->first_block;
 }
 
-enum frd_wal_verdict frd_wal_filter_judge(struct frd_wal_filter *filter,
-                                          const struct frd_wal_reference *reference)
+enum frd_wal_verdict frd_wal_filter_classify(struct frd_wal_filter *filter,
+                                             const struct frd_wal_reference *reference)
 {
     if (reference->fork != FRD_WAL_MAIN)
         return FRD_WAL_SKIP_FORK;

@@ -34,7 +34,7 @@ struct frd_wal_filter {
 void frd_wal_filter_note(struct frd_wal_filter *filter, const struct frd_wal_record *record,
                          uint64_t replayed_lsn);
 
-enum frd_wal_verdict frd_wal_filter_judge(struct frd_wal_filter *filter,
-                                          const struct frd_wal_reference *reference);
+enum frd_wal_verdict frd_wal_filter_classify(struct frd_wal_filter *filter,
+                                             const struct frd_wal_reference *reference);
 
 #endif

@@ -109,7 +109,7 @@ static void walk(struct frd_wal_reads *reads, struct frd_wal_reader *reader,
             frd_error_set(error, FRD_INTERRUPTED, "interrupted while reading the WAL");
         for (uint32_t i = 0; i < record.reference_count && error->status == FRD_OK; i++) {
             const enum frd_wal_verdict verdict =
-                frd_wal_filter_judge(&filter, &record.references[i]);
+                frd_wal_filter_classify(&filter, &record.references[i]);
             reads->references++;
             if (verdict == FRD_WAL_WANTED)
                 add_read(reads, &files, &record.references[i], error);
