@@ -3,22 +3,12 @@
 #define FRD_TOOLS_JOB_WALK_H
 
 #include "lib/pattern/pattern.h"
-
-enum {
-    FRD_SECTION_LIMIT = 256,
-    FRD_SHARE_LIMIT = 64,
-};
+#include "tools/job/jobfile/share.h"
 
 /* Bytes, or a percentage of something that is known only once the file is open. */
 struct frd_amount {
     uint64_t value;
     bool is_percent;
-};
-
-/* One entry of bssplit. */
-struct frd_share {
-    uint32_t bytes;
-    uint32_t percent;
 };
 
 enum frd_job_order {

@@ -2,11 +2,13 @@
 #ifndef FRD_TOOLS_JOB_JOBFILE_JOBFILE_H
 #define FRD_TOOLS_JOB_JOBFILE_JOBFILE_H
 
+#include "lib/base/error.h"
 #include "lib/base/warning.h"
-#include "tools/job/walk.h"
+#include "tools/job/jobfile/share.h"
 
 /* The stated limits. docs/jobs.md lists them. */
 enum {
+    FRD_SECTION_LIMIT = 256,
     FRD_JOB_LIMIT = 1024,
     FRD_JOB_NAME_LIMIT_BYTES = 127,
     FRD_INCLUDE_DEPTH_LIMIT = 8,

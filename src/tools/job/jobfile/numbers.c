@@ -1,5 +1,6 @@
 /* Numbers with fio's units. What fio would cut short without a word is warned of or refused. */
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
