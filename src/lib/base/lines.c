@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    FIRST_CAPACITY_BYTES = 256
+    CHUNK_BYTES = 65536
 };
 
 void frd_lines_refuse(const struct frd_lines *lines, struct frd_error *error, const char *format,
@@ -27,24 +27,34 @@ size_t frd_byte_order_mark_bytes(const char *text)
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
-/* The buffer always has one byte beyond its capacity, for the NUL. */
-static bool grow(struct frd_lines *lines, struct frd_error *error)
+/* Reads more of the file, behind what is left. Returns false at its end, or with an error. */
+static bool refill(struct frd_lines *lines, struct frd_error *error)
 {
-    const size_t limit_bytes = lines->limit_bytes > 0 ? lines->limit_bytes : FRD_LINE_LIMIT_BYTES;
-    if (lines->capacity_bytes == limit_bytes) {
-        frd_lines_refuse(lines, error, "the line is too long; the limit is %zu bytes", limit_bytes);
-        return false;
+    const size_t kept_bytes = lines->end - lines->start;
+
+    if (lines->start > 0)
+        memmove(lines->buffer, lines->buffer + lines->start, kept_bytes);
+    lines->start = 0;
+    lines->end = kept_bytes;
+    if (kept_bytes + CHUNK_BYTES > lines->capacity_bytes) {
+        const size_t capacity_bytes = 2 * kept_bytes + CHUNK_BYTES;
+        char *const buffer = realloc(lines->buffer, capacity_bytes + 1);
+        if (buffer == NULL)
+            return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: out of memory for a line", lines->path);
+        lines->buffer = buffer;
+        lines->capacity_bytes = capacity_bytes;
     }
 
-    const size_t capacity_bytes = (size_t)frd_min(
-        frd_max(2 * (uint64_t)lines->capacity_bytes, FIRST_CAPACITY_BYTES), limit_bytes);
-    char *const text = realloc(lines->text, capacity_bytes + 1);
-    if (text == NULL)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s:%" PRIu64 ": out of memory for the line",
-                        lines->path, lines->number);
-    lines->text = text;
-    lines->capacity_bytes = capacity_bytes;
-    return true;
+    lines->end += fread(lines->buffer + kept_bytes, 1, CHUNK_BYTES, lines->in);
+    lines->buffer[lines->end] = '\0';
+    if (ferror(lines->in))
+        return FRD_FAIL(error, FRD_INVALID, "%s: cannot read it: %s", lines->path, strerror(errno));
+    return lines->end > kept_bytes;
+}
+
+static bool has_more(struct frd_lines *lines, size_t beyond_bytes, struct frd_error *error)
+{
+    return lines->start + beyond_bytes < lines->end || refill(lines, error);
 }
 
 /*
@@ -53,30 +63,29 @@ static bool grow(struct frd_lines *lines, struct frd_error *error)
  */
 static bool read_line(struct frd_lines *lines, size_t *length, struct frd_error *error)
 {
-    FILE *const in = lines->in;
-    int c = getc_unlocked(in);
-    const bool has_line = c != EOF;
-    lines->number += has_line;
+    const size_t limit_bytes = lines->limit_bytes > 0 ? lines->limit_bytes : FRD_LINE_LIMIT_BYTES;
 
-    size_t used = 0;
-    for (; c != EOF && c != '\n' && c != '\r'; c = getc_unlocked(in)) {
-        if (c == '\0') {
-            frd_lines_refuse(lines, error,
-                             "this is UTF-16, compressed or not text; save it as UTF-8");
-            return false;
-        }
-        if (used == lines->capacity_bytes && !grow(lines, error))
-            return false;
-        lines->text[used++] = (char)c;
-    }
-    *length = used;
-    lines->has_ending = c != EOF;
+    if (lines->follows_cr && has_more(lines, 0, error) && lines->buffer[lines->start] == '\n')
+        lines->start++;
+    lines->follows_cr = false;
+    if (!has_more(lines, 0, error))
+        return false;
 
-    if (c == '\r' && (c = getc_unlocked(in)) != '\n')
-        ungetc(c, in);
-    if (c == EOF && ferror(in))
-        return FRD_FAIL(error, FRD_INVALID, "%s: cannot read it: %s", lines->path, strerror(errno));
-    return has_line;
+    lines->number++;
+    *length = 0;
+    do
+        *length += strcspn(lines->buffer + lines->start + *length, "\r\n");
+    while (lines->start + *length == lines->end && *length <= limit_bytes && refill(lines, error));
+
+    lines->text = lines->buffer + lines->start;
+    lines->has_ending = lines->start + *length < lines->end;
+    lines->follows_cr = lines->text[*length] == '\r';
+    lines->start += *length + lines->has_ending;
+    if (*length > limit_bytes)
+        frd_lines_refuse(lines, error, "the line is too long; the limit is %zu bytes", limit_bytes);
+    else if (lines->has_ending && lines->text[*length] == '\0')
+        frd_lines_refuse(lines, error, "this is UTF-16, compressed or not text; save it as UTF-8");
+    return error->status == FRD_OK;
 }
 
 char *frd_lines_next(struct frd_lines *lines, struct frd_error *error)
@@ -99,7 +108,7 @@ char *frd_lines_next(struct frd_lines *lines, struct frd_error *error)
 
 void frd_lines_free(struct frd_lines *lines)
 {
-    free(lines->text);
-    lines->text = NULL;
-    lines->capacity_bytes = 0;
+    free(lines->buffer);
+    lines->buffer = lines->text = NULL;
+    lines->start = lines->end = lines->capacity_bytes = 0;
 }

@@ -23,7 +23,14 @@ struct frd_lines {
     uint64_t number;
     bool has_ending; /* false if the file stops in mid-line */
     char *text;      /* with its indentation */
+
+    /* What has been read from the file. The bytes from `start` to `end` have not been returned yet.
+     */
+    char *buffer;
     size_t capacity_bytes;
+    size_t start;
+    size_t end;
+    bool follows_cr; /* so an LF here is the rest of the last ending */
 };
 
 /*
