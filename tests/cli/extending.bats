@@ -1,18 +1,15 @@
 #!/usr/bin/env bats
 # Follows docs/extending.md in a copy of the sources. docs.bats has the convention for its blocks.
+# bats file_tags=unsanitized
 # shellcheck disable=SC2154 # set by bats's `run`
 load ../support/common
 
-@test "the guide's backend, pattern, policy and trace format build without a warning, and do as it shows" {
-    skip_if_sanitized "would need a build of their own"
-    mkdir -p build/release
+@test "the guide's additions build without a warning, and do as it shows" {
     cp -a "$ROOT"/{Makefile,include,scripts,src} .
-    cp -a "$BUILD"/{flags,src} build/release
     python3 "$ROOT/tests/support/docs.py" write "$ROOT/docs/extending.md"
 
-    # The headers gained only declarations, so the objects that include them need not be built again.
-    find src -name '*.h' -newer build/release/flags -exec touch -r build/release/flags {} +
-    run -0 make BUILD=build/release BIN=.
+    # A new counter changes a struct that nearly every file uses, so build all, the quickest way.
+    run -0 make BUILD=build/release BIN=. CFLAGS=-O0
     [[ $output != *.[ch]:*warning* ]]
     "$ROOT/scripts/dev/check-layers.sh" src
     python3 "$ROOT/tests/support/docs.py" run "$ROOT/docs/extending.md"
