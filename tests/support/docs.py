@@ -90,7 +90,9 @@ def write(page):
     for block in split(page)[0]:
         text = "".join(line + "\n" for line in block.lines)
         if block.mark.startswith("file: "):
-            with open(block.mark.removeprefix("file: "), "x") as file:
+            path = Path(block.mark.removeprefix("file: "))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x") as file:
                 file.write(text)
         elif block.language == "diff" and not block.mark:
             for name, hunk in re.findall(r"^--- (.*)\n((?:[ +].*\n)+)", text, re.M):
