@@ -197,7 +197,8 @@ extern const struct frd_backend *const frd_backends[];
 /* Buffered demand reads: what every other way of reading is compared with. */
 extern const struct frd_backend *const frd_plain_backend;
 
-/* The plain backend, with threads that fetch ahead of it. */
+/* The plain backend with hints, and with threads that fetch ahead of it. */
+extern const struct frd_backend *const frd_hinting_backend;
 extern const struct frd_backend *const frd_threaded_backend;
 
 /* For a tool that maps another program's words onto ours. NULL if there is none. */

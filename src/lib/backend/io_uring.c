@@ -289,8 +289,8 @@ static const struct frd_backend_mode modes[] = {
 const struct frd_backend frd_backend_io_uring = {
     .name = "io_uring",
     .traits = FRD_LOOKS_AHEAD | FRD_ASYNCHRONOUS | FRD_TAKES_DIRECT,
-    .options = (const char *const[]){"async", "sqpoll", "task-work", "register-buffers",
-                                     "register-files", NULL},
+    .options = (const char *const[]){"async", "async-every", "sqpoll", "task-work",
+                                     "register-buffers", "register-files", NULL},
     .modes = modes,
 #ifdef FRD_HAVE_LIBURING
     .check_options = check_options,

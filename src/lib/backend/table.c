@@ -1,4 +1,4 @@
-/* The only place in the library that names a backend. */
+/* The only place in the library that refers to a particular backend. */
 #include <string.h>
 
 #include "lib/backend/backend.h"
@@ -29,6 +29,7 @@ const struct frd_backend *const frd_backends[] = {
 /* clang-format on */
 
 const struct frd_backend *const frd_plain_backend = &frd_backend_pread;
+const struct frd_backend *const frd_hinting_backend = &frd_backend_fadvise;
 const struct frd_backend *const frd_threaded_backend = &frd_backend_threads;
 
 const struct frd_backend *frd_backend_named(const char *name)

@@ -12,7 +12,7 @@ static bool check_threads(struct frd_spec *spec, struct frd_warnings *warnings,
 {
     struct frd_backend_options *const options = &spec->io.options;
 
-    if (frd_backend_has(spec->io.backend, FRD_HINTS)) {
+    if (spec->io.backend == frd_hinting_backend) {
         spec->io.backend = frd_plain_backend;
         options->hint = true;
     }
@@ -50,7 +50,7 @@ static bool check_backend(struct frd_spec *spec, struct frd_warnings *warnings,
                         "choose --backend " FRD_DIRECT_BACKENDS,
                         spec->io.backend->name);
 
-    if (frd_backend_reads(spec->io.backend, "device") && spec->target.cache == FRD_CACHE_WARM)
+    if (frd_backend_has(spec->io.backend, FRD_VIRTUAL_TIME) && spec->target.cache == FRD_CACHE_WARM)
         frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
                  "--cache warm changes nothing here; to simulate cached data, use --device cache");
     if (frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE))

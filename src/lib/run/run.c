@@ -175,6 +175,7 @@ static bool take_cache_step(struct run *run, bool (*step)(const struct frd_prepa
                                           &result->cache, &result->warnings, &result->error});
 }
 
+/* Runs may share a file, so none takes a step until all have taken the one before. */
 static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *watch)
 {
     for (struct run *run = runs; run < runs + count; run++)

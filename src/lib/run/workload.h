@@ -19,8 +19,9 @@ struct frd_plan;
 struct frd_result;
 
 /*
- * A run calls these in the order in which they stand. `open`, `pattern`, `distinct_bytes` and
- * `repeats_remedy` are required. Those that take the plan find their source in `plan->workload`.
+ * A run calls these in the order in which they stand. It needs `open`, `pattern`, `distinct_bytes`
+ * and `repeats_remedy`; the workload of a result that only adds up others needs none of them. Those
+ * that take the plan find their source in `plan->workload`.
  */
 struct frd_workload_type {
     bool evicts; /* on the clock, so the record counts that */
@@ -38,14 +39,14 @@ struct frd_workload_type {
      * the reads are direct. The run closes them, whether or not this succeeds.
      */
     bool (*open)(struct frd_plan *plan, struct frd_error *error);
+    /* Refuses, or warns of, what shows only once the files are open. */
+    bool (*check)(const struct frd_plan *plan, struct frd_warnings *warnings,
+                  struct frd_error *error);
     /*
      * A client's pattern, at its start. This is called many times and from any thread, so it must
      * allocate nothing, and give the same each time. The pattern's length bounds one loop.
      */
     struct frd_pattern (*pattern)(const struct frd_plan *plan, uint32_t client);
-    /* Refuses, or warns of, what shows only once the files are open. */
-    bool (*check)(const struct frd_plan *plan, struct frd_warnings *warnings,
-                  struct frd_error *error);
 
     /* ---- Running, on each client's own thread. Errors go to `client->stream.io.error`. ---- */
 

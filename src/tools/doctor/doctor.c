@@ -76,7 +76,7 @@ static void begin_spec(const struct exam *exam, struct frd_spec *spec,
     frd_spec_init(spec, program);
     frd_spec_set(spec, "file", exam->path);
     spec->target.size_bytes = exam->region_bytes;
-    spec->target.cache = FRD_CACHE_KEEP;
+    frd_spec_set(spec, "cache", "keep");
 }
 
 /* The result of a run that worked, to be freed. Otherwise NULL, and the finding has the cause. */

@@ -7,7 +7,7 @@
 #include "tools/common/policy.h"
 #include "tools/job/run.h"
 
-#define LEFT_TO_JOB .shown_default = "the job's"
+#define LEFT_TO_JOB .shown_default = frd_left_to_job
 
 /* clang-format off */
 static const struct frd_option_change changes[] = {

@@ -36,7 +36,7 @@ static const struct frd_spec *command_spec(const struct frd_job_run *run,
                                            const struct frd_option *option)
 {
     const bool is_left_to_job =
-        option->shown_default != NULL && !frd_spec_has(&run->command, option->name);
+        option->shown_default == frd_left_to_job && !frd_spec_has(&run->command, option->name);
     return is_left_to_job ? NULL : &run->command;
 }
 

@@ -8,6 +8,8 @@
 #include "lib/run/client.h"
 #include "lib/run/distinct.h"
 
+const char frd_left_to_job[] = "the job's";
+
 static const struct frd_job *job_of(const struct frd_plan *plan)
 {
     return plan->workload.source;

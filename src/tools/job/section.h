@@ -13,6 +13,9 @@ struct frd_job_options {
     char section[128];
 };
 
+/* The `shown_default` of each option that a section sets, unless the command line does. */
+extern const char frd_left_to_job[];
+
 struct frd_job {
     struct frd_spec spec; /* the command line's, with what the section adds */
     const struct frd_job_options *options;

@@ -175,25 +175,32 @@ static void choose_cache(const struct draft *draft)
              "is one long loop with norandommap or zipf, and evicts only once, as in fio");
 }
 
+/* The key's value, if the backend reads the option that it stands for. Otherwise 0, and a note. */
+static uint64_t ring_setting(const struct draft *draft, enum frd_key key, const char *option)
+{
+    if (frd_backend_reads(draft->spec->io.backend, option))
+        return draft->values[key].number;
+    if (draft->values[key].number != 0)
+        note(draft, key, "does nothing without io_uring");
+    return 0;
+}
+
 static void choose_ring(const struct draft *draft)
 {
-    const struct frd_job_value *const values = draft->values;
     struct frd_backend_options *const options = &draft->spec->io.options;
-    const bool is_ring = frd_backend_reads(draft->spec->io.backend, "sqpoll");
+    const uint64_t async_every = ring_setting(draft, FRD_KEY_FORCE_ASYNC, "async-every");
+    const bool buffers = ring_setting(draft, FRD_KEY_FIXEDBUFS, "register-buffers");
+    const bool files = ring_setting(draft, FRD_KEY_REGISTERFILES, "register-files");
+    const bool polls = ring_setting(draft, FRD_KEY_SQTHREAD_POLL, "sqpoll");
 
-    for (enum frd_key key = FRD_KEY_FORCE_ASYNC; key <= FRD_KEY_SQTHREAD_POLL; key++)
-        if (values[key].number != 0 && !is_ring)
-            note(draft, key, "does nothing without io_uring");
+    if (is_left_to_job(draft, "async"))
+        options->async_every = (uint32_t)async_every;
     if (is_left_to_job(draft, "register-buffers"))
-        options->register_buffers =
-            is_ring && values[FRD_KEY_FIXEDBUFS].number ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
+        options->register_buffers = buffers ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
     if (is_left_to_job(draft, "register-files"))
-        options->register_files =
-            is_ring && values[FRD_KEY_REGISTERFILES].number ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
+        options->register_files = files ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
     if (is_left_to_job(draft, "sqpoll"))
-        options->sqpoll = is_ring && values[FRD_KEY_SQTHREAD_POLL].number;
-    if (is_left_to_job(draft, "async") && is_ring)
-        options->async_every = (uint32_t)values[FRD_KEY_FORCE_ASYNC].number;
+        options->sqpoll = polls;
 }
 
 static void choose_backend(const struct draft *draft)
