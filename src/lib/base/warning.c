@@ -32,6 +32,10 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_RHYTHM_BROKEN] = "rhythm_broken",
         [FRD_WARN_ARITHMETIC_IGNORED] = "arithmetic_ignored",
         [FRD_WARN_RAMP_UNFINISHED] = "ramp_unfinished",
+        [FRD_WARN_READS_UNSEEN] = "reads_unseen",
+        [FRD_WARN_REPLAY_DIFFERS] = "replay_differs",
+        [FRD_WARN_CPUS_SHARED] = "cpus_shared",
+        [FRD_WARN_SCHEDULE_OVERHEAD] = "schedule_overhead",
     };
     return codes[warning];
 }
