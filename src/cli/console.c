@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/utf8.h"
 #include "lib/os/clock.h"
 
 #define REDRAW_INTERVAL_NS (150 * FRD_MILLISECOND_NS)
@@ -49,6 +50,28 @@ void console_start(const char *name)
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+}
+
+/* In place, since the text never grows. */
+static void make_plain(char *text, bool keeps_newlines)
+{
+    char *out = text;
+    while (*text != '\0') {
+        const size_t length = keeps_newlines && *text == '\n' ? 1 : frd_printable_length(text);
+        const size_t taken = frd_max(frd_utf8_length(text), 1);
+        memmove(out, length > 0 ? text : "?", frd_max(length, 1));
+        out += frd_max(length, 1);
+        text += taken;
+    }
+    *out = '\0';
+}
+
+struct console_plain console_plain(const char *text)
+{
+    struct console_plain plain;
+    snprintf(plain.text, sizeof plain.text, "%s", text);
+    make_plain(plain.text, false);
+    return plain;
 }
 
 static void draw_progress(const char *phase, double fraction)
@@ -93,26 +116,26 @@ static void flush_output(void)
 }
 
 /* Results first, so that on a terminal the message is the last thing seen. */
-static void begin_message(void)
+static void say(const char *kind, char *message)
 {
     console_clear_progress();
     flush_output();
-    fprintf(stderr, "%s: ", command_name);
+    make_plain(message, true);
+    fprintf(stderr, "%s: %s%s\n", command_name, kind, message);
 }
 
 FRD_PRINTF(2, 0) static void remark(const char *kind, const char *format, va_list arguments)
 {
-    begin_message();
-    fprintf(stderr, "%s: ", kind);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    char message[2 * FRD_PATH_BYTES];
+    vsnprintf(message, sizeof message, format, arguments);
+    say(kind, message);
 }
 
 void console_note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    remark("note", format, arguments);
+    remark("note: ", format, arguments);
     va_end(arguments);
 }
 
@@ -120,7 +143,7 @@ void console_warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    remark("warning", format, arguments);
+    remark("warning: ", format, arguments);
     va_end(arguments);
 }
 
@@ -138,10 +161,9 @@ void console_warn_all(const struct frd_warnings *warnings)
 
 void console_complain(const struct frd_error *error)
 {
-    if (error->status == FRD_OK)
-        return;
-    begin_message();
-    fprintf(stderr, "%s\n", error->message);
+    struct frd_error shown = *error;
+    if (shown.status != FRD_OK)
+        say("", shown.message);
 }
 
 int console_finish(const struct frd_error *error)

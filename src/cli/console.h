@@ -12,6 +12,16 @@ void console_start(const char *name);
 const struct frd_watch *console_watch(void);
 void console_clear_progress(void);
 
+struct console_plain {
+    char text[FRD_PATH_BYTES];
+};
+
+/*
+ * A name or other text of the user's, fit to print: console_plain(path).text. A control character,
+ * or a byte that is not UTF-8, becomes '?'. The messages below need no such call.
+ */
+struct console_plain console_plain(const char *text);
+
 void console_note(const char *format, ...) FRD_PRINTF(1, 2);
 void console_warn(const char *format, ...) FRD_PRINTF(1, 2);
 void console_warn_coded(const char *code, const char *message);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "cli/console.h"
 #include "lib/os/system.h"
 
 enum {
@@ -18,7 +19,9 @@ static const char *or_unknown(const char *fact)
 static void print_policy(const struct frd_spec *spec)
 {
     if (frd_program_takes(spec->program, FRD_OPTIONS_PATTERN))
-        printf("%s, ", spec->pattern.blocks[0] != '\0' ? spec->pattern.blocks : spec->pattern.name);
+        printf("%s, ", console_plain(spec->pattern.blocks[0] != '\0' ? spec->pattern.blocks
+                                                                     : spec->pattern.name)
+                           .text);
     printf("%s", spec->lookahead.policy->name);
     if (spec->lookahead.settings[0] != '\0')
         printf(" with %s", spec->lookahead.settings);
@@ -32,10 +35,10 @@ void text_print_setup(const struct frd_spec *spec, struct text_setup words)
     const struct frd_backend_options *const options = &spec->io.options;
     const struct frd_block_size size = spec->pattern.block_size;
 
-    printf("%s%s%s: ", words.title != NULL ? words.title : spec->program->name,
-           spec->target.file[0] != '\0' ? " " : "", spec->target.file);
+    printf("%s%s%s: ", console_plain(words.title != NULL ? words.title : spec->program->name).text,
+           spec->target.file[0] != '\0' ? " " : "", console_plain(spec->target.file).text);
     if (words.reads != NULL)
-        printf("%s, ", words.reads);
+        printf("%s, ", console_plain(words.reads).text);
     if (frd_program_takes(spec->program, FRD_OPTIONS_DIRECTION))
         printf("%s, ", spec->pattern.direction == FRD_FORWARD ? "forward" : "backward");
     if (options->threads > 0)

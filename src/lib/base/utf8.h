@@ -21,4 +21,14 @@ static inline size_t frd_utf8_length(const char *text)
     return bytes[1] >= least && bytes[1] <= most ? length : 0;
 }
 
+/* The same, but 0 too for a character that terminals obey or that XML forbids. */
+static inline size_t frd_printable_length(const char *text)
+{
+    const unsigned char *const bytes = (const unsigned char *)text;
+    const bool is_control = bytes[0] < ' ' || bytes[0] == 0x7f ||
+                            (bytes[0] == 0xc2 && bytes[1] < 0xa0) ||
+                            (bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe);
+    return is_control ? 0 : frd_utf8_length(text);
+}
+
 #endif

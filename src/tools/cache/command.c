@@ -29,13 +29,14 @@ static void print_status(const struct frd_target *target)
 {
     const double resident = frd_cache_resident(target);
     const struct frd_shown size = frd_show_bytes(target->facts.size_bytes);
+    const struct console_plain name = console_plain(target->path);
 
     console_clear_progress();
     if (isnan(resident)) {
-        printf("%s: unknown how much of %s is cached\n", target->path, size.text);
+        printf("%s: unknown how much of %s is cached\n", name.text, size.text);
         console_warn("%s: %s", target->path, frd_cache_hidden_reason(target));
     } else {
-        printf("%s: %s of %s cached\n", target->path, frd_show_percent(resident).text, size.text);
+        printf("%s: %s of %s cached\n", name.text, frd_show_percent(resident).text, size.text);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The findings, as a table with numbered advice or as JSON. */
 #include <string.h>
 
+#include "cli/console.h"
 #include "lib/base/json.h"
 #include "lib/run/record.h"
 #include "tools/doctor/command.h"
@@ -83,7 +84,8 @@ static void print_heading(const struct frd_diagnosis *diagnosis)
 {
     const struct frd_disk *const disk = &diagnosis->disk;
 
-    printf("%s: kernel %s", diagnosis->file != NULL ? diagnosis->file : "this directory",
+    printf("%s: kernel %s",
+           diagnosis->file != NULL ? console_plain(diagnosis->file).text : "this directory",
            diagnosis->host.kernel);
     if (disk->filesystem[0] != '\0')
         printf(", %s", disk->filesystem);
@@ -111,11 +113,11 @@ void doctor_print_text(const struct frd_diagnosis *diagnosis)
         if (finding->advice[0] != '\0')
             printf(" [%zu]", number_for(&notes, finding->advice));
         if (finding->detail[0] != '\0')
-            printf(" (%s)", finding->detail);
+            printf(" (%s)", console_plain(finding->detail).text);
     }
     printf(notes.count > 0 ? "\n\n" : "\n");
     for (size_t i = 0; i < notes.count; i++)
-        print_note(i + 1, notes.each[i]);
+        print_note(i + 1, console_plain(notes.each[i]).text);
 }
 
 static void write_finding(struct frd_json *json, const char *key, const struct frd_finding *finding)

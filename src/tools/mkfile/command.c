@@ -24,6 +24,7 @@ int mkfile_main(int argc, char **argv)
     if (args_expect(&command, operands, 2, 2, &error) &&
         frd_parse(sizes, "size", operands.each[1], &size_bytes, &error) &&
         frd_datafile_make(operands.each[0], size_bytes, console_watch(), &error))
-        printf("%s: %s written and synced\n", operands.each[0], frd_show_bytes(size_bytes).text);
+        printf("%s: %s written and synced\n", console_plain(operands.each[0]).text,
+               frd_show_bytes(size_bytes).text);
     return console_finish(&error);
 }

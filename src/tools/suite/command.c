@@ -117,7 +117,8 @@ static void list(const struct frd_comparison *comparisons, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const struct frd_scenario *const scenario = comparisons[i].scenario;
-        printf("%-20s %s\n", scenario->name, scenario->shows != NULL ? scenario->shows : "");
+        printf("%-20s %s\n", console_plain(scenario->name).text,
+               console_plain(scenario->shows != NULL ? scenario->shows : "").text);
     }
 }
 

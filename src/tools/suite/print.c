@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/console.h"
 #include "lib/base/json.h"
 #include "lib/run/record.h"
 #include "tools/suite/command.h"
@@ -53,7 +54,7 @@ static void print_changes(const struct frd_comparison *comparison, enum frd_chan
 static void print_line(const char *keyword, const char *text)
 {
     if (text != NULL && text[0] != '\0')
-        printf("    %-7s %s\n", keyword, text);
+        printf("    %-7s %s\n", keyword, console_plain(text).text);
 }
 
 static void print_assertions(const struct frd_comparison *comparison, bool in_detail)
@@ -74,10 +75,11 @@ static void print_assertions(const struct frd_comparison *comparison, bool in_de
             frd_expectation_check(expectation, &runs[FRD_POLICY].seen);
         if (in_detail)
             printf("    %-7s %s: got %s (baseline: %s)\n", verdict.holds ? "holds" : "FAILED",
-                   expectation->text, verdict.found,
+                   console_plain(expectation->text).text, verdict.found,
                    frd_expectation_check(expectation, &runs[FRD_BASELINE].seen).found);
         else if (!verdict.holds)
-            printf("    FAILED  %s: got %s\n", expectation->text, verdict.found);
+            printf("    FAILED  %s: got %s\n", console_plain(expectation->text).text,
+                   verdict.found);
     }
 }
 
@@ -87,7 +89,7 @@ static void print_comparison(const struct frd_comparison *comparison, int name_w
     const struct frd_scenario_run *const run = &comparison->runs[FRD_POLICY];
     const double elapsed_ns = run->seen.measures[FRD_MEASURE_ELAPSED];
 
-    printf("%-*s %-6s %-4s %8s", name_width, comparison->scenario->name,
+    printf("%-*s %-6s %-4s %8s", name_width, console_plain(comparison->scenario->name).text,
            run->passed ? "pass" : "FAIL", comparison->runs[FRD_BASELINE].passed ? "pass" : "fail",
            run->simulated ? frd_measure_show(FRD_MEASURE_ELAPSED, elapsed_ns).text : "untimed");
     print_changes(comparison, FRD_BETTER);

@@ -2,6 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/console.h"
+#include "lib/base/utf8.h"
 #include "lib/run/record.h"
 #include "tools/tune/command.h"
 
@@ -12,6 +14,20 @@ static bool is_simulated(const struct frd_tuning *tuning)
     return frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
 }
 
+/* In $'...', which can spell out what a terminal must not be sent. */
+static void put_escaped_word(FILE *out, const char *text)
+{
+    fputs("$'", out);
+    for (size_t length; *text != '\0'; text += frd_max(length, 1)) {
+        length = *text == '\'' || *text == '\\' ? 0 : frd_printable_length(text);
+        if (length == 0)
+            fprintf(out, "\\%03o", (unsigned char)*text);
+        else
+            fwrite(text, 1, length, out);
+    }
+    putc('\'', out);
+}
+
 static void put_shell_word(FILE *out, const char *text)
 {
     static const char plain[] =
@@ -19,6 +35,10 @@ static void put_shell_word(FILE *out, const char *text)
     const bool quotes = text[strspn(text, plain)] != '\0';
 
     fputs(text[0] == '-' ? "./" : "", out);
+    if (strcmp(console_plain(text).text, text) != 0) {
+        put_escaped_word(out, text);
+        return;
+    }
     fputs(quotes ? "'" : "", out);
     for (; *text != '\0'; text++)
         if (*text == '\'')
@@ -124,7 +144,8 @@ static void print_heading(const struct frd_tuning *tuning, struct tune_subject s
                                                 ? tuning->base.io.device
                                                 : frd_device_presets[0].name);
     else
-        printf("tune %s: %s, cold, %s on %s", subject.path, frd_show_bytes(tuning->file_bytes).text,
+        printf("tune %s: %s, cold, %s on %s", console_plain(subject.path).text,
+               frd_show_bytes(tuning->file_bytes).text,
                tuning->disk.filesystem[0] != '\0' ? tuning->disk.filesystem : "no filesystem",
                tuning->disk.device[0] != '\0' ? tuning->disk.device : "an unknown device");
     printf(", %s blocks, %s runs in %s\n",

@@ -5,22 +5,11 @@
 
 #include "lib/base/utf8.h"
 
-/* Terminals obey these, or XML forbids them. */
-static bool is_control(const char *text)
-{
-    const unsigned char *const bytes = (const unsigned char *)text;
-    if (bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] < 0xa0)
-        return true;
-    if (bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe)
-        return true;
-    return bytes[0] < ' ' || bytes[0] == 0x7f;
-}
-
 /* Writes one character, and returns what follows. */
 static const char *put_next(FILE *out, const char *text)
 {
-    const size_t length = frd_utf8_length(text);
-    if (length == 0 || is_control(text))
+    const size_t length = frd_printable_length(text);
+    if (length == 0)
         fputc('?', out);
     else
         fwrite(text, 1, length, out);
