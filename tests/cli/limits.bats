@@ -8,7 +8,7 @@ load ../support/common
     run -0 foreread mkfile "$name" 1M
     [ "$output" = "a?[2J?é: 1 MiB written and synced" ]
     echo 0 >"$name.list"
-    printf 'scenario one\nshows %s\nstream --count 1\nexpect reads = 1\n' "$name" >scenarios
+    printf 'scenario one\nshows a?[2J\xc2\x9bé\nstream --count 1\nexpect reads = 1\n' >scenarios
 
     for command in "foreread mkfile $name 1M" "foreread cache status $name" "foreread doctor $name" \
         "random-read $name 1 10" "random-read $name.missing" "foreread stream $name --blocks $name.list" \
