@@ -225,6 +225,24 @@ END
     [ "$(grep -Eo '^  (job|group) +[a-z]: [0-9]+' <<<"$output" | xargs)" = "group a: 8 group c: 2" ]
 }
 
+@test "--section may be repeated, and runs fio's sections in fio's order" {
+    need_fio
+    mkfile data 256K
+    printf '%s\n' '[global]' filename=data stonewall '[scan]' bs=64k '[fill]' rw=write \
+        '[lookups]' rw=randread size=64k >j.fio
+    local chosen=(--section lookups --section scan --section lookups)
+    fio --readonly --thread --output-format=json --output=fio.json "${chosen[@]}" j.fio
+    record foreread job j.fio "${chosen[@]}"
+    holds "[.jobs[] | [.name, .totals.reads]] == $(jq -c '[.jobs[] | [.jobname, .read.total_ios]]' fio.json)"
+    holds '.params.section == ["lookups", "scan"] and .totals.reads == 20'
+    record foreread job j.fio --section scan --section scan
+    holds '.params.section == "scan"'
+    record foreread job j.fio --section scna --section lookups
+    holds '.totals.reads == 16 and (.notes[0] | startswith("j.fio: has no job [scna]"))'
+    record -2 foreread job j.fio --section scna --section lokups
+    contains "$stderr" "has no job [scna]"
+}
+
 @test "runtime, time_based, ramp_time and thinktime, in virtual time" {
     simulate() {
         job size=40k "$@"

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/console.h"
 #include "cli/reader.h"
@@ -41,7 +42,25 @@ static bool parse_filename(const struct frd_option *option, const char *text, vo
     return frd_value_path.parse(&path, text, options->filename, error);
 }
 
+/* Each use adds a name, which stays where it is among the arguments. An empty one adds nothing. */
+static bool parse_section(const struct frd_option *option, const char *text, void *field,
+                          struct frd_error *error)
+{
+    const char **const names = ((struct frd_job_options *)field)->sections;
+    size_t count = 0;
+
+    while (names[count] != NULL && strcmp(names[count], text) != 0)
+        count++;
+    if (count == FRD_SECTION_LIMIT)
+        return FRD_FAIL(error, FRD_INVALID, "%s: too many; the limit is %d", option->name,
+                        FRD_SECTION_LIMIT);
+    if (text[0] != '\0')
+        names[count] = text;
+    return true;
+}
+
 static const struct frd_value_type filename_value = {parse_filename, NULL};
+static const struct frd_value_type section_value = {parse_section, NULL};
 
 /* clang-format off */
 static const struct frd_option options[] = {
@@ -49,8 +68,8 @@ static const struct frd_option options[] = {
      FRD_FIELD(frd_value_switch, struct frd_job_options, dry_run)},
     {"filename", "FILE", NULL, "read this, in place of each job's directory and filename",
      .type = &filename_value},
-    {"section", "NAME", NULL, "run only this section",
-     FRD_FIELD(frd_value_path, struct frd_job_options, section)},
+    {"section", "NAME", NULL, "run only this section; repeat it for several",
+     .type = &section_value},
     {0},
 };
 /* clang-format on */
@@ -73,7 +92,7 @@ static void run_jobs(struct frd_job_run *run)
 
     frd_allow_many_files();
     if (error.status == FRD_OK &&
-        frd_jobfile_read(&run->jobfile, run->command.target.file, run->options.section,
+        frd_jobfile_read(&run->jobfile, run->command.target.file, run->options.sections,
                          &frd_job_source_system, &error) &&
         frd_job_run_plan(run, &error))
         for (const char *const *note = run->jobfile.notes; *note != NULL; note++)

@@ -256,7 +256,14 @@ void frd_job_options_write(const struct frd_job_options *options, const char *fi
 {
     frd_json_bool(json, "dry_run", options->dry_run);
     frd_json_fact(json, "filename", filename != NULL ? filename : "");
-    frd_json_fact(json, "section", options->section);
+    if (options->sections[1] == NULL) {
+        frd_json_fact(json, "section", options->sections[0] != NULL ? options->sections[0] : "");
+        return;
+    }
+    frd_json_open(json, "section", '[');
+    for (const char *const *name = options->sections; *name != NULL; name++)
+        frd_json_string(json, NULL, *name);
+    frd_json_close(json, ']');
 }
 
 /* For the heading of a schedule. The record covers all the sections: see record.c. */

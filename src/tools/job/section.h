@@ -3,6 +3,7 @@
 #define FRD_TOOLS_JOB_SECTION_H
 
 #include "lib/run/workload.h"
+#include "tools/job/jobfile/jobfile.h"
 #include "tools/job/walk.h"
 
 /* The options of `foreread job` that are no part of a spec. */
@@ -10,7 +11,7 @@ struct frd_job_options {
     bool dry_run;
     char filename[FRD_PATH_BYTES]; /* in place of a section's own */
     bool has_filename;
-    char section[128];
+    const char *sections[FRD_SECTION_LIMIT + 1]; /* those to run, up to a NULL; none for all */
 };
 
 /* The `shown_default` of each option that a section sets, unless the command line does. */

@@ -15,7 +15,7 @@
 struct parser {
     struct frd_jobfile *jobfile;
     const struct frd_job_source *source;
-    const char *only;
+    const char *const *only;
     struct frd_error *error;
 
     struct frd_section global;
@@ -119,6 +119,14 @@ static bool expand(struct parser *parser, char *text)
 
 /* ---- Lines ---- */
 
+static bool is_wanted(const struct parser *parser, const char *name)
+{
+    for (const char *const *wanted = parser->only; *wanted != NULL; wanted++)
+        if (strcmp(*wanted, name) == 0)
+            return true;
+    return parser->only[0] == NULL;
+}
+
 static bool begin_section(struct parser *parser, char *line)
 {
     struct frd_jobfile *const jobfile = parser->jobfile;
@@ -135,7 +143,7 @@ static bool begin_section(struct parser *parser, char *line)
     parser->section = strcmp(name, "global") == 0 ? &parser->global : NULL;
     if (parser->section == NULL && strcasecmp(name, "global") == 0)
         return REFUSE(parser, "fio would run [%s] as a job; write [global]", name);
-    if (parser->section != NULL || (parser->only[0] != '\0' && strcmp(name, parser->only) != 0))
+    if (parser->section != NULL || !is_wanted(parser, name))
         return true;
     if (jobfile->section_count == FRD_SECTION_LIMIT)
         return REFUSE(parser, "too many jobs; the limit is %d sections", FRD_SECTION_LIMIT);
@@ -264,7 +272,23 @@ static bool check_sections(struct frd_jobfile *jobfile, struct frd_error *error)
     return error->status == FRD_OK;
 }
 
-bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *only,
+/* fio runs the sections that it finds, and says nothing of a name that matches none. */
+static void check_wanted(struct frd_jobfile *jobfile, const char *path, const char *const *only,
+                         struct frd_error *error)
+{
+    for (; *only != NULL; only++) {
+        bool is_found = false;
+        for (uint32_t i = 0; i < jobfile->section_count; i++)
+            is_found |= strcmp(jobfile->sections[i].name, *only) == 0;
+        if (jobfile->section_count == 0)
+            frd_error_set(error, FRD_INVALID, "%s: has no job [%s]; check --section", path, *only);
+        else if (!is_found)
+            frd_jobfile_note(jobfile, (struct frd_place){path, 0},
+                             "has no job [%.200s], so only the others run; check --section", *only);
+    }
+}
+
+bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *const *only,
                       const struct frd_job_source *source, struct frd_error *error)
 {
     struct parser *const parser = calloc(1, sizeof *parser);
@@ -288,8 +312,7 @@ bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char 
     }
     free(parser);
 
-    if (jobfile->section_count == 0 && only[0] != '\0')
-        frd_error_set(error, FRD_INVALID, "%s: has no job [%s]; check --section", path, only);
+    check_wanted(jobfile, path, only, error);
     if (jobfile->section_count == 0)
         frd_error_set(error, FRD_INVALID, "%s: holds no job; add a [NAME] section", path);
     return error->status == FRD_OK && check_sections(jobfile, error);

@@ -81,7 +81,7 @@ enum frd_job_hint {
 
 struct frd_place {
     const char *path;
-    uint64_t line;
+    uint64_t line; /* in a note, 0 for the whole file */
 };
 
 struct frd_job_value {
@@ -124,8 +124,11 @@ struct frd_jobfile {
     uint64_t string_count;
 };
 
-/* Takes the sections named `only`, or all if that is "". Free it whether or not this succeeds. */
-bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *only,
+/*
+ * Takes the sections named in `only`, which ends with NULL, or all if it names none. Free the job
+ * file whether or not this succeeds.
+ */
+bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *const *only,
                       const struct frd_job_source *source, struct frd_error *error);
 void frd_jobfile_free(struct frd_jobfile *jobfile);
 

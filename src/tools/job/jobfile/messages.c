@@ -18,8 +18,10 @@ void frd_place_refuse(struct frd_place place, struct frd_error *error, const cha
 void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const char *format, ...)
 {
     char note[1024];
-    const size_t used =
-        (size_t)snprintf(note, sizeof note, "%.400s:%" PRIu64 ": ", place.path, place.line);
+    char line[24] = "";
+    if (place.line > 0)
+        snprintf(line, sizeof line, ":%" PRIu64, place.line);
+    const size_t used = (size_t)snprintf(note, sizeof note, "%.400s%s: ", place.path, line);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note + used, sizeof note - used, format, arguments);
