@@ -24,6 +24,16 @@ static bool progress_shows;
 static int output_cause; /* the errno of the first write that failed */
 
 /*
+ * After a signal, this comes every second and restarts no call. So a write to standard output or
+ * error fails once its reader has taken nothing for that long.
+ */
+static void catch_alarm(int number)
+{
+    (void)number;
+    alarm(1);
+}
+
+/*
  * A second signal gives up waiting for a read that never returns. It cannot help a thread that is
  * itself stuck in pread, where the kernel runs no handler.
  */
@@ -31,10 +41,13 @@ static void catch_signal(int number)
 {
     int none = 0;
     const uint64_t now_ns = frd_monotonic_ns();
-    if (atomic_compare_exchange_strong(&caught_signal, &none, number))
+    if (atomic_compare_exchange_strong(&caught_signal, &none, number)) {
         caught_ns = now_ns;
-    else if (caught_ns != 0 && now_ns > caught_ns + INSISTING_NS)
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = catch_alarm}, NULL);
+        alarm(1);
+    } else if (caught_ns != 0 && now_ns > caught_ns + INSISTING_NS) {
         _exit(128 + number);
+    }
 }
 
 void console_start(const char *name)
@@ -177,7 +190,7 @@ int console_finish(const struct frd_error *error)
         fprintf(stderr, "%s: cannot write to standard output: %s\n", command_name,
                 strerror(output_cause));
 
-    if (error->status == FRD_INTERRUPTED)
+    if (error->status == FRD_INTERRUPTED || output_cause == EINTR)
         return 128 + caught_signal;
     return error->status == FRD_OK && lost ? FRD_FAILED : (int)error->status;
 }

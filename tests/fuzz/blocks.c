@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct frd_block_list list;
     struct frd_error error = {0};
 
-    if (frd_block_list_read(&list, path, &error)) {
+    if (frd_block_list_read(&list, path, &(struct frd_watch){0}, &error)) {
         uint64_t highest = 0;
         for (uint64_t i = 0; i < list.count; i++)
             highest = frd_max(highest, list.numbers[i]);

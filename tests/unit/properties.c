@@ -302,7 +302,10 @@ static bool run_with_probes(struct frd_spec *spec)
     struct frd_choices chosen = {0};
     struct frd_error error = {0};
 
-    struct frd_plan plan = {.spec = spec, .chosen = &chosen, .workload = frd_generated_workload()};
+    struct frd_plan plan = {.spec = spec,
+                            .chosen = &chosen,
+                            .workload = frd_generated_workload(),
+                            .watch = &(struct frd_watch){0}};
     struct frd_pool pool;
 
     const bool runs = frd_spec_resolve(spec, &chosen, &warnings, &error) &&

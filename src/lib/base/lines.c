@@ -47,6 +47,8 @@ static bool refill(struct frd_lines *lines, struct frd_error *error)
 
     lines->end += fread(lines->buffer + kept_bytes, 1, CHUNK_BYTES, lines->in);
     lines->buffer[lines->end] = '\0';
+    if (ferror(lines->in) && errno == EINTR)
+        return FRD_FAIL(error, FRD_INTERRUPTED, "interrupted while reading %s", lines->path);
     if (ferror(lines->in))
         return FRD_FAIL(error, FRD_INVALID, "%s: cannot read it: %s", lines->path, strerror(errno));
     return lines->end > kept_bytes;

@@ -4,11 +4,16 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool frd_userfile_refuse(const char *path, const char *wanted, struct frd_error *error)
+{
+    return FRD_FAIL(error, FRD_INVALID, "%s: %s; name %s", path, strerror(errno), wanted);
+}
+
 FILE *frd_userfile_open(const char *path, const char *wanted, struct frd_error *error)
 {
     FILE *const in = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     if (in == NULL)
-        frd_error_set(error, FRD_INVALID, "%s: %s; name %s", path, strerror(errno), wanted);
+        frd_userfile_refuse(path, wanted, error);
     return in;
 }
 

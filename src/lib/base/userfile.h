@@ -10,6 +10,9 @@
 FILE *frd_userfile_open(const char *path, const char *wanted, struct frd_error *error);
 void frd_userfile_close(FILE *in);
 
+/* Sets the error for a file that could not be opened, by errno. Returns false. */
+bool frd_userfile_refuse(const char *path, const char *wanted, struct frd_error *error);
+
 /* What messages call it. */
 const char *frd_userfile_title(const char *path);
 

@@ -8,6 +8,7 @@
 #include "lib/base/lines.h"
 #include "lib/base/units.h"
 #include "lib/base/userfile.h"
+#include "lib/os/watched.h"
 
 /* The longest list fits on one line, with 18 digits, a comma and a space for each block. */
 #define LINE_LIMIT_BYTES ((size_t)2 << 30)
@@ -101,21 +102,22 @@ static bool take_line(struct frd_block_list *list, const struct frd_lines *lines
     return true;
 }
 
-bool frd_block_list_read(struct frd_block_list *list, const char *path, struct frd_error *error)
+bool frd_block_list_read(struct frd_block_list *list, const char *path,
+                         const struct frd_watch *watch, struct frd_error *error)
 {
     *list = (struct frd_block_list){0};
     if (path[0] == '\0')
         return true;
 
-    FILE *const in = frd_userfile_open(path, "a list of block numbers", error);
+    FILE *const in = frd_watched_open(path, watch);
     if (in == NULL)
-        return false;
+        return frd_userfile_refuse(path, "a list of block numbers", error);
 
     struct frd_lines lines = {.in = in, .path = path, .limit_bytes = LINE_LIMIT_BYTES};
     const char *line = frd_lines_next(&lines, error);
     while (line != NULL && take_line(list, &lines, line, error))
         line = frd_lines_next(&lines, error);
     frd_lines_free(&lines);
-    frd_userfile_close(in);
+    fclose(in);
     return error->status == FRD_OK;
 }

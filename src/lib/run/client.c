@@ -143,7 +143,7 @@ static bool is_time_up(const struct frd_run_shared *shared, struct frd_client *c
 static void read_until_done(struct frd_run_shared *shared, struct frd_client *client, bool reports)
 {
     struct frd_stats *const stats = &client->stream.io.stats;
-    FILE *const schedule = shared->plan->schedule;
+    const struct frd_output *const schedule = shared->plan->schedule;
     const struct frd_spec *const spec = shared->plan->spec;
     const uint64_t origin_ns = frd_clock_now_ns(&stats->clock) - elapsed_ns(shared, client);
     const bool is_simulated = frd_backend_has(shared->plan->backend, FRD_VIRTUAL_TIME);
@@ -162,7 +162,7 @@ static void read_until_done(struct frd_run_shared *shared, struct frd_client *cl
          frd_stream_advance(&client->stream, slice) || begin_next_pass(shared, client);) {
         if (frd_watch_stopped(shared->watch) ||
             atomic_load_explicit(shared->failed, memory_order_relaxed) ||
-            (schedule != NULL && ferror(schedule)))
+            (schedule != NULL && schedule->cause != 0))
             return;
 
         const uint64_t now_ns = frd_clock_now_ns(&stats->clock) - origin_ns;

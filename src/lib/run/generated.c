@@ -12,8 +12,8 @@ static bool read_lists(struct frd_plan *plan, struct frd_error *error)
 {
     const char *const path = plan->spec->pattern.blocks;
 
-    if (!frd_block_list_read(&plan->blocks, path, error) ||
-        !frd_block_list_read(&plan->preload, plan->spec->lookahead.preload, error))
+    if (!frd_block_list_read(&plan->blocks, path, plan->watch, error) ||
+        !frd_block_list_read(&plan->preload, plan->spec->lookahead.preload, plan->watch, error))
         return false;
     return path[0] == '\0' || plan->blocks.count > 0 ||
            FRD_FAIL(error, FRD_INVALID, "%s: lists no blocks; write their numbers in it", path);

@@ -2,9 +2,8 @@
 #ifndef FRD_RUN_PLAN_H
 #define FRD_RUN_PLAN_H
 
-#include <stdio.h>
-
 #include "lib/config/resolve.h"
+#include "lib/os/watched.h"
 #include "lib/pattern/block_list.h"
 #include "lib/run/workload.h"
 #include "lib/target/target.h"
@@ -23,6 +22,7 @@ struct frd_plan {
     const struct frd_spec *spec; /* the effective one */
     const struct frd_choices *chosen;
     struct frd_workload workload;
+    const struct frd_watch *watch;
 
     /* The workload's `open` fills these in. */
     struct frd_targets targets;
@@ -43,7 +43,7 @@ struct frd_plan {
 
     /* The run opens these once the plan is made. Each may be NULL. */
     struct frd_pool *pool;
-    FILE *schedule;
+    const struct frd_output *schedule;
     const struct frd_schedule_sink *sink;
 };
 

@@ -17,6 +17,7 @@ struct run {
 
     struct frd_plan plan;
     struct frd_pool pool;
+    struct frd_output schedule;
     struct frd_schedule_sink schedule_sink;
     struct frd_client_group *group;
 };
@@ -123,12 +124,14 @@ static bool resolve(const struct frd_spec *asked, struct frd_result *result)
            frd_spec_resolve(&result->spec, &result->chosen, &result->warnings, error);
 }
 
-static bool plan_run(struct run *run, const struct frd_run_task *task)
+static bool plan_run(struct run *run, const struct frd_run_task *task,
+                     const struct frd_watch *watch)
 {
     struct frd_result *const result = run->result = task->result;
     struct frd_plan *const plan = &run->plan;
 
-    *plan = (struct frd_plan){&result->spec, &result->chosen, .workload = result->workload};
+    *plan = (struct frd_plan){&result->spec, &result->chosen, .workload = result->workload,
+                              .watch = watch};
     if (!resolve(task->spec, result) || !plan->workload.type->open(plan, &result->error))
         return false;
     describe_targets(result, &plan->targets);
@@ -141,9 +144,10 @@ static bool open_run(struct run *run, const struct frd_run_task *task,
 {
     struct frd_plan *const plan = &run->plan;
     struct frd_error *const error = &task->result->error;
-    if (!plan_run(run, task) || !frd_schedule_open(&plan->schedule, plan, error))
+    if (!plan_run(run, task, watch) || !frd_schedule_open(&run->schedule, plan, error))
         return false;
-    run->schedule_sink = frd_schedule_file_sink(plan->schedule);
+    plan->schedule = run->schedule.stream != NULL ? &run->schedule : NULL;
+    run->schedule_sink = frd_schedule_file_sink(run->schedule.stream);
     plan->sink = plan->schedule != NULL ? &run->schedule_sink : task->sink;
 
     plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
@@ -160,7 +164,7 @@ static void close_run(struct run *run)
     }
     if (run->plan.pool != NULL)
         run->result->pins_left = frd_pool_close(run->plan.pool);
-    frd_schedule_close(run->plan.schedule, run->result->spec.run.schedule, &run->result->error);
+    frd_schedule_close(&run->schedule, &run->result->error);
     frd_plan_close(&run->plan);
 }
 
@@ -188,7 +192,12 @@ static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *wa
     for (struct run *run = runs; run < runs + count; run++)
         if (!take_cache_step(run, frd_measure_cache, watch))
             return false;
-    return frd_watch_step(watch, "setting up", NAN, &runs->result->error);
+    if (!frd_watch_step(watch, "setting up", NAN, &runs->result->error))
+        return false;
+    for (struct run *run = runs; run < runs + count; run++)
+        if (!frd_schedule_begin(&run->schedule, &run->plan, &run->result->error))
+            return false;
+    return true;
 }
 
 /* The process's usage belongs to the measured time only if that began at once for all. */
@@ -250,7 +259,7 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
 bool frd_dry_run(const struct frd_run_task *task)
 {
     struct run run = {0};
-    const bool ok = plan_run(&run, task);
+    const bool ok = plan_run(&run, task, &(struct frd_watch){0});
     frd_plan_close(&run.plan);
     return ok;
 }

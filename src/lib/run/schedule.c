@@ -32,35 +32,45 @@ static void write_heading(FILE *out, const struct frd_plan *plan)
     putc('\n', out);
 }
 
-bool frd_schedule_open(FILE **out, const struct frd_plan *plan, struct frd_error *error)
+static bool can_write(int cause, const char *path, struct frd_error *error)
+{
+    if (cause == EINTR)
+        return FRD_FAIL(error, FRD_INTERRUPTED, "%s: interrupted while waiting for a reader", path);
+    return cause == 0 || FRD_FAIL(error, FRD_INVALID, "%s: cannot write the schedule there: %s",
+                                  path, strerror(cause));
+}
+
+bool frd_schedule_open(struct frd_output *output, const struct frd_plan *plan,
+                       struct frd_error *error)
 {
     const char *const path = plan->spec->run.schedule;
 
-    *out = NULL;
     if (path[0] == '\0')
         return true;
     if (!frd_userfile_may_write(path, signature) || is_an_input(path, &plan->targets))
         return FRD_FAIL(error, FRD_INVALID,
                         "%s: exists and is no schedule; name a new file for --schedule", path);
-    *out = fopen(path, "we");
-    if (*out == NULL)
-        return FRD_FAIL(error, FRD_INVALID, "%s: cannot write the schedule there: %s", path,
-                        strerror(errno));
-    write_heading(*out, plan);
+    return can_write(frd_output_open(output, path, FRD_OUTPUT_REPLACE, plan->watch), path, error);
+}
+
+bool frd_schedule_begin(struct frd_output *output, const struct frd_plan *plan,
+                        struct frd_error *error)
+{
+    if (output->stream == NULL)
+        return true;
+    if (!can_write(frd_output_begin(output), output->path, error))
+        return false;
+    write_heading(output->stream, plan);
     return true;
 }
 
-void frd_schedule_close(FILE *out, const char *path, struct frd_error *error)
+void frd_schedule_close(struct frd_output *output, struct frd_error *error)
 {
-    if (out == NULL)
-        return;
-    const bool had_failed = ferror(out) != 0;
-    if (had_failed) /* errno has changed since, so make the last write fail in the same way */
-        putc('\n', out);
-    const bool ends_well = fclose(out) == 0;
-    if (had_failed || !ends_well)
-        frd_error_set(error, FRD_FAILED, "%s: the schedule is incomplete: %s", path,
-                      ends_well ? "a write failed" : strerror(errno));
+    const int cause = frd_output_close(output);
+    if (cause != 0)
+        frd_error_set(error, cause == EINTR ? FRD_INTERRUPTED : FRD_FAILED,
+                      "%s: the schedule is incomplete: %s", output->path,
+                      cause == EINTR ? "interrupted while nothing read it" : strerror(cause));
 }
 
 static void write_extent(const struct frd_schedule_event *event, struct frd_json *json)

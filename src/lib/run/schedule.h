@@ -2,13 +2,20 @@
 #ifndef FRD_RUN_SCHEDULE_H
 #define FRD_RUN_SCHEDULE_H
 
+#include "lib/os/watched.h"
 #include "lib/run/events.h"
 
-/* Leaves `*out` NULL if no schedule is wanted. Only an earlier schedule is ever overwritten. */
-bool frd_schedule_open(FILE **out, const struct frd_plan *plan, struct frd_error *error);
+/* Leaves `output` closed if no schedule is wanted. It changes no file, since a refusal may follow.
+ */
+bool frd_schedule_open(struct frd_output *output, const struct frd_plan *plan,
+                       struct frd_error *error);
+
+/* Call it once the run is sure to start. Only an earlier schedule is ever overwritten. */
+bool frd_schedule_begin(struct frd_output *output, const struct frd_plan *plan,
+                        struct frd_error *error);
 
 struct frd_schedule_sink frd_schedule_file_sink(FILE *out);
 
-void frd_schedule_close(FILE *out, const char *path, struct frd_error *error);
+void frd_schedule_close(struct frd_output *output, struct frd_error *error);
 
 #endif

@@ -87,17 +87,18 @@ static void explain(void)
 
 static void run_jobs(struct frd_job_run *run)
 {
-    const struct frd_watch *const watch = console_watch();
+    struct frd_watch watch = *console_watch();
+    const struct frd_job_source source = frd_job_source_system(&watch);
     struct frd_error error = run->command.error;
 
     frd_allow_many_files();
     if (error.status == FRD_OK &&
-        frd_jobfile_read(&run->jobfile, run->command.target.file, run->options.sections,
-                         &frd_job_source_system, &error) &&
+        frd_jobfile_read(&run->jobfile, run->command.target.file, run->options.sections, &source,
+                         &error) &&
         frd_job_run_plan(run, &error))
         for (const char *const *note = run->jobfile.notes; *note != NULL; note++)
             console_note("%s", *note);
-    frd_job_run_stages(run, &error, watch);
+    frd_job_run_stages(run, &error, &watch);
 }
 
 static int report(const struct frd_job_run *run, bool json)

@@ -2,6 +2,7 @@
 #include "cli/reader.h"
 #include "lib/base/units.h"
 #include "lib/base/userfile.h"
+#include "lib/os/watched.h"
 #include "tools/commands.h"
 #include "tools/common/replays.h"
 #include "tools/replay/trace/format.h"
@@ -41,12 +42,14 @@ static void load(const struct frd_spec *spec, const struct frd_watch *watch,
                       spec->run.schedule);
         return;
     }
-    FILE *const in = frd_userfile_open(spec->target.file, "a trace", error);
-    if (in == NULL)
+    FILE *const in = frd_watched_open(spec->target.file, watch);
+    if (in == NULL) {
+        frd_userfile_refuse(spec->target.file, "a trace", error);
         return;
+    }
     frd_trace_read(&trace, in, frd_userfile_title(spec->target.file), watch, error);
     *workload = frd_listed_workload(&trace.workload);
-    frd_userfile_close(in);
+    fclose(in);
 }
 
 static void print_count(const char *before, uint64_t count, const char *noun, const char *after)

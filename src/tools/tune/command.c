@@ -76,9 +76,12 @@ static bool open_records(struct frd_tuning *tuning, const char *path)
         return FRD_FAIL(&tuning->error, FRD_INVALID,
                         "%s: exists and holds no records; name a new file for --save", path);
 
-    tuning->records = fopen(path, "ae");
-    return tuning->records != NULL ||
-           FRD_FAIL(&tuning->error, FRD_INVALID, "%s: cannot write it: %s", path, strerror(errno));
+    const int cause = frd_output_open(&tuning->records, path, FRD_OUTPUT_APPEND, tuning->watch);
+    if (cause == EINTR)
+        return FRD_FAIL(&tuning->error, FRD_INTERRUPTED,
+                        "%s: interrupted while waiting for a reader", path);
+    return cause == 0 ||
+           FRD_FAIL(&tuning->error, FRD_INVALID, "%s: cannot write it: %s", path, strerror(cause));
 }
 
 static void run(struct invocation *invocation, struct tune_subject *subject)
@@ -104,9 +107,11 @@ static void run(struct invocation *invocation, struct tune_subject *subject)
         frd_tune(tuning);
 
     frd_own_file_close(&scratch);
-    if (tuning->records != NULL && (ferror(tuning->records) | fclose(tuning->records)) != 0)
-        frd_error_set(&tuning->error, FRD_FAILED, "%s: some records could not be written",
-                      invocation->save_path);
+    const int cause = frd_output_close(&tuning->records);
+    if (cause != 0)
+        frd_error_set(&tuning->error, cause == EINTR ? FRD_INTERRUPTED : FRD_FAILED,
+                      "%s: some records could not be written: %s", invocation->save_path,
+                      strerror(cause));
 }
 
 int tune_main(int argc, char **argv)

@@ -137,6 +137,15 @@ static void keep(struct frd_tuning *tuning, const struct frd_result *result,
             frd_warn(&tuning->warnings, warning, "%s", result->warnings.messages[warning]);
 }
 
+static void save(struct frd_output *records, const struct frd_result *result)
+{
+    if (records->stream == NULL || frd_output_begin(records) != 0)
+        return;
+    frd_result_write(result, records->stream);
+    putc('\n', records->stream);
+    fflush(records->stream);
+}
+
 bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
                   struct frd_candidate *candidate)
 {
@@ -153,11 +162,8 @@ bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
         frd_run_watched(&spec, &(struct frd_watch){.stop = tuning->watch->stop});
     if (result == NULL)
         return FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE, "out of memory");
-    if (tuning->records != NULL) {
-        frd_result_write(result, tuning->records);
-        putc('\n', tuning->records);
-        fflush(tuning->records);
-    }
+    if (result->ran || !is_first) /* a refusal changes no file */
+        save(&tuning->records, result);
 
     const enum frd_status status = result->error.status;
     if (status == FRD_OK) {

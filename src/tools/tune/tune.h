@@ -2,6 +2,7 @@
 #ifndef FRD_TOOLS_TUNE_TUNE_H
 #define FRD_TOOLS_TUNE_TUNE_H
 
+#include "lib/os/watched.h"
 #include "lib/run/run.h"
 #include "tools/common/estimate.h"
 
@@ -70,7 +71,7 @@ struct frd_tuning {
     struct frd_spec base; /* of random-read: the file, block size, seed, and backend if given */
     uint64_t budget_ns;
     const struct frd_watch *watch;
-    FILE *records; /* may be NULL */
+    struct frd_output records; /* may be closed */
 
     time_t started;
     uint64_t began_ns;

@@ -7,6 +7,7 @@
 #include "lib/base/array.h"
 #include "lib/base/lines.h"
 #include "lib/os/host.h"
+#include "lib/os/watched.h"
 #include "tools/job/jobfile/parser.h"
 
 /* Opening a file counts as this much text, so that includes cannot multiply without end. */
@@ -40,8 +41,7 @@ static struct frd_place here(const struct parser *parser)
 
 static FILE *open_file(void *context, const char *path)
 {
-    (void)context;
-    return fopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "re");
+    return frd_watched_open(path, context);
 }
 
 static const char *read_variable(void *context, const char *name)
@@ -50,7 +50,10 @@ static const char *read_variable(void *context, const char *name)
     return getenv(name);
 }
 
-const struct frd_job_source frd_job_source_system = {.open = open_file, .variable = read_variable};
+struct frd_job_source frd_job_source_system(struct frd_watch *watch)
+{
+    return (struct frd_job_source){.open = open_file, .variable = read_variable, .context = watch};
+}
 
 static bool lacks_memory(struct parser *parser)
 {

@@ -4,6 +4,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/warning.h"
+#include "lib/base/watch.h"
 #include "tools/job/jobfile/share.h"
 
 /* The stated limits. docs/jobs.md lists them. */
@@ -111,7 +112,7 @@ struct frd_job_source {
     void *context;
 };
 
-extern const struct frd_job_source frd_job_source_system;
+struct frd_job_source frd_job_source_system(struct frd_watch *watch);
 
 /* Zeroed, it is empty. It owns every string that it points to. */
 struct frd_jobfile {
