@@ -33,14 +33,21 @@ Examples:
 END
 }
 
+# A terminal would obey a control character in a name.
+say() {
+    local LC_ALL=C text
+    text=${1//[[:cntrl:]]/?}
+    printf '%s: %s\n' "$me" "${text//$'\302'[$'\200'-$'\237']/?}" >&2
+}
+
 # quit STATUS MESSAGE
 quit() {
-    printf '%s: %s\n' "$me" "$2" >&2
+    say "$2"
     exit "$1"
 }
 
 warn() {
-    printf '%s: warning: %s\n' "$me" "$1" >&2
+    say "warning: $1"
 }
 
 # Looks among our own programs too, because sudo resets PATH.
@@ -97,6 +104,13 @@ tracer_complaints() {
     grep -v RLIMIT_MEMLOCK "$work/complaints" >&2
 }
 
+# Newer versions print pages of remarks while they compile, on a script that must suit older ones
+# too and on the kernel's headers. Of those lines, only a probe that was left out matters.
+complaints_of_the_run() {
+    awk -v compiled="$lines_compiling" 'NR > compiled || /ERROR|WARNING.*[Aa]ttach/' "$work/complaints" |
+        grep -v RLIMIT_MEMLOCK >&2
+}
+
 # `bpftrace -c` would split arguments at spaces and hide the exit status. So the command is our own
 # child, which waits at a gate until the probes are attached. It gives up if we die first.
 hold_command() {
@@ -125,6 +139,7 @@ start_tracer() {
         fi
         sleep 0.02
     done
+    lines_compiling=$(wc -l <"$work/complaints")
 }
 
 # A trapped signal ends `wait` early.
@@ -193,7 +208,7 @@ stop_tracer
 traced=$?
 
 cat "$work/output" || status=$((status ? status : 1))
-tracer_complaints
+complaints_of_the_run
 if [ "$traced" -ne 0 ]; then
     quit $((status ? status : 1)) "bpftrace ended with status $traced, so there is no trace"
 elif ! grep -q '^@runs: [1-9]' "$work/maps"; then

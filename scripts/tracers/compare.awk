@@ -1,5 +1,6 @@
 # Lays a program's histograms beside bpftrace's. It reads the program's text or record with
 # side=ours, and then bpftrace's maps with side=tracer. Row 0 holds 0 ns, and row r 2^(r-1) and up.
+# An element that may be unset gets "+ 0": gawk 5.3 mishandles one that is passed or copied.
 
 BEGIN {
     TOP_ROW = 32 # bpftrace 0.17 puts everything from 2^31 ns up in one bucket
@@ -120,8 +121,8 @@ function print_counts(noun, ours, traced) {
 }
 
 function note_untimed(layer,    started) {
-    started = map[layer "_started"]
-    if (started > total[layer])
+    started = map[layer "_started"] + 0
+    if (started > total[layer] + 0)
         printf "  untimed   %.0f of %.0f %s requests, whose end was missed or ambiguous\n",
             started - total[layer], started, layer
 }
@@ -131,7 +132,7 @@ END {
     print_table("advise", "fadvise")
     print ""
     print_counts("reads", reads, map["pread_started"] + map["io_uring_started"])
-    print_counts("hints", hints, map["fadvise_started"])
+    print_counts("hints", hints, map["fadvise_started"] + 0)
     if (map["block_started"])
         printf "  block     %.0f requests, %.0f bytes\n", map["block_started"], map["block_bytes"]
     else

@@ -201,6 +201,30 @@ probe_agrees() {
     contains "$stderr" "warning: foreread counted 7 reads, and bpftrace 6"
 }
 
+@test "layers that saw nothing count as 0 in every awk" {
+    echo '{"schema": 1, "totals": {"reads": 2, "hints": 0}}' >ours
+    printf '%s\n' '@io_uring_ns: ' '[1]   2 |@ |' '' '@io_uring_started: 2' >maps
+    for awk in awk gawk mawk; do
+        command -v "$awk" >/dev/null || continue
+        run -0 "$awk" -f "$ROOT/scripts/tracers/compare.awk" side=ours ours side=tracer maps
+        counts_agree "$output" 2 0
+        same "${lines[-1]}" "  block     no request seen"
+    done
+}
+
+@test "bpftrace's remarks on compiling are left out, and those on the run come through" {
+    skip_unless_traceable
+    mkfile data 1M
+    mkdir tools
+    printf '%s\n' '#!/bin/sh' 'echo "script.bt:1: WARNING: Return value discarded." >&2' \
+        'echo "WARNING: could not attach a probe" >&2' "$(command -v bpftrace)"' "$@" &' \
+        "trap 'kill \$!; wait \$!; echo Lost 3 events >&2; exit 0' TERM" 'wait $!' >tools/bpftrace
+    chmod 755 tools/bpftrace
+    PATH=$PWD/tools:$PATH run -0 --separate-stderr "$TRACE" random-read data 4 100
+    counts_agree "$output" 100 100
+    same "$(grep -v '^random-read: warning' <<<"$stderr")" $'WARNING: could not attach a probe\nLost 3 events'
+}
+
 @test "without root it says so" {
     local as=(./trace.sh)
     if [ "$(id -u)" -eq 0 ]; then
