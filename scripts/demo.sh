@@ -26,15 +26,19 @@ done
 
 awk '
     FNR == 1 { run++ }
-    $1 == "rate" { gsub(",", "", $2); rate[run] = $2 }
-    /\(ns\)$/ { in_read = $1 == "read" }
-    in_read && $2 ~ /^\|/ {
+    /^  rate +[0-9,.]+ reads\/s/ { gsub(",", "", $2); rate[run] = $2 }
+    /^  [a-z]+ \(ns\)$/ { in_read = $1 == "read" }
+    in_read && /^ +[0-9]+ \|[@ ]+[0-9]+$/ {
         bar[run, $1] = substr($2, 2, length($2) / 2)
         count[run, $1] = $NF
         if ($1 > 0 && (low == "" || $1 + 0 < low)) low = $1 + 0
         if ($1 + 0 > high) high = $1 + 0
     }
     END {
+        if (low == "" || !(rate[1] > 0 && rate[2] > 0)) {
+            print "demo: found no rate or no histogram in the output above" >"/dev/stderr"
+            exit 1
+        }
         printf "\nSide by side:\n%12s  %-28s %s\n", "read (ns)", "distance 0", "distance 20"
         for (floor = low; floor <= high; floor *= 2) {
             row = sprintf("%.0f", floor)
