@@ -70,7 +70,8 @@ list_nodes() {
     for tool in clush nodeset ssh; do
         command -v "$tool" >/dev/null || die 3 "$tool is missing; install clustershell and openssh-client"
     done
-    nodes=$(nodeset --expand -- "$node_set" </dev/null) || die 2 "cannot read the node set '$node_set'"
+    nodes=$(nodeset --expand -- "$node_set" </dev/null 2>/dev/null) ||
+        die 2 "cannot read the node set '$node_set': $(nodeset --expand -- "$node_set" </dev/null 2>&1)"
     # The names pass through each node's shell.
     case " $nodes" in
     ' ') die 2 "there is no node in '$node_set'" ;;
@@ -108,22 +109,38 @@ find_program() {
     fi
 }
 
+# no_copy COMPLAINTS
+no_copy() {
+    die 1 "cannot copy the programs to TMPDIR (${TMPDIR:-/tmp}): ${1##*: }. Make room or set TMPDIR"
+}
+
+# to_copy COMMAND...: runs one step of pack.
+to_copy() {
+    complaints=$("$@" 2>&1) || no_copy "${complaints%%"$newline"*}"
+}
+
+# write_copy NAME: from standard input.
+# shellcheck disable=SC2317 # to_copy calls it
+write_copy() {
+    cat >"$work/$1"
+}
+
 # pack ARGUMENT...: a small checkout, with the sweep and what is known of its progress.
 pack() {
-    mkdir -p "$work/copy/scripts"
-    cp -R "$scripts/sweep" "$scripts/fleet" "$work/copy/scripts"
-    cp "$scripts/sweep.sh" "$work/copy/scripts/$sweep_name"
+    to_copy mkdir -p "$work/copy/scripts"
+    to_copy cp -R "$scripts/sweep" "$scripts/fleet" "$work/copy/scripts"
+    to_copy cp "$scripts/sweep.sh" "$work/copy/scripts/$sweep_name"
     for name in $PROGRAMS; do
         path=$(find_program "$name") || exit
-        cp -- "$path" "$work/copy"
+        to_copy cp -- "$path" "$work/copy"
     done
     # The status and the labels are all that a node needs of each record.
-    LC_ALL=C sed '/^{"schema": 1, "program"/s/, "params": {.*/}/' <"$out" >"$work/copy/done.jsonl"
+    LC_ALL=C sed '/^{"schema": 1, "program"/s/, "params": {.*/}/' <"$out" | to_copy write_copy copy/done.jsonl
     printf '%s\n' "directory=$(quote "$directory") repeats=$repeats sweep_name=$sweep_name" \
         "remote_data=$(quote "$remote_data")" \
         "data_file=$(quote "$data_file") data_size=$(quote "$data_size")" \
-        "needed=$(quote "$needed${data_file:+ foreread}")" "set -- $(quote "$@")" >"$work/copy/orders"
-    (cd "$work/copy" && tar -cf ../copy.tar -- *)
+        "needed=$(quote "$needed${data_file:+ foreread}")" "set -- $(quote "$@")" | to_copy write_copy copy/orders
+    (cd "$work/copy" && tar -cf - -- *) | to_copy write_copy copy.tar
 }
 
 # One line in single quotes, which any login shell hands to sh. fleet/ssh.sh adds the node's name.
@@ -138,7 +155,7 @@ run_nodes() {
     PYTHONUNBUFFERED=1 sh "$scripts/fleet/tether.sh" clush -w "$unfinished" --color=never \
         -O "ssh_path=sh $(quote "$scripts/fleet/ssh.sh")" ${user:+"--user=$user"} \
         ${fanout:+"--fanout=$fanout"} ${ssh_options:+"--options=$ssh_options"} \
-        "exec sh -c '$UNPACK' sh" <"$work/copy.tar" 9>&- >"$work/records" &
+        "exec sh -c '$UNPACK' sh" <"$work/copy.tar" 3<&- 9>&- >"$work/records" &
     clush=$!
     exec 4<"$work/records"
     rm -rf "$work"
@@ -148,7 +165,7 @@ run_nodes() {
         if printf '%s\n' "$record" | with_awk "collect record" "fingerprint=$fingerprint" "node=${line%%: *}" --; then
             append "$record"
         else
-            printf '%.200s\n' "$line" >&2
+            printf '%.200s\n' "$line" | printable >&2
         fi
     done
     wait "$clush" || true # the records tell which nodes finished
@@ -189,13 +206,15 @@ done
 open_output
 tally
 if [ -n "$unfinished" ]; then
-    work=$(mktemp -d "${TMPDIR:-/tmp}/fleet.XXXXXX") clush=
+    clush=
+    work=$(mktemp -d "${TMPDIR:-/tmp}/fleet.XXXXXX" 2>&1) || no_copy "$work"
     trap clean_up EXIT
     trap 'die 129 "interrupted; the same command resumes"' HUP
     trap 'die 130 "interrupted; the same command resumes"' INT
     trap 'die 143 "interrupted; the same command resumes"' TERM
     pack "$@"
     run_nodes
+    follow_output ""
     tally
 fi
 

@@ -12,8 +12,11 @@ trap '[ -z "$sweep" ] || kill "$sweep"; exit 1' HUP INT PIPE TERM
 directory='' needed='' data_file='' data_size='' remote_data='' repeats='' sweep_name=''
 # shellcheck source=/dev/null # those, and the sweep's arguments
 . "$copy/orders"
+# shellcheck source=scripts/sweep/say.sh
+. "$copy/scripts/sweep/say.sh"
 
-cd -- "$directory" || exit 2
+cause=$(cd -- "$directory" 2>&1) || die 2 "${cause#*cd: }"
+cd -- "$directory"
 for program in $needed; do
     "$copy/$program" --version >/dev/null || {
         echo "$program does not run here. It needs the same architecture, its libraries," \
@@ -25,8 +28,7 @@ if [ -n "$data_file" ] && [ ! -e "$data_file" ]; then
     "$copy/foreread" mkfile -- "$data_file" "$data_size" >&2
 fi
 if [ -n "$remote_data" ] && [ ! -r "$remote_data" ]; then
-    printf '%s\n' "cannot read $remote_data in $PWD; --mkfile makes a data file" >&2
-    exit 2
+    die 2 "cannot read $remote_data in $PWD; --mkfile makes a data file"
 fi
 sh "$copy/scripts/$sweep_name" -r "$repeats" -o "$copy/done.jsonl" "$@" &
 sweep=$!

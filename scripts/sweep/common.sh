@@ -1,6 +1,11 @@
-# What sweep.sh and fleet.sh share: reading the sweep, guarding the output file, and the report.
-# They set $me and $scripts first. Descriptor 9 holds the output file, and its lock.
+# What sweep.sh and fleet.sh share: reading the sweep, the output file, and the report.
+# They set $me and $scripts first.
 # shellcheck shell=sh disable=SC2034,SC2154
+
+# shellcheck source=scripts/sweep/say.sh
+. "$scripts/sweep/say.sh"
+# shellcheck source=scripts/sweep/output.sh
+. "$scripts/sweep/output.sh"
 
 newline='
 '
@@ -16,14 +21,11 @@ case $scripts in
 esac
 [ -x "${programs}sequential-read" ] || programs=
 
-say() {
-    printf '%s: %s\n' "$me" "$*" >&2
-}
-
-# die STATUS MESSAGE
-die() {
-    say "$2"
-    exit "$1"
+# copy DESCRIPTOR: copies standard input there. If that fails, prints the system's reason.
+copy() {
+    reason=$(trap '' XFSZ && cat 2>&1 >&"$1") && return
+    printf %s "${reason##*: }"
+    return 1
 }
 
 quote() {
@@ -175,52 +177,6 @@ ask() {
     else
         plan "$1" </dev/null
     fi
-}
-
-# A first look, which spares awk a data file's endless line.
-check_output() {
-    [ "$out" != - ] || die 2 "-o needs a file, since a rerun reads it"
-    [ -e "$out" ] || return 0
-    [ -f "$out" ] || die 2 "$out is not a regular file; name another with -o"
-    [ -r "$out" ] || die 2 "$out: permission denied"
-    case $(opening "$out") in
-    '{' | '{"'*) ;;
-    '') [ "$(($(first_bytes 4097 "$out" | wc -c)))" -le 4096 ] ;;
-    *) false ;;
-    esac || die 2 "$out is not a result file, and is left as it is. Name another with -o"
-}
-
-# Either kind of lock ends with this process. Without flock, the open descriptor is the lock.
-try_lock() {
-    if command -v flock >/dev/null; then
-        flock -n 9
-        return
-    fi
-    for holder in /proc/[0-9]*/fd/9; do
-        # shellcheck disable=SC3013 # in POSIX since 2024, and in every shell long before
-        if [ "$holder" != "/proc/$$/fd/9" ] && [ "$holder" -ef "$out" ]; then
-            return 1
-        fi
-    done
-}
-
-# Locks the output file, and leaves it ending in a whole line.
-open_output() {
-    (: >>"$out") 2>/dev/null || die 2 "cannot write to $out"
-    exec 9>>"$out"
-    # The children of a sweep that has just been killed may need a moment to go.
-    try_lock || { sleep 1 && try_lock; } || die 2 "another sweep is writing to $out"
-
-    torn_at=$(ask torn) || exit
-    if [ -n "$torn_at" ]; then
-        dd of="$out" bs=1 seek="$torn_at" </dev/null 2>/dev/null || die 1 "cannot shorten $out"
-        say "removed the torn last line of $out"
-    fi
-    [ -z "$(tail -c 1 <"$out")" ] || append ''
-}
-
-append() {
-    printf '%s\n' "$1" >&9 || die 1 "cannot write to $out; the same command resumes"
 }
 
 # Returns 1 if there should have been a report, and there is none.

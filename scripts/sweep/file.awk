@@ -132,7 +132,7 @@ function add_line(text) {
     sub(/\r+$/, "")
     count = split($0, pieces, "\r")
     for (piece = 1; piece == 1 || piece <= count; piece++)
-        add_line(pieces[piece])
+        add_line(pieces[piece] "")
 }
 
 END {

@@ -44,7 +44,7 @@ is_record(trim($0)) {
 }
 
 NF > 0 && $0 !~ /^[{]"schema"/ {
-    print | "cat >&2"
+    print printable($0) | "cat >&2"
 }
 
 END {

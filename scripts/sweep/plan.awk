@@ -57,7 +57,7 @@ function build_command(cell,    at) {
 }
 
 function quote(word) {
-    return " " (ASK == "list" ? shell_word(word) : shell_line_word(word))
+    return " " (ASK == "list" ? shell_printable_word(word) : shell_line_word(word))
 }
 
 function add_label(name, value) {
@@ -85,7 +85,7 @@ function print_run(host, round, cell,    parameter, title, command, at) {
     if (ASK == "list")
         print substr(command, 2)
     else
-        print "describe" quote(title) quote(PROGRAM) quote(substr(LABELS, 3)) "; set --" command
+        print "describe " round quote(printable(title)) quote(PROGRAM) quote(substr(LABELS, 3)) "; set --" command
 }
 
 function print_runs(host,    round, turn) {

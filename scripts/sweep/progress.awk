@@ -24,6 +24,12 @@ function has_finished_record(line) {
     return line ~ /^[{]/ && gsub(/[{]/, "", line) <= gsub(/[}]/, "", line)
 }
 
+function why_not(line) {
+    if (line ~ /[}]\r+[{]/)
+        return ": the lines end in CR alone, and must end in LF or CRLF"
+    return line ~ /^[{].*"schema" *:/ ? ": it is not one valid JSON object" : ""
+}
+
 function count_record(line,    labels, status, host, round, cell) {
     status = read_status(read_labels(line, labels))
     if (labels["sweep"] != FINGERPRINT "")
@@ -46,12 +52,12 @@ function runs_left(host) {
 {
     line = clean_line($0)
     if (line != "" && TORN_LINE)
-        reject(TORN_LINE, "this is not a whole result record")
+        reject(TORN_LINE, "this is not a whole result record; each must be on one line")
     if (is_record(line)) {
         count_record(line)
     } else if (line != "") {
         if (!is_torn(line) || has_finished_record(line))
-            reject(NR, "this is not a result record")
+            reject(NR, "this is not a result record" why_not(line))
         TORN_LINE = NR
         TORN_AT = OFFSET + 0
     }

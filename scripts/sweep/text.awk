@@ -3,10 +3,17 @@
 BEGIN {
     for (byte = 1; byte < 256; byte++)
         CODE[sprintf("%c", byte)] = byte
+    CONTROL = "[\001-\010\013-\037\177]|\302[\200-\237]"
+}
+
+# A terminal would obey a control character in a name. Tabs and line ends stay.
+function printable(text) {
+    gsub(CONTROL, "?", text)
+    return text
 }
 
 function say(message) {
-    print ENVIRON["me"] ": " message | "cat >&2"
+    print ENVIRON["me"] ": " printable(message) | "cat >&2"
     close("cat >&2")
 }
 
@@ -47,6 +54,17 @@ function shell_word(text) {
 # The same on one line, for a shell that has set $newline.
 function shell_line_word(text) {
     return replace(shell_word(text), "\n", "'\"$newline\"'")
+}
+
+# The same for a terminal: the shell makes each control character from its code.
+function shell_printable_word(text,    done, at) {
+    for (text = shell_word(text); match(text, CONTROL); text = substr(text, RSTART + RLENGTH)) {
+        done = done substr(text, 1, RSTART - 1) "'\"$(printf '"
+        for (at = RSTART; at < RSTART + RLENGTH; at++)
+            done = done "\\" sprintf("%03o", CODE[substr(text, at, 1)])
+        done = done "')\"'"
+    }
+    return done text
 }
 
 # The length of the UTF-8 character at a position, or 0 if it is not well formed.

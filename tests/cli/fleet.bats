@@ -172,6 +172,36 @@ is_empty() {
     all_hold fleet.jsonl 'all(.status == "ok")'
 }
 
+@test "a result file that is replaced meanwhile still gets the nodes' records" {
+    add_node lab1
+    start_stalling lab1
+    sed -i 1d fleet.jsonl
+    kill -KILL "$(cat lab1/stalled)"
+    status=0
+    wait "$FLEET" || status=$?
+    [ "$status" -eq 1 ]
+    contains "$(cat log)" "fleet.jsonl was changed during the sweep"
+    contains "$(cat log)" "lab1 did not finish: 1 of 4 runs are left"
+    all_hold fleet.jsonl 'map(.status) == ["ok", "failed", "ok"]'
+}
+
+@test "a node that refuses a whole round records nothing, and a full TMPDIR is named" {
+    add_node lab1
+    rm lab1/data
+    fleet -1 -w lab1 "${SWEEP[@]}"
+    contains "$stderr" "lab1: sweep.sh: every run of round 1 was refused"
+    [ "$(wc -l <lab1/runs)" -eq 2 ]
+    [ ! -s fleet.jsonl ]
+
+    fleet -1 -w lab1 -C $'a\e[2J' "${SWEEP[@]}"
+    contains "$stderr" 'a?[2J'
+
+    mount_on small -t tmpfs -o size=64k tmpfs
+    TMPDIR=$LAB/small fleet -1 -w lab1 "${SWEEP[@]}"
+    contains "$stderr" "TMPDIR ($LAB/small): No space left on device"
+    is_empty small
+}
+
 @test "a sweep file's text reaches the node as it is" {
     add_node lab1
     cat >sweep <<'END'

@@ -41,15 +41,6 @@ start_stalling() {
     await test -s stalled
 }
 
-# Leaves a directory that holds busybox's tools and one reading program, and so no flock or jq.
-make_bare_path() {
-    command -v busybox >/dev/null || skip "busybox is not installed"
-    mkdir bare
-    busybox --install -s bare
-    rm -f bare/flock
-    ln -s "$BIN/random-read" bare
-}
-
 @test "a data file is swept over distance and direction, and reported" {
     sweep -0 -r 2 data
     is_complete out.jsonl 10 2

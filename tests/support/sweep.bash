@@ -52,3 +52,12 @@ exec "$@"
 END
     chmod 755 "${1:-.}/gate"
 }
+
+# Leaves a directory that holds busybox's tools and one reading program, and so no flock or jq.
+make_bare_path() {
+    command -v busybox >/dev/null || skip "busybox is not installed"
+    mkdir bare
+    busybox --install -s bare
+    rm -f bare/flock
+    ln -s "$BIN/random-read" bare
+}
