@@ -14,7 +14,7 @@ for goal in "$@"; do
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
         packages="$packages busybox libnss-wrapper"
         packages="$packages python3 procps"
-        packages="$packages fio sqlite3"
+        packages="$packages fio bc sqlite3"
         packages="$packages xz-utils"
         packages="$packages dpkg-dev zsh man-db git g++"
         ;;

@@ -98,6 +98,53 @@ END
     diff theirs <(our_bytes all.fio)
 }
 
+# bats test_tags=unsanitized
+@test "300 generated jobs make fio's reads, or where chance decides, reads of the same distribution" {
+    need_fio
+    run -0 python3 "$ROOT/tests/support/compare_fio.py" "$(command -v foreread)" 1 300
+    [ "$output" = "300 jobs, 0 differences" ]
+}
+
+@test "a value with a keyword is computed, and unnamed files take the section's heading" {
+    need_fio
+    mkfile data 16M
+    mkfile j.0.0 64K
+    printf '%s\n' '[j]' name=foo '[global]' filename=data '[a]' 'size=$pagesize*200' \
+        '[b]' 'size=($mb_memory + 5) / ($mb_memory + 1) * 65536' 'numjobs=$ncpus+1-$ncpus' >j.fio
+    diff <(fio_bytes j.fio) <(our_bytes j.fio)
+    record foreread job j.fio
+    holds "[.jobs[] | [.name, .totals.bytes]] == [[\"foo\", 65536], [\"a\", $(getconf PAGESIZE) * 200], [\"b\", 65536]]"
+    holds '[.warnings[].code] | index("arithmetic_ignored") == null'
+    job 'runtime=$ncpus*3/$ncpus' 'bs=($ncpus*8k/$ncpus)'
+    record foreread job j.fio --dry-run
+    holds '.params.time_ns == 3e9 and .params.block_size == 8192'
+    refuses "bc knows no units" 'size=$ncpus*1M'
+    refuses "write *3/4" 'size=$mb_memory*0.75'
+}
+
+@test "varying sizes cover a large region once, in as few reads as fio makes" {
+    job size=32m rw=randread bssplit=8k/70:128k/30
+    record foreread job j.fio --backend null
+    holds '.totals.bytes == 33554432 and .totals.reads > 1350 and .totals.reads < 1600'
+    # Over 64 * 64 * 64 blocks, so that the map of them has four levels.
+    job size=300001 rw=randread bsrange=1-64 loops=2
+    record foreread job j.fio --backend null
+    holds '.totals.bytes == 600002'
+}
+
+@test "the order is new in each pass with randseed, randrepeat=0 or time_based" {
+    # passes LINE...: how many different orders the first two passes have.
+    passes() {
+        job rw=randread size=64k "$@"
+        foreread job j.fio --backend sim --device latency=1ms --schedule reads.jsonl >/dev/null 2>&1
+        jq 'select(.event == "read") | .offset' reads.jsonl | head -n 32 | xargs -n 16 | uniq | wc -l
+    }
+    [ "$(passes loops=2)" -eq 1 ]
+    [ "$(passes loops=2 randseed=3)" -eq 2 ]
+    [ "$(passes loops=2 randrepeat=0)" -eq 2 ]
+    [ "$(passes time_based runtime=40ms)" -eq 2 ]
+}
+
 @test "a sequential job makes fio's reads and evictions, in fio's order" {
     need_fio
     mkfile data 1M

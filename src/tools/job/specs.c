@@ -48,11 +48,11 @@ static bool choose_file(const struct draft *draft, struct frd_error *error)
     }
     memcpy(spec->target.file, options->filename, sizeof spec->target.file);
     if (!options->has_filename) {
-        /* Without a filename, fio gives each client a file of its own. */
+        /* Without a filename, fio gives each client a file of its own, named after the heading. */
         char path[FRD_PATH_BYTES];
         if ((size_t)snprintf(path, sizeof path, "%s%s%s%s", directory != NULL ? directory : "",
                              directory != NULL ? "/" : "",
-                             name != NULL ? name : draft->section->name,
+                             name != NULL ? name : draft->section->heading,
                              name != NULL ? "" : ".{client}.0") >= sizeof path) {
             frd_place_refuse(draft->section->place, error,
                              "the file's name is too long; the limit is %zu bytes",
@@ -144,6 +144,10 @@ static void choose_times(const struct draft *draft)
     draft->job->shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->run.time_ns > 0;
     if (values[FRD_KEY_TIME_BASED].number && spec->run.time_ns == 0)
         note(draft, FRD_KEY_TIME_BASED, "does nothing without a runtime, as in fio");
+    /* In fio, randseed turns randrepeat off, and a timed job wraps round with no new seed. */
+    draft->job->shape.repeats_order = values[FRD_KEY_RANDREPEAT].number &&
+                                      values[FRD_KEY_RANDSEED].key == NULL &&
+                                      !draft->job->shape.time_based;
     spec->run.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
     spec->consumer.think_ns = values[FRD_KEY_THINKTIME].number;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tools/job/block_map.h"
+
 static uint64_t bytes_of(struct frd_amount amount, uint64_t whole_bytes)
 {
     return amount.is_percent ? (uint64_t)((frd_uint128)whole_bytes * amount.value / 100)
@@ -30,23 +32,26 @@ struct frd_job_walk frd_job_walk_of(const struct frd_job_shape *shape, uint64_t 
     if (shape->size.is_percent && shape->size.value < 100)
         size -= size % least;
 
-    /* A scan reads its last block whole, past the region's end, if the file has all of it. */
-    const bool overshoots =
-        shape->order == FRD_JOB_FORWARD && !sizes_vary(shape) && frd_round_up(size, least) <= rest;
+    /* A scan or zipf reads the last block whole, past the region's end, if the file has it all. */
+    const bool is_zipf = shape->order == FRD_JOB_ZIPF;
+    const bool overshoots = (shape->order == FRD_JOB_FORWARD || is_zipf) && !sizes_vary(shape) &&
+                            size >= least && frd_round_up(size, least) <= rest;
+    const uint64_t reach = overshoots ? frd_round_up(size, least) : size;
     return (struct frd_job_walk){
         .shape = shape,
         .region = {offset, size},
-        .reach_bytes = overshoots ? frd_round_up(size, least) : size,
-        .blocks = size / least,
+        .reach_bytes = reach,
+        .blocks = reach / least,
         .amount_bytes = shape->io_size.value > 0 ? bytes_of(shape->io_size, size) : size,
         .loops = loops,
+        .zipf = is_zipf ? frd_job_zipf_of(reach / least, shape->theta) : (struct frd_job_zipf){0},
     };
 }
 
 uint64_t frd_job_map_bytes(const struct frd_job_walk *walk)
 {
     return walk->shape->order == FRD_JOB_SHUFFLED && sizes_vary(walk->shape)
-               ? frd_divide_up(walk->blocks, 64) * sizeof *walk->taken
+               ? frd_block_map_bytes(walk->blocks)
                : 0;
 }
 
@@ -56,37 +61,52 @@ static uint64_t wanted_bytes(const struct frd_job_walk *walk)
                                    : frd_saturating_product(walk->amount_bytes, walk->loops);
 }
 
-/* The least size stands in for one that does not fit. */
+/* fio tries the sizes of bssplit from the rarest to the commonest. */
+static bool is_tried_before(const struct frd_share *one, const struct frd_share *other)
+{
+    return one->percent != other->percent ? one->percent < other->percent : one < other;
+}
+
+/* A size that does not fit gives way to the next that does. After the last, fio draws again. */
+static uint32_t draw_share(const struct frd_job_shape *shape, struct frd_random *random,
+                           uint64_t room_bytes)
+{
+    const struct frd_share *const end = shape->shares + shape->share_count;
+
+    for (bool any_fits = true; any_fits;) {
+        const struct frd_share *drawn = shape->shares;
+        for (uint64_t lot = frd_random_below(random, 100); lot >= drawn->percent; drawn++)
+            lot -= drawn->percent;
+        if (drawn->bytes <= room_bytes)
+            return drawn->bytes;
+
+        const struct frd_share *next = NULL;
+        any_fits = false;
+        for (const struct frd_share *share = shape->shares; share < end; share++) {
+            if (share->percent == 0 || share->bytes > room_bytes)
+                continue;
+            any_fits = true;
+            if (is_tried_before(drawn, share) && (next == NULL || is_tried_before(share, next)))
+                next = share;
+        }
+        if (next != NULL)
+            return next->bytes;
+    }
+    return shape->sizes.min_bytes;
+}
+
+/* One of the sizes that fit. There must be room for the least. */
 static uint32_t draw_length(struct frd_pattern *pattern, uint64_t room_bytes)
 {
     const struct frd_job_shape *const shape = ((const struct frd_job_walk *)pattern->state)->shape;
     const struct frd_block_size sizes = shape->sizes;
-    uint32_t length;
+    if (shape->share_count > 0)
+        return draw_share(shape, &pattern->random, room_bytes);
 
-    if (shape->share_count > 0) {
-        const struct frd_share *share = shape->shares;
-        for (uint64_t lot = frd_random_below(&pattern->random, 100); lot >= share->percent; share++)
-            lot -= share->percent;
-        length = share->bytes;
-    } else {
-        const uint32_t lot = (uint32_t)frd_random_below(&pattern->random, sizes.max_bytes);
-        length = (uint32_t)frd_min(sizes.min_bytes + lot - lot % sizes.min_bytes, sizes.max_bytes);
-    }
-    return length <= room_bytes ? length : sizes.min_bytes;
-}
-
-/* Shortens a read to the blocks that this pass has not had yet, which may be none. */
-static uint32_t take_blocks(struct frd_job_walk *walk, uint64_t block, uint32_t length)
-{
-    uint32_t taken_bytes = 0;
-    for (; taken_bytes < length && block < walk->blocks; block++) {
-        const uint64_t bit = UINT64_C(1) << block % 64;
-        if (walk->taken[block / 64] & bit)
-            break;
-        walk->taken[block / 64] |= bit;
-        taken_bytes += walk->shape->sizes.min_bytes;
-    }
-    return (uint32_t)frd_min(taken_bytes, length);
+    const uint64_t lots =
+        room_bytes < sizes.max_bytes ? room_bytes - room_bytes % sizes.min_bytes : sizes.max_bytes;
+    const uint32_t lot = (uint32_t)frd_random_below(&pattern->random, lots);
+    return (uint32_t)frd_min(sizes.min_bytes + lot - lot % sizes.min_bytes, sizes.max_bytes);
 }
 
 static size_t scan(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
@@ -109,7 +129,40 @@ static size_t scan(struct frd_pattern *pattern, struct frd_extent *accesses, siz
     return count;
 }
 
-/* Turns the block numbers in `accesses` into reads, and returns how many are left. */
+/*
+ * Each block once, in reads of varying size. fio draws any block, moves on to the next that is
+ * unread, and cuts the read short at one that is not. So reads tend to begin where others ended,
+ * and are longer than if each began at a random unread block.
+ */
+static size_t fill_gaps(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
+{
+    struct frd_job_walk *const walk = pattern->state;
+    const uint32_t least = walk->shape->sizes.min_bytes;
+    const uint64_t wanted = wanted_bytes(walk);
+    const uint64_t blocks = walk->blocks;
+
+    size_t count = 0;
+    for (; count < capacity && walk->bytes < wanted; count++) {
+        uint64_t block =
+            frd_block_map_next(walk->taken, blocks, frd_random_below(&pattern->random, blocks));
+        if (block == blocks)
+            block = frd_block_map_next(walk->taken, blocks, 0);
+        if (block == blocks)
+            break;
+
+        const uint64_t start = block * least;
+        const uint32_t drawn = draw_length(pattern, walk->region.size_bytes - start);
+        uint32_t length = 0;
+        while (length < drawn && block < blocks && frd_block_map_take(walk->taken, blocks, block++))
+            length += least;
+        length = (uint32_t)frd_min(length, drawn);
+        accesses[count] = (struct frd_extent){walk->region.offset + start, length, 0};
+        walk->bytes += length;
+    }
+    return count;
+}
+
+/* Turns the block numbers in `accesses` into reads, and returns how many the job still wants. */
 static size_t place(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)
 {
     struct frd_job_walk *const walk = pattern->state;
@@ -118,14 +171,10 @@ static size_t place(struct frd_pattern *pattern, struct frd_extent *accesses, si
     const bool varies = sizes_vary(walk->shape);
 
     size_t kept = 0;
-    for (size_t i = 0; i < count && walk->bytes < wanted; i++) {
-        const uint64_t block = accesses[i].offset;
-        const uint64_t start = block * least;
-        uint32_t length = varies ? draw_length(pattern, walk->region.size_bytes - start) : least;
-        if (walk->taken != NULL)
-            length = take_blocks(walk, block, length);
+    for (; kept < count && walk->bytes < wanted; kept++) {
+        const uint64_t start = accesses[kept].offset * least;
+        const uint32_t length = varies ? draw_length(pattern, walk->reach_bytes - start) : least;
         accesses[kept] = (struct frd_extent){walk->region.offset + start, length, 0};
-        kept += length > 0;
         walk->bytes += length;
     }
     return kept;
@@ -133,39 +182,46 @@ static size_t place(struct frd_pattern *pattern, struct frd_extent *accesses, si
 
 static size_t generate(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
 {
-    static const struct frd_pattern_type *const choosers[] = {
-        [FRD_JOB_SHUFFLED] = &frd_pattern_shuffle,
-        [FRD_JOB_UNIFORM] = &frd_pattern_random,
-        [FRD_JOB_ZIPF] = &frd_pattern_zipf,
-    };
     const struct frd_job_walk *const walk = pattern->state;
-    if (walk->shape->order == FRD_JOB_FORWARD)
-        return scan(pattern, accesses, capacity);
+    size_t count = capacity;
 
-    const struct frd_pattern_type *const chooser = choosers[walk->shape->order];
-    size_t kept = 0;
-    while (kept == 0 && walk->bytes < wanted_bytes(walk)) {
-        const size_t count =
-            chooser->visits_once ? frd_min(capacity, walk->blocks - pattern->position) : capacity;
-        if (count == 0)
-            break;
-        chooser->choose(pattern, accesses, count);
-        pattern->position += count;
-        kept = place(pattern, accesses, count);
+    switch (walk->shape->order) {
+    case FRD_JOB_FORWARD:
+        return scan(pattern, accesses, capacity);
+    case FRD_JOB_SHUFFLED:
+        if (walk->taken != NULL)
+            return fill_gaps(pattern, accesses, capacity);
+        count = frd_min(capacity, walk->blocks - pattern->position);
+        frd_pattern_shuffle.choose(pattern, accesses, count);
+        break;
+    case FRD_JOB_UNIFORM:
+        frd_pattern_random.choose(pattern, accesses, count);
+        break;
+    case FRD_JOB_ZIPF:
+        frd_job_zipf_choose(&walk->zipf, pattern, accesses, count);
+        break;
     }
-    return kept;
+    pattern->position += count;
+    return place(pattern, accesses, count);
 }
 
 const struct frd_pattern_type frd_pattern_job = {
     .name = "job", .gives_extents = true, .generate = generate};
 
-void frd_job_rewind(struct frd_pattern *pattern)
+static void start_pass(struct frd_pattern *pattern, uint64_t seed_change)
 {
-    const struct frd_job_walk *const walk = pattern->state;
+    struct frd_job_walk *const walk = pattern->state;
+    pattern->seed ^= walk->seed_change ^ seed_change;
+    walk->seed_change = seed_change;
     pattern->position = pattern->cursor = 0;
     pattern->random = (struct frd_random){pattern->seed};
     if (walk->taken != NULL)
         memset(walk->taken, 0, frd_job_map_bytes(walk));
+}
+
+void frd_job_rewind(struct frd_pattern *pattern)
+{
+    start_pass(pattern, 0);
 }
 
 bool frd_job_next_pass(struct frd_pattern *pattern)
@@ -179,6 +235,6 @@ bool frd_job_next_pass(struct frd_pattern *pattern)
     if (walk->bytes >= wanted_bytes(walk) ||
         !(shape->time_based || walk->passes < walk->loops || lacks_io))
         return false;
-    frd_job_rewind(pattern);
+    start_pass(pattern, shape->repeats_order ? 0 : frd_seed_for(pattern->seed, walk->passes));
     return true;
 }

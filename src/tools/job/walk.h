@@ -4,6 +4,7 @@
 
 #include "lib/pattern/pattern.h"
 #include "tools/job/jobfile/share.h"
+#include "tools/job/zipf.h"
 
 /* Bytes, or a percentage of something that is known only once the file is open. */
 struct frd_amount {
@@ -29,6 +30,7 @@ struct frd_job_shape {
     struct frd_amount size;    /* 0: to the end of the file */
     struct frd_amount io_size; /* 0: the size */
     bool time_based;
+    bool repeats_order; /* each pass draws the same offsets and sizes as the first */
 };
 
 /* One client's way through its region. */
@@ -39,10 +41,12 @@ struct frd_job_walk {
     uint64_t blocks;       /* of the least size */
     uint64_t amount_bytes; /* for each loop */
     uint64_t loops;
-    uint64_t *taken; /* a bit for each block, from the caller, if frd_job_map_bytes asks for it */
+    uint64_t *taken; /* a block map, zeroed by the caller, if frd_job_map_bytes asks for one */
+    struct frd_job_zipf zipf;
 
     uint64_t passes; /* finished */
     uint64_t bytes;
+    uint64_t seed_change; /* the bits in which this pass's seed differs from the first's */
 };
 
 extern const struct frd_pattern_type frd_pattern_job;
@@ -53,7 +57,7 @@ struct frd_job_walk frd_job_walk_of(const struct frd_job_shape *shape, uint64_t 
 
 uint64_t frd_job_map_bytes(const struct frd_job_walk *walk);
 
-/* Back to the first read of a pass. */
+/* Back to the first read of the first pass. */
 void frd_job_rewind(struct frd_pattern *pattern);
 
 /* Such a pattern ends with each pass. This begins the next, unless the job is done. */

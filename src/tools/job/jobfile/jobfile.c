@@ -28,7 +28,11 @@ struct parser {
     /* The job file, and the includes that are open. */
     struct frd_lines files[FRD_INCLUDE_DEPTH_LIMIT + 1];
     size_t depth;
+
+    /* The current line, after each step of its expansion. */
+    char with_variables[FRD_LINE_LIMIT_BYTES + 1];
     char expanded[FRD_LINE_LIMIT_BYTES + 1];
+    bool has_keyword;
 };
 
 #define REFUSE(parser, ...) (frd_place_refuse(here(parser), (parser)->error, __VA_ARGS__), false)
@@ -87,36 +91,56 @@ static size_t find_keyword(const char *text, uint64_t *value)
     return 0;
 }
 
-static bool expand(struct parser *parser, char *text)
+/* `line` is one of the parser's two buffers, and holds `*used` bytes. */
+static bool append(struct parser *parser, char *line, size_t *used, const char *piece)
+{
+    const size_t length = strlen(piece);
+    if (length > FRD_LINE_LIMIT_BYTES - *used)
+        return REFUSE(parser, "with its variables the line is too long; the limit is %d bytes",
+                      FRD_LINE_LIMIT_BYTES);
+    memcpy(line + *used, piece, length + 1);
+    *used += length;
+    return true;
+}
+
+static bool expand_variables(struct parser *parser, char *text)
 {
     size_t used = 0;
-    while (*text != '\0') {
-        char own[24] = {*text};
-        const char *piece = own;
+    for (char *start; (start = strstr(text, "${")) != NULL;) {
+        char *const end = strchr(start, '}');
+        if (end == NULL)
+            return REFUSE(parser, "a ${ has no closing brace");
+        *start = *end = '\0';
+
+        const char *const name = start + 2;
+        const char *const value = parser->source->variable(parser->source->context, name);
+        if (value == NULL)
+            return REFUSE(parser, "${%.64s} is not set; set it in the environment", name);
+        if (!append(parser, parser->with_variables, &used, text) ||
+            !append(parser, parser->with_variables, &used, value))
+            return false;
+        text = end + 1;
+    }
+    return append(parser, parser->with_variables, &used, text);
+}
+
+static bool expand_keywords(struct parser *parser, const char *text)
+{
+    parser->has_keyword = false;
+    parser->expanded[0] = '\0';
+    for (size_t used = 0; *text != '\0';) {
+        char piece[24] = {*text};
         uint64_t fact = 0;
         const size_t keyword_length = *text == '$' ? find_keyword(text, &fact) : 0;
 
-        if (strncmp(text, "${", 2) == 0) {
-            const char *const name = text + 2;
-            if ((text = strchr(text, '}')) == NULL)
-                return REFUSE(parser, "a ${ has no closing brace");
-            *text = '\0';
-            if ((piece = parser->source->variable(parser->source->context, name)) == NULL)
-                return REFUSE(parser, "${%.64s} is not set; set it in the environment", name);
-        } else if (keyword_length > 0) {
-            snprintf(own, sizeof own, "%" PRIu64, fact);
-            text += keyword_length - 1;
+        if (keyword_length > 0) {
+            snprintf(piece, sizeof piece, "%" PRIu64, fact);
+            parser->has_keyword = true;
         }
-        text++;
-
-        const size_t length = strlen(piece);
-        if (length > FRD_LINE_LIMIT_BYTES - used)
-            return REFUSE(parser, "with its variables the line is too long; the limit is %d bytes",
-                          FRD_LINE_LIMIT_BYTES);
-        memcpy(parser->expanded + used, piece, length);
-        used += length;
+        text += frd_max(keyword_length, 1);
+        if (!append(parser, parser->expanded, &used, piece))
+            return false;
     }
-    parser->expanded[used] = '\0';
     return true;
 }
 
@@ -160,7 +184,7 @@ static bool begin_section(struct parser *parser, char *line)
     *parser->section = parser->global;
     parser->section->values[FRD_KEY_NAME].key = NULL;
     parser->section->place = here(parser);
-    parser->section->name = frd_jobfile_keep(jobfile, name);
+    parser->section->name = parser->section->heading = frd_jobfile_keep(jobfile, name);
     return parser->section->name != NULL || lacks_memory(parser);
 }
 
@@ -211,7 +235,7 @@ static bool take_option(struct parser *parser, char *line)
     struct frd_job_entry entry = {
         .jobfile = parser->jobfile,
         .section = parser->section,
-        .value.place = here(parser),
+        .value = {.place = here(parser), .has_keyword = parser->has_keyword},
         .seen = &parser->seen,
         .error = parser->error,
     };
@@ -238,7 +262,8 @@ static bool take_line(struct parser *parser, char *line)
                       line);
 
     const size_t length = strlen(line);
-    if (!expand(parser, line))
+    /* In this order, as in fio, so that a variable may hold a keyword. */
+    if (!expand_variables(parser, line) || !expand_keywords(parser, parser->with_variables))
         return false;
     line = trim(parser->expanded);
     parser->text_bytes += frd_max(strlen(line), length) - length;
@@ -282,7 +307,7 @@ static void check_wanted(struct frd_jobfile *jobfile, const char *path, const ch
     for (; *only != NULL; only++) {
         bool is_found = false;
         for (uint32_t i = 0; i < jobfile->section_count; i++)
-            is_found |= strcmp(jobfile->sections[i].name, *only) == 0;
+            is_found |= strcmp(jobfile->sections[i].heading, *only) == 0;
         if (jobfile->section_count == 0)
             frd_error_set(error, FRD_INVALID, "%s: has no job [%s]; check --section", path, *only);
         else if (!is_found)

@@ -92,11 +92,13 @@ struct frd_job_value {
     uint64_t number; /* a count, bytes, ns, 0 or 1, or a word's index */
     uint64_t upper;  /* of a range */
     bool is_percent;
+    bool has_keyword; /* such as $pagesize, which makes fio compute the value */
 };
 
 /* One job section, with what it inherits from [global]. */
 struct frd_section {
-    const char *name;
+    const char *heading; /* what stands in the brackets */
+    const char *name;    /* the same, unless it has name= */
     struct frd_place place;
     struct frd_job_value values[FRD_KEY_COUNT];
     struct frd_share shares[FRD_SHARE_LIMIT];

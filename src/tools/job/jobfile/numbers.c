@@ -20,6 +20,7 @@ struct scan {
     const struct frd_job_entry *entry;
     const char *at;
     unsigned nesting;
+    bool is_for_bc; /* fio would have bc compute it */
 };
 
 static char peek(struct scan *scan)
@@ -97,6 +98,11 @@ static bool read_literal(struct scan *scan, uint64_t *number)
     const bool is_hex = peek(scan) == '0' && tolower((unsigned char)scan->at[1]) == 'x';
     if (!read_digits(scan, &digits))
         return false;
+    if (scan->is_for_bc && isalpha((unsigned char)*scan->at))
+        return FRD_REFUSE(entry, "fio has bc compute a value with a keyword, and bc knows no "
+                                 "units; write each number in full");
+    if (scan->is_for_bc && scan->at[0] == '.')
+        return FRD_REFUSE(entry, "foreread computes in whole numbers; for *0.75, write *3/4");
     if (is_hex && isalpha((unsigned char)*scan->at))
         return FRD_REFUSE(entry, "fio drops what follows a hexadecimal number; write it in full");
     if (scan->at[0] == '.')
@@ -191,10 +197,17 @@ static void warn_of_arithmetic(const struct frd_job_entry *entry, const char *te
     }
 }
 
+/* fio computes a value that holds a keyword and one of four signs, with no need of parentheses. */
+static bool is_keyword_arithmetic(const struct frd_job_entry *entry, const char *text)
+{
+    return entry->value.has_keyword && strpbrk(text, "+-*/") != NULL;
+}
+
 bool frd_entry_number(const struct frd_job_entry *entry, const char *text, uint64_t *number)
 {
     struct scan scan = {.entry = entry, .at = text};
-    const bool is_computed = peek(&scan) == '(';
+    scan.is_for_bc = peek(&scan) != '(' && is_keyword_arithmetic(entry, text);
+    const bool is_computed = peek(&scan) == '(' || scan.is_for_bc;
     if (!evaluate(&scan, is_computed ? 0 : SIZE_MAX, number))
         return false;
     if (peek(&scan) == '\0')
@@ -216,8 +229,13 @@ bool frd_entry_time(const struct frd_job_entry *entry, uint64_t usual_unit_ns, u
                                         1000000, 60000000, 60000000, 3600000000, 86400000000};
     struct scan scan = {.entry = entry, .at = entry->value.text};
     uint64_t number;
-    if (!read_digits(&scan, &number))
+    if (is_keyword_arithmetic(entry, scan.at)) {
+        if (!frd_entry_number(entry, scan.at, &number))
+            return false;
+        scan.at = "";
+    } else if (!read_digits(&scan, &number)) {
         return false;
+    }
 
     const int unit = frd_name_index(names, scan.at);
     if (*scan.at != '\0' && unit < 0)
