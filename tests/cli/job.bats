@@ -354,6 +354,55 @@ END
     [ ! -s io.log ]
 }
 
+@test "a dry run shows no value as in effect that is not" {
+    # shows LINE MEANING OPTION...
+    shows() {
+        job "$1"
+        run -0 --separate-stderr foreread job --dry-run j.fio "${@:3}"
+        contains "$(tr -s ' ' <<<"$output")" " $1 $2 (j.fio:3)"
+    }
+    local line option
+    while read -r line option; do
+        shows "$line" "is replaced by ${option%=*}" "$option"
+    done <<'END'
+direct=1 --direct=0
+buffered=1 --backend=direct
+directory=d --filename=other
+bs=8k --block-size=4k
+bsrange=1k-2k --block-size=4k
+bssplit=1k/50:2k/50 --block-size=4k
+size=1m --size=2M
+offset=4k --offset=0
+loops=2 --loops=3
+runtime=2 --time=1s
+numjobs=2 --clients=3
+ioengine=sync --backend=fadvise
+iodepth=8 --distance=0
+invalidate=1 --cache=keep
+fadvise_hint=0 --advice=random
+randseed=1 --seed=2
+randrepeat=0 --seed=2
+END
+    shows iodepth=8 "is replaced by --policy" --policy pg18 --backend fadvise
+    shows direct=1 "is turned off: this backend works through the page cache" --backend fadvise
+    shows invalidate=1 "does nothing: this backend has no page cache" --backend sim
+    shows fixedbufs "does nothing without io_uring"
+    shows direct=1 "O_DIRECT on" --size 1M
+    shows invalidate=1 on --cache cold
+}
+
+@test "control characters in names do not reach the terminal, and stay in the record" {
+    mkfile $'d\e[2J' 64K
+    printf '[a\e[2J]\nfilename=d\e[2J\nnumjobs=2\n[b]\nname=b\e[2J\nfilename=d\e[2J\nnew_group\ngroup_reporting\n' >$'j\e.fio'
+    for dry in 0 1; do
+        run -0 foreread job $'j\e.fio' --dry-run=$dry
+        contains "$output" "b?[2J"
+        [[ $output != *$'\e'* ]]
+    done
+    record foreread job $'j\e.fio'
+    holds '.jobs[0].name == "a\u001b[2J"'
+}
+
 @test "nothing is misread in silence" {
     refuses "fio reads this as 1; write 1536k" size=1.5M
     refuses "'x' is no unit" bs=8x

@@ -38,13 +38,10 @@ static const char *echo_name(void *context, const char *name)
 
 static void check(const struct frd_section *section)
 {
-    char text[4096];
-    FILE *const out = fmemopen(text, sizeof text, "w");
-    require(out != NULL);
+    char text[256];
     for (enum frd_key key = 0; key < FRD_KEY_COUNT; key++)
         if (section->values[key].key != NULL)
-            frd_section_explain(section, key, out);
-    fclose(out);
+            frd_section_explain(section, key, text, sizeof text);
 
     uint32_t percent = 0;
     for (uint32_t i = 0; i < section->share_count; i++) {

@@ -1,6 +1,7 @@
 /* A run of a job file as text, or with --dry-run how the file was understood. */
 #include <inttypes.h>
 
+#include "cli/console.h"
 #include "cli/text.h"
 #include "lib/config/options.h"
 #include "tools/job/run.h"
@@ -26,17 +27,30 @@ static void print_setup(const struct frd_job *job, const struct frd_spec *spec)
 
 /* ---- --dry-run ---- */
 
-static void print_values(const struct frd_section *section)
+static void print_meaning(const struct frd_job *job, const struct frd_section *section,
+                          enum frd_key key)
+{
+    char meaning[FRD_PATH_BYTES];
+
+    frd_section_explain(section, key, meaning, sizeof meaning);
+    if (job->replaced_by[key] != NULL)
+        printf("is replaced by --%s", job->replaced_by[key]);
+    else
+        fputs(job->why_unused[key] != NULL ? job->why_unused[key] : console_plain(meaning).text,
+              stdout);
+}
+
+static void print_values(const struct frd_job *job, const struct frd_section *section)
 {
     for (enum frd_key key = 0; key < FRD_KEY_COUNT; key++) {
         const struct frd_job_value *const value = &section->values[key];
         if (value->key == NULL)
             continue;
-        const int column =
-            printf("  %s%s%s", value->key, value->text[0] != '\0' ? "=" : "", value->text);
+        const int column = printf("  %s%s%s", value->key, value->text[0] != '\0' ? "=" : "",
+                                  console_plain(value->text).text);
         printf("%*s", column < 32 ? 34 - column : 2, "");
-        frd_section_explain(section, key, stdout);
-        printf("  (%s:%" PRIu64 ")\n", value->place.path, value->place.line);
+        print_meaning(job, section, key);
+        printf("  (%s:%" PRIu64 ")\n", console_plain(value->place.path).text, value->place.line);
     }
 }
 
@@ -59,11 +73,11 @@ static void print_dry_run(const struct frd_job_run *run)
     for (uint32_t i = 0; i < run->result_count; i++) {
         const struct frd_job *const job = &run->jobs[i];
         if (i == 0)
-            printf("[%s]\n", job->name);
+            printf("[%s]\n", console_plain(job->name).text);
         else
-            printf("\n[%s] %s\n", job->name,
+            printf("\n[%s] %s\n", console_plain(job->name).text,
                    job->stage != job[-1].stage ? "after those above" : "beside the one above");
-        print_values(&run->jobfile.sections[i]);
+        print_values(job, &run->jobfile.sections[i]);
         print_plan(job, run->results[i]);
     }
 }
@@ -73,8 +87,9 @@ static void print_dry_run(const struct frd_job_run *run)
 static void print_share(const char *name, struct frd_client_result share)
 {
     const double seconds = (double)share.elapsed_ns / (double)FRD_SECOND_NS;
-    printf("%s: %s accesses, %s in %s", name, frd_show_count(share.accesses).text,
-           frd_show_bytes(share.bytes).text, frd_show_ns(share.elapsed_ns).text);
+    printf("%s: %s accesses, %s in %s", console_plain(name).text,
+           frd_show_count(share.accesses).text, frd_show_bytes(share.bytes).text,
+           frd_show_ns(share.elapsed_ns).text);
     if (share.elapsed_ns > 0)
         printf(", %s a second, %.1f MiB/s",
                frd_show_count((uint64_t)((double)share.accesses / seconds)).text,

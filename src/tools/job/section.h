@@ -27,6 +27,10 @@ struct frd_job {
     bool group_reporting;
     struct frd_job_shape shape;
     bool invalidate; /* evict the region before each pass, on the clock */
+
+    /* For each key whose value is not in effect, one of these says why. */
+    const char *replaced_by[FRD_KEY_COUNT]; /* an option of the command line */
+    const char *why_unused[FRD_KEY_COUNT];
 };
 
 struct frd_workload frd_job_workload(const struct frd_job *job);

@@ -20,9 +20,42 @@ struct draft {
     struct frd_spec *spec; /* the job's */
 };
 
-static bool is_left_to_job(const struct draft *draft, const char *option)
+/* The option of the command line that takes each key's place. */
+static const char *const rivals[FRD_KEY_COUNT] = {
+    [FRD_KEY_BS] = "block-size",
+    [FRD_KEY_BSRANGE] = "block-size",
+    [FRD_KEY_BSSPLIT] = "block-size",
+    [FRD_KEY_SIZE] = "size",
+    [FRD_KEY_OFFSET] = "offset",
+    [FRD_KEY_LOOPS] = "loops",
+    [FRD_KEY_RUNTIME] = "time",
+    [FRD_KEY_NUMJOBS] = "clients",
+    [FRD_KEY_IOENGINE] = "backend",
+    [FRD_KEY_IODEPTH] = "distance",
+    [FRD_KEY_DIRECT] = "direct",
+    [FRD_KEY_FADVISE_HINT] = "advice",
+    [FRD_KEY_RANDSEED] = "seed",
+    [FRD_KEY_RANDREPEAT] = "seed",
+    [FRD_KEY_FORCE_ASYNC] = "async",
+    [FRD_KEY_FIXEDBUFS] = "register-buffers",
+    [FRD_KEY_REGISTERFILES] = "register-files",
+    [FRD_KEY_SQTHREAD_POLL] = "sqpoll",
+};
+
+static void find_replaced(const struct draft *draft)
 {
-    return !frd_spec_has(draft->spec, option);
+    const char **const replaced_by = draft->job->replaced_by;
+
+    for (enum frd_key key = 0; key < FRD_KEY_COUNT; key++)
+        if (rivals[key] != NULL && frd_spec_has(draft->spec, rivals[key]))
+            replaced_by[key] = rivals[key];
+    if (draft->job->options->has_filename)
+        replaced_by[FRD_KEY_DIRECTORY] = replaced_by[FRD_KEY_FILENAME] = "filename";
+}
+
+static bool is_left_to_job(const struct draft *draft, enum frd_key key)
+{
+    return draft->job->replaced_by[key] == NULL;
 }
 
 static void note(const struct draft *draft, enum frd_key key, const char *text)
@@ -30,6 +63,13 @@ static void note(const struct draft *draft, enum frd_key key, const char *text)
     const struct frd_job_value *const value = &draft->values[key];
     frd_jobfile_note(draft->jobfile, value->place, "%s%s%.100s %s", value->key,
                      value->text[0] != '\0' ? "=" : "", value->text, text);
+}
+
+/* A note that the key's value has no effect. */
+static void set_aside(const struct draft *draft, enum frd_key key, const char *why)
+{
+    draft->job->why_unused[key] = why;
+    note(draft, key, why);
 }
 
 static bool choose_file(const struct draft *draft, struct frd_error *error)
@@ -75,13 +115,14 @@ static void choose_sizes(const struct draft *draft)
     struct frd_spec *const spec = draft->spec;
     struct frd_job_shape *const shape = &draft->job->shape;
 
-    if (is_left_to_job(draft, "block-size")) {
+    if (is_left_to_job(draft, FRD_KEY_BS)) {
         enum frd_key key = FRD_KEY_BS;
         for (enum frd_key stronger = FRD_KEY_BSRANGE; stronger <= FRD_KEY_BSSPLIT; stronger++) {
             if (draft->values[stronger].key == NULL)
                 continue;
             if (draft->values[key].key != NULL)
-                note(draft, key, "gives way to bsrange or bssplit wherever they stand, as in fio");
+                set_aside(draft, key,
+                          "gives way to bsrange or bssplit wherever they stand, as in fio");
             key = stronger;
         }
         const struct frd_job_value *const value = &draft->values[key];
@@ -113,10 +154,10 @@ static void choose_reads(const struct draft *draft)
         shape->order = values[FRD_KEY_NORANDOMMAP].number ? FRD_JOB_UNIFORM : FRD_JOB_SHUFFLED;
     shape->theta = draft->section->theta;
 
-    shape->offset = is_left_to_job(draft, "offset")
+    shape->offset = is_left_to_job(draft, FRD_KEY_OFFSET)
                         ? amount_of(draft, FRD_KEY_OFFSET)
                         : (struct frd_amount){spec->target.offset, false};
-    shape->size = is_left_to_job(draft, "size")
+    shape->size = is_left_to_job(draft, FRD_KEY_SIZE)
                       ? amount_of(draft, FRD_KEY_SIZE)
                       : (struct frd_amount){spec->target.size_bytes, false};
     shape->increment = amount_of(draft, FRD_KEY_OFFSET_INCREMENT);
@@ -124,11 +165,11 @@ static void choose_reads(const struct draft *draft)
     spec->target.offset = shape->offset.is_percent ? 0 : shape->offset.value;
     spec->target.size_bytes = shape->size.is_percent ? 0 : shape->size.value;
 
-    if (is_left_to_job(draft, "clients"))
+    if (is_left_to_job(draft, FRD_KEY_NUMJOBS))
         spec->run.clients = (uint32_t)values[FRD_KEY_NUMJOBS].number;
-    if (is_left_to_job(draft, "seed") && values[FRD_KEY_RANDSEED].key != NULL)
+    if (is_left_to_job(draft, FRD_KEY_RANDSEED) && values[FRD_KEY_RANDSEED].key != NULL)
         spec->run.seed = values[FRD_KEY_RANDSEED].number;
-    else if (is_left_to_job(draft, "seed") && values[FRD_KEY_RANDREPEAT].number)
+    else if (is_left_to_job(draft, FRD_KEY_RANDSEED) && values[FRD_KEY_RANDREPEAT].number)
         spec->run.seed = USUAL_SEED;
 }
 
@@ -137,13 +178,13 @@ static void choose_times(const struct draft *draft)
     const struct frd_job_value *const values = draft->values;
     struct frd_spec *const spec = draft->spec;
 
-    if (is_left_to_job(draft, "loops"))
+    if (is_left_to_job(draft, FRD_KEY_LOOPS))
         spec->pattern.loops = values[FRD_KEY_LOOPS].number;
-    if (is_left_to_job(draft, "time"))
+    if (is_left_to_job(draft, FRD_KEY_RUNTIME))
         spec->run.time_ns = values[FRD_KEY_RUNTIME].number;
     draft->job->shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->run.time_ns > 0;
     if (values[FRD_KEY_TIME_BASED].number && spec->run.time_ns == 0)
-        note(draft, FRD_KEY_TIME_BASED, "does nothing without a runtime, as in fio");
+        set_aside(draft, FRD_KEY_TIME_BASED, "does nothing without a runtime, as in fio");
     /* In fio, randseed turns randrepeat off, and a timed job wraps round with no new seed. */
     draft->job->shape.repeats_order = values[FRD_KEY_RANDREPEAT].number &&
                                       values[FRD_KEY_RANDSEED].key == NULL &&
@@ -164,17 +205,22 @@ static void choose_cache(const struct draft *draft)
     const uint64_t hint = draft->values[FRD_KEY_FADVISE_HINT].number;
     const bool uses_cache = !frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE);
 
-    if (is_left_to_job(draft, "advice") && uses_cache)
+    if (is_left_to_job(draft, FRD_KEY_FADVISE_HINT) && uses_cache)
         spec->target.advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_FORWARD
                                   ? FRD_ADVICE_SEQUENTIAL
                                   : advice[hint];
-    if (is_left_to_job(draft, "cache"))
+    if (!frd_spec_has(spec, "cache"))
         spec->target.cache =
             draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
     job->invalidate = draft->values[FRD_KEY_INVALIDATE].number &&
                       spec->target.cache == FRD_CACHE_COLD && uses_cache;
+    if (!uses_cache)
+        job->why_unused[FRD_KEY_FADVISE_HINT] = job->why_unused[FRD_KEY_INVALIDATE] =
+            "does nothing: this backend has no page cache";
+    else if (draft->values[FRD_KEY_INVALIDATE].number && !job->invalidate)
+        job->replaced_by[FRD_KEY_INVALIDATE] = "cache";
     if (job->invalidate && job->shape.order >= FRD_JOB_UNIFORM && spec->pattern.loops > 1 &&
-        is_left_to_job(draft, "loops"))
+        is_left_to_job(draft, FRD_KEY_LOOPS))
         note(draft, FRD_KEY_LOOPS,
              "is one long loop with norandommap or zipf, and evicts only once, as in fio");
 }
@@ -185,7 +231,7 @@ static uint64_t ring_setting(const struct draft *draft, enum frd_key key, const 
     if (frd_backend_reads(draft->spec->io.backend, option))
         return draft->values[key].number;
     if (draft->values[key].number != 0)
-        note(draft, key, "does nothing without io_uring");
+        set_aside(draft, key, "does nothing without io_uring");
     return 0;
 }
 
@@ -197,13 +243,13 @@ static void choose_ring(const struct draft *draft)
     const bool files = ring_setting(draft, FRD_KEY_REGISTERFILES, "register-files");
     const bool polls = ring_setting(draft, FRD_KEY_SQTHREAD_POLL, "sqpoll");
 
-    if (is_left_to_job(draft, "async"))
+    if (is_left_to_job(draft, FRD_KEY_FORCE_ASYNC))
         options->async_every = (uint32_t)async_every;
-    if (is_left_to_job(draft, "register-buffers"))
+    if (is_left_to_job(draft, FRD_KEY_FIXEDBUFS))
         options->register_buffers = buffers ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
-    if (is_left_to_job(draft, "register-files"))
+    if (is_left_to_job(draft, FRD_KEY_REGISTERFILES))
         options->register_files = files ? FRD_TRISTATE_ON : FRD_TRISTATE_OFF;
-    if (is_left_to_job(draft, "sqpoll"))
+    if (is_left_to_job(draft, FRD_KEY_SQTHREAD_POLL))
         options->sqpoll = polls;
 }
 
@@ -218,15 +264,19 @@ static void choose_backend(const struct draft *draft)
     struct frd_spec *const spec = draft->spec;
     const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
 
-    if (is_left_to_job(draft, "backend")) {
+    if (is_left_to_job(draft, FRD_KEY_IOENGINE)) {
         spec->io.backend = frd_backend_named(backends[engine]);
         if (engine != FRD_ENGINE_PSYNC && spec->io.backend == frd_plain_backend)
             note(draft, FRD_KEY_IOENGINE, "makes the same reads here, each with one pread");
     }
-    if (is_left_to_job(draft, "direct") && draft->values[FRD_KEY_DIRECT].number) {
+    if (is_left_to_job(draft, FRD_KEY_DIRECT) && draft->values[FRD_KEY_DIRECT].number) {
         spec->io.direct = frd_backend_has(spec->io.backend, FRD_TAKES_DIRECT);
         if (!spec->io.direct)
-            note(draft, FRD_KEY_DIRECT, "is turned off: this backend works through the page cache");
+            set_aside(draft, FRD_KEY_DIRECT,
+                      "is turned off: this backend works through the page cache");
+    } else if (is_left_to_job(draft, FRD_KEY_DIRECT) &&
+               frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT)) {
+        draft->job->replaced_by[FRD_KEY_DIRECT] = "backend";
     }
 }
 
@@ -236,19 +286,22 @@ static void choose_depth(const struct draft *draft)
     const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
     const uint64_t depth = draft->values[FRD_KEY_IODEPTH].number;
     const bool queues = engine >= FRD_ENGINE_LIBAIO;
-    if (spec->lookahead.policy->hear != NULL)
+    if (spec->lookahead.policy->hear != NULL) {
+        draft->job->replaced_by[FRD_KEY_IODEPTH] = "policy";
         return;
+    }
 
-    if (is_left_to_job(draft, "order") && queues &&
+    if (!frd_spec_has(spec, "order") && queues &&
         frd_backend_has(spec->io.backend, FRD_ASYNCHRONOUS))
         spec->io.order = FRD_ORDER_COMPLETION;
-    if (!is_left_to_job(draft, "distance"))
+    if (!is_left_to_job(draft, FRD_KEY_IODEPTH))
         return;
     spec->lookahead.distance = queues && spec->consumer.think_ns == 0 ? (uint32_t)depth : 0;
     if (depth > 1 && !queues)
-        note(draft, FRD_KEY_IODEPTH, "does nothing with this ioengine, as in fio");
+        set_aside(draft, FRD_KEY_IODEPTH, "does nothing with this ioengine, as in fio");
     else if (depth > 1 && spec->lookahead.distance == 0)
-        note(draft, FRD_KEY_IODEPTH, "does nothing, as fio drains its queue before each thinktime");
+        set_aside(draft, FRD_KEY_IODEPTH,
+                  "does nothing, as fio drains its queue before each thinktime");
 }
 
 static void place_in_order(const struct draft *draft, const struct frd_job *before)
@@ -298,6 +351,7 @@ bool frd_job_run_plan(struct frd_job_run *run, struct frd_error *error)
         jobs[i].spec = run->command;
         jobs[i].options = &run->options;
         place_in_order(&draft, i > 0 ? &jobs[i - 1] : NULL);
+        find_replaced(&draft);
         choose_file(&draft, error);
         choose_sizes(&draft);
         choose_reads(&draft);

@@ -144,6 +144,7 @@ void frd_place_refuse(struct frd_place place, struct frd_error *error, const cha
     FRD_PRINTF(3, 4);
 
 /* Says in words what a key's value was taken for. */
-void frd_section_explain(const struct frd_section *section, enum frd_key key, FILE *out);
+void frd_section_explain(const struct frd_section *section, enum frd_key key, char *text,
+                         size_t bytes);
 
 #endif

@@ -325,32 +325,40 @@ bool frd_entry_apply(struct frd_job_entry *entry)
     return read_value(entry, &keys[key], text) && store(entry, (enum frd_key)key);
 }
 
-void frd_section_explain(const struct frd_section *section, enum frd_key key, FILE *out)
+static void explain_split(const struct frd_section *section, char *text, size_t bytes)
+{
+    for (size_t i = 0, used = 0; i < section->share_count && used < bytes; i++)
+        used += (size_t)snprintf(text + used, bytes - used, "%s%" PRIu32 "%% of %s bytes",
+                                 i > 0 ? ", " : "", section->shares[i].percent,
+                                 frd_show_count(section->shares[i].bytes).text);
+}
+
+void frd_section_explain(const struct frd_section *section, enum frd_key key, char *text,
+                         size_t bytes)
 {
     const struct frd_job_value *const value = &section->values[key];
     const struct frd_shown number = frd_show_count(value->number);
     const enum kind kind = keys[key].kind;
 
     if (value->is_percent)
-        fprintf(out, "%s%% of the %s", number.text, key == FRD_KEY_IO_SIZE ? "size" : "file");
+        snprintf(text, bytes, "%s%% of the %s", number.text,
+                 key == FRD_KEY_IO_SIZE ? "size" : "file");
     else if (kind == BYTES || kind == BLOCK)
-        fprintf(out, "%s bytes", number.text);
+        snprintf(text, bytes, "%s bytes", number.text);
     else if (kind == RANGE)
-        fprintf(out, "%s to %s bytes, in steps of %s", number.text,
-                frd_show_count(value->upper).text, number.text);
+        snprintf(text, bytes, "%s to %s bytes, in steps of %s", number.text,
+                 frd_show_count(value->upper).text, number.text);
     else if (kind == SPLIT)
-        for (uint32_t i = 0; i < section->share_count; i++)
-            fprintf(out, "%s%" PRIu32 "%% of %s bytes", i > 0 ? ", " : "",
-                    section->shares[i].percent, frd_show_count(section->shares[i].bytes).text);
+        explain_split(section, text, bytes);
     else if (kind == SECONDS || kind == MICROSECONDS)
-        fputs(frd_show_ns(value->number).text, out);
+        snprintf(text, bytes, "%s", frd_show_ns(value->number).text);
     else if (kind == COUNT)
-        fputs(number.text, out);
+        snprintf(text, bytes, "%s", number.text);
     else if (kind == SWITCH)
-        fprintf(out, "%s%s", key == FRD_KEY_DIRECT ? "O_DIRECT " : "",
-                value->number ? "on" : "off");
+        snprintf(text, bytes, "%s%s", key == FRD_KEY_DIRECT ? "O_DIRECT " : "",
+                 value->number ? "on" : "off");
     else if (kind == DISTRIBUTION && value->number != 0)
-        fprintf(out, "zipf, with theta %g", section->theta);
+        snprintf(text, bytes, "zipf, with theta %g", section->theta);
     else
-        fputs(value->text, out);
+        snprintf(text, bytes, "%s", value->text);
 }
