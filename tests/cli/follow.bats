@@ -310,6 +310,14 @@ holds_no_relation() {
     said '^foreread: warning: .* \[no_connection\]$'
 }
 
+@test "a compressed segment is named, and ends the run" {
+    pg_start primary
+    pg_stop primary QUIT
+    gzip primary/pg_wal/0*
+    record -2 foreread wal follow primary --time 30s
+    contains "$(field .error)" ".gz: the WAL goes on after"
+}
+
 @test "a server that never answers does not hold up a signal" {
     skip_unless_built_with libpq
     pg_start primary

@@ -124,6 +124,39 @@ expected_reads() {
     contains "$output" "data/pg_wal: No such file"
 }
 
+@test "WAL that goes on in a compressed segment has not ended" {
+    sample 17
+    printf 'START WAL LOCATION: %s\nCHECKPOINT LOCATION: %s\nSTART TIMELINE: 1\n' "$start" "$start" >data/backup_label
+    foreread wal list data >whole
+    segments=(data/pg_wal/00000002000*)
+    last=${segments[0]}
+    gzip -c "$last" >packed
+    mv "${segments[@]}" .
+
+    for suffix in .gz .gz.partial .partial.gz .lz4 .zst -5f3a.bz2; do
+        mv packed "$last$suffix"
+        run -2 --separate-stderr foreread wal list data
+        contains "$stderr" "$last$suffix: the WAL goes on after"
+        head -n "${#lines[@]}" whole | diff - <(echo "$output")
+        mv "$last$suffix" packed
+    done
+    mv packed "$last.gz"
+    foreread wal list data --end "$(sed -n '1000s/ .*//p' whole)" >before
+    [ -s before ]
+    record -2 foreread wal replay data
+    contains "$(field .error)" "$last.gz"
+    run -2 foreread wal list data --start "$(tail -n 1 whole | cut -d ' ' -f 1)"
+    contains "$output" "$last.gz"
+    gzip data/pg_wal/00000002.history
+    run -2 foreread wal list data
+    contains "$output" "$last.gz"
+
+    # Neither a copy, a backup's label nor a timeline that was left holds more WAL.
+    gunzip -k "$last.gz" data/pg_wal/00000002.history.gz
+    touch data/pg_wal/{0000000200000009000000FF.00000028.backup.gz,0000000100000009000000FF.gz}
+    foreread wal list data | diff whole -
+}
+
 @test "a listing ends quietly when its reader has had enough, and loudly on a full disk" {
     sample 17
     foreread wal list data --start "$start" 2>errors | head -n 1 >first

@@ -120,7 +120,7 @@ static void read_back(const struct trial *trial)
             if (frd_wal_filter_classify(&filter, &record.references[i]) != FRD_WAL_SKIP_REPEAT)
                 frd_wal_path_of(&cluster, &record.references[i], path);
     }
-    require((step == FRD_WAL_DAMAGE) == (error.status != FRD_OK));
+    require((step != FRD_WAL_RECORD && step != FRD_WAL_END) == (error.status != FRD_OK));
     require(trial->is_spoilt || count == trial->sound_records);
     require(trial->is_spoilt || trial->has_stopped || step == FRD_WAL_END);
     frd_wal_close(reader);

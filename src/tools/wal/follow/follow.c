@@ -221,7 +221,10 @@ static void use_record(struct follower *follower)
     follower->holds_record = false;
 }
 
-/* Damaged WAL does not end the run. The read is retried until it works or replay passes it. */
+/*
+ * Damaged WAL does not end the run. The read is retried until it works or replay passes it. A
+ * segment that stays compressed does end it, because the rest of the archive will be the same.
+ */
 static bool fetch_record(struct follower *follower)
 {
     if (follower->holds_record)
@@ -230,11 +233,14 @@ static bool fetch_record(struct follower *follower)
     follower->trouble.status = FRD_OK;
     const enum frd_wal_step step =
         frd_wal_next(follower->reader, &follower->record, &follower->trouble);
-    if (step != FRD_WAL_DAMAGE)
+    const bool has_lasted = follower->now_ns - follower->damaged_ns > WAL_TIMEOUT_NS;
+    if (step == FRD_WAL_RECORD || step == FRD_WAL_END)
         follower->damaged_ns = 0;
     else if (follower->damaged_ns == 0)
         follower->damaged_ns = follower->now_ns;
-    else if (follower->now_ns - follower->damaged_ns > WAL_TIMEOUT_NS)
+    else if (has_lasted && step == FRD_WAL_COMPRESSED_SEGMENT)
+        frd_error_merge(&follower->result->error, &follower->trouble);
+    else if (has_lasted)
         warn(follower, FRD_FOLLOW_WAL_UNREADABLE, "%.700s; waiting for replay to pass it",
              follower->trouble.message);
     follower->holds_record = step == FRD_WAL_RECORD;

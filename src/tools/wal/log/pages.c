@@ -20,8 +20,6 @@ enum {
     HAS_LONG_HEADER = 0x2,
     ABANDONS_RECORD = 0x8,
     KNOWN_FLAGS = 0xf,
-
-    NAME_DIGITS = 24,
 };
 
 void frd_wal_pages_forget(struct frd_wal_pages *pages)
@@ -133,7 +131,7 @@ const char *frd_wal_pages_get(struct frd_wal_pages *pages, uint64_t lsn, struct 
 uint64_t frd_wal_segment_lsn(const struct frd_wal_cluster *cluster, const char *name)
 {
     char digits[17] = "";
-    if (strspn(name, "0123456789ABCDEF") != NAME_DIGITS)
+    if (strspn(name, "0123456789ABCDEF") != FRD_WAL_NAME_DIGITS)
         return 0;
     const uint64_t halves = strtoull(memcpy(digits, name + 8, 16), NULL, 16);
     return (halves >> 32 << 32) + (halves & UINT32_MAX) * cluster->segment_bytes;

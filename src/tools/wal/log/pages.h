@@ -9,6 +9,7 @@ enum {
     FRD_WAL_SHORT_HEADER_BYTES = 24,
     FRD_WAL_LONG_HEADER_BYTES = 40, /* on the first page of a segment */
     FRD_WAL_BUFFER_BYTES = 128 * 1024,
+    FRD_WAL_NAME_DIGITS = 24, /* of a segment: its timeline, and then its position */
 };
 
 struct frd_wal_page {

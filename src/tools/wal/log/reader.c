@@ -3,10 +3,15 @@
 #include <dirent.h>
 #include <stdlib.h>
 
+#include "lib/os/clock.h"
 #include "tools/wal/log/bytes.h"
+#include "tools/wal/log/compressed.h"
 #include "tools/wal/log/files.h"
 #include "tools/wal/log/pages.h"
 #include "tools/wal/os/crc32c.h"
+
+/* An archive may hold many thousands of files, too many to list at every poll. */
+#define TAILING_LIST_INTERVAL_NS (250 * FRD_MILLISECOND_NS)
 
 enum {
     ALIGNMENT_BYTES = 8,
@@ -30,6 +35,11 @@ struct frd_wal_reader {
     uint64_t position_lsn; /* records that start before it are passed over */
     struct place place;
     struct frd_wal_pages pages;
+
+    /* What the directory's last listing found, for which segment, and when. */
+    struct frd_wal_compressed compressed;
+    uint64_t listed_lsn;
+    uint64_t listed_ns;
 };
 
 static uint64_t aligned(uint64_t bytes)
@@ -231,6 +241,21 @@ static bool is_past_end(const struct frd_wal_reader *reader, uint64_t lsn)
     return end_lsn != 0 && lsn + header_bytes >= end_lsn;
 }
 
+/* Whether the WAL goes on in a compressed segment. Damage before that segment comes first. */
+static bool meets_compressed(struct frd_wal_reader *reader, uint64_t lsn, bool is_damage)
+{
+    const uint64_t segment_lsn = start_of(lsn, reader->cluster.segment_bytes);
+    const uint64_t now_ns = frd_monotonic_ns();
+    if (!reader->options.tailing || reader->listed_lsn != segment_lsn ||
+        now_ns - reader->listed_ns > TAILING_LIST_INTERVAL_NS) {
+        reader->compressed = frd_wal_find_compressed(&reader->pages, lsn);
+        reader->listed_lsn = segment_lsn;
+        reader->listed_ns = now_ns;
+    }
+    return reader->compressed.segment_lsn != 0 &&
+           (!is_damage || reader->compressed.segment_lsn <= reader->pages.segment_lsn);
+}
+
 /*
  * Tells the end of the WAL from damage. It looks for proof of later WAL, and then reads the record
  * again: a server writes in order, so a record that was only half written is whole by then.
@@ -251,14 +276,25 @@ static enum frd_wal_step settle(struct frd_wal_reader *reader, struct frd_wal_re
     const bool is_unreadable = reader->pages.error.status != FRD_OK;
     const bool is_damage = proof.text != NULL && record->lsn <= fault_lsn;
     frd_error_merge(error, &reader->pages.error);
-    if (is_damage) {
-        if (reader->place.previous_lsn == 0) /* name the segment sought, not the last one tried */
-            read_record(reader, reader->place, record);
+    if (is_damage && reader->place.previous_lsn == 0)
+        read_record(reader, reader->place,
+                    record); /* to name the segment sought, not the last tried */
+
+    const bool is_compressed = !is_unreadable && !is_past_end(reader, record->lsn) &&
+                               meets_compressed(reader, record->lsn, is_damage);
+    if (is_compressed)
+        frd_error_set(error, FRD_INVALID,
+                      "%s/%s: the WAL goes on after %s in this compressed segment; decompress it "
+                      "and those that follow",
+                      reader->pages.directory, reader->compressed.name,
+                      frd_show_lsn(record->lsn).text);
+    else if (is_damage)
         frd_error_set(error, FRD_INVALID, "%s: cannot read the WAL at %s: %s, and %s %s",
                       reader->pages.path, frd_show_lsn(fault_lsn).text, fault, proof.text,
                       frd_show_lsn(proof.lsn).text);
-    }
     frd_wal_pages_forget(&reader->pages);
+    if (is_compressed)
+        return FRD_WAL_COMPRESSED_SEGMENT;
     return is_damage || is_unreadable ? FRD_WAL_DAMAGE : FRD_WAL_END;
 }
 

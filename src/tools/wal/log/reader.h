@@ -30,6 +30,8 @@ enum frd_wal_step {
      * here too. The reader stays where it was, and may be asked again or moved.
      */
     FRD_WAL_DAMAGE,
+    /* As for damage, but the WAL goes on in a compressed segment, which the error names. */
+    FRD_WAL_COMPRESSED_SEGMENT,
 };
 
 struct frd_wal_reader;
