@@ -269,7 +269,7 @@ END
 @test "--gaps keeps each format's times" {
     local trace
     for trace in \
-        'fio version 2 iolog\n/a wait 9 0\n/a read 0 1\n/a wait 1000000 0\n/a wait 500000 0\n/a read 9 1' \
+        'fio version 2 iolog\n/a wait 9 0\n/a read 0 1\n/a wait 1000 0\n/a wait 1509 0\n/a wait 20 0\n/a read 9 1' \
         'fio version 3 iolog\n500000 /a read 0 1\nfio version 3 iolog\n1500000 /a read 9 1' \
         'file,offset,length,time\n/a,0,1,1798190935.25\n/a,9,1,1798190936.75' \
         'file;offset;length;Time (ms)\n/a;0;1;0,5\n/a;9;1;1500,5' \

@@ -1,5 +1,6 @@
 /*
- * fio's I/O logs. Version 3 starts each line with microseconds, and version 2 has `wait` instead:
+ * fio's I/O logs. Version 3 starts each line with microseconds, and version 2 has `wait` instead.
+ * fio waits until OFFSET milliseconds after the job began, whatever its manual says.
  *
  *     [TIME] FILE add|open|close
  *     [TIME] FILE read|write|trim|sync|datasync|wait OFFSET LENGTH
@@ -73,13 +74,22 @@ static const struct action *find_action(const char *word)
     return NULL;
 }
 
-static bool set_clock(struct log *log, uint64_t origin_ns, uint64_t microseconds)
+static bool set_clock(struct log *log, uint64_t count, uint64_t unit_ns)
 {
-    const uint64_t later_ns = frd_saturating_product(microseconds, FRD_MICROSECOND_NS);
-    if (later_ns > INT64_MAX - origin_ns)
-        return frd_feed_refuse(log->feed, "the time is too large; it counts microseconds");
-    log->now_ns = origin_ns + later_ns;
+    const uint64_t later_ns = frd_saturating_product(count, unit_ns);
+    if (later_ns > INT64_MAX - log->began_ns)
+        return frd_feed_refuse(log->feed, "the time is too large; it counts %sseconds",
+                               unit_ns == FRD_MILLISECOND_NS ? "milli" : "micro");
+    log->now_ns = log->began_ns + later_ns;
     return true;
+}
+
+/* A time that has passed is not waited for. */
+static bool wait_until(struct log *log, uint64_t milliseconds)
+{
+    return log->version != 2 ||
+           milliseconds <= (log->now_ns - log->began_ns) / FRD_MILLISECOND_NS ||
+           set_clock(log, milliseconds, FRD_MILLISECOND_NS);
 }
 
 static bool take_entry(struct log *log, char *line)
@@ -90,7 +100,7 @@ static bool take_entry(struct log *log, char *line)
         if (!frd_scan_count(&rest, &microseconds) || strspn(rest, BLANKS) == 0)
             return frd_feed_refuse(log->feed,
                                    "in version 3, a line starts with a time in microseconds");
-        if (!set_clock(log, log->began_ns, microseconds))
+        if (!set_clock(log, microseconds, FRD_MICROSECOND_NS))
             return false;
         line += (size_t)(rest - line) + strspn(rest, BLANKS);
     }
@@ -115,7 +125,7 @@ static bool take_entry(struct log *log, char *line)
                                "decimal numbers below 2^63",
                                offset, last);
     if (action->effect == WAITS)
-        return set_clock(log, log->now_ns, recorded.offset);
+        return wait_until(log, recorded.offset);
     return action->effect == NOTHING || frd_collect(log->collector, recorded);
 }
 
