@@ -28,6 +28,12 @@ warning() {
     field ".warnings[] | select(.code == \"$1\") | .message"
 }
 
+# doubts CODES TRACE OPTION...: which of reads_unseen and replay_differs it draws. Leaves the record.
+doubts() {
+    record foreread replay "${@:2}" --backend sim
+    holds "[.warnings[].code | select(test(\"unseen|differs\"))] | join(\" \") == \"$1\""
+}
+
 @test "a log that fio wrote replays fio's reads in fio's order" {
     mkfile data 4M
     strace -f -qq -s0 -P "$PWD/data" -e trace=pread64 -o fio.calls fio --name=job --filename=data \
@@ -156,6 +162,144 @@ END
     done
 }
 
+@test "a CSV column is understood or named" {
+    printf '%s\n' file,opcode,offset,length /a,R,0,4096 /a,W,8192,4096 /a,R,131072,8192 >table
+    plans "0:0+4096 0:131072+8192" table
+    printf '%s\n' file,offset,length,syscall /a,0,0,openat /a,0,8192,pread64 /a,0,8192,pwrite64 \
+        /a,8192,8192,readahead >table
+    plans "0:0+8192" table
+    contains "$(cat plan.err)" "Line 5: it already prefetches, with 1 hint "
+    refuses "bad:2: the operation 'readdir'" <<<$'file,offset,length,call\n/a,0,1,readdir'
+
+    printf '%s\n' file,offset,size,bytes_read,is_write /a,0,67108864,8192,0 >table
+    plans "0:0+8192" table
+    doubts replay_differs table
+    contains "$(warning replay_differs)" "the columns 'size', 'is_write' went unused"
+    printf '%s\n' ,file,offset,length,latency_us,pid 0,/a,0,1,80,7 1,/a,1,1,90,7 >table
+    doubts "" table
+    printf '%s\n' file,offset,length,thread /a,0,1,{x,y,x,y} >table
+    doubts replay_differs table
+    contains "$(warning replay_differs)" "2 threads"
+}
+
+@test "a CSV's doubtful times and its totals are not passed over" {
+    refuses "bad:3: time: '1,250' is ambiguous" --gaps <<<$'file,offset,length,time_ms\n/a,0,1,0\n/a,0,1,"1,250"'
+    refuses "bad:3: time: '1.250' is ambiguous" --gaps <<<$'file;offset;length;time_ms\n/a;0;1;0,5\n/a;0;1;1.250'
+    printf '%s\n' file,offset,length,time /a,0,1,0 /a,1,1,n/a >table
+    doubts replay_differs table
+    contains "$(warning replay_differs)" "Line 3: the time 'n/a'"
+    holds '.trace.span_ns == null'
+
+    printf '%s\n' file,offset,length /a,0,1 /a,8,2 Total,8,3 Sum:,,3 >table
+    plans "0:0+1 0:8+2" table
+    contains "$(cat plan.err)" "table:4: the row 'Total' was skipped"
+    mkfile Total 8K
+    plans "0:0+1 0:8+2 1:8+3" table
+}
+
+@test "a file keeps its position when it is renamed" {
+    cat >named <<'END'
+71 openat(AT_FDCWD</srv>, "new.tmp", O_RDONLY) = 3</srv/new.tmp>
+71 read(3</srv/new.tmp>, ""..., 4096) = 4096
+71 rename("new.tmp", "table") = 0
+71 read(3</srv/table>, ""..., 4096) = 4096
+71 read(3</srv/table>, ""..., 4096) = 4096
+END
+    sed 's/<[^>]*>//g' named >unnamed
+    sed 's/rename(.*)/renameat2(9<\/srv>, "table", AT_FDCWD<\/srv>, "new.tmp", RENAME_EXCHANGE)/' named >exchanged
+    local trace
+    for trace in named unnamed exchanged; do
+        plans "0:0+4096 1:4096+4096 1:8192+4096" $trace
+        diff /dev/null plan.err
+    done
+    grep -v rename named >unseen
+    plans "0:0+4096 1:4096+4096 1:8192+4096" unseen
+    contains "$(cat plan.err)" "[position_guessed]"
+}
+
+@test "a mapped database is named as unseen, and the loader's mappings are not" {
+    sqlite3 app.db "PRAGMA journal_mode=wal; CREATE TABLE t(v);
+        INSERT INTO t SELECT randomblob(900) FROM generate_series(1, 500)" >rows
+    local query='SELECT sum(length(hex(v))) FROM t' options
+    for options in "" "-f -y -s0" "-X raw"; do
+        # shellcheck disable=SC2086 # several words
+        LC_ALL=C.UTF-8 strace $options -o plain sqlite3 app.db "$query" >rows
+        doubts "" plain
+        doubts "" plain --only .
+        # shellcheck disable=SC2086
+        strace $options -o mapped sqlite3 app.db "PRAGMA mmap_size=100000000; $query" >rows
+        doubts reads_unseen mapped
+        contains "$(warning reads_unseen)" "/app.db"
+    done
+    record foreread replay mapped --only app.db
+    contains "$(warning reads_unseen)" "mmap_size=0"
+    contains "$(warning mostly_repeats)" "the trace lacks some of the program's reads"
+
+    echo 'pread64(3</a>, "", 1, 0) = 1' >>mapped
+    doubts "" mapped --only /a
+}
+
+@test "threads are unseen without strace -f, and differ with it" {
+    mkfile data 1M
+    local job=(fio --name=job --filename=data --thread --numjobs=2 --bs=16k --thinktime=2ms
+        --fadvise_hint=0 --disk_util=0 --output=fio.out)
+    strace -o trace "${job[@]}"
+    record -2 foreread replay trace --only data
+    contains "$(field .error)" "trace again with strace -f"
+    strace -f -o trace "${job[@]}"
+    doubts replay_differs trace --only data
+    contains "$(warning replay_differs)" "2 threads or processes read side by side"
+
+    # The shell reads between its children, but never beside one.
+    printf 'head -c 9 data\n%.0s' 1 2 3 4 >script
+    strace -f -o trace bash script >out
+    doubts "" trace
+}
+
+@test "io_submit and io_uring are unseen, unless they are known to read nothing that matters" {
+    cat >trace <<'END'
+pread64(3</a>, "", 8, 0) = 8
+io_submit(0x7f, 2, [{aio_data=0, aio_lio_opcode=IOCB_CMD_PWRITE, aio_fildes=3</a>, aio_buf="x", aio_nbytes=1, aio_offset=0}, {aio_data=0, aio_lio_opcode=IOCB_CMD_PREAD, aio_fildes=4</b>, aio_buf=0x56, aio_nbytes=4096, aio_offset=0}]) = 2
+io_uring_setup(2, {flags=0, sq_thread_cpu=0}) = 5<anon_inode:[io_uring]>
+io_uring_enter(5<anon_inode:[io_uring]>, 0, 1, IORING_ENTER_GETEVENTS, NULL, 0) = 0
+io_submit(0x7f, 1, [...]) = -1 EAGAIN (Resource temporarily unavailable)
+END
+    doubts "" trace --only /a
+    doubts reads_unseen trace
+    contains "$(warning reads_unseen)" "Line 2: it made 1 request with io_submit"
+    local call
+    for call in 'io_submit(0x7f, 3, [...]) = 3' 'io_uring_enter(5, 1, 0, 0, NULL, 0) = 1' \
+        'io_uring_setup(2, {flags=IORING_SETUP_SQPOLL, sq_thread_cpu=0}) = 6'; do
+        doubts reads_unseen <(cat trace - <<<"$call") --only /a
+        contains "$(warning reads_unseen)" "Line 6: "
+    done
+}
+
+@test "the program's hints, advice and O_DIRECT are named, unless the replay has them too" {
+    cat >trace <<'END'
+open("/hinted", O_RDONLY) = 3
+fadvise64(3, 0, 4096, POSIX_FADV_WILLNEED) = 0
+readahead(3, 4096, 4096) = 0
+open("/advised", O_RDONLY) = 4
+fadvise64(4, 0, 0, POSIX_FADV_RANDOM) = 0
+open("/direct", O_RDONLY|O_DIRECT) = 5
+open("/plain", O_RDONLY|O_DIRECT) = 6
+fcntl(6, F_SETFL, O_RDONLY) = 0
+fadvise64(6, 0, 0, POSIX_FADV_DONTNEED) = 0
+END
+    printf 'read(%d, "", 4096) = 4096\n' 3 4 5 6 >>trace
+    doubts replay_differs trace
+    contains "$(warning replay_differs)" "Line 2: it already prefetches, with 2 hints"
+    contains "$(warning replay_differs)" "on /advised, which changes readahead; add --advice random"
+    contains "$(warning replay_differs)" "Line 12: it made 1 read with O_DIRECT"
+    doubts "" trace --only /plain
+    doubts "" trace --only /advised --advice random
+
+    mkfile data 8K
+    record foreread replay trace --only /direct --map /direct=data --backend direct
+    [ -z "$(warning replay_differs)" ]
+}
+
 @test "what cannot be read is refused with its line" {
     refuses "bad:4: offset: '-1' is negative" <<<$'file,offset,length\n/a,0,1\n\n/a,-1,1'
     refuses "bad:2: offset: '512.000' is ambiguous" <<<$'file;offset;length\n/a;512.000;1'
@@ -273,6 +417,7 @@ END
         'fio version 3 iolog\n500000 /a read 0 1\nfio version 3 iolog\n1500000 /a read 9 1' \
         'file,offset,length,time\n/a,0,1,1798190935.25\n/a,9,1,1798190936.75' \
         'file;offset;length;Time (ms)\n/a;0;1;0,5\n/a;9;1;1500,5' \
+        'file,offset,length,time\n/a,0,1,"0,250"\n/a,9,1,"1,750"' \
         '23:59:59.000000 read(3</a>, "", 1) = 1\n00:00:00.500000 read(3</a>, "", 1) = 1' \
         '7 1798190935.0 read(3</a>, "", 1) = 1\n7 1798190936.5 read(3</a>, "", 1) = 1' \
         '  9.0 read(3</a>, "", 1) = 1\n  1.0 getpid() = 7\n  0.5 read(3</a>, "", 1) = 1'; do

@@ -96,8 +96,11 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
 
 static const char *repeats_remedy(const struct frd_plan *plan)
 {
-    (void)plan;
-    return "that is the workload's nature, and prefetching can help only the rest";
+    const struct frd_access_list *const list = plan->workload.source;
+    return list->warnings.messages[FRD_WARN_READS_UNSEEN][0] != '\0'
+               ? "the trace lacks some of the program's reads, so this may not be true of the "
+                 "program"
+               : "that is the workload's nature, and prefetching can help only the rest";
 }
 
 static void write_params(const void *source, const struct frd_spec *spec, struct frd_json *json)

@@ -36,6 +36,9 @@ static void load(const struct frd_spec *spec, const struct frd_watch *watch,
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
     trace.options.has_virtual_files = frd_backend_has(spec->io.backend, FRD_NO_FILE);
+    trace.options.is_direct =
+        spec->io.direct || frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT);
+    trace.options.advice = spec->target.advice;
 
     if (frd_userfile_same(spec->target.file, spec->run.schedule)) {
         frd_error_set(error, FRD_INVALID, "%s: is the trace; give --schedule another name",

@@ -7,27 +7,57 @@
 #include "lib/base/units.h"
 #include "tools/replay/trace/names.h"
 
-#define NO_FILE UINT32_MAX
-
-/* The file on this machine that a name in the trace stands for. */
-struct frd_found {
-    char *path;
-    bool is_filtered;
-    struct frd_survey survey;
-    uint32_t file; /* in the workload, from its first read on */
-};
+static void add_to_tally(const struct frd_collector *collector, struct frd_trace_tally *tally,
+                         uint64_t count, const char *name)
+{
+    if (tally->count == 0) {
+        tally->first_line = collector->feed->number;
+        frd_name_show(tally->first_name, sizeof tally->first_name, name);
+    }
+    tally->count += frd_min(count, UINT32_MAX);
+}
 
 void frd_collector_note(struct frd_collector *collector, enum frd_trace_event event,
                         const char *name)
 {
-    struct frd_trace_tally *const tally = &collector->trace->tallies[event];
-    if (tally->count++ > 0)
-        return;
-    tally->first_line = collector->feed->number;
-    snprintf(tally->first_name, sizeof tally->first_name, "%s", name);
-    for (char *c = tally->first_name; *c != '\0'; c++)
-        if ((uint8_t)*c < ' ' || *c == '\x7f')
-            *c = '?';
+    add_to_tally(collector, &collector->trace->tallies[event], 1, name);
+}
+
+void frd_collector_omit(struct frd_collector *collector, enum frd_omission omission, uint64_t count,
+                        const char *name)
+{
+    add_to_tally(collector, &collector->omissions[omission], count, name);
+}
+
+void frd_collector_use(const struct frd_collector *collector, struct frd_file_use *use,
+                       uint64_t amount)
+{
+    if (use->amount == 0)
+        use->first_line = collector->feed->number;
+    use->amount += frd_min(amount, INT64_MAX - use->amount);
+}
+
+/* Libraries, locales, settings and shared memory. */
+static bool is_system_file(const char *path)
+{
+    static const char *const places[] = {"/usr/lib",
+                                         "/usr/lib64",
+                                         "/usr/share",
+                                         "/usr/local/lib",
+                                         "/usr/local/share",
+                                         "/lib",
+                                         "/lib64",
+                                         "/etc",
+                                         "/nix/store",
+                                         "/dev/shm",
+                                         "/run",
+                                         "/var/cache/nscd",
+                                         "/var/cache/fontconfig",
+                                         "/var/lib/sss"};
+    for (size_t i = 0; i < FRD_COUNT_OF(places); i++)
+        if (frd_name_after(path, places[i]) != NULL)
+            return true;
+    return false;
 }
 
 /* Applies the rule whose OLD is longest. Returns false if the result is too long. */
@@ -127,11 +157,38 @@ static bool look_up(struct frd_collector *collector, const char *name, uint32_t 
                                FRD_PATH_BYTES - 1);
 
     struct frd_found found = {.is_filtered = !is_wanted(collector, recorded, path),
-                              .file = NO_FILE};
+                              .is_incidental =
+                                  options->prefix_count == 0 && is_system_file(recorded),
+                              .file = FRD_FOUND_UNREAD};
     if (!found.is_filtered)
         found.survey = options->survey(path);
     return (keep(collector, path, found, index) && remember(collector, name, *index)) ||
            frd_feed_out_of_memory(collector->feed);
+}
+
+struct frd_found *frd_collector_find(struct frd_collector *collector, const char *name)
+{
+    uint32_t index = 0;
+    return look_up(collector, name, &index) ? &collector->found[index] : NULL;
+}
+
+/* Threads that each finish before the next one starts, as in a script, lose nothing in a replay. */
+static bool note_thread(struct frd_collector *collector, uint64_t thread)
+{
+    if (thread == collector->last_thread)
+        return true;
+    const uint32_t known = collector->threads.count;
+    const bool has_read = frd_set_add(&collector->threads, &thread, sizeof thread) < known;
+    if (has_read && collector->last_thread != 0)
+        frd_collector_omit(collector, FRD_OMITS_OVERLAP, 1, "");
+    collector->last_thread = thread;
+    return !collector->threads.failed || frd_feed_out_of_memory(collector->feed);
+}
+
+void frd_collector_end_thread(struct frd_collector *collector, uint64_t thread)
+{
+    if (collector->last_thread == thread)
+        collector->last_thread = 0;
 }
 
 static bool add_read(struct frd_collector *collector, struct frd_found *found,
@@ -149,11 +206,18 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
         return frd_feed_refuse(collector->feed,
                                "this read has no time, which --gaps needs; record with strace "
                                "-ttt, add a CSV column named time, or drop --gaps");
-    if (found->file == NO_FILE) {
+    if (found->file == FRD_FOUND_UNREAD) {
         if (!frd_access_list_add_file(workload, found->path, found->survey.size_bytes, error))
             return false;
         found->file = workload->file_count - 1;
     }
+
+    if (read.is_direct) {
+        frd_collector_omit(collector, FRD_OMITS_DIRECT, 1, found->path);
+        found->advised.amount = FRD_ADVICE_NORMAL; /* advice does nothing for such reads */
+    }
+    if (read.thread != 0 && !found->is_incidental && !note_thread(collector, read.thread))
+        return false;
 
     if (workload->count == 0)
         collector->first_ns = read.time_ns;
@@ -168,12 +232,11 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
 
 bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
 {
-    uint32_t index = 0;
     if (recorded.length == 0)
         return true;
-    if (!look_up(collector, recorded.name, &index))
+    struct frd_found *const found = frd_collector_find(collector, recorded.name);
+    if (found == NULL)
         return false;
-    struct frd_found *const found = &collector->found[index];
     const struct frd_survey *const survey = &found->survey;
 
     if (recorded.is_write) {
@@ -209,4 +272,5 @@ void frd_collector_free(struct frd_collector *collector)
     frd_set_free(&collector->names);
     free(collector->found_by_name);
     frd_set_free(&collector->identities);
+    frd_set_free(&collector->threads);
 }

@@ -13,7 +13,41 @@ struct frd_recorded {
     uint64_t time_ns; /* from any origin, or FRD_UNKNOWN */
     bool is_write;
     bool is_guess; /* the trace does not prove its file or its offset */
+    bool is_direct;
+    uint64_t thread; /* any number that tells it from the others; 0 if unknown */
 };
+
+/* What the traced program did, or the trace holds, that a plain list of reads does not convey. */
+enum frd_omission {
+    FRD_OMITS_AIO,
+    FRD_OMITS_IO_URING,
+    FRD_OMITS_CHILDREN, /* threads or processes that were not traced */
+    FRD_OMITS_OVERLAP,  /* a thread read again, after another that was still running */
+    FRD_OMITS_DIRECT,
+    FRD_OMITS_TIME,
+    FRD_OMITS_COLUMNS,
+    FRD_OMISSION_COUNT,
+};
+
+struct frd_file_use {
+    uint64_t amount;
+    uint64_t first_line;
+};
+
+/* The file on this machine that a name in the trace stands for. */
+struct frd_found {
+    char *path;
+    bool is_filtered;
+    bool is_incidental; /* code, or the system's own data, which nearly every program uses */
+    struct frd_survey survey;
+    uint32_t file; /* in the workload, from its first read on */
+
+    struct frd_file_use mapped; /* in bytes */
+    struct frd_file_use hints;
+    struct frd_file_use advised; /* the amount is the latest enum frd_advice */
+};
+
+#define FRD_FOUND_UNREAD UINT32_MAX
 
 /* The caller sets the first two and zeroes the rest. */
 struct frd_collector {
@@ -30,6 +64,10 @@ struct frd_collector {
     uint64_t first_ns;
     uint64_t missing_bytes;
     int missing_cause; /* the errno of the first */
+
+    struct frd_trace_tally omissions[FRD_OMISSION_COUNT];
+    struct frd_set threads; /* that have read */
+    uint64_t last_thread;   /* the latest to read, or 0 once it has ended */
 };
 
 /* Returns false with the feed's error set. */
@@ -38,6 +76,18 @@ bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded);
 /* Counts an event at the line last taken. */
 void frd_collector_note(struct frd_collector *collector, enum frd_trace_event event,
                         const char *name);
+
+void frd_collector_omit(struct frd_collector *collector, enum frd_omission omission, uint64_t count,
+                        const char *name);
+
+/* Valid until the collector is next called. NULL with the feed's error set. */
+struct frd_found *frd_collector_find(struct frd_collector *collector, const char *name);
+
+/* Adds to a use of a file, at the line last taken. */
+void frd_collector_use(const struct frd_collector *collector, struct frd_file_use *use,
+                       uint64_t amount);
+
+void frd_collector_end_thread(struct frd_collector *collector, uint64_t thread);
 
 void frd_collector_free(struct frd_collector *collector);
 

@@ -1,9 +1,11 @@
 /* A table of reads, as scripts and spreadsheets save one: file, offset, length, and maybe more. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/random.h"
 #include "lib/base/units.h"
 #include "tools/replay/trace/format.h"
 
@@ -21,7 +23,9 @@ enum column {
     LENGTH,
     TIME,
     OPERATION,
+    THREAD,
     COLUMN_COUNT,
+    NEEDLESS = COLUMN_COUNT, /* known to say nothing of which reads were made */
 };
 
 /* Where a table has two headings for one column, the earlier row here wins. */
@@ -29,10 +33,21 @@ static const struct heading {
     const char *word;
     enum column column;
 } headings[] = {
-    {"path", NAME},     {"filepath", NAME},       {"file", NAME},        {"filename", NAME},
-    {"offset", OFFSET}, {"length", LENGTH},       {"len", LENGTH},       {"bytes", LENGTH},
-    {"size", LENGTH},   {"timestamp", TIME},      {"time", TIME},        {"op", OPERATION},
-    {"rw", OPERATION},  {"operation", OPERATION}, {"action", OPERATION}, {"type", OPERATION},
+    /* clang-format off */
+    {"path", NAME}, {"filepath", NAME}, {"file", NAME}, {"filename", NAME},
+    {"offset", OFFSET},
+    {"length", LENGTH}, {"len", LENGTH}, {"bytes", LENGTH}, {"bytesread", LENGTH},
+    {"readbytes", LENGTH}, {"nbytes", LENGTH}, {"iosize", LENGTH}, {"readsize", LENGTH},
+    {"size", LENGTH},
+    {"timestamp", TIME}, {"time", TIME},
+    {"op", OPERATION}, {"rw", OPERATION}, {"operation", OPERATION}, {"action", OPERATION},
+    {"type", OPERATION}, {"opcode", OPERATION}, {"syscall", OPERATION}, {"call", OPERATION},
+    {"iotype", OPERATION}, {"direction", OPERATION},
+    {"thread", THREAD}, {"tid", THREAD}, {"threadid", THREAD}, {"pid", THREAD},
+    {"id", NEEDLESS}, {"index", NEEDLESS}, {"row", NEEDLESS}, {"fd", NEEDLESS}, {"comm", NEEDLESS},
+    {"process", NEEDLESS}, {"host", NEEDLESS}, {"cpu", NEEDLESS}, {"latency", NEEDLESS},
+    {"duration", NEEDLESS}, {"comment", NEEDLESS}, {"note", NEEDLESS}, {"notes", NEEDLESS},
+    /* clang-format on */
 };
 
 static const struct {
@@ -59,6 +74,7 @@ struct layout {
     uint32_t places[COLUMN_COUNT];
     uint64_t time_unit_ns;
     bool is_ambiguous;
+    bool has_decimal_comma; /* a time has shown one that cannot separate thousands */
 };
 
 /* Returns what follows the closing quote, or NULL if there is none. */
@@ -124,7 +140,7 @@ static const struct heading *find_heading(const char *field, uint64_t *unit_ns)
             continue;
         const char *const unit = word + strlen(at->word);
         *unit_ns = *unit == '\0' ? FRD_SECOND_NS : time_unit_ns(unit);
-        if (*unit == '\0' || (at->column == TIME && *unit_ns != 0) ||
+        if (*unit == '\0' || ((at->column == TIME || at->column == NEEDLESS) && *unit_ns != 0) ||
             ((at->column == OFFSET || at->column == LENGTH) && strcmp(unit, "bytes") == 0))
             return at;
     }
@@ -135,14 +151,14 @@ static bool is_header(const struct row *row, struct layout *layout)
 {
     const struct heading *chosen[COLUMN_COUNT] = {0};
     *layout = (struct layout){layout->delimiter, row->count,
-                              .places = {ABSENT, ABSENT, ABSENT, ABSENT, ABSENT}};
+                              .places = {ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT}};
 
     for (uint32_t i = 0; i < row->count; i++) {
         uint64_t unit_ns;
         const struct heading *const heading = find_heading(row->fields[i], &unit_ns);
-        if (heading == NULL)
+        if (heading == NULL || heading->column == NEEDLESS)
             continue;
-        layout->is_ambiguous |= chosen[heading->column] == heading;
+        layout->is_ambiguous |= chosen[heading->column] == heading && heading->column != THREAD;
         if (chosen[heading->column] != NULL && chosen[heading->column] < heading)
             continue;
         chosen[heading->column] = heading;
@@ -156,7 +172,8 @@ static bool is_header(const struct row *row, struct layout *layout)
 /* Without a header, the columns are file, offset, length and perhaps time. */
 static bool is_bare_row(const struct row *row, struct layout *layout)
 {
-    *layout = (struct layout){layout->delimiter, 4, {0, 1, 2, 3, ABSENT}, FRD_SECOND_NS, false};
+    *layout = (struct layout){
+        layout->delimiter, 4, {0, 1, 2, 3, ABSENT, ABSENT}, .time_unit_ns = FRD_SECOND_NS};
     return row->count >= 3 && row->count <= 4 && isdigit((unsigned char)row->fields[1][0]) &&
            isdigit((unsigned char)row->fields[2][0]) &&
            (row->count == 3 || isdigit((unsigned char)row->fields[3][0]));
@@ -182,14 +199,38 @@ static bool recognises(char *line)
     return fits(line, is_header, &layout) || fits(line, is_bare_row, &layout);
 }
 
-/* Skips any title lines, and returns the first row of data. */
-static char *find_layout(struct frd_feed *feed, struct layout *layout)
+/* Any other column might change what a row means, such as by marking writes. */
+static void name_unused_columns(struct frd_collector *collector, const struct layout *layout,
+                                char *header)
 {
+    struct row row;
+    char names[sizeof collector->omissions[0].first_name] = "";
+    uint32_t count = 0;
+    split(header, layout->delimiter, &row);
+
+    for (uint32_t i = 0; i < row.count; i++) {
+        uint64_t unit_ns;
+        const struct heading *const heading = find_heading(row.fields[i], &unit_ns);
+        if (row.fields[i][0] == '\0' ||
+            (heading != NULL && (heading->column == NEEDLESS || heading->column == THREAD ||
+                                 layout->places[heading->column] == i)))
+            continue;
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s'%.40s'",
+                 count++ > 0 ? ", " : "", row.fields[i]);
+    }
+    frd_collector_omit(collector, FRD_OMITS_COLUMNS, count, names);
+}
+
+/* Skips any title lines, and returns the first row of data. */
+static char *find_layout(struct frd_collector *collector, struct layout *layout)
+{
+    struct frd_feed *const feed = collector->feed;
     bool may_be_header = false;
     for (char *line; (line = frd_feed_take(feed)) != NULL;) {
         if (fits(line, is_header, layout)) {
             if (layout->is_ambiguous)
                 frd_feed_refuse(feed, "two columns have the same heading; rename one");
+            name_unused_columns(collector, layout, line);
             return frd_feed_take(feed);
         }
         if (line[0] != '#' && fits(line, is_bare_row, layout)) {
@@ -249,14 +290,103 @@ static uint64_t read_time_ns(const char *text, uint64_t unit_ns)
     return unit_ns != 0 && frd_scan_scaled(&text, unit_ns, &ns) && text == rest ? ns : FRD_UNKNOWN;
 }
 
-static bool read_operation(const struct frd_feed *feed, const char *word, bool *is_write)
+/* 1,250 is 1250 or 1.25. Semicolons between fields, or an earlier time such as 0,5, tell which. */
+static bool may_have_thousands(struct layout *layout, const char *text)
 {
-    *is_write = strcasecmp(word, "w") == 0 || strcasestr(word, "write") != NULL;
-    return *is_write || strcasecmp(word, "r") == 0 || strcasestr(word, "read") != NULL ||
-           frd_feed_refuse(feed, "the operation '%.64s' is neither read nor write", word);
+    const size_t digits = strspn(text, "0123456789");
+    const char mark = text[digits];
+    if (mark != ',' && mark != '.')
+        return false;
+    if (digits > 3 || text[0] == '0' || strspn(text + digits + 1, "0123456789") != 3) {
+        layout->has_decimal_comma |= mark == ',';
+        return false;
+    }
+    return mark == '.' ? layout->has_decimal_comma
+                       : !layout->has_decimal_comma && layout->delimiter != ';';
 }
 
-static bool take_row(struct frd_collector *collector, const struct layout *layout, char *line)
+/* Only --gaps needs the time. */
+static bool read_time(struct frd_collector *collector, struct layout *layout, const char *text,
+                      uint64_t *time_ns)
+{
+    const bool is_ambiguous = may_have_thousands(layout, text);
+    *time_ns = is_ambiguous ? FRD_UNKNOWN : read_time_ns(text, layout->time_unit_ns);
+    if (*time_ns != FRD_UNKNOWN || text[0] == '\0')
+        return true;
+    if (!collector->trace->options.gaps) {
+        frd_collector_omit(collector, FRD_OMITS_TIME, 1, text);
+        return true;
+    }
+    if (is_ambiguous)
+        return frd_feed_refuse(collector->feed,
+                               "time: '%.64s' is ambiguous; save it without a "
+                               "thousands separator, and with a decimal point",
+                               text);
+    return frd_feed_refuse(collector->feed,
+                           "time: cannot read '%.64s'; write seconds, or name the unit in "
+                           "the heading, as in time_us",
+                           text);
+}
+
+static bool contains_any(const char *text, const char *const *words)
+{
+    while (*words != NULL && strcasestr(text, *words) == NULL)
+        words++;
+    return *words != NULL;
+}
+
+static bool take_operation(struct frd_collector *collector, const char *word,
+                           struct frd_recorded recorded)
+{
+    static const char *const hints[] = {"readahead", "willneed", "prefetch", NULL};
+    static const char *const not_reads[] = {"readdir", "readlink", "thread", NULL};
+
+    if (contains_any(word, hints)) {
+        struct frd_found *const found = frd_collector_find(collector, recorded.name);
+        if (found != NULL)
+            frd_collector_use(collector, &found->hints, 1);
+        return found != NULL;
+    }
+    recorded.is_write = strcasecmp(word, "w") == 0 || strcasestr(word, "write") != NULL;
+    const bool is_read = strcasecmp(word, "r") == 0 ||
+                         (strcasestr(word, "read") != NULL && !contains_any(word, not_reads));
+    if (!recorded.is_write && !is_read && recorded.length > 0)
+        return frd_feed_refuse(collector->feed, "the operation '%.64s' is neither read nor write",
+                               word);
+    return frd_collect(collector, recorded);
+}
+
+static uint64_t thread_of(const char *text)
+{
+    uint64_t thread = 0;
+    for (; *text != '\0'; text++)
+        thread = frd_hash(thread + (uint8_t)*text);
+    return thread;
+}
+
+/* A spreadsheet's row of totals, unless a file really has that name. */
+static bool skips_totals(struct frd_collector *collector, const char *label)
+{
+    static const char *const words[] = {"total",    "totals", "grand total",
+                                        "subtotal", "sum",    "average"};
+    const size_t length = strcspn(label, ":");
+    bool is_label = false;
+    for (size_t i = 0; i < FRD_COUNT_OF(words); i++)
+        is_label |= strlen(words[i]) == length && strncasecmp(label, words[i], length) == 0;
+    if (!is_label || collector->trace->options.survey(label).cause != ENOENT)
+        return false;
+
+    frd_collector_note(collector, FRD_TRACE_UNREADABLE_LINE, label);
+    frd_warn(&collector->trace->workload.warnings, FRD_WARN_LINES_SKIPPED,
+             "%.200s:%" PRIu64
+             ": the row '%.*s' was skipped as a row of totals; delete it, or write "
+             "./%.*s if that is a file",
+             collector->feed->lines.path, collector->feed->number, (int)length, label, (int)length,
+             label);
+    return true;
+}
+
+static bool take_row(struct frd_collector *collector, struct layout *layout, char *line)
 {
     const struct frd_feed *const feed = collector->feed;
     const bool has_hash = line[0] == '#';
@@ -277,30 +407,27 @@ static bool take_row(struct frd_collector *collector, const struct layout *layou
 
     if (fault != NULL)
         return frd_feed_refuse(feed, "%s", fault);
+    if (skips_totals(collector, cells[NAME][0] != '\0' ? cells[NAME] : row.fields[0]))
+        return true;
     if (row.count > layout->width)
         return frd_feed_refuse(feed, "there are more fields than columns; put quotes round "
                                      "a field that holds the separator");
     if (cells[NAME][0] == '\0' || cells[OFFSET][0] == '\0' || cells[LENGTH][0] == '\0')
         return frd_feed_refuse(feed, "a row needs a file, an offset and a length");
 
-    struct frd_recorded recorded = {cells[NAME],
-                                    .time_ns = read_time_ns(cells[TIME], layout->time_unit_ns)};
-    if (recorded.time_ns == FRD_UNKNOWN && cells[TIME][0] != '\0' && collector->trace->options.gaps)
-        return frd_feed_refuse(feed,
-                               "time: cannot read '%.64s'; write seconds, or name the unit in "
-                               "the heading, as in time_us",
-                               cells[TIME]);
-    return read_bytes(feed, "offset", cells[OFFSET], &recorded.offset) &&
+    struct frd_recorded recorded = {cells[NAME], .thread = thread_of(cells[THREAD])};
+    return read_time(collector, layout, cells[TIME], &recorded.time_ns) &&
+           read_bytes(feed, "offset", cells[OFFSET], &recorded.offset) &&
            read_bytes(feed, "length", cells[LENGTH], &recorded.length) &&
-           (layout->places[OPERATION] == ABSENT ||
-            read_operation(feed, cells[OPERATION], &recorded.is_write)) &&
-           frd_collect(collector, recorded);
+           (layout->places[OPERATION] == ABSENT
+                ? frd_collect(collector, recorded)
+                : take_operation(collector, cells[OPERATION], recorded));
 }
 
 static void read_table(struct frd_feed *feed, struct frd_collector *collector)
 {
     struct layout layout;
-    for (char *line = find_layout(feed, &layout); line != NULL; line = frd_feed_take(feed))
+    for (char *line = find_layout(collector, &layout); line != NULL; line = frd_feed_take(feed))
         take_row(collector, &layout, line);
 }
 

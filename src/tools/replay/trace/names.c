@@ -1,5 +1,6 @@
 #include "tools/replay/trace/names.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool append_components(char *path, size_t *used, const char *name)
@@ -37,4 +38,12 @@ const char *frd_name_after(const char *path, const char *prefix)
     if (strncmp(path, prefix, length) != 0 || (path[length] != '\0' && path[length] != '/'))
         return NULL;
     return path + length + (path[length] == '/');
+}
+
+void frd_name_show(char *shown, size_t size, const char *name)
+{
+    snprintf(shown, size, "%s", name);
+    for (char *c = shown; *c != '\0'; c++)
+        if ((uint8_t)*c < ' ' || *c == '\x7f')
+            *c = '?';
 }

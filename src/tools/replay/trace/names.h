@@ -13,4 +13,7 @@ bool frd_name_join(char path[FRD_PATH_BYTES], const char *directory, const char 
 /* The rest of a joined path after `prefix`, which must be whole components of it; or NULL. */
 const char *frd_name_after(const char *path, const char *prefix);
 
+/* As much of a name as fits, with ? for each control character, so that it keeps to one line. */
+void frd_name_show(char *shown, size_t size, const char *name);
+
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "tools/replay/trace/format.h"
-#include "tools/replay/trace/strace_calls.h"
+#include "tools/replay/trace/strace_omissions.h"
 
 enum {
     CLONE_FS_BIT = 0x200,
@@ -17,6 +17,7 @@ struct reading {
     struct frd_collector *collector;
     struct frd_tasks tasks;
     bool has_unknown_parents;
+    bool has_pids; /* strace prints them once it follows a second task */
     uint64_t forks_unfinished;
     uint64_t now_ns;
     uint64_t midnight_ns;
@@ -98,22 +99,6 @@ static struct frd_task *find_parent(struct reading *reading, uint32_t pid)
     return NULL;
 }
 
-/* Gives the first task its pid, once a line shows it. */
-static struct frd_task *name_first(struct reading *reading, struct frd_task *first, uint32_t pid)
-{
-    struct frd_task *const task =
-        frd_tasks_start(&reading->tasks, pid, first, (struct frd_sharing){true, true});
-    if (task == NULL)
-        return NULL;
-    const struct frd_task named = *task;
-    *task = *first;
-    task->pid = pid;
-    *first = named;
-    first->pid = 0;
-    frd_tasks_end(&reading->tasks, first);
-    return task;
-}
-
 static struct frd_task *task_of(struct reading *reading, const struct frd_strace_line *line)
 {
     struct frd_task *const known = known_task(reading, line->pid);
@@ -127,8 +112,8 @@ static struct frd_task *task_of(struct reading *reading, const struct frd_strace
         return frd_tasks_start(&reading->tasks, line->pid, parent, sharing_of(parent->unfinished));
     }
     struct frd_task *const first = frd_tasks_find(&reading->tasks, 0);
-    if (first != NULL)
-        return name_first(reading, first, line->pid);
+    if (first != NULL) /* a line now shows its pid */
+        return frd_tasks_renumber(&reading->tasks, first, line->pid) ? first : NULL;
     reading->has_unknown_parents |= reading->tasks.births > 0;
     return frd_tasks_start(&reading->tasks, line->pid, NULL, (struct frd_sharing){0});
 }
@@ -151,6 +136,7 @@ static void take_call(struct reading *reading, struct frd_task *task, const char
         const uint32_t child = child_of(rest);
         if (child != 0 && child != task->early_child && child != task->pid)
             frd_tasks_start(&reading->tasks, child, task, sharing_of(rest));
+        frd_collector_omit(reading->collector, FRD_OMITS_CHILDREN, child != 0, "");
         task->early_child = 0;
         return;
     }
@@ -158,8 +144,10 @@ static void take_call(struct reading *reading, struct frd_task *task, const char
     const struct frd_syscall_rule *const rule = frd_syscall_rule(name);
     struct frd_syscall call = {reading->collector, &reading->tasks, task,
                                reading->has_unknown_parents, .time_ns = time_ns};
-    if (rule == NULL)
+    if (rule == NULL) {
+        frd_syscall_note_omission(&call, name, rest);
         return;
+    }
     /* Whether or not it fails, close frees the descriptor, and may do so long before it returns. */
     if (!frd_strace_split(rest, &call.text) && strcmp(name, "close") != 0) {
         skip_line(reading, name);
@@ -225,6 +213,7 @@ static void take_line(struct reading *reading, char *text)
     if (line.kind == FRD_STRACE_REMARK)
         return;
 
+    reading->has_pids |= line.pid != 0;
     struct frd_task *const task = task_of(reading, &line);
     if (task == NULL)
         return;
@@ -236,6 +225,7 @@ static void take_line(struct reading *reading, char *text)
         take_call(reading, task, line.name, line.rest, time_ns);
     } else {
         forget_unfinished(reading, task);
+        frd_collector_end_thread(reading->collector, task->birth);
         frd_tasks_end(&reading->tasks, task);
     }
 }
@@ -269,6 +259,8 @@ static void read_calls(struct frd_feed *feed, struct frd_collector *collector)
 
     for (char *text; (text = next_line(reading)) != NULL;)
         take_line(reading, text);
+    if (reading->has_pids)
+        collector->omissions[FRD_OMITS_CHILDREN].count = 0;
     frd_tasks_free(&reading->tasks);
     free(reading);
 }

@@ -1,7 +1,6 @@
 #include "tools/replay/trace/strace_calls.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tools/replay/trace/names.h"
@@ -9,6 +8,8 @@
 /* Linux's values, because the trace has those whichever system reads it. */
 enum {
     APPEND_BIT = 0x400,
+    DIRECT_BIT = 0x4000,
+    EXCHANGE_BIT = 0x2,
     CLOSE_ON_EXEC_BIT = 0x80000,
     RANGE_ON_EXEC_BIT = 0x4,
     NONE = -1,
@@ -24,9 +25,15 @@ struct frd_syscall_rule {
     int second;
 };
 
-static bool is_named(const struct frd_open_file *file, const char *name)
+static const char *name_of(const struct frd_syscall *call, const struct frd_open_file *file)
 {
-    return file != NULL && (name == NULL || strcmp(file->name, name) == 0);
+    return frd_open_file_name(call->tasks, file);
+}
+
+static bool is_named(const struct frd_syscall *call, const struct frd_open_file *file,
+                     const char *name)
+{
+    return file != NULL && (name == NULL || strcmp(name_of(call, file), name) == 0);
 }
 
 /* The name that -y prints comes from the kernel, so it overrides what earlier calls suggest. */
@@ -36,11 +43,13 @@ static struct frd_open_file *file_of(struct frd_syscall *call,
     if (!descriptor.is_valid)
         return NULL;
     struct frd_open_file *file = frd_descriptor_file(call->task->descriptors, descriptor.number);
-    if (is_named(file, descriptor.name))
+    if (is_named(call, file, descriptor.name))
         return file;
+    const bool was_opened = file != NULL && file->identity != 0;
+    const uint64_t position = was_opened ? file->position : 0;
 
     file = frd_descriptor_file(&call->tasks->latest, descriptor.number);
-    if (call->has_unknown_parents && is_named(file, descriptor.name)) {
+    if (call->has_unknown_parents && is_named(call, file, descriptor.name)) {
         if (is_guess != NULL)
             *is_guess = descriptor.name == NULL;
         return file;
@@ -48,8 +57,10 @@ static struct frd_open_file *file_of(struct frd_syscall *call,
     if (descriptor.name == NULL)
         return NULL;
 
+    /* A trace that shows opens would have shown this one, so probably the file was renamed. */
     file = frd_task_open(call->tasks, call->task, descriptor.number, descriptor.name);
     if (file != NULL) {
+        file->position = position;
         file->is_stream = descriptor.name[0] != '/';
         file->is_guess = true;
     }
@@ -59,6 +70,12 @@ static struct frd_open_file *file_of(struct frd_syscall *call,
 static struct frd_open_file *file_at(struct frd_syscall *call, int place)
 {
     return file_of(call, frd_strace_descriptor(call->text.arguments[place]), NULL);
+}
+
+const char *frd_syscall_file_name(struct frd_syscall *call, char *argument)
+{
+    const struct frd_open_file *const file = file_of(call, frd_strace_descriptor(argument), NULL);
+    return file == NULL ? NULL : file->is_stream ? "" : name_of(call, file);
 }
 
 /* FRD_UNKNOWN stands for the file's own position. */
@@ -80,8 +97,10 @@ static void note_stream(struct frd_collector *collector, const char *name)
 
 static void transfer(struct frd_syscall *call, int descriptor_at, int offset_at, bool is_write)
 {
-    struct frd_recorded recorded = {
-        .length = call->result, .time_ns = call->time_ns, .is_write = is_write};
+    struct frd_recorded recorded = {.length = call->result,
+                                    .time_ns = call->time_ns,
+                                    .is_write = is_write,
+                                    .thread = call->task->birth};
     if (call->result == 0 || !read_offset(call, offset_at, &recorded.offset))
         return;
 
@@ -94,7 +113,7 @@ static void transfer(struct frd_syscall *call, int descriptor_at, int offset_at,
         frd_collector_note(call->collector, FRD_TRACE_UNNAMED, name);
     }
     if (file != NULL && file->is_stream && !is_write)
-        note_stream(call->collector, file->name);
+        note_stream(call->collector, name_of(call, file));
     if (file == NULL || file->is_stream)
         return;
 
@@ -104,7 +123,8 @@ static void transfer(struct frd_syscall *call, int descriptor_at, int offset_at,
         file->position = frd_min(file->position + call->result, INT64_MAX);
         file->is_guess |= is_write && file->appends;
     }
-    recorded.name = file->name;
+    recorded.name = name_of(call, file);
+    recorded.is_direct = file->is_direct;
     frd_collect(call->collector, recorded);
 }
 
@@ -142,18 +162,37 @@ static const char *directory_of(const struct frd_task *task)
     return task->directory->name != NULL ? task->directory->name : "";
 }
 
-/* The name at `place`, from the directory before it. Returns false if the trace does not tell. */
-static bool resolve(struct frd_syscall *call, int place, char path[FRD_PATH_BYTES])
+/*
+ * The name at `place`, from the directory before it if the call has one there. Returns false if the
+ * trace does not tell.
+ */
+static bool resolve(struct frd_syscall *call, int place, bool has_directory,
+                    char path[FRD_PATH_BYTES])
 {
     const char *const name = frd_strace_string(call->text.arguments[place]);
     if (name == NULL)
         return false;
-    const char *const start = place > 0 ? call->text.arguments[0] : "AT_FDCWD";
+    const char *const start = has_directory ? call->text.arguments[place - 1] : "AT_FDCWD";
     if (name[0] == '/' || start[0] == 'A' || start[0] == '-')
         return frd_name_join(path, directory_of(call->task), name);
 
-    const struct frd_open_file *const directory = file_at(call, 0);
-    return directory != NULL && frd_name_join(path, directory->name, name);
+    const struct frd_open_file *const directory = file_at(call, place - 1);
+    return directory != NULL && frd_name_join(path, name_of(call, directory), name);
+}
+
+/* -y prints AT_FDCWD</srv>, which places the relative names of later calls. */
+static void learn_directory(struct frd_syscall *call, char *argument)
+{
+    const char *const name = argument[0] == 'A' ? frd_strace_descriptor(argument).name : NULL;
+    if (name != NULL && strcmp(name, directory_of(call->task)) != 0)
+        frd_task_change_directory(call->tasks, call->task, name);
+}
+
+static void set_flags(struct frd_open_file *file, const char *flags)
+{
+    file->appends = frd_strace_has_flag(flags, "O_APPEND", APPEND_BIT);
+    /* O_DIRECTORY matches too, but a directory is never read. */
+    file->is_direct = frd_strace_has_flag(flags, "O_DIRECT", DIRECT_BIT);
 }
 
 /* `first` is the file's name, and `second` the flags. */
@@ -163,7 +202,8 @@ static void on_open(const struct frd_syscall_rule *rule, struct frd_syscall *cal
     const char *const flags = rule->second != NONE ? call->text.arguments[rule->second] : "";
     char path[FRD_PATH_BYTES];
 
-    if (opened.name == NULL && !resolve(call, rule->first, path)) {
+    learn_directory(call, call->text.arguments[0]);
+    if (opened.name == NULL && !resolve(call, rule->first, rule->first > 0, path)) {
         frd_task_close(call->tasks, call->task, opened.number, opened.number);
         return;
     }
@@ -172,9 +212,29 @@ static void on_open(const struct frd_syscall_rule *rule, struct frd_syscall *cal
     if (file == NULL)
         return;
     file->is_stream = opened.name != NULL && opened.name[0] != '/';
-    file->appends = frd_strace_has_flag(flags, "O_APPEND", APPEND_BIT);
+    file->identity = frd_renames_open(&call->tasks->renames, file->first_name);
+    if (file->identity == 0)
+        frd_feed_out_of_memory(call->collector->feed);
+    set_flags(file, flags);
     frd_task_close_on_exec(call->task, opened.number, opened.number,
                            frd_strace_has_flag(flags, "O_CLOEXEC", CLOSE_ON_EXEC_BIT));
+}
+
+/* `first` is the old name, and `second` the new one. */
+static void on_rename(const struct frd_syscall_rule *rule, struct frd_syscall *call)
+{
+    struct frd_renames *const renames = &call->tasks->renames;
+    char from[FRD_PATH_BYTES], to[FRD_PATH_BYTES];
+    if (!resolve(call, rule->first, rule->first > 0, from) ||
+        !resolve(call, rule->second, rule->first > 0, to))
+        return;
+
+    const bool exchanges =
+        frd_strace_has_flag(call->text.arguments[4], "RENAME_EXCHANGE", EXCHANGE_BIT);
+    const uint32_t moved = frd_renames_open(renames, from), other = frd_renames_open(renames, to);
+    if (moved == 0 || other == 0 || !frd_renames_move(renames, moved, to) ||
+        (exchanges && !frd_renames_move(renames, other, from)))
+        frd_feed_out_of_memory(call->collector->feed);
 }
 
 static void open_stream(const struct frd_syscall_rule *rule, struct frd_syscall *call, char *text)
@@ -214,12 +274,6 @@ static void on_dup(const struct frd_syscall_rule *rule, struct frd_syscall *call
     duplicate(call, frd_strace_has_flag(call->text.arguments[2], "O_CLOEXEC", CLOSE_ON_EXEC_BIT));
 }
 
-static bool is_command(const char *text, const char *name, uint64_t value)
-{
-    return strcmp(text, name) == 0 ||
-           (text[0] >= '0' && text[0] <= '9' && strtoull(text, NULL, 0) == value);
-}
-
 static void set_close_on_exec(struct frd_syscall *call, bool closes)
 {
     const struct frd_strace_descriptor descriptor = frd_strace_descriptor(call->text.arguments[0]);
@@ -232,24 +286,24 @@ static void on_fcntl(const struct frd_syscall_rule *rule, struct frd_syscall *ca
     const char *const command = call->text.arguments[1], *const flags = call->text.arguments[2];
     (void)rule;
 
-    if (is_command(command, "F_DUPFD", 0)) {
+    if (frd_strace_is_constant(command, "F_DUPFD", 0)) {
         duplicate(call, false);
-    } else if (is_command(command, "F_DUPFD_CLOEXEC", 1030)) {
+    } else if (frd_strace_is_constant(command, "F_DUPFD_CLOEXEC", 1030)) {
         duplicate(call, true);
-    } else if (is_command(command, "F_SETFD", 2)) {
+    } else if (frd_strace_is_constant(command, "F_SETFD", 2)) {
         set_close_on_exec(call, frd_strace_has_flag(flags, "FD_CLOEXEC", 1));
-    } else if (is_command(command, "F_SETFL", 4)) {
+    } else if (frd_strace_is_constant(command, "F_SETFL", 4)) {
         struct frd_open_file *const file = file_at(call, 0);
         if (file != NULL)
-            file->appends = frd_strace_has_flag(flags, "O_APPEND", APPEND_BIT);
+            set_flags(file, flags);
     }
 }
 
 static void on_ioctl(const struct frd_syscall_rule *rule, struct frd_syscall *call)
 {
-    const bool closes = is_command(call->text.arguments[1], "FIOCLEX", 0x5451);
+    const bool closes = frd_strace_is_constant(call->text.arguments[1], "FIOCLEX", 0x5451);
     (void)rule;
-    if (closes || is_command(call->text.arguments[1], "FIONCLEX", 0x5450))
+    if (closes || frd_strace_is_constant(call->text.arguments[1], "FIONCLEX", 0x5450))
         set_close_on_exec(call, closes);
 }
 
@@ -273,7 +327,7 @@ static void on_chdir(const struct frd_syscall_rule *rule, struct frd_syscall *ca
 {
     char path[FRD_PATH_BYTES];
     (void)rule;
-    if (resolve(call, 0, path))
+    if (resolve(call, 0, false, path))
         frd_task_change_directory(call->tasks, call->task, path);
 }
 
@@ -282,7 +336,8 @@ static void on_fchdir(const struct frd_syscall_rule *rule, struct frd_syscall *c
     const struct frd_open_file *const directory = file_at(call, 0);
     (void)rule;
     frd_task_change_directory(call->tasks, call->task,
-                              directory != NULL ? directory->name : "/(unknown directory)");
+                              directory != NULL ? name_of(call, directory)
+                                                : "/(unknown directory)");
 }
 
 static void on_exec(const struct frd_syscall_rule *rule, struct frd_syscall *call)
@@ -310,7 +365,8 @@ static const struct frd_syscall_rule rules[] = {
     {"dup3", on_dup, NONE, NONE},       {"ioctl", on_ioctl, NONE, NONE},
     {"fcntl", on_fcntl, NONE, NONE},    {"fcntl64", on_fcntl, NONE, NONE},
     {"chdir", on_chdir, NONE, NONE},    {"fchdir", on_fchdir, NONE, NONE},
-    {"getcwd", on_chdir, NONE, NONE},
+    {"getcwd", on_chdir, NONE, NONE},   {"rename", on_rename, 0, 1},
+    {"renameat", on_rename, 1, 3},      {"renameat2", on_rename, 1, 3},
     {"execve", on_exec, NONE, NONE},    {"execveat", on_exec, NONE, NONE},
 
     {"pipe", on_stream, 0, NONE},              {"pipe2", on_stream, 0, NONE},

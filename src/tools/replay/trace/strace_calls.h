@@ -23,4 +23,7 @@ const struct frd_syscall_rule *frd_syscall_rule(const char *name);
 
 void frd_syscall_apply(const struct frd_syscall_rule *rule, struct frd_syscall *call);
 
+/* The file that a descriptor stands for: "" for a pipe or the like, and NULL if it is unknown. */
+const char *frd_syscall_file_name(struct frd_syscall *call, char *argument);
+
 #endif

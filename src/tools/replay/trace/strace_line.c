@@ -260,3 +260,9 @@ bool frd_strace_has_flag(const char *flags, const char *name, uint64_t bit)
     return strstr(flags, name) != NULL ||
            (strtoull(label != NULL ? label + strlen("flags=") : flags, NULL, 0) & bit) != 0;
 }
+
+bool frd_strace_is_constant(const char *text, const char *name, uint64_t value)
+{
+    return strcmp(text, name) == 0 ||
+           (text[0] >= '0' && text[0] <= '9' && strtoull(text, NULL, 0) == value);
+}

@@ -60,4 +60,7 @@ struct frd_strace_descriptor frd_strace_descriptor(char *argument);
 /* Whether flags hold one, by its name or, as -X raw prints them, by its bit. */
 bool frd_strace_has_flag(const char *flags, const char *name, uint64_t bit);
 
+/* Whether an argument is this constant, by its name or by its value. */
+bool frd_strace_is_constant(const char *text, const char *name, uint64_t value);
+
 #endif

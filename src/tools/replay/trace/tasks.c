@@ -147,9 +147,11 @@ struct frd_task *frd_tasks_start(struct frd_tasks *tasks, uint32_t pid,
         if (namesake != NULL)
             frd_tasks_end(tasks, namesake);
         task->pid = pid;
-        task->birth = tasks->births++;
+        task->birth = ++tasks->births;
         if (insert(&tasks->by_pid, (struct frd_entry){pid, .item = task})) {
-            tasks->eldest = tasks->eldest != NULL ? tasks->eldest : task;
+            task->older = tasks->youngest;
+            *(task->older != NULL ? &task->older->younger : &tasks->eldest) = task;
+            tasks->youngest = task;
             return task;
         }
     }
@@ -162,15 +164,18 @@ struct frd_task *frd_tasks_start(struct frd_tasks *tasks, uint32_t pid,
 void frd_tasks_end(struct frd_tasks *tasks, struct frd_task *task)
 {
     remove_at(&tasks->by_pid, place_of(&tasks->by_pid, task->pid));
-    if (tasks->eldest == task) {
-        tasks->eldest = NULL;
-        for (uint32_t i = 0; i < tasks->by_pid.count; i++) {
-            struct frd_task *const other = tasks->by_pid.entries[i].item;
-            if (tasks->eldest == NULL || other->birth < tasks->eldest->birth)
-                tasks->eldest = other;
-        }
-    }
+    *(task->older != NULL ? &task->older->younger : &tasks->eldest) = task->younger;
+    *(task->younger != NULL ? &task->younger->older : &tasks->youngest) = task->older;
     free_task(tasks, task);
+}
+
+bool frd_tasks_renumber(struct frd_tasks *tasks, struct frd_task *task, uint32_t pid)
+{
+    if (!insert(&tasks->by_pid, (struct frd_entry){pid, .item = task}))
+        return frd_feed_out_of_memory(tasks->feed);
+    remove_at(&tasks->by_pid, place_of(&tasks->by_pid, task->pid));
+    task->pid = pid;
+    return true;
 }
 
 void frd_tasks_free(struct frd_tasks *tasks)
@@ -179,6 +184,7 @@ void frd_tasks_free(struct frd_tasks *tasks)
         free_task(tasks, tasks->by_pid.entries[i].item);
     free(tasks->by_pid.entries);
     empty_table(tasks, &tasks->latest);
+    frd_renames_free(&tasks->renames);
 }
 
 bool frd_task_change_directory(struct frd_tasks *tasks, struct frd_task *task, const char *name)
@@ -203,6 +209,12 @@ struct frd_open_file *frd_descriptor_file(const struct frd_numbered *descriptors
     return item_of(descriptors, number);
 }
 
+const char *frd_open_file_name(const struct frd_tasks *tasks, const struct frd_open_file *file)
+{
+    return file->identity != 0 ? frd_renames_name(&tasks->renames, file->identity)
+                               : file->first_name;
+}
+
 bool frd_task_share(struct frd_tasks *tasks, struct frd_task *task, uint32_t number,
                     struct frd_open_file *file)
 {
@@ -219,7 +231,7 @@ struct frd_open_file *frd_task_open(struct frd_tasks *tasks, struct frd_task *ta
         frd_feed_out_of_memory(tasks->feed);
         return NULL;
     }
-    memcpy(file->name, name, strlen(name) + 1);
+    memcpy(file->first_name, name, strlen(name) + 1);
     if (frd_task_share(tasks, task, number, file))
         return file;
     if (file->references == 0)

@@ -9,14 +9,17 @@
 #define FRD_TOOLS_REPLAY_TRACE_TASKS_H
 
 #include "tools/replay/trace/feed.h"
+#include "tools/replay/trace/renames.h"
 
 struct frd_open_file {
     uint32_t references;
     bool is_stream; /* a pipe, a socket or the like */
     bool appends;
+    bool is_direct;
     bool is_guess; /* the position is not known */
     uint64_t position;
-    char name[];
+    uint32_t identity; /* among the renames, if the trace shows its opening; otherwise 0 */
+    char first_name[];
 };
 
 /* Entries in the order of their numbers, which are descriptors or pids. */
@@ -37,7 +40,8 @@ struct frd_directory {
 
 struct frd_task {
     uint32_t pid;
-    uint64_t birth;
+    uint64_t birth; /* from 1 */
+    struct frd_task *older, *younger;
     struct frd_numbered *descriptors;
     struct frd_directory *directory;
 
@@ -52,7 +56,8 @@ struct frd_task {
 struct frd_tasks {
     const struct frd_feed *feed;
     struct frd_numbered by_pid;
-    struct frd_task *eldest;
+    struct frd_task *eldest, *youngest;
+    struct frd_renames renames;
     struct frd_numbered latest; /* what each descriptor was last opened as, by any task */
     uint64_t births;
     uint64_t descriptor_count;
@@ -69,6 +74,9 @@ struct frd_task *frd_tasks_find(const struct frd_tasks *tasks, uint32_t pid);
 struct frd_task *frd_tasks_start(struct frd_tasks *tasks, uint32_t pid,
                                  const struct frd_task *parent, struct frd_sharing sharing);
 void frd_tasks_end(struct frd_tasks *tasks, struct frd_task *task);
+
+/* No other task may have that pid. */
+bool frd_tasks_renumber(struct frd_tasks *tasks, struct frd_task *task, uint32_t pid);
 void frd_tasks_free(struct frd_tasks *tasks);
 
 bool frd_task_change_directory(struct frd_tasks *tasks, struct frd_task *task, const char *name);
@@ -76,6 +84,8 @@ void frd_task_exec(struct frd_tasks *tasks, struct frd_task *task);
 
 /* NULL if that descriptor is not open. */
 struct frd_open_file *frd_descriptor_file(const struct frd_numbered *descriptors, uint32_t number);
+
+const char *frd_open_file_name(const struct frd_tasks *tasks, const struct frd_open_file *file);
 
 /* These two replace what the descriptor was. A new file is at position 0. */
 struct frd_open_file *frd_task_open(struct frd_tasks *tasks, struct frd_task *task, uint32_t number,

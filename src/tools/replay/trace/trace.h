@@ -25,7 +25,9 @@ struct frd_trace_options {
     uint32_t prefix_count;
     bool gaps;
     bool has_virtual_files; /* a file that is missing is as long as it needs to be */
-    const char *directory;  /* where relative names start */
+    bool is_direct;         /* these two say how the replay will read */
+    enum frd_advice advice;
+    const char *directory; /* where relative names start */
     struct frd_survey (*survey)(const char *path);
 };
 

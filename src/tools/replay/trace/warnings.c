@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/base/units.h"
-#include "tools/replay/trace/collect.h"
+#include "tools/replay/trace/omissions.h"
 
 /* In the order in which they best explain why nothing is left. */
 static const struct {
@@ -72,20 +72,37 @@ static void warn_of_idle_options(const struct frd_collector *collector)
                  "--gaps changes nothing here; no read was recorded later than the first");
 }
 
+/* When the trace has no read of the chosen files at all. Either cause may be the true one. */
+static void refuse_as_empty(const struct frd_collector *collector)
+{
+    const struct frd_trace *const trace = collector->trace;
+    const struct frd_trace_tally *const filtered = &trace->tallies[FRD_TRACE_FILTERED];
+    const char *const unseen = trace->workload.warnings.messages[FRD_WARN_READS_UNSEEN];
+    const struct frd_feed *const feed = collector->feed;
+    bool has_matched = false;
+    for (uint32_t i = 0; i < trace->options.prefix_count; i++)
+        has_matched |= collector->prefix_used[i];
+
+    if (unseen[0] != '\0' && (has_matched || filtered->count == 0))
+        frd_error_set(feed->error, FRD_INVALID, "no read is left to replay\n%s", unseen);
+    else if (filtered->count > 0)
+        frd_error_set(feed->error, FRD_INVALID,
+                      "%s: --only leaves no read; a relative name starts from the current "
+                      "directory, and the trace has names such as %s%s%s",
+                      feed->lines.path, filtered->first_name, unseen[0] != '\0' ? "\n" : "",
+                      unseen);
+}
+
 void frd_collector_warn(const struct frd_collector *collector)
 {
     struct frd_access_list *const workload = &collector->trace->workload;
     const struct frd_trace_tally *const tallies = collector->trace->tallies;
     const struct frd_feed *const feed = collector->feed;
-    const bool is_filtered_away = workload->count == 0 && tallies[FRD_TRACE_FILTERED].count > 0 &&
-                                  collector->missing_bytes == 0 &&
-                                  tallies[FRD_TRACE_PAST_END].count == 0;
 
-    if (is_filtered_away)
-        frd_error_set(feed->error, FRD_INVALID,
-                      "%s: --only leaves no read; a relative name starts from the current "
-                      "directory, and the trace has names such as %s",
-                      feed->lines.path, tallies[FRD_TRACE_FILTERED].first_name);
+    frd_omissions_warn(collector);
+    if (workload->count == 0 && collector->missing_bytes == 0 &&
+        tallies[FRD_TRACE_PAST_END].count == 0)
+        refuse_as_empty(collector);
 
     for (size_t i = 0; i < FRD_COUNT_OF(remarks); i++) {
         if (tallies[remarks[i].event].count == 0)

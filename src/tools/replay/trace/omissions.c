@@ -1,0 +1,180 @@
+#include "tools/replay/trace/omissions.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "tools/replay/trace/names.h"
+
+enum {
+    /* Mappings this small, such as SQLite's index of its WAL, cannot hide much. */
+    SMALL_MAPPING_BYTES = 64 * 1024,
+    SMALL_MAPPING_DIVISOR = 20, /* of the bytes that are replayed */
+    /* One is only a main thread that reads before and after its worker. */
+    LEAST_OVERLAPS = 2,
+};
+
+struct causes {
+    char text[sizeof((struct frd_warnings){0}.messages[0])];
+};
+
+FRD_PRINTF(3, 4) static void add(struct causes *causes, uint64_t line, const char *format, ...)
+{
+    char cause[sizeof causes->text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    const size_t used = strlen(causes->text);
+    snprintf(causes->text + used, sizeof causes->text - used, ". Line %" PRIu64 ": %.400s", line,
+             cause);
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* One kind of use, over all the files that matter. */
+struct total {
+    uint64_t amount;
+    uint32_t files;
+    struct frd_file_use largest;
+    char name[120]; /* of the file with the largest */
+};
+
+static void add_use(struct total *total, const struct frd_found *found, struct frd_file_use use)
+{
+    if (use.amount == 0 || found->is_filtered || found->is_incidental || found->survey.is_special)
+        return;
+    total->amount += frd_min(use.amount, INT64_MAX - total->amount);
+    total->files++;
+    if (use.amount > total->largest.amount) {
+        total->largest = use;
+        frd_name_show(total->name, sizeof total->name, found->path);
+    }
+}
+
+static void add_mappings(struct causes *causes, const struct frd_collector *collector)
+{
+    const struct frd_access_list *const workload = &collector->trace->workload;
+    struct total total = {0};
+    for (uint32_t i = 0; i < collector->found_count; i++) {
+        const struct frd_found *const found = &collector->found[i];
+        struct frd_file_use use = found->mapped;
+        if (found->survey.cause == 0)
+            use.amount = frd_min(use.amount, found->survey.size_bytes);
+        add_use(&total, found, use);
+    }
+
+    const uint64_t small_bytes =
+        frd_max(SMALL_MAPPING_BYTES, workload->read_bytes / SMALL_MAPPING_DIVISOR);
+    if (total.amount > (workload->count > 0 ? small_bytes : 0))
+        add(causes, total.largest.first_line,
+            "it mapped %s of %s%s, and strace shows no read of a mapping; turn its mmap off (in "
+            "SQLite, PRAGMA mmap_size=0) and trace again",
+            frd_show_bytes(total.amount).text, total.name,
+            total.files > 1 ? " and other files" : "");
+}
+
+static struct causes find_unseen(const struct frd_collector *collector)
+{
+    const struct frd_trace_tally *const aio = &collector->omissions[FRD_OMITS_AIO];
+    const struct frd_trace_tally *const ring = &collector->omissions[FRD_OMITS_IO_URING];
+    const struct frd_trace_tally *const children = &collector->omissions[FRD_OMITS_CHILDREN];
+    struct causes causes = {""};
+
+    add_mappings(&causes, collector);
+    if (children->count > 0)
+        add(&causes, children->first_line,
+            "it started %s that strace did not follow; trace again with strace -f",
+            children->count == 1 ? "a thread or process" : "threads or processes");
+    if (aio->count > 0)
+        add(&causes, aio->first_line,
+            "it made %s request%s with io_submit, which is not replayed; set it to use "
+            "synchronous reads and trace again",
+            frd_show_count(aio->count).text, plural(aio->count));
+    if (ring->count > 0)
+        add(&causes, ring->first_line,
+            "it used io_uring, whose requests strace cannot show; set it to use synchronous reads "
+            "(in PostgreSQL, io_method=sync) and trace again");
+    return causes;
+}
+
+/* Hints and advice matter only for a file that is replayed. */
+static void add_hints_and_advice(struct causes *causes, const struct frd_collector *collector)
+{
+    static const char *const words[] = {[FRD_ADVICE_RANDOM] = "random",
+                                        [FRD_ADVICE_SEQUENTIAL] = "sequential",
+                                        [FRD_ADVICE_NOREUSE] = "noreuse"};
+    const struct frd_trace_options *const options = &collector->trace->options;
+    struct total hints = {0}, advice = {0};
+    for (uint32_t i = 0; i < collector->found_count; i++) {
+        const struct frd_found *const found = &collector->found[i];
+        if (found->file == FRD_FOUND_UNREAD)
+            continue;
+        add_use(&hints, found, found->hints);
+        if (found->advised.amount != options->advice && !options->is_direct)
+            add_use(&advice, found, found->advised);
+    }
+
+    if (hints.amount > 0)
+        add(causes, hints.largest.first_line,
+            "it already prefetches, with %s hint%s that the replay drops, so a gain over distance "
+            "0 overstates what is left to gain",
+            frd_show_count(hints.amount).text, plural(hints.amount));
+    if (advice.amount > 0)
+        add(causes, advice.largest.first_line,
+            "it gave advice on %s, which changes readahead; add --advice %s", advice.name,
+            words[advice.largest.amount]);
+}
+
+static struct causes find_differences(const struct frd_collector *collector)
+{
+    const struct frd_trace_tally *const overlap = &collector->omissions[FRD_OMITS_OVERLAP];
+    const struct frd_trace_tally *const direct = &collector->omissions[FRD_OMITS_DIRECT];
+    const struct frd_trace_tally *const times = &collector->omissions[FRD_OMITS_TIME];
+    const struct frd_trace_tally *const columns = &collector->omissions[FRD_OMITS_COLUMNS];
+    struct causes causes = {""};
+
+    if (columns->count > 0)
+        add(&causes, columns->first_line,
+            "the column%s %.160s went unused; if one gives the length, the time or "
+            "the operation, head it length, time or op",
+            plural(columns->count), columns->first_name);
+    if (overlap->count >= LEAST_OVERLAPS)
+        add(&causes, overlap->first_line,
+            "%s threads or processes read side by side, and the replay makes their reads in one "
+            "sequence, so distance 0 may be slower than the program",
+            frd_show_count(collector->threads.count).text);
+    add_hints_and_advice(&causes, collector);
+    if (direct->count > 0 && !collector->trace->options.is_direct)
+        add(&causes, direct->first_line,
+            "it made %s read%s with O_DIRECT, and the replay uses the page cache; add --direct",
+            frd_show_count(direct->count).text, plural(direct->count));
+    if (times->count > 0)
+        add(&causes, times->first_line,
+            "the time '%.32s' is ambiguous or no number, so the trace's times are dropped; write "
+            "plain numbers",
+            times->first_name);
+    return causes;
+}
+
+void frd_omissions_warn(const struct frd_collector *collector)
+{
+    struct frd_access_list *const workload = &collector->trace->workload;
+    const char *const path = collector->feed->lines.path;
+
+    const struct causes unseen = find_unseen(collector);
+    if (unseen.text[0] != '\0')
+        frd_warn(&workload->warnings, FRD_WARN_READS_UNSEEN,
+                 "%.100s: the program may have made many reads that the trace does not show%s",
+                 path, unseen.text);
+
+    const struct causes differences = find_differences(collector);
+    if (differences.text[0] != '\0')
+        frd_warn(&workload->warnings, FRD_WARN_REPLAY_DIFFERS,
+                 "%.100s: the replay differs from the recorded program%s", path, differences.text);
+}
