@@ -116,14 +116,18 @@ row_clock() {
     )" '<=' 0.1
 }
 
-# Real records, relabelled into 1,000 cells of 100 runs, each with its own seed and time.
-row_report() {
+# make_records COUNT: real records, relabelled into 1,000 cells, each with its own seed and time.
+make_records() {
     random-read cached 4 20000 --cache keep --json --label cell=0 2>/dev/null |
         sed -E 's/("cell": "|"distance": |"seed": "|"totals": [{]"elapsed_ns": )[0-9]+/\1\t/g' |
-        awk -F '\t' '{
-            for (i = 0; i < 100000; i++)
+        awk -F '\t' -v count="$1" '{
+            for (i = 0; i < count; i++)
                 print $1 (i % 100) $2 (int(i / 100) % 10) $3 i $4 int(1e8 * (1 + rand())) $5
-        }' >records
+        }'
+}
+
+row_report() {
+    make_records 100000 >records
     foreread report records >table
     grep -q '^100,000 runs in 1,000 cells' table
     a() { "$BARE" spawn foreread report records; }
@@ -131,6 +135,19 @@ row_report() {
     judge "report of 100,000 records, s" "$(median a 1 | awk '{ printf "%.2f", $1 / 1e9 }')" '<=' 5 \
         "$(($(wc -c <records) / 1000000)) MB of JSON"
     judge "  peak memory, MB" "$(median a 2 | awk '{ printf "%.0f", $1 / 976.6 }')" '<=' 200
+}
+
+row_files() {
+    make_records 10000 >joined
+    split -l 1 -a 4 joined part.
+    foreread report part.* >table
+    grep -q '^10,000 runs in 1,000 cells' table
+    a() { "$BARE" spawn foreread report part.*; }
+    b() { "$BARE" spawn foreread report joined; }
+    race 3 a b
+    seconds() { awk "BEGIN { printf \"%.2f\", ($1) / 1e9 }"; }
+    judge "report of 10,000 files, s" "$(seconds "$(median a)")" '<=' \
+        "$(seconds "3 * $(median b) + 1e9")" "as one file, $(seconds "$(median b)")"
 }
 
 # pgbench's load and transactions, and then updates: small records and page images, from the cache.
@@ -170,7 +187,7 @@ row_wal() {
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start clock report wal
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start clock report files wal
 for row in "$@"; do
     "row_$row"
 done

@@ -130,7 +130,7 @@ skip_without_gnuplot() {
 @test "runs without a result are listed with their reasons, and enter no median" {
     {
         around '.labels.distance = "0" | .warnings = [{code: "short_run", message: "took \($ms)"}]' 100
-        runs '.labels.distance = "0" | .status = "interrupted"' 1 1 1 1 1 1
+        runs '.labels.distance = "0" | .status = "interrupted"' 1 2 3 4 5 6
         runs '.labels.distance = "0" | .totals.elapsed_ns = null' 1
         runs '.labels.distance = "4" | .status = "skipped" | .error = "no ring here"' 1
         runs '.labels.distance = "8" | .status = "failed" | .params = {} | .host = {}' 1
@@ -193,7 +193,7 @@ skip_without_gnuplot() {
     { around . 100 && around '.params.distance = 8' 50; } >a
     jq -c '.host.name = "zeta" | .totals.elapsed_ns += 1e8' a >b
     same "$(columns relative a b)" "1 0.5 1 0.75 "
-    cp a c
+    jq -c '.totals.elapsed_ns += 1' a >c
     says "2 cells hold runs from more than one" a c
     says -2 "the same file" a ./a
 }
@@ -250,6 +250,169 @@ skip_without_gnuplot() {
     says -3 "no result" --fail-slower 10 before after
     jq -c '.simulated = true' before >after
     says -3 "cannot judge" --fail-slower 10 before after
+}
+
+@test "--fail-slower does not pass over failed runs, unless they came before" {
+    around . 100 >good
+    { cat good && runs '.status = "failed"' 1 2 3 4 5; } >half
+    says -3 "some of its runs failed" --fail-slower 10 good half
+    says "left out: 5 failed" --fail-slower 10 half good
+    { cat good && runs '.status = "skipped"' 1; } >after
+    says -3 "some of its runs were skipped" --fail-slower 10 good after
+    { cat good && runs '.params.distance = 8 | .status = "failed"' 1; } >after
+    says -3 "distance=8: its runs failed" --fail-slower 10 good after
+    { cat good && runs '.status = "interrupted"' 1; } >resumed
+    says "left out: 1 interrupted" --fail-slower 10 good resumed
+}
+
+@test "--fail-slower allows for the number of cells, or says how many runs that needs" {
+    # Two sweeps of one busy machine, with six runs in each cell.
+    local -r sweeps=("$ROOT"/tests/data/report/same-system-{1,2}.jsonl)
+    says "within the noise of 30 cells: backend=io_uring, direction=1, distance=4: takes 5.14" \
+        --fail-slower 10 "${sweeps[@]}"
+
+    around '.labels.n = (range(30) | tostring)' 100 >before
+    jq -c 'if .labels.n == "7" then .totals.elapsed_ns *= 10 else . end' before >after
+    says -1 "the number of cells, 30, needs 6 runs on each side" --fail-slower 10 before after
+    contains "$output" "REGRESSION: n=7"
+}
+
+@test "the advice claims no more than the table" {
+    says "io_uring, direction=1: distance 1 has the lowest median. Distance 0 takes 1.35 times (0.79-1.67) as long, which is within the noise" \
+        "$ROOT/tests/data/report/same-system-1.jsonl"
+    { around . 100 && around '.params.distance = 8' 50; } >r
+    says "distance 8 is the best, and every smaller one is slower." r
+    around '.params.distance = 16' 51 >>r
+    says "distance 8 has the lowest median, and every smaller one is slower." r
+}
+
+@test "a record counts once, however its copy is written" {
+    { runs . 100 101 102 && runs '.params.distance = 8' 125 126 127; } >a
+    jq -cS . a | sed 's/"resident_before":0,/"resident_before":0.0,/; s/":/": /g' >b
+    cat a a >twice
+    same "$(columns runs,verdict a b)" "3,baseline 3, "
+    same "$(columns runs,verdict twice)" "3,baseline 3, "
+    says "6 copies are left out" a b
+    [[ $output != *"holds no records"* ]]
+    says "Both files hold 6 of the same records" --compare a twice
+}
+
+@test "files of one name and different contents are kept apart, and the difference is named" {
+    around . 100 >before
+    for change in region_bytes=.cache.region_bytes trace.reads=.trace.reads wal.end=.wal.end; do
+        around "${change#*=} = 7" 200 >after
+        same "$(columns runs before after)" "5 5 "
+        same "$(dimensions before after)" "${change%=*}"
+        says -1 "Changed: ${change%=*} is" --fail-slower 10 before after
+    done
+}
+
+@test "a job file that was edited is kept apart, and the edit is named" {
+    mkfile data 64K
+    local -r job='[global]\nfilename=data\nrw=randread\n[a]\nbs=8k\n[b]\n%s\n'
+    for edit in thinktime=10:fio.thinktime_ns norandommap:fio.norandommap bssplit=4k/50:16k/50:fio.bssplit \
+        bs=16k:sections.block_size stonewall:sections.stage; do
+        # shellcheck disable=SC2059 # the job is the format
+        for side in before: "after:${edit%:*}"; do
+            printf "$job" "${side#*:}" >j.fio
+            foreread job j.fio --json >"${side%%:*}"
+        done
+        says "2 runs in 2 cells" before after
+        says "Changed: ${edit##*:} is" --compare before after
+    done
+}
+
+@test "a job's sections get rows of their own, and in CSV with --sections" {
+    printf '[global]\nsize=4m\n[rand4k]\nrw=randread\nbs=4k\n[<seq>]\nstonewall\nrw=read\nbs=1m\n' >j.fio
+    for distance in 1 8; do
+        foreread job j.fio --backend sim --distance $distance --json
+    done >r
+    same "$(columns distance,median_ns r)" "$(jq -j '"\(.params.distance),\(.totals.elapsed_ns) "' r)"
+    same "$(columns section,median_ns --sections r)" \
+        "$(jq -j '., .jobs[] | "\(.name // ""),\(.totals.elapsed_ns) "' r)"
+    same "$(columns p99_ns --sections r | cut -d' ' -f2)" "$(jq -n 'input.jobs[0].latency.read.p99_ns' r)"
+    same "$(columns relative --sections r | awk '{ printf "%.3f", $5 }')" \
+        "$(printf %.3f "$(jq -s 'map(.jobs[0].totals.elapsed_ns) | .[1] / .[0]' r)")"
+    same "$(foreread report r | grep -c '^ *\[rand4k\] \|^ *\[<seq>\] ')" 4
+    same "$(foreread report --format markdown r | grep -cF '| \[&lt;seq&gt;\] |')" 2
+    same "$(PATH=$BIN foreread report --format html r 2>/dev/null | grep -oF '>[&lt;seq&gt;]<' | wc -l)" 2
+}
+
+# kept RESIDENT CACHED: a filter for a run under --cache keep, with those two shares.
+kept() {
+    echo "(.params.cache, .cache.requested) = \"keep\" | .cache.resident_before = ($1) |
+        .totals.device_bytes = (.totals.bytes * (1 - ($2)) | round)"
+}
+
+@test "runs that found the cache in different states get no verdict" {
+    around "$(kept 0 0)" 100 >cold
+    around "$(kept 1 1)" 10 >warm
+    same "$(columns resident_before,runs,relative cold warm)" "0%,5,1 100%,5, "
+    says -3 "Changed: resident_before is 100% for before; 0% for after" --fail-slower 10 warm cold
+
+    # A run that repeats the reads of the one before it finds them all, in a file that is nearly cold.
+    { around "$(kept 0.02 1)" 10 && around "$(kept 0 0) | .params.distance = 16" 50; } >r
+    same "$(columns distance,from_cache,verdict,enough r)" "0,100%,baseline, 16,0%,, "
+    says "no distance is chosen" r
+    contains "$output" "No verdict for 1 cell"
+
+    # O_DIRECT passes the cache by, and --cache cold is a choice.
+    { around "$(kept 1 0) | .params.direct = true" 100 && around "$(kept 0 0) | .params.direct = true" 101; } >r
+    same "$(columns runs r)" "10 "
+    { around . 100 && cat warm; } >r
+    same "$(columns cache,verdict r)" "cold,baseline keep,faster "
+}
+
+@test "a steady cache that jitters pools its runs, at any level" {
+    for level in 0 0.08 0.23 0.48 0.73 0.88 0.96; do
+        share="$level + (\$ms | tonumber) % 5 / 100"
+        { around "$(kept "$share" "$share")" 100 && around "$(kept "$share" "$share") | .params.distance = 8" 50; } >r
+        same "$(columns runs,verdict r)" "5,baseline 5,faster "
+    done
+
+    mkfile data 1M
+    foreread cache warm data
+    "$ROOT/scripts/sweep.sh" -r 3 -o swept distance=0,16 -- random-read data '{distance}' 50 --cache keep
+    same "$(columns distance,runs swept)" "0,3 16,3 "
+}
+
+@test "CSV has every label that varies, and no heading twice" {
+    { around '.labels.depth = "low"' 100 && around '.labels.depth = "high" | .params.distance = 8' 50; } >r
+    same "$(columns distance,depth r)" "0,low 8,high "
+    jq -c '.labels += {status: .labels.depth, "label.status": .labels.depth, distance: .labels.depth,
+        results: .labels.depth, section: .labels.depth}' r >named
+    same "$(columns status,label.status named)" "ok,high ok,low "
+    same "$(foreread report --format csv --sections --compare named named | head -1 | tr , '\n' | sort | uniq -d)" ""
+}
+
+@test "ten thousand files read as their records do in one" {
+    jq -c '{schema, status, totals: {elapsed_ns: range(1; 10001)}}' "$BATS_FILE_TMPDIR/real.json" >all
+    split -l 1 -a 4 all part.
+    same "$(columns runs,median_ns part.*)" "10000,5000.5 "
+}
+
+@test "control characters in records and names never reach the terminal" {
+    local -r name=$'r\e[2J\xc2\x9b'
+    TEXT=$'x\e[2J\r\a\xc2\x9b' runs '.labels[$text] = ($text, "y") | .params.file = $text |
+        .jobs = [{name: $text, totals}, {name: $text, totals}] | .warnings = [{code: $text, message: $text}],
+        (.status = "failed" | .error = $text)' 10 >"$name"
+    for arguments in "" "--format markdown" "--baseline a=b" "--fail-slower 1 $name" "$name" "absent$name"; do
+        read -ra words <<<"$arguments"
+        run foreread report "${words[@]}" "$name"
+        contains "$output" '[2J'
+        same "$(LC_ALL=C grep -c $'[\e\r\a\x9b]' <<<"$output")" 0
+    done
+}
+
+@test "a picture shows its --title" {
+    skip_without_gnuplot
+    distances >r
+    random-read "$BATS_FILE_TMPDIR/data" 2 4 --schedule schedule
+    for file in r schedule; do
+        foreread report --format svg --title 'Night <1> & `2`' $file >picture
+        same "$(python3 -c 'import xml.etree.ElementTree as xml
+print(xml.parse("picture").find("{*}text").text)')" 'Night <1> & `2`'
+    done
 }
 
 @test "bad arguments are refused" {

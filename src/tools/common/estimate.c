@@ -6,6 +6,8 @@
 
 #define TAIL 0.025
 #define TAIL_DEVIATIONS 1.959964
+/* How often any of a set of comparisons may call equal times slower. */
+#define FALSE_ALARM 0.05
 
 /* A difference this small does not matter, however certain it is. */
 #define NEGLIGIBLE 1.05
@@ -72,30 +74,62 @@ double frd_median_confidence(size_t count)
     return 1 - 2 * tail;
 }
 
-/* The critical value of Mann and Whitney's U: how many of the pairs to leave out at each end. */
-static uint64_t pairs_left_out(size_t few, size_t many)
+/* The standard deviation of Mann and Whitney's U, the number of pairs in a given order. */
+static double deviation_of_u(size_t few, size_t many)
 {
-    const uint64_t pairs = (uint64_t)few * many;
-    if (pairs > EXACT_PAIRS) {
-        const double deviation = sqrt((double)pairs * (double)(few + many + 1) / 12);
-        return (uint64_t)((double)pairs / 2 - 0.5 - TAIL_DEVIATIONS * deviation);
-    }
+    return sqrt((double)few * (double)many * (double)(few + many + 1) / 12);
+}
 
-    /* The orderings with each U are the coefficients of a Gaussian binomial. */
-    double ways[EXACT_PAIRS / 2 + 1] = {1};
+/*
+ * Counts the orderings with each U up to half of the pairs, and returns the number of all
+ * orderings. They are the coefficients of a Gaussian binomial. `ways` starts as {1}.
+ */
+static double count_orderings(size_t few, size_t many, double ways[EXACT_PAIRS / 2 + 1])
+{
+    const size_t half = few * many / 2;
     double orderings = 1;
     for (size_t i = 1; i <= few; i++) {
-        for (size_t u = pairs / 2; u >= many + i; u--)
+        for (size_t u = half; u >= many + i; u--)
             ways[u] -= ways[u - many - i];
-        for (size_t u = i; u <= pairs / 2; u++)
+        for (size_t u = i; u <= half; u++)
             ways[u] += ways[u - i];
         orderings = orderings * (double)(many + i) / (double)i;
     }
+    return orderings;
+}
 
+/* The critical value of U: how many of the pairs to leave out at each end. */
+static uint64_t pairs_left_out(size_t few, size_t many)
+{
+    const uint64_t pairs = (uint64_t)few * many;
+    if (pairs > EXACT_PAIRS)
+        return (uint64_t)((double)pairs / 2 - 0.5 - TAIL_DEVIATIONS * deviation_of_u(few, many));
+
+    double ways[EXACT_PAIRS / 2 + 1] = {1};
+    const double orderings = count_orderings(few, many, ways);
     uint64_t out = 0;
     for (double tail = ways[0]; tail + ways[out + 1] <= TAIL * orderings;)
         tail += ways[++out];
     return out;
+}
+
+/* The chance that U is at most `u`, for samples of one distribution. Past the middle it is 1. */
+static double chance_of_u(size_t count, size_t other_count, uint64_t u)
+{
+    const size_t few = frd_min(count, other_count), many = frd_max(count, other_count);
+    const uint64_t pairs = (uint64_t)few * many;
+    if (u > pairs / 2)
+        return 1;
+    if (pairs > EXACT_PAIRS)
+        return erfc(((double)pairs / 2 - (double)u - 0.5) / deviation_of_u(few, many) / M_SQRT2) /
+               2;
+
+    double ways[EXACT_PAIRS / 2 + 1] = {1};
+    const double orderings = count_orderings(few, many, ways);
+    double tail = 0;
+    for (uint64_t each = 0; each <= u; each++)
+        tail += ways[each];
+    return tail / orderings;
 }
 
 static uint64_t ratios_up_to(struct frd_sample above, struct frd_sample below, double limit)
@@ -151,6 +185,17 @@ enum frd_verdict frd_verdict_of(struct frd_estimate ratio)
     if (ratio.high < 1)
         return FRD_VERDICT_FASTER;
     return ratio.low > 1 ? FRD_VERDICT_SLOWER : FRD_VERDICT_NOISE;
+}
+
+bool frd_slower_among(struct frd_sample times, struct frd_sample baseline, size_t comparisons)
+{
+    return chance_of_u(times.count, baseline.count, ratios_up_to(times, baseline, 1)) <=
+           FALSE_ALARM / (double)comparisons;
+}
+
+bool frd_enough_among(size_t count, size_t baseline_count, size_t comparisons)
+{
+    return chance_of_u(count, baseline_count, 0) <= FALSE_ALARM / (double)comparisons;
 }
 
 struct frd_choice frd_choose(const struct frd_sample *candidates, size_t count)

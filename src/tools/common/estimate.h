@@ -46,6 +46,15 @@ struct frd_estimate frd_ratio(struct frd_sample times, struct frd_sample baselin
 
 enum frd_verdict frd_verdict_of(struct frd_estimate ratio);
 
+/*
+ * Whether the times are slower by more than luck would make any of that many comparisons: the
+ * one-sided Mann-Whitney test at 5%, with Bonferroni's correction.
+ */
+bool frd_slower_among(struct frd_sample times, struct frd_sample baseline, size_t comparisons);
+
+/* Whether frd_slower_among can be true at all of samples of these sizes. */
+bool frd_enough_among(size_t count, size_t baseline_count, size_t comparisons);
+
 struct frd_choice {
     size_t best;               /* the lowest median */
     size_t enough;             /* the first that is as good as the best */

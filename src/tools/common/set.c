@@ -12,15 +12,20 @@ struct frd_member {
     char bytes[];
 };
 
-static uint32_t *slot_for(const struct frd_set *set, const char *bytes, size_t size)
+uint64_t frd_hash_bytes(const void *bytes, size_t size)
 {
     uint64_t hash = size;
     for (size_t done = 0; done < size; done += sizeof hash) {
         uint64_t word = 0;
-        memcpy(&word, bytes + done, frd_min(sizeof word, size - done));
+        memcpy(&word, (const char *)bytes + done, frd_min(sizeof word, size - done));
         hash = frd_hash(hash + word + UINT64_C(0x9e3779b97f4a7c15));
     }
-    for (;; hash++) {
+    return hash;
+}
+
+static uint32_t *slot_for(const struct frd_set *set, const char *bytes, size_t size)
+{
+    for (uint64_t hash = frd_hash_bytes(bytes, size);; hash++) {
         uint32_t *const slot = &set->slots[hash & (set->slot_count - 1)];
         if (*slot == 0)
             return slot;

@@ -27,4 +27,6 @@ size_t frd_set_size(const struct frd_set *set, uint32_t number);
 
 void frd_set_free(struct frd_set *set);
 
+uint64_t frd_hash_bytes(const void *bytes, size_t size);
+
 #endif

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/args.h"
 #include "cli/console.h"
@@ -23,7 +24,7 @@ struct invocation {
     struct frd_report_options options;
     size_t baseline_count;
     enum format format;
-    bool compare;
+    bool compare, sections;
     struct frd_error error, no_plots;
 };
 
@@ -74,21 +75,32 @@ static const struct frd_option report_options[] = {
     {"fail-slower", "PERCENT", NULL,
      "exit with 1 if a cell is that much slower than its baseline, beyond the noise; with two "
      "files it implies --compare", FIELD(percent_value, options.slower_percent)},
+    {"sections", NULL, NULL, "give every section of a job a row, in CSV too",
+     FIELD(frd_value_switch, sections)},
     {"title", "TEXT", NULL, "the heading",
      FIELD(frd_value_text, options.title), .shown_default = "the files' names"},
     {0},
 };
 /* clang-format on */
 
-/* Merging a file with itself would double its repeats, and claim a certainty that is not there. */
+/* A file that is named twice is probably a slip for another. */
 static bool are_distinct(struct operands files, struct frd_error *error)
 {
-    for (size_t i = 0; i < files.count; i++)
-        for (size_t j = 0; j < i; j++)
-            if (frd_userfile_same(files.each[j], files.each[i]))
-                return FRD_FAIL(error, FRD_INVALID, "%s and %s are the same file; name it once",
-                                files.each[j], files.each[i]);
-    return true;
+    struct frd_set seen = {0};
+    for (size_t i = 0; i < files.count && error->status == FRD_OK; i++) {
+        struct stat status = {0};
+        /* A name that is no file gets a key of its own, so that each number is an operand's. */
+        const bool exists = stat(files.each[i], &status) == 0;
+        const uint64_t key[] = {status.st_dev, status.st_ino, exists ? 0 : i + 1};
+        const uint32_t first = frd_set_add(&seen, key, sizeof key);
+        if (seen.failed)
+            frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
+        else if (first != i)
+            frd_error_set(error, FRD_INVALID, "%s and %s are the same file; name it once",
+                          files.each[first], files.each[i]);
+    }
+    frd_set_free(&seen);
+    return error->status == FRD_OK;
 }
 
 static bool settle_mode(struct invocation *invocation, struct operands files)
@@ -108,18 +120,24 @@ static bool settle_mode(struct invocation *invocation, struct operands files)
     return invocation->compare || are_distinct(files, error);
 }
 
+#ifdef FRD_HAVE_JANSSON
+static size_t count_taken(const struct frd_input *input)
+{
+    return input->results.run_count + input->results.copy_count + input->schedules.count;
+}
+#endif
+
 static bool read_file(struct frd_input *input, const char *path, const char *side,
                       struct frd_error *error)
 {
 #ifdef FRD_HAVE_JANSSON
     const char *const name = frd_userfile_title(path);
-    const size_t known = input->results.run_count + input->schedules.count;
+    const size_t known = count_taken(input);
     FILE *const file = frd_userfile_open(path, "a file of records, or a schedule", error);
     if (file == NULL)
         return false;
 
-    if (frd_input_read(input, file, name, side, error) &&
-        input->results.run_count + input->schedules.count == known) {
+    if (frd_input_read(input, file, name, side, error) && count_taken(input) == known) {
         if (side != NULL)
             frd_error_set(error, FRD_INVALID, "%s holds no records", name);
         else
@@ -147,7 +165,7 @@ static void write_report(struct frd_report *report, struct invocation *invocatio
     else if (format == HTML)
         frd_report_html(stdout, report, &invocation->no_plots);
     else
-        frd_report_svg(stdout, report, &invocation->error);
+        frd_report_svg(stdout, report, invocation->options.title, &invocation->error);
 }
 
 static void report_on_results(struct invocation *invocation, struct frd_results *results,
@@ -165,6 +183,10 @@ static void report_on_results(struct invocation *invocation, struct frd_results 
         snprintf(title, sizeof title, "%s", strcmp(files.each[0], "-") ? files.each[0] : "Results");
     struct frd_report_options options = invocation->options;
     options.title = options.title != NULL ? options.title : title;
+    if (invocation->sections)
+        options.section_rows = FRD_SECTIONS_ALWAYS;
+    else if (invocation->format == CSV)
+        options.section_rows = FRD_SECTIONS_NEVER;
 
     if (frd_report_build(&report, results, &options, error)) {
         write_report(&report, invocation);
@@ -195,7 +217,7 @@ static void report_on_schedules(struct invocation *invocation, struct frd_schedu
     else if (format == HTML)
         frd_schedules_html(stdout, schedules, &invocation->no_plots);
     else
-        frd_schedules_svg(stdout, schedules, &invocation->error);
+        frd_schedules_svg(stdout, schedules, invocation->options.title, &invocation->error);
 }
 
 static void report_on(struct invocation *invocation, struct operands files)
@@ -207,6 +229,8 @@ static void report_on(struct invocation *invocation, struct operands files)
         const char *const side = i == 0 ? "before" : "after";
         read_file(&input, files.each[i], invocation->compare ? side : NULL, error);
     }
+    if (invocation->sections && (input.schedules.count > 0 || invocation->format == SVG))
+        console_warn("--sections has no effect here: it adds rows to a table of jobs' results");
     if (error->status == FRD_OK && input.schedules.count > 0)
         report_on_schedules(invocation, &input.schedules);
     else if (error->status == FRD_OK)

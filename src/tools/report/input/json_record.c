@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/base/array.h"
+#include "tools/report/input/json_identity.h"
 
 enum {
     SCHEMA = 1,
@@ -101,6 +102,15 @@ static void take_members(struct record_reader *reader, enum frd_origin origin, j
     }
 }
 
+/* Takes over `fields`, which is NULL if memory ran out. */
+static void take_new_members(struct record_reader *reader, enum frd_origin origin, json_t *fields)
+{
+    if (fields == NULL)
+        fail_for_memory(reader);
+    take_members(reader, origin, fields);
+    json_decref(fields);
+}
+
 static void take_setup(struct record_reader *reader, json_t *record, const char *side)
 {
     struct frd_results *const results = reader->results;
@@ -121,9 +131,6 @@ static void take_setup(struct record_reader *reader, json_t *record, const char 
                   json_object_get(host, machine_facts[i]));
     take_fact(reader, FRD_ORIGIN_MACHINE, "version", json_object_get(record, "version"));
 
-    const size_t field_count = frd_min(results->field_keys.count, FRD_FIELD_LIMIT);
-    reader->run.setup =
-        frd_set_add(&results->setups, reader->values, field_count * sizeof reader->values[0]);
     if (reader->run.outcome == FRD_OUTCOME_OK && json_is_number(json_object_get(params, "time_ns")))
         results->time_limited = true;
 }
@@ -209,16 +216,13 @@ static void take_buckets(struct record_reader *reader, const json_t *buckets)
 static void take_figures(struct record_reader *reader, const json_t *record)
 {
     struct frd_run_summary *const run = &reader->run;
-    const json_t *const reads = json_object_get(json_object_get(record, "latency"), "read");
 
     run->elapsed_ns = number_at(reader, record, "totals.elapsed_ns");
     run->accesses = number_at(reader, record, "totals.accesses");
     run->bytes = number_at(reader, record, "totals.bytes");
     for (size_t i = 0; i < frd_figure_count; i++)
         run->figures[i] = sum_terms(reader, record, &frd_figures[i]);
-    if (run->elapsed_ns > 0 && run->accesses != 0)
-        take_buckets(reader, json_object_get(reads, "buckets"));
-    else
+    if (!(run->elapsed_ns > 0 && run->accesses != 0))
         run->outcome = FRD_OUTCOME_UNMEASURED;
 }
 
@@ -268,6 +272,77 @@ static bool check_form(const json_t *record, enum frd_outcome *outcome, struct f
     return FRD_FAIL(error, FRD_INVALID, "the status is not ok, skipped, failed or interrupted");
 }
 
+static void add_summary(struct record_reader *reader, struct frd_run_summary **summaries,
+                        size_t *count)
+{
+    struct frd_run_summary *const grown = frd_array_grown(*summaries, *count, sizeof *grown);
+    if (grown == NULL) {
+        fail_for_memory(reader);
+        return;
+    }
+    *summaries = grown;
+    grown[(*count)++] = reader->run;
+}
+
+static void take_sections(struct record_reader *reader, const json_t *jobs)
+{
+    struct frd_results *const results = reader->results;
+    reader->run.first_section = results->section_count;
+
+    for (size_t i = 0; i < json_array_size(jobs) && reader->error->status == FRD_OK; i++) {
+        const json_t *const job = json_array_get(jobs, i);
+        struct record_reader section = {
+            .results = results,
+            .error = reader->error,
+            .run = {.setup = reader->run.setup,
+                    .first_detail = results->detail_count,
+                    .section_name = keep(reader, json_string_value(json_object_get(job, "name")))},
+        };
+        take_figures(&section, job);
+        take_remarks(&section, job);
+        add_summary(&section, &results->sections, &results->section_count);
+    }
+    reader->run.section_count = results->section_count - reader->run.first_section;
+}
+
+static void take_run(struct record_reader *reader, json_t *record, const char *side)
+{
+    struct frd_results *const results = reader->results;
+    const json_t *const reads = json_object_get(json_object_get(record, "latency"), "read");
+
+    take_setup(reader, record, side);
+    if (reader->run.outcome == FRD_OUTCOME_OK)
+        take_figures(reader, record);
+    /* A run without a result may know these only in part, and must not be set apart for that. */
+    if (reader->run.outcome == FRD_OUTCOME_OK) {
+        take_new_members(reader, FRD_ORIGIN_WORKLOAD, frd_workload_fields(record));
+        take_new_members(reader, FRD_ORIGIN_CACHE, frd_cache_fields(record));
+        take_buckets(reader, json_object_get(reads, "buckets"));
+    }
+    take_remarks(reader, record);
+
+    const size_t field_count = frd_min(results->field_keys.count, FRD_FIELD_LIMIT);
+    reader->run.setup =
+        frd_set_add(&results->setups, reader->values, field_count * sizeof reader->values[0]);
+    if (reader->run.outcome == FRD_OUTCOME_OK)
+        take_sections(reader, json_object_get(record, "jobs"));
+    add_summary(reader, &results->runs, &results->run_count);
+}
+
+/* A copy would count as a repeat, and claim a certainty that is not there. */
+static bool is_copy(struct frd_results *results, json_t *record, const char *side)
+{
+    const bool is_after = side != NULL && strcmp(side, "after") == 0;
+    const uint64_t key[] = {frd_json_digest(record), is_after}, before[] = {key[0], false};
+    uint32_t unused;
+
+    if (frd_set_find(&results->digests, key, sizeof key, &unused))
+        return true;
+    results->shared_count += frd_set_find(&results->digests, before, sizeof before, &unused);
+    frd_set_add(&results->digests, key, sizeof key);
+    return false;
+}
+
 bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
                       struct frd_error *error)
 {
@@ -280,19 +355,12 @@ bool frd_results_take(struct frd_results *results, json_t *record, const char *s
         return false;
 
     keep(&reader, ""); /* the first text is FRD_ABSENT */
-    take_setup(&reader, record, side);
-    if (reader.run.outcome == FRD_OUTCOME_OK)
-        take_figures(&reader, record);
-    take_remarks(&reader, record);
-
-    struct frd_run_summary *const runs =
-        frd_array_grown(results->runs, results->run_count, sizeof *runs);
-    if (runs != NULL) {
-        results->runs = runs;
-        runs[results->run_count++] = reader.run;
-    }
-    if (runs == NULL || results->texts.failed || results->setups.failed ||
-        results->field_keys.failed || results->remark_keys.failed)
+    if (is_copy(results, record, side))
+        results->copy_count++;
+    else
+        take_run(&reader, record, side);
+    if (results->texts.failed || results->setups.failed || results->field_keys.failed ||
+        results->remark_keys.failed || results->digests.failed)
         fail_for_memory(&reader);
     return error->status == FRD_OK;
 }

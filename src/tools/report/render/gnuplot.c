@@ -1,6 +1,7 @@
 #include "tools/report/render/gnuplot.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,11 @@
 #include "tools/report/render/escape.h"
 
 #define PATIENCE_NS (60 * FRD_SECOND_NS)
+
+enum {
+    TITLE_PX = 30,
+    TITLE_FONT_PX = 15,
+};
 
 /* The first six are from Okabe and Ito's palette for colour-blind readers. */
 static const struct {
@@ -37,7 +43,7 @@ static FILE *open_temporary(struct frd_gnuplot *gnuplot)
 
 bool frd_plot_begin(struct frd_plot *plot, struct frd_gnuplot *gnuplot, int width_px, int height_px)
 {
-    *plot = (struct frd_plot){.gnuplot = gnuplot};
+    *plot = (struct frd_plot){.gnuplot = gnuplot, .width_px = width_px, .height_px = height_px};
     if (gnuplot->trouble.status != FRD_OK || (plot->script = open_temporary(gnuplot)) == NULL)
         return false;
 
@@ -119,6 +125,28 @@ static void put_svg(const struct frd_plot *plot, FILE *out, const char *svg,
     put_body(plot, out, after(svg, "<svg"));
 }
 
+/* The picture goes whole into a taller one, so that its layout stays. A long title shrinks to fit.
+ */
+static void put_titled_svg(const struct frd_plot *plot, FILE *out, const char *svg,
+                           const char *description)
+{
+    const char *const title = plot->gnuplot->title;
+    const int width = plot->width_px, height = plot->height_px + TITLE_PX;
+    const double font_px = fmin(TITLE_FONT_PX, 1.5 * width / (double)(frd_width_of(title) + 1));
+
+    fprintf(out,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d "
+            "%d\">\n"
+            "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
+            "<text x=\"4\" y=\"20\" font-family=\"sans-serif\" font-size=\"%.1f\" "
+            "font-weight=\"bold\">",
+            width, height, width, height, font_px);
+    frd_put_xml(out, title);
+    fprintf(out, "</text>\n<g transform=\"translate(0 %d)\">", TITLE_PX);
+    put_svg(plot, out, svg, description);
+    fputs("</g></svg>\n", out);
+}
+
 /* The picture, which the caller frees, or NULL. The files have no names, but gnuplot inherits them.
  */
 static char *run(struct frd_plot *plot, FILE *picture)
@@ -159,7 +187,9 @@ bool frd_plot_finish(struct frd_plot *plot, FILE *out, const char *description)
     FILE *const picture = open_temporary(plot->gnuplot);
     char *const svg = picture != NULL ? run(plot, picture) : NULL;
     const bool drawn = svg != NULL;
-    if (drawn)
+    if (drawn && plot->gnuplot->title != NULL)
+        put_titled_svg(plot, out, svg, description);
+    else if (drawn)
         put_svg(plot, out, svg, description);
 
     free(svg);

@@ -18,6 +18,7 @@ enum {
 /* One for each page. `trouble` is the first failure, after which nothing more is drawn. */
 struct frd_gnuplot {
     char path[FRD_PATH_BYTES];
+    const char *title; /* drawn above each picture, unless it is NULL */
     unsigned picture_count;
     struct frd_error trouble;
 };
@@ -26,6 +27,7 @@ struct frd_plot {
     struct frd_gnuplot *gnuplot;
     FILE *script; /* the caller writes commands here */
     struct frd_set texts;
+    int width_px, height_px;
 };
 
 struct frd_stand_in {

@@ -5,9 +5,9 @@
 
 static bool check_progress(const struct frd_report *report, struct frd_error *error)
 {
-    if (report->out_of_memory || report->texts.failed || report->setting.failed ||
-        report->findings.failed || report->advice.failed || report->footnotes.failed ||
-        report->method.failed)
+    if (report->out_of_memory || report->results->texts.failed || report->texts.failed ||
+        report->setting.failed || report->findings.failed || report->advice.failed ||
+        report->footnotes.failed || report->method.failed)
         frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
     return error->status == FRD_OK;
 }
@@ -25,6 +25,8 @@ bool frd_report_build(struct frd_report *report, struct frd_results *results,
         frd_report_make_cells(report);
     if (check_progress(report, error))
         frd_report_compare(report, error);
+    if (check_progress(report, error))
+        frd_report_make_rows(report);
     if (check_progress(report, error)) {
         frd_report_describe(report);
         frd_report_findings(report);
@@ -51,4 +53,8 @@ void frd_report_free(struct frd_report *report)
     free(report->runs_by_cell);
     free(report->cells_by_series);
     free(report->times);
+    free(report->rows);
+    free(report->sections);
+    free(report->runs_by_section);
+    free(report->section_times);
 }

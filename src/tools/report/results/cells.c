@@ -45,6 +45,14 @@ static bool differ(double a, double b)
     return !isnan(a) && !isnan(b) && a != b;
 }
 
+bool frd_basis_suits(enum frd_basis basis, const struct frd_run_summary *a,
+                     const struct frd_run_summary *b)
+{
+    if (basis == FRD_PER_RUN)
+        return !differ(a->accesses, b->accesses) && !differ(a->bytes, b->bytes);
+    return basis == FRD_PER_MIB || !differ(a->bytes / a->accesses, b->bytes / b->accesses);
+}
+
 /* Whole runs can be compared only if they did the same work. */
 static enum frd_basis choose_basis(const struct frd_results *results)
 {
@@ -57,8 +65,8 @@ static enum frd_basis choose_basis(const struct frd_results *results)
         if (run->outcome != FRD_OUTCOME_OK)
             continue;
         first = first != NULL ? first : run;
-        same_work &= !differ(run->accesses, first->accesses) && !differ(run->bytes, first->bytes);
-        same_size &= !differ(run->bytes / run->accesses, first->bytes / first->accesses);
+        same_work &= frd_basis_suits(FRD_PER_RUN, run, first);
+        same_size &= frd_basis_suits(FRD_PER_ACCESS, run, first);
         have_accesses &= run->accesses > 0;
         have_bytes &= run->bytes > 0;
     }
@@ -112,10 +120,9 @@ static struct frd_sample gather(const struct frd_report *report, const struct fr
     return frd_sample_of(room, count);
 }
 
-static void summarise(const struct frd_report *report, struct frd_cell *cell)
+void frd_cell_summarise(const struct frd_report *report, struct frd_cell *cell, double *room)
 {
     /* The times come last, because they stay in `room`. */
-    double *const room = report->times + (cell->runs - report->runs_by_cell);
     for (size_t i = 0; i < frd_figure_count; i++)
         cell->figures[i] = frd_median(gather(report, cell, &frd_figures[i], room)).value;
     cell->times = gather(report, cell, NULL, room);
@@ -190,7 +197,7 @@ void frd_report_make_cells(struct frd_report *report)
     }
 
     report->basis = choose_basis(results);
-    for (size_t i = 0; i < report->cell_count; i++)
-        summarise(report, &report->cells[i]);
+    for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
+        frd_cell_summarise(report, cell, report->times + (cell->runs - runs));
     make_series(report);
 }

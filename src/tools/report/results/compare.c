@@ -1,5 +1,4 @@
-/* Finds each cell's baseline, and applies --fail-slower. */
-#include <math.h>
+/* Finds each cell's baseline, and its time relative to that. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -201,54 +200,12 @@ void frd_report_compare(struct frd_report *report, struct frd_error *error)
     pair(report, &baseline, false);
     if (chosen) /* one cell, such as pread at distance 0, may be the baseline of all */
         pair(report, &baseline, true);
-    for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
-        if (cell->baseline != NULL)
+    for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++) {
+        if (cell->baseline == NULL)
+            continue;
+        cell->cache_differs = frd_caches_differ(report, cell, cell->baseline);
+        if (!cell->cache_differs)
             cell->relative = frd_ratio(cell->times, cell->baseline->times);
-}
-
-bool frd_cell_regressed(const struct frd_report *report, const struct frd_cell *cell)
-{
-    return frd_verdict_of(cell->relative) == FRD_VERDICT_SLOWER &&
-           cell->relative.value > (100 + report->options.slower_percent) / 100;
-}
-
-const char *frd_cell_why_unchecked(const struct frd_report *report, const struct frd_cell *cell)
-{
-    if (cell->is_baseline) {
-        /* The side is the last dimension, so the cell after a "before" is its "after". */
-        const bool paired =
-            cell + 1 < report->cells + report->cell_count && cell[1].baseline == cell;
-        return report->side != NULL && !paired && cell->times.count > 0 ? "it was not run again"
-                                                                        : NULL;
+        report->compared_count += frd_verdict_of(cell->relative) != FRD_VERDICT_UNKNOWN;
     }
-    if (cell->baseline == NULL || cell->baseline->times.count == 0)
-        return NULL;
-    if (cell->times.count == 0)
-        return "it has no result";
-    return isnan(cell->relative.low) ? "it or its baseline has fewer than 5 runs" : NULL;
-}
-
-bool frd_report_gate(const struct frd_report *report, struct frd_error *error)
-{
-    size_t slower = 0, unchecked = 0, compared = 0;
-    const char *why_unchecked = NULL;
-    if (isnan(report->options.slower_percent))
-        return true;
-
-    for (size_t i = 0; i < report->cell_count; i++) {
-        const char *const reason = frd_cell_why_unchecked(report, &report->cells[i]);
-        why_unchecked = why_unchecked != NULL ? why_unchecked : reason;
-        unchecked += reason != NULL;
-        slower += frd_cell_regressed(report, &report->cells[i]);
-        compared += frd_verdict_of(report->cells[i].relative) != FRD_VERDICT_UNKNOWN;
-    }
-    if (slower > 0)
-        return FRD_FAIL(error, FRD_FAILED, "more than %g%% slower in %zu of %zu cells",
-                        report->options.slower_percent, slower, compared);
-    if (unchecked > 0)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot judge %zu cell%s; the first because %s",
-                        unchecked, unchecked == 1 ? "" : "s", why_unchecked);
-    if (compared == 0)
-        return FRD_FAIL(error, FRD_IMPOSSIBLE, "no cell has a baseline to be judged against");
-    return true;
 }

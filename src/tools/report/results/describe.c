@@ -32,6 +32,16 @@ static void count_runs(struct frd_report *report)
     frd_set_format(&report->setting, "%s run%s in %s cell%s%s%s.", frd_show_count(runs).text,
                    plural(runs), frd_show_count(report->cell_count).text,
                    plural(report->cell_count), left_out[0] != '\0' ? "; left out: " : "", left_out);
+
+    const size_t copies = report->results->copy_count, shared = report->results->shared_count;
+    if (copies > 0)
+        frd_set_format(&report->setting, "A record counts once, so %s %s left out.",
+                       frd_show_count(copies).text, copies == 1 ? "copy is" : "copies are");
+    if (shared > 0)
+        frd_set_format(
+            &report->setting,
+            "Both files hold %s of the same records, which dilutes any difference between them.",
+            frd_show_count(shared).text);
 }
 
 static bool is_worth_saying(const struct frd_column *column)
@@ -43,7 +53,7 @@ static bool is_worth_saying(const struct frd_column *column)
     for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
         if (strcmp(column->name, names[i]) == 0)
             return true;
-    return column->swept || column->origin == FRD_ORIGIN_HOST;
+    return column->swept || column->origin == FRD_ORIGIN_HOST || column->origin == FRD_ORIGIN_CACHE;
 }
 
 static void list_constants(struct frd_report *report)
@@ -111,13 +121,22 @@ static void explain_follower(struct frd_report *report, const struct frd_column 
     frd_set_free(&leads);
 }
 
+/* It goes without saying that another file or program reads something else. */
+static bool is_obvious(const struct frd_column *follower)
+{
+    const struct frd_column *const leader = follower->leader;
+    if (leader == NULL)
+        return false;
+    if (follower->origin == FRD_ORIGIN_WORKLOAD)
+        return strcmp(leader->name, "file") == 0 || strcmp(leader->name, "program") == 0;
+    return follower->origin == FRD_ORIGIN_PARAM && frd_same_name(follower->name, leader->name);
+}
+
 static void explain_followers(struct frd_report *report)
 {
     for (size_t i = 0; i < report->column_count; i++) {
         const struct frd_column *const column = &report->columns[i];
-        const bool respells = column->leader != NULL && column->origin == FRD_ORIGIN_PARAM &&
-                              frd_same_name(column->name, column->leader->name);
-        if (column->role == FRD_ROLE_FOLLOWER && !respells)
+        if (column->role == FRD_ROLE_FOLLOWER && !is_obvious(column))
             explain_follower(report, column);
     }
 }
@@ -155,7 +174,10 @@ static void mark_cell(struct frd_report *report, struct frd_cell *cell, struct t
             if (!detail.is_remark)
                 continue;
             struct tally *const tally = &tallies[detail.index];
-            if (tally->runs++ == 0) {
+            /* A section's warnings are among those of its run, and were counted there. */
+            if (cell->section_name != NULL && tally->runs == 0)
+                continue;
+            if (cell->section_name == NULL && tally->runs++ == 0) {
                 in_order[(*count)++] = detail.index;
                 tally->number = *count;
             }
@@ -181,8 +203,8 @@ static void write_footnotes(struct frd_report *report)
         frd_report_allocate(report, results->remark_keys.count, sizeof *in_order);
     size_t count = 0;
 
-    for (size_t i = 0; i < report->cell_count && !report->out_of_memory; i++)
-        mark_cell(report, &report->cells[i], tallies, in_order, &count);
+    for (size_t i = 0; i < report->row_count && !report->out_of_memory; i++)
+        mark_cell(report, report->rows[i], tallies, in_order, &count);
     for (size_t i = 0; i < count; i++) {
         const size_t runs = tallies[in_order[i]].runs;
         frd_set_format(&report->footnotes, "[%zu] %s, %s run%s: %s", i + 1,
@@ -211,6 +233,9 @@ static void explain_method(struct frd_report *report)
                        "Relative is time divided by that of the baseline, %s. \"noise\" means that "
                        "the difference is within the noise, not that there is none.",
                        report->baseline_name);
+    if (report->row_count > report->cell_count)
+        frd_set_add_text(&report->method, "A name in brackets is one section of the job in the row "
+                                          "above, whose own figures cover all of its sections.");
     if (too_few)
         frd_set_format(&report->method,
                        "Too few repeats: a cell with fewer than %d runs gets no interval and no "

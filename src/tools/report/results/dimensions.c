@@ -20,6 +20,8 @@ enum rank {
     RANK_CHIEF_PARAM,
     RANK_PARAM,
     RANK_MACHINE,
+    RANK_WORKLOAD,
+    RANK_CACHE,
     RANK_COUNT,
 };
 
@@ -40,6 +42,10 @@ static enum rank rank_of(const struct frd_column *column)
         return strcmp(column->name, "host") == 0 ? RANK_FLEET_HOST : RANK_LABEL;
     case FRD_ORIGIN_MACHINE:
         return RANK_MACHINE;
+    case FRD_ORIGIN_WORKLOAD:
+        return RANK_WORKLOAD;
+    case FRD_ORIGIN_CACHE:
+        return RANK_CACHE;
     case FRD_ORIGIN_PARAM:
         break;
     }
@@ -117,6 +123,8 @@ static void make_columns(struct frd_report *report)
             return;
         for (uint32_t setup = 0; setup < setup_count(report); setup++)
             column->values[setup] = frd_results_value(results, setup, field);
+        if (column->origin == FRD_ORIGIN_CACHE)
+            frd_cache_make_ranges(report, column);
     }
 
     struct frd_column *const end = report->columns + report->column_count;

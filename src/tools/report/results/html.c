@@ -114,7 +114,9 @@ static void put_tile(FILE *out, const struct frd_cell *cell)
     const double ratio = cell->relative.value;
     if (cell->times.count == 0 || (!cell->is_baseline && isnan(ratio))) {
         fprintf(out, "<td class=\"none\">%s</td>",
-                cell->times.count == 0 ? frd_cell_status(cell) : "no baseline");
+                cell->times.count == 0 ? frd_cell_status(cell)
+                : cell->cache_differs  ? "other cache"
+                                       : "no baseline");
         return;
     }
 
@@ -170,12 +172,15 @@ static void put_matrix(FILE *out, struct frd_report *report)
 }
 
 /* With no cell, the headings. */
-static void put_entries(FILE *out, const struct frd_report *report, const struct frd_cell *cell)
+static void put_entries(FILE *out, struct frd_report *report, const struct frd_cell *cell)
 {
     for (size_t i = 0; i < report->dimension_count; i++)
         frd_page_element(out, cell != NULL ? "td class=\"key\"" : "th class=\"key\"",
                          cell != NULL ? frd_report_value(report, report->dimensions[i], cell->setup)
                                       : report->dimensions[i]->name);
+    if (frd_table_has_sections(report))
+        frd_page_element(out, cell != NULL ? "td class=\"key\"" : "th class=\"key\"",
+                         cell != NULL ? frd_table_section(report, cell) : "section");
     for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++)
         if (frd_table_has(report, FRD_TABLE_WIDE, column))
             frd_page_element(out, cell != NULL ? "td" : "th",
@@ -184,7 +189,7 @@ static void put_entries(FILE *out, const struct frd_report *report, const struct
         frd_page_element(out, cell != NULL ? "td" : "th", cell != NULL ? cell->marks : "notes");
 }
 
-static void put_table(FILE *out, const struct frd_report *report)
+static void put_table(FILE *out, struct frd_report *report)
 {
     fputs("<h2>All figures</h2>\n<div class=\"scroll broad\">"
           "<table class=\"figures\">\n<thead><tr>",
@@ -197,6 +202,10 @@ static void put_table(FILE *out, const struct frd_report *report)
                                                            : cell->series != cell[-1].series);
         fprintf(out, "<tr class=\"%s%s\">", first ? "first" : "", cell->is_enough ? " enough" : "");
         put_entries(out, report, cell);
+        for (size_t s = 0; s < cell->section_count; s++) {
+            fputs("</tr>\n<tr class=\"quiet\">", out);
+            put_entries(out, report, &cell->sections[s]);
+        }
         fputs("</tr>\n", out);
     }
     fputs("</tbody></table></div>\n", out);
@@ -235,7 +244,8 @@ void frd_report_html(FILE *out, struct frd_report *report, struct frd_error *no_
     frd_error_merge(no_plots, &gnuplot.trouble);
 }
 
-bool frd_report_svg(FILE *out, struct frd_report *report, struct frd_error *error)
+bool frd_report_svg(FILE *out, struct frd_report *report, const char *title,
+                    struct frd_error *error)
 {
     const struct frd_series *series[FRD_PLOT_STYLES];
     struct frd_gnuplot gnuplot;
@@ -248,8 +258,10 @@ bool frd_report_svg(FILE *out, struct frd_report *report, struct frd_error *erro
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "one picture holds %d series, and there are %zu; choose --format html",
                         FRD_PLOT_STYLES, report->series_count);
-    if (frd_gnuplot_find(&gnuplot))
+    if (frd_gnuplot_find(&gnuplot)) {
+        gnuplot.title = title;
         frd_plot_times(out, &gnuplot, report, series, count, SVG_PX);
+    }
     frd_error_merge(error, &gnuplot.trouble);
     return error->status == FRD_OK;
 }

@@ -12,11 +12,13 @@ static void put_entry(FILE *out, const char *text)
 }
 
 /* With no cell, the headings. */
-static void put_row(FILE *out, const struct frd_report *report, const struct frd_cell *cell)
+static void put_row(FILE *out, struct frd_report *report, const struct frd_cell *cell)
 {
     for (size_t i = 0; i < report->dimension_count; i++)
         put_entry(out, cell != NULL ? frd_report_value(report, report->dimensions[i], cell->setup)
                                     : report->dimensions[i]->name);
+    if (frd_table_has_sections(report))
+        put_entry(out, cell != NULL ? frd_table_section(report, cell) : "section");
     for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++)
         if (frd_table_has(report, FRD_TABLE_WIDE, column))
             put_entry(out, cell ? frd_table_entry(cell, column).text : frd_table_heading(column));
@@ -25,7 +27,7 @@ static void put_row(FILE *out, const struct frd_report *report, const struct frd
     fputs("|\n", out);
 }
 
-void frd_report_markdown(FILE *out, const struct frd_report *report)
+void frd_report_markdown(FILE *out, struct frd_report *report)
 {
     fputs("## ", out);
     frd_put_markdown(out, report->options.title);
@@ -34,14 +36,14 @@ void frd_report_markdown(FILE *out, const struct frd_report *report)
 
     fputc('\n', out);
     put_row(out, report, NULL);
-    for (size_t i = 0; i < report->dimension_count; i++)
+    for (size_t i = 0; i < report->dimension_count + frd_table_has_sections(report); i++)
         fputs("|---", out);
     for (size_t column = 0; column < FRD_TABLE_COLUMN_LIMIT; column++)
         if (frd_table_has(report, FRD_TABLE_WIDE, column))
             fputs(column == FRD_TABLE_VERDICT ? "|---" : "|--:", out);
     fputs(report->footnotes.count > 0 ? "|---|\n" : "|\n", out);
-    for (size_t i = 0; i < report->cell_count; i++)
-        put_row(out, report, &report->cells[i]);
+    for (size_t i = 0; i < report->row_count; i++)
+        put_row(out, report, report->rows[i]);
 
     frd_markdown_list(out, &report->findings);
     frd_markdown_list(out, &report->advice);

@@ -3,9 +3,10 @@
  *
  *     records → columns → cells → comparisons → findings → text, Markdown, CSV, HTML or SVG
  *
- * A column is a param, a label or a fact of the host. Those that tell runs apart are dimensions. A
- * cell holds the runs that agree in every dimension, and a series is a row of cells along one of
- * them, the axis.
+ * A column is a param, a label, or a fact of the host or of what was read. Those that tell runs
+ * apart are dimensions. A cell holds the runs that agree in every dimension, and a series is a line
+ * of cells along one of them, the axis. A table's rows are the cells, each followed by its
+ * sections.
  */
 #ifndef FRD_TOOLS_REPORT_RESULTS_REPORT_H
 #define FRD_TOOLS_REPORT_RESULTS_REPORT_H
@@ -19,10 +20,18 @@ enum {
     FRD_BASELINE_LIMIT = 8
 };
 
+/* Which jobs get a row for each of their sections. */
+enum frd_section_rows {
+    FRD_SECTIONS_IF_SEVERAL,
+    FRD_SECTIONS_ALWAYS,
+    FRD_SECTIONS_NEVER,
+};
+
 struct frd_report_options {
     const char *title;
     const char *baselines[FRD_BASELINE_LIMIT]; /* NAME=VALUE, up to a NULL */
     double slower_percent;                     /* NAN: no limit */
+    enum frd_section_rows section_rows;
 };
 
 enum frd_role {
@@ -62,9 +71,13 @@ struct frd_cell {
     bool is_baseline;
     const struct frd_cell *baseline; /* NULL: it has none */
     struct frd_estimate relative;
-    bool is_enough;    /* the smallest distance of its series that is as good as the best */
-    const char *marks; /* the numbers of its footnotes: "1,3" */
+    bool cache_differs; /* from its baseline's, so it has no relative time */
+    bool is_enough;     /* the smallest distance of its series that is as good as the best */
+    const char *marks;  /* the numbers of its footnotes: "1,3" */
     const char *footnote_kinds; /* their kinds: "short_run failed" */
+    const char *section_name;   /* NULL, unless this is one section of a cell's runs */
+    struct frd_cell *sections;
+    size_t section_count;
 };
 
 struct frd_series {
@@ -89,6 +102,9 @@ struct frd_report {
     enum frd_basis basis;
     struct frd_cell *cells; /* sorted by the dimensions */
     size_t cell_count;
+    struct frd_cell **rows;
+    size_t row_count;
+    size_t compared_count; /* the cells that have a verdict */
     struct frd_series *series;
     size_t series_count;
     uint32_t *positions; /* a setup for each value of the axis, in order */
@@ -103,6 +119,9 @@ struct frd_report {
     const struct frd_run_summary **runs_by_cell;
     struct frd_cell **cells_by_series;
     double *times;
+    struct frd_cell *sections;
+    const struct frd_run_summary **runs_by_section;
+    double *section_times;
     bool out_of_memory;
 };
 

@@ -17,7 +17,9 @@ void frd_results_free(struct frd_results *results)
     frd_set_free(&results->setups);
     frd_set_free(&results->field_keys);
     frd_set_free(&results->remark_keys);
+    frd_set_free(&results->digests);
     free(results->remarks);
+    free(results->sections);
     free(results->runs);
     free(results->details);
 }

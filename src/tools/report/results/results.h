@@ -12,6 +12,10 @@ enum {
     FRD_ABSENT = 0,   /* the value of a field that a record lacks */
 };
 
+/* The fields of FRD_ORIGIN_CACHE: a share of the region, and a share of the bytes delivered. */
+#define FRD_FIELD_RESIDENT "resident_before"
+#define FRD_FIELD_FROM_CACHE "from_cache"
+
 /* Where a field comes from. */
 enum frd_origin {
     FRD_ORIGIN_SIDE, /* before or after, in a comparison */
@@ -19,7 +23,9 @@ enum frd_origin {
     FRD_ORIGIN_HOST,
     FRD_ORIGIN_LABEL,
     FRD_ORIGIN_PARAM,
-    FRD_ORIGIN_MACHINE, /* the kernel, the device, our own version */
+    FRD_ORIGIN_MACHINE,  /* the kernel, the device, our own version */
+    FRD_ORIGIN_WORKLOAD, /* what was read, where params give only a file's name */
+    FRD_ORIGIN_CACHE,    /* a whole percentage, measured under --cache keep */
 };
 
 enum frd_outcome {
@@ -51,13 +57,15 @@ struct frd_detail {
     uint64_t count;
 };
 
-/* NAN is a figure that was not measured. */
+/* A run, or one section of a job's run. NAN is a figure that was not measured. */
 struct frd_run_summary {
     enum frd_outcome outcome;
     uint32_t setup;
     uint32_t input;
     uint32_t detail_count;
     size_t first_detail;
+    size_t first_section, section_count;
+    const char *section_name; /* NULL for a whole run */
     double elapsed_ns, accesses, bytes;
     double figures[FRD_FIGURE_LIMIT]; /* by row of frd_figures, not yet scaled */
 };
@@ -67,11 +75,14 @@ struct frd_results {
     struct frd_set texts;  /* a value is a number in this set */
     struct frd_set setups; /* each is an array of values, by field */
     struct frd_set field_keys, remark_keys;
+    struct frd_set digests; /* of the records seen so far */
     struct frd_record_field fields[FRD_FIELD_LIMIT];
     struct frd_remark *remarks;
-    struct frd_run_summary *runs;
+    struct frd_run_summary *runs, *sections;
     struct frd_detail *details;
-    size_t run_count, detail_count;
+    size_t run_count, section_count, detail_count;
+    size_t copy_count;   /* records that were left out because they had been seen */
+    size_t shared_count; /* records that are both before and after */
     uint32_t input_count;
     bool time_limited; /* some run had --time */
 };

@@ -7,6 +7,7 @@
 void frd_report_find_dimensions(struct frd_report *report);
 void frd_report_make_cells(struct frd_report *report);
 void frd_report_compare(struct frd_report *report, struct frd_error *error);
+void frd_report_make_rows(struct frd_report *report);
 void frd_report_describe(struct frd_report *report);
 void frd_report_findings(struct frd_report *report);
 
@@ -24,6 +25,24 @@ bool frd_column_is_distance(const struct frd_column *column);
 /* As strcmp, for two setups' values. */
 int frd_column_order(const struct frd_report *report, const struct frd_column *column, uint32_t a,
                      uint32_t b);
+
+/* Works out a cell's figures from its runs. `room` holds a value for each run, and keeps the times.
+ */
+void frd_cell_summarise(const struct frd_report *report, struct frd_cell *cell, double *room);
+
+/* Whether the two runs' times can be compared on that basis. */
+bool frd_basis_suits(enum frd_basis basis, const struct frd_run_summary *a,
+                     const struct frd_run_summary *b);
+
+/* Replaces a column's percentages of the cache with ranges, so that jitter does not part runs. */
+void frd_cache_make_ranges(struct frd_report *report, struct frd_column *column);
+
+/* Whether both cells took the cache as they found it, and found it in different states. */
+bool frd_caches_differ(const struct frd_report *report, const struct frd_cell *a,
+                       const struct frd_cell *b);
+
+/* The cell has too few runs to fail once the number of cells is allowed for. */
+bool frd_cell_is_judged_alone(const struct frd_report *report, const struct frd_cell *cell);
 
 /* The cell is slower than `slower_percent` allows, beyond the noise. */
 bool frd_cell_regressed(const struct frd_report *report, const struct frd_cell *cell);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tools/report/results/stages.h"
+
 struct frd_shown frd_show_ratio(double ratio)
 {
     struct frd_shown shown;
@@ -15,6 +17,16 @@ struct frd_shown frd_show_ratio_interval(struct frd_estimate ratio)
     snprintf(shown.text, sizeof shown.text, "%.15s-%.15s", frd_show_ratio(ratio.low).text,
              frd_show_ratio(ratio.high).text);
     return isnan(ratio.low) ? frd_show_word("-") : shown;
+}
+
+bool frd_table_has_sections(const struct frd_report *report)
+{
+    return report->row_count > report->cell_count;
+}
+
+const char *frd_table_section(struct frd_report *report, const struct frd_cell *row)
+{
+    return row->section_name != NULL ? FRD_REPORT_TEXT(report, "[%s]", row->section_name) : "";
 }
 
 const char *frd_cell_status(const struct frd_cell *cell)

@@ -30,6 +30,12 @@ const char *frd_table_heading(size_t column);
 /* ASCII, and "-" for what is not known. */
 struct frd_shown frd_table_entry(const struct frd_cell *cell, size_t column);
 
+/* Whether any row is a section's. */
+bool frd_table_has_sections(const struct frd_report *report);
+
+/* "[scan]" as in a job file, or "" for a row of whole runs. */
+const char *frd_table_section(struct frd_report *report, const struct frd_cell *row);
+
 /* "ok" if any run has a result, or else what became of most of them. */
 const char *frd_cell_status(const struct frd_cell *cell);
 

@@ -16,9 +16,11 @@ struct layout {
     int widths[FRD_TABLE_COLUMN_LIMIT]; /* with the gap before it; 0: not shown */
 };
 
-static const char *key_of(const struct frd_report *report, const struct layout *layout,
+static const char *key_of(struct frd_report *report, const struct layout *layout,
                           const struct frd_cell *cell)
 {
+    if (cell->section_name != NULL)
+        return frd_table_section(report, cell);
     return layout->key != NULL ? frd_report_value(report, layout->key, cell->setup) : "";
 }
 
@@ -35,7 +37,7 @@ static struct frd_shown brief(const struct frd_cell *cell, size_t column)
     return shown;
 }
 
-static struct layout lay_out(const struct frd_report *report)
+static struct layout lay_out(struct frd_report *report)
 {
     struct layout layout = {0};
     size_t marks_width = 0, total = 0;
@@ -43,9 +45,9 @@ static struct layout lay_out(const struct frd_report *report)
         layout.key = report->dimensions[report->dimension_count - 1];
         layout.key_width = frd_min(frd_width_of(layout.key->name), KEY_WIDTH_LIMIT);
     }
-    for (size_t i = 0; i < report->cell_count; i++) {
-        const size_t width = frd_width_of(key_of(report, &layout, &report->cells[i]));
-        const size_t marks = strlen(report->cells[i].marks);
+    for (size_t i = 0; i < report->row_count; i++) {
+        const size_t width = frd_width_of(key_of(report, &layout, report->rows[i]));
+        const size_t marks = strlen(report->rows[i]->marks);
         if (width <= KEY_WIDTH_LIMIT)
             layout.key_width = frd_max(layout.key_width, width);
         marks_width = frd_max(marks_width, marks > 0 ? marks + 3 : 0);
@@ -55,9 +57,9 @@ static struct layout lay_out(const struct frd_report *report)
         if (!frd_table_has(report, FRD_TABLE_NARROW, column))
             continue;
         size_t width = strlen(frd_table_heading(column));
-        for (size_t i = 0; i < report->cell_count; i++)
-            if (report->cells[i].times.count > 0)
-                width = frd_max(width, strlen(brief(&report->cells[i], column).text));
+        for (size_t i = 0; i < report->row_count; i++)
+            if (report->rows[i]->times.count > 0)
+                width = frd_max(width, strlen(brief(report->rows[i], column).text));
         layout.widths[column] = (int)width + 1;
         total += width + 1;
     }
@@ -104,14 +106,14 @@ void frd_report_text(FILE *out, struct frd_report *report)
     frd_text_section(out, &report->setting);
     fputc('\n', out);
     put_row(out, &layout, layout.key != NULL ? layout.key->name : "", NULL);
-    for (size_t i = 0; i < report->cell_count; i++) {
-        const char *const name = frd_report_name(report, &report->cells[i], layout.key);
+    for (size_t i = 0; i < report->row_count; i++) {
+        const char *const name = frd_report_name(report, report->rows[i], layout.key);
         if (strcmp(name, group) != 0) {
             fputs(i > 0 ? "\n" : "", out);
             frd_text_paragraph(out, name[0] != '\0' ? name : "(the rest)");
         }
         group = name;
-        put_row(out, &layout, key_of(report, &layout, &report->cells[i]), &report->cells[i]);
+        put_row(out, &layout, key_of(report, &layout, report->rows[i]), report->rows[i]);
     }
     frd_text_section(out, &report->findings);
     frd_text_section(out, &report->advice);

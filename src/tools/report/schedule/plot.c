@@ -229,13 +229,16 @@ void frd_schedules_figure(FILE *out, const struct frd_schedules *schedules,
     fputs("</div></figure>\n", out);
 }
 
-bool frd_schedules_svg(FILE *out, const struct frd_schedules *schedules, struct frd_error *error)
+bool frd_schedules_svg(FILE *out, const struct frd_schedules *schedules, const char *title,
+                       struct frd_error *error)
 {
     struct frd_gnuplot gnuplot;
     struct view views[2];
     const size_t count = choose_views(schedules, views);
-    if (frd_gnuplot_find(&gnuplot))
+    if (frd_gnuplot_find(&gnuplot)) {
+        gnuplot.title = title;
         draw(out, schedules, &gnuplot, views, count, SVG_PX);
+    }
     frd_error_merge(error, &gnuplot.trouble);
     return error->status == FRD_OK;
 }
