@@ -17,11 +17,6 @@ setup() {
     mkfile data 64K
 }
 
-# sweep -STATUS ARGUMENT...
-sweep() {
-    run "$1" --separate-stderr "$SCRIPTS/sweep.sh" -o out.jsonl "${@:2}"
-}
-
 # refused PART ARGUMENT...: before anything is run or written.
 refused() {
     sweep -2 "${@:2}"

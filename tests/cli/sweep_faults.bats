@@ -21,11 +21,6 @@ setup() {
     mkfile data 64K
 }
 
-# sweep -STATUS ARGUMENT...
-sweep() {
-    run "$1" --separate-stderr "$SCRIPTS/sweep.sh" -o out.jsonl "${@:2}"
-}
-
 # mishap -STATUS SHELL-TEXT [ARGUMENT...]
 mishap() {
     rm -f runs out.jsonl*

@@ -8,6 +8,11 @@ copy_scripts() {
     export SCRIPTS="$BATS_FILE_TMPDIR/a checkout/scripts"
 }
 
+# sweep -STATUS ARGUMENT...
+sweep() {
+    run "$1" --separate-stderr "$SCRIPTS/sweep.sh" -o out.jsonl "${@:2}"
+}
+
 # all_hold FILE FILTER: jq finds it true of the array of records.
 all_hold() {
     [ "$(jq -s "$2" "$1")" = true ] || fail "not true of $1: $2"
