@@ -108,6 +108,19 @@ row_start() {
     judge "one read: peak memory, MB" "$(in_units a 2 976.6)" '<=' 4 "fio $(in_units b 2 976.6)"
 }
 
+row_cold() {
+    mkdir small
+    head -c $((10000 * 8192)) /dev/urandom | split -a 4 -b 8192 - small/
+    sync -f small
+    printf '%s,0,8192\n' small/* | sed '1i file,offset,length' >small.csv
+    a() { foreread replay small.csv --json 2>/dev/null | jq -e .cache.prepare_ns; }
+    b() { cat small/* >/dev/null && "$BARE" spawn foreread cache evict small/*; }
+    race 3 a b
+    in_seconds() { median "$1" | awk '{ printf "%.2f", $1 / 1e9 }'; }
+    judge "10,000 small files made cold by replay, s" "$(in_seconds a)" '<=' 2
+    judge "  by cache evict, s" "$(in_seconds b)" '<=' 2
+}
+
 # The consumer spins by the clock that times reads, and the elapsed time is CLOCK_MONOTONIC's.
 row_clock() {
     judge "10 s by our clock: error, %" "$(
@@ -187,7 +200,7 @@ row_wal() {
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start clock report files wal
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start cold clock report files wal
 for row in "$@"; do
     "row_$row"
 done

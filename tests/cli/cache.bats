@@ -213,6 +213,54 @@ stop_running() {
     holds '.host.filesystem == "overlay"'
 }
 
+# evicts_many DIRECTORY COMMAND...: it costs no sync, and one wait at most, besides the clock's.
+evicts_many() {
+    cat "$1"/* >/dev/null
+    strace -qq -o log -e trace=fdatasync,fsync,nanosleep,clock_nanosleep "${@:2}" >out 2>err
+    [ "$(grep -c sync log)" -eq 0 ]
+    [ "$(grep -c sleep log)" -le 2 ]
+}
+
+# Leaves their pages dirty.
+write_many() {
+    mkdir -p "$1"
+    head -c $((200 * 4096)) /dev/urandom | split -b 4096 - "$1/"
+}
+
+none_is_cached() {
+    [ "$(fincore -nbo RES "$1"/* | sort -u | tr -d ' ')" = 0 ]
+}
+
+# many_come_out_cold DIRECTORY: when dirty, and then cheaply when clean.
+many_come_out_cold() {
+    write_many "$1"
+    foreread cache evict "$1"/* >out
+    none_is_cached "$1"
+    evicts_many "$1" foreread cache evict "$1"/*
+    none_is_cached "$1"
+
+    printf '%s,0,4096\n' "$1"/* | sed '1i file,offset,length' >reads.csv
+    evicts_many "$1" foreread replay reads.csv --json
+    output=$(<out)
+    holds '.cache.resident_before == 0 and .totals.device_bytes >= 200 * 4096'
+}
+
+@test "many small files are made cold without a sync for each" {
+    many_come_out_cold many
+}
+
+@test "many small files share one wait where reads in flight, or all pages, are hidden" {
+    mount_image disk ext4
+    mount_overlay merged disk
+    many_come_out_cold merged/many
+
+    admit_nobody
+    write_many disk/others
+    evicts_many disk/others setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups \
+        ./foreread cache evict disk/others/*
+    none_is_cached disk/others
+}
+
 @test "tmpfs is never cold, and says what to do" {
     mount_on memory -t tmpfs tmpfs
     admit_nobody

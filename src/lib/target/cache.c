@@ -43,23 +43,42 @@ const char *frd_cache_hidden_reason(const struct frd_target *target)
     return frd_pagecache_hidden_reason();
 }
 
+static bool dropped_quickly(const struct frd_target *target)
+{
+    if (!frd_target_is_minor(target) || !frd_pagecache_drop_quickly(&target->file))
+        return false;
+    const uint64_t cached_pages = measure(target).cached_pages;
+    return cached_pages == 0 ||
+           (cached_pages == FRD_UNKNOWN && target->facts.store == FRD_STORE_LOCAL);
+}
+
 static bool drop(const struct frd_target *target, struct frd_error *error)
 {
+    if (dropped_quickly(target))
+        return true;
     const int cause = frd_pagecache_drop(&target->file);
     return cause == 0 || FRD_FAIL_CODED(error, FRD_IMPOSSIBLE, FRD_ERROR_NOT_COLD,
                                         "%s: cannot make it cold: %s; pass --cache keep",
                                         target->path, strerror(cause));
 }
 
+uint64_t frd_cache_begin_eviction(const struct frd_target *target)
+{
+    const bool dropped = frd_target_is_minor(target) && frd_pagecache_drop_quickly(&target->file);
+    return dropped ? frd_monotonic_ns() : FRD_UNKNOWN;
+}
+
 /* Leaves in `left` what would not go. */
-static bool drop_until_settled(const struct frd_target *target, const struct frd_watch *watch,
-                               struct frd_residency *left, struct frd_error *error)
+static bool drop_until_settled(const struct frd_target *target, uint64_t begun_ns,
+                               const struct frd_watch *watch, struct frd_residency *left,
+                               struct frd_error *error)
 {
     const uint64_t started_ns = frd_monotonic_ns();
     uint64_t progress_ns = started_ns;
     uint64_t fewest_pages = UINT64_MAX;
+    const bool has_waited = begun_ns != FRD_UNKNOWN && started_ns >= begun_ns + RETRY_INTERVAL_NS;
 
-    for (bool looked_empty = false;; frd_sleep_ns(RETRY_INTERVAL_NS)) {
+    for (bool looked_empty = has_waited;; frd_sleep_ns(RETRY_INTERVAL_NS)) {
         if (!frd_watch_step(watch, "evicting", NAN, error) || !drop(target, error))
             return false;
         *left = measure(target);
@@ -75,7 +94,8 @@ static bool drop_until_settled(const struct frd_target *target, const struct frd
             fewest_pages = left->cached_pages;
             progress_ns = now_ns;
         }
-        const uint64_t patience_ns = target->share < 0.01 ? 4 * RETRY_INTERVAL_NS : PATIENCE_NS;
+        const uint64_t patience_ns =
+            frd_target_is_minor(target) ? 4 * RETRY_INTERVAL_NS : PATIENCE_NS;
         if (now_ns - progress_ns > patience_ns || now_ns - started_ns > GIVE_UP_NS)
             return true;
     }
@@ -91,14 +111,14 @@ static bool can_be_cold(const struct frd_target *target, struct frd_error *error
                target->path);
 }
 
-bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
-                     struct frd_error *error)
+bool frd_cache_evict(const struct frd_target *target, uint64_t begun_ns,
+                     const struct frd_watch *watch, struct frd_error *error)
 {
     if (target->region.size_bytes == 0)
         return true;
 
     struct frd_residency left;
-    if (!can_be_cold(target, error) || !drop_until_settled(target, watch, &left, error))
+    if (!can_be_cold(target, error) || !drop_until_settled(target, begun_ns, watch, &left, error))
         return false;
 
     const char *const cause = target->facts.is_device

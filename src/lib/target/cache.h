@@ -15,9 +15,15 @@ const char *frd_cache_hidden_reason(const struct frd_target *target);
 bool frd_cache_check(const struct frd_targets *targets, const struct frd_target_spec *spec,
                      struct frd_error *error);
 
+/*
+ * Eviction may have to wait for reads in flight. Begin it for all the files first, and one wait
+ * serves them all. Returns the `begun_ns` for frd_cache_evict, which may be FRD_UNKNOWN.
+ */
+uint64_t frd_cache_begin_eviction(const struct frd_target *target);
+
 /* Where the state cannot be seen, these do their best and succeed. */
-bool frd_cache_evict(const struct frd_target *target, const struct frd_watch *watch,
-                     struct frd_error *error);
+bool frd_cache_evict(const struct frd_target *target, uint64_t begun_ns,
+                     const struct frd_watch *watch, struct frd_error *error);
 bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
                     struct frd_error *error);
 

@@ -1,6 +1,7 @@
 #include "lib/target/prepare.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "lib/base/units.h"
 #include "lib/target/cache.h"
@@ -9,20 +10,35 @@
 /* A trace reads a little of libraries that every process has mapped. This much may stay cached. */
 #define FORGIVEN_SHARE 0.1
 
+/* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
+static bool sample_all(const struct frd_preparation *preparation, uint64_t *begun_ns)
+{
+    const struct frd_targets *const targets = preparation->targets;
+
+    for (uint32_t i = 0; i < targets->count; i++) {
+        if (!frd_watch_step(preparation->watch, "setting up", NAN, preparation->error))
+            return false;
+        const struct frd_target *const target = frd_targets_visit(targets, i, preparation->error);
+        if (target == NULL)
+            return false;
+        frd_content_check(target, preparation->state == FRD_CACHE_KEEP, !targets->is_recorded,
+                          preparation->warnings);
+        if (preparation->state == FRD_CACHE_COLD)
+            begun_ns[i] = frd_cache_begin_eviction(target);
+        frd_targets_leave(targets, i);
+    }
+    return true;
+}
+
 static bool prepare_one(const struct frd_preparation *preparation, const struct frd_target *target,
-                        double *forgiven)
+                        uint64_t begun_ns, double *forgiven)
 {
     const bool is_recorded = preparation->targets->is_recorded;
-    const enum frd_cache_state state = preparation->state;
-
-    /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
-    frd_content_check(target, state == FRD_CACHE_KEEP, !is_recorded, preparation->warnings);
-    if (state != FRD_CACHE_COLD)
-        return state == FRD_CACHE_KEEP ||
-               frd_cache_warm(target, preparation->watch, preparation->error);
+    if (preparation->state == FRD_CACHE_WARM)
+        return frd_cache_warm(target, preparation->watch, preparation->error);
 
     struct frd_error error = {0};
-    if (frd_cache_evict(target, preparation->watch, &error))
+    if (frd_cache_evict(target, begun_ns, preparation->watch, &error))
         return true;
     *forgiven += target->share;
     if (!is_recorded || error.code != FRD_ERROR_NOT_COLD || *forgiven > FORGIVEN_SHARE) {
@@ -40,15 +56,18 @@ bool frd_prepare_cache(const struct frd_preparation *preparation)
 {
     const struct frd_targets *const targets = preparation->targets;
     const uint64_t start_ns = frd_monotonic_ns();
+    uint64_t *const begun_ns = frd_allocate(targets->count, sizeof *begun_ns, preparation->error);
     double forgiven = 0;
 
-    for (uint32_t i = 0; i < targets->count; i++) {
+    bool ok = begun_ns != NULL && sample_all(preparation, begun_ns);
+    for (uint32_t i = 0; ok && preparation->state != FRD_CACHE_KEEP && i < targets->count; i++) {
         const struct frd_target *const target = frd_targets_visit(targets, i, preparation->error);
-        const bool ok = target != NULL && prepare_one(preparation, target, &forgiven);
+        ok = target != NULL && prepare_one(preparation, target, begun_ns[i], &forgiven);
         frd_targets_leave(targets, i);
-        if (!ok)
-            return false;
     }
+    free(begun_ns);
+    if (!ok)
+        return false;
     preparation->report->prepare_ns =
         preparation->state == FRD_CACHE_KEEP ? 0 : frd_monotonic_ns() - start_ns;
     return true;

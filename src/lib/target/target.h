@@ -60,6 +60,12 @@ const struct frd_target *frd_targets_visit(const struct frd_targets *targets, ui
                                            struct frd_error *error);
 void frd_targets_leave(const struct frd_targets *targets, uint32_t index);
 
+/* There can be thousands of these, so set-up spends little on each. */
+static inline bool frd_target_is_minor(const struct frd_target *target)
+{
+    return target->share < 0.01;
+}
+
 /* The first of the client's targets. */
 static inline const struct frd_target *frd_target_of(const struct frd_targets *targets,
                                                      uint32_t client)

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/args.h"
@@ -16,14 +17,13 @@ static const struct command command = {
                 "  foreread cache evict base/5/16396*",
 };
 
-static const struct action {
-    const char *name;
-    bool (*apply)(const struct frd_target *, const struct frd_watch *, struct frd_error *);
-} actions[] = {
-    {"status", NULL},
-    {"evict", frd_cache_evict},
-    {"warm", frd_cache_warm},
+enum action {
+    STATUS,
+    EVICT,
+    WARM,
 };
+
+static const char *const action_names[] = {[STATUS] = "status", [EVICT] = "evict", [WARM] = "warm"};
 
 static void print_status(const struct frd_target *target)
 {
@@ -40,19 +40,45 @@ static void print_status(const struct frd_target *target)
     }
 }
 
+static bool open_target(struct frd_target *target, struct operands files, size_t index,
+                        struct frd_error *error)
+{
+    const bool is_open = frd_target_open(target, files.each[index], error);
+    target->share = 1 / (double)files.count;
+    return is_open;
+}
+
+static void begin_evictions(struct operands files, const struct frd_watch *watch,
+                            uint64_t *begun_ns)
+{
+    for (size_t i = 0; i < files.count && !frd_watch_stopped(watch); i++) {
+        struct frd_error ignored = {0}; /* it comes again */
+        struct frd_target target;
+        begun_ns[i] = open_target(&target, files, i, &ignored) ? frd_cache_begin_eviction(&target)
+                                                               : FRD_UNKNOWN;
+        frd_target_close(&target);
+    }
+}
+
 /* One file's trouble does not stop the others. The last trouble sets the exit status. */
-static int apply_to_all(const struct action *action, struct operands files)
+static int apply_to_all(enum action action, struct operands files)
 {
     const struct frd_watch *const watch = console_watch();
     struct frd_error last = {0};
+    uint64_t *const begun_ns = frd_allocate(files.count, sizeof *begun_ns, &last);
+    if (begun_ns == NULL)
+        return console_finish(&last);
 
+    if (action == EVICT)
+        begin_evictions(files, watch, begun_ns);
     for (size_t i = 0; i < files.count && last.status != FRD_INTERRUPTED; i++) {
         struct frd_error error = {0};
         struct frd_target target;
-        if (frd_target_open(&target, files.each[i], &error) &&
-            (action->apply == NULL || action->apply(&target, watch, &error))) {
+        if (open_target(&target, files, i, &error) &&
+            (action != EVICT || frd_cache_evict(&target, begun_ns[i], watch, &error)) &&
+            (action != WARM || frd_cache_warm(&target, watch, &error))) {
             print_status(&target);
-            if (action->apply == frd_cache_warm && target.facts.is_device)
+            if (action == WARM && target.facts.is_device)
                 console_warn("%s: Linux empties a device's cache when its last user closes it; "
                              "keep it open, or measure with --cache warm",
                              target.path);
@@ -62,6 +88,7 @@ static int apply_to_all(const struct action *action, struct operands files)
         }
         frd_target_close(&target);
     }
+    free(begun_ns);
     return console_finish(&last);
 }
 
@@ -72,10 +99,9 @@ int cache_main(int argc, char **argv)
     if (!args_expect(&command, operands, 2, SIZE_MAX, &error))
         return console_finish(&error);
 
-    for (size_t i = 0; i < FRD_COUNT_OF(actions); i++)
-        if (strcmp(operands.each[0], actions[i].name) == 0)
-            return apply_to_all(&actions[i],
-                                (struct operands){operands.count - 1, operands.each + 1});
+    for (enum action action = 0; action < FRD_COUNT_OF(action_names); action++)
+        if (strcmp(operands.each[0], action_names[action]) == 0)
+            return apply_to_all(action, (struct operands){operands.count - 1, operands.each + 1});
 
     frd_error_set(&error, FRD_INVALID, "cache: '%.64s' is unknown; choose from status|evict|warm",
                   operands.each[0]);

@@ -36,6 +36,13 @@ int frd_pagecache_drop(const struct frd_file *file)
     return frd_pagecache_drop_region(file, (struct frd_region){0, (uint64_t)status.st_size});
 }
 
+bool frd_pagecache_drop_quickly(const struct frd_file *file)
+{
+    struct stat status;
+    return fstat(file->fd, &status) == 0 &&
+           frd_pagecache_drop_region(file, (struct frd_region){0, (uint64_t)status.st_size}) == 0;
+}
+
 int frd_pagecache_drop_region(const struct frd_file *file, struct frd_region region)
 {
 #ifdef POSIX_FADV_DONTNEED

@@ -62,6 +62,14 @@ int frd_pagecache_drop(const struct frd_file *file)
     return posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 
+bool frd_pagecache_drop_quickly(const struct frd_file *file)
+{
+    const unsigned all_steps =
+        SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+    return sync_file_range(file->fd, 0, 0, all_steps) == 0 &&
+           posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED) == 0;
+}
+
 int frd_pagecache_drop_region(const struct frd_file *file, struct frd_region region)
 {
     return posix_fadvise(file->fd, (off_t)region.offset, (off_t)region.size_bytes,
