@@ -171,6 +171,8 @@ struct frd_backend {
      * there is one. Returns 0, or a negated errno.
      */
     int (*reap)(struct frd_io *io, bool wait);
+    /* What a failed read's errno means here, with the remedy; NULL if it means the usual. */
+    const char *(*explain)(int cause);
     /* A synchronous read that bypasses the queue, as `finish` would make it. NULL: a pread. */
     enum frd_waited (*read_now)(struct frd_io *io, struct frd_request *request);
 

@@ -82,10 +82,12 @@ void frd_request_raise(struct frd_io *io, const struct frd_request *request)
     const struct frd_file *const file = &io->files[request->extent.file];
     const uint64_t offset = request->extent.offset + request->done_bytes;
     struct frd_file_facts now;
+    const char *const meaning =
+        io->backend->explain != NULL ? io->backend->explain(request->cause) : NULL;
     char cause[160];
 
     if (request->cause != 0)
-        snprintf(cause, sizeof cause, "%s", strerror(request->cause));
+        snprintf(cause, sizeof cause, "%s", meaning != NULL ? meaning : strerror(request->cause));
     else if (!frd_file_inspect(file, &now, &io->error))
         return;
     else if (now.size_bytes < request->extent.offset + request->extent.length)

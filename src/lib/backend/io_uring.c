@@ -42,11 +42,25 @@ static bool check_config(const struct frd_backend_config *config, struct frd_err
                     "io_uring takes at most %d reads at once; lower the distance", FRD_RING_LIMIT);
 }
 
+/* The kernel cancels a read for which it cannot start a worker. */
+static const char *explain(int cause)
+{
+    return cause == ECANCELED ? "io_uring could not start a worker thread; raise 'ulimit -u' or "
+                                "the cgroup's pids.max"
+                              : NULL;
+}
+
 static bool unavailable(struct frd_io *io, const char *step, int cause)
 {
     const char *remedy = "this kernel or its sandbox forbids it, so try --backend workers";
     if (cause == ENOMEM)
-        remedy = "raise 'ulimit -l', or lower the distance";
+        remedy = "raise 'ulimit -l' or 'ulimit -v', or lower the distance";
+    if (cause == EMFILE)
+        remedy = "use fewer clients, or raise 'ulimit -n'";
+    if (cause == EAGAIN && io->ring.sqpoll)
+        remedy = "the polling thread cannot start, so raise 'ulimit -u', or drop --sqpoll";
+    if (explain(cause) != NULL)
+        remedy = explain(cause);
     if (cause == EINVAL)
         remedy = "this kernel may be too old for --sqpoll or --task-work";
     return FRD_FAIL(&io->error, FRD_IMPOSSIBLE, "io_uring is unavailable: %s: %s; %s", step,
@@ -302,6 +316,7 @@ const struct frd_backend frd_backend_io_uring = {
     .settle = frd_async_settle,
     .flush = flush,
     .reap = reap,
+    .explain = explain,
 #else
     .missing_library = "liburing",
 #endif

@@ -140,6 +140,23 @@ static int create_on(int cpu, pthread_t *thread, pthread_attr_t *attributes, voi
 #endif
 }
 
+/* A thread is refused in the same words whether it lacks a stack or a place among the processes. */
+static const char *thread_remedy(void)
+{
+    struct rlimit limit;
+    const bool memory_is_limited =
+        getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    struct frd_error ignored = {0};
+    uint8_t *const room = frd_reserve_buffers(2 * STACK_BYTES, &ignored);
+    frd_unmap_buffers(room, 2 * STACK_BYTES);
+
+    if (room == NULL)
+        return "there is no memory for its stack, so ask for fewer, or raise 'ulimit -v'";
+    /* Another thread may have just freed some. */
+    return memory_is_limited ? "ask for fewer, or raise 'ulimit -v' or 'ulimit -u'"
+                             : "ask for fewer, or raise 'ulimit -u'";
+}
+
 bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *argument,
                       struct frd_error *error)
 {
@@ -150,7 +167,6 @@ bool frd_thread_start(pthread_t *thread, int cpu, void *(*run)(void *), void *ar
                                          : create_on(cpu, thread, &attributes, run, argument);
     pthread_attr_destroy(&attributes);
 
-    return cause == 0 || FRD_FAIL(error, FRD_IMPOSSIBLE,
-                                  "cannot start a thread: %s; ask for fewer, or raise 'ulimit -u'",
-                                  strerror(cause));
+    return cause == 0 || FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot start a thread: %s; %s",
+                                  strerror(cause), thread_remedy());
 }
