@@ -29,8 +29,10 @@ HAVE_LIBPQ := $(call links,libpq,libpq-fe.h,$(LIBPQ_HEADERS) -lpq,!PQlibVersion(
 HAVE_LIBAIO := $(call links,libaio,libaio.h,-laio,io_destroy(0))
 
 CFLAGS ?= -O2 -g
+# Every command runs in 128 KiB of stack. The sanitizers enlarge frames.
+STACK_WARNING := $(if $(SANITIZE),,-Wframe-larger-than=73728)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
-	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings
+	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings $(STACK_WARNING)
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
 	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT) \
 	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON) $(if $(HAVE_LIBPQ),-DFRD_HAVE_LIBPQ $(LIBPQ_HEADERS))

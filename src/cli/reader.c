@@ -48,7 +48,7 @@ static void print_text(const struct reader *reader, const struct frd_result *res
 
 int reader_main(const struct reader *reader, int argc, char **argv)
 {
-    struct frd_spec spec;
+    static struct frd_spec spec; /* too large for a small stack */
     const bool json = reader_parse(reader, argc, argv, &spec);
     const struct frd_watch *const watch = console_watch();
 

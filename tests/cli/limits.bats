@@ -2,6 +2,7 @@
 # Odd names, tight limits, and inputs and outputs that never end.
 # shellcheck disable=SC2154 # set by bats's `run`
 load ../support/common
+load ../support/compat
 load ../support/disk
 load ../support/faults
 
@@ -137,4 +138,64 @@ reading() {
     kill -TERM "$READER"
     finish 143
     exec {held}>&-
+}
+
+# ---- Resource limits ----
+
+# bats test_tags=unsanitized
+@test "every command runs in 128 KiB of stack" {
+    compat_inputs
+    printf '[job]\nfilename=data\nrw=randread\nnorandommap\nbs=64\n' >small-reads.fio
+    random-read data 4 100 --json --schedule schedule >records
+    local command
+    while read -r command; do
+        echo "running: $command"
+        eval "prlimit --stack=131072 $command" >out </dev/null
+    done <<END
+sequential-read data 4 --backend workers --clients 2
+prefetch-threads data 4 100 --json --schedule events
+foreread stream data --pattern zipf --count 20000 --block-size 64
+foreread stream --help
+foreread job two.fio
+foreread job small-reads.fio --json
+foreread job two.fio --dry-run
+foreread replay reads.csv --map /srv/db/orders=data
+foreread wal list cluster
+foreread wal replay cluster
+foreread wal follow cluster --no-connect --time 10ms
+foreread report records
+foreread report records --format html
+foreread report schedule --format html
+foreread suite seq-cold
+foreread suite --help
+foreread tune data --budget 1s
+foreread tune --device cloud --budget 1s --json
+foreread doctor data
+foreread cache warm data
+foreread mkfile new 1M
+END
+}
+
+# bats test_tags=unsanitized
+@test "a thread that lacks memory blames the limit on memory" {
+    mkfile data 1M
+    run -3 prlimit --as=100000000 random-read data 0 1 --clients 1000
+    [[ $output == *"ulimit -v"* || $output == *"of memory"* ]] || fail "$output"
+}
+
+# bats test_tags=unsanitized
+@test "io_uring blames the limit on processes or on open files, when that is the cause" {
+    skip_unless_runs io_uring --sqpoll
+    mkfile data 1M
+    chmod 755 . data
+    install -m 755 "$BIN/random-read" .
+    local limited=(prlimit --nproc=1 ./random-read data 4 100 --backend io_uring)
+    [ "$(id -u)" -ne 0 ] || limited=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "${limited[@]}")
+
+    run -1 "${limited[@]}" --async always
+    contains "$output" "could not start a worker thread; raise 'ulimit -u'"
+    run -3 "${limited[@]}" --sqpoll
+    contains "$output" "the polling thread cannot start, so raise 'ulimit -u'"
+    run -3 inject io_uring_setup:error=EMFILE random-read data --backend io_uring
+    contains "$output" "raise 'ulimit -n'"
 }

@@ -97,7 +97,7 @@ static struct frd_result *attempt(const struct exam *exam, struct frd_finding *f
 static void try_way(struct exam *exam, struct frd_way *way)
 {
     const bool scans = way->backend != frd_threaded_backend;
-    struct frd_spec spec;
+    static struct frd_spec spec; /* too large for a small stack */
     begin_spec(exam, &spec, scans ? &frd_program_sequential_read : &frd_program_prefetch_threads);
     spec.lookahead.distance = TRIAL_DISTANCE;
     spec.io.direct = way->direct;
@@ -164,7 +164,7 @@ static void note_device_bytes(const struct exam *exam, const struct frd_result *
 /* An open that succeeds proves nothing: the device must serve reads of the smallest size. */
 static void try_direct(const struct exam *exam)
 {
-    struct frd_spec spec;
+    static struct frd_spec spec; /* too large for a small stack */
     begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_spec_set(&spec, "backend", "direct");
     if (exam->alignment != 0) {
@@ -201,7 +201,7 @@ static void check_content(const struct exam *exam, const struct frd_warnings *wa
 
 static void try_cache(const struct exam *exam, enum frd_check check, enum frd_cache_state state)
 {
-    struct frd_spec spec;
+    static struct frd_spec spec; /* too large for a small stack */
     begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_spec_set(&spec, "backend", "pread");
     spec.target.cache = state;
@@ -245,7 +245,7 @@ static void try_disk(const struct exam *exam)
 /* Opens the file as a run would, so that a bad one is refused in the same words. */
 static bool look_at_file(struct exam *exam, struct frd_error *error)
 {
-    struct frd_spec spec;
+    static struct frd_spec spec; /* too large for a small stack */
     begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_error_merge(error, &spec.error);
     if (error->status != FRD_OK)

@@ -70,7 +70,8 @@ static void choose_baseline(struct frd_spec *candidates, const char *text)
 static bool check_candidates(struct suite_results *suite_results)
 {
     for (enum frd_side side = 0; side < FRD_SIDES; side++) {
-        struct frd_spec spec = suite_results->candidates[side];
+        static struct frd_spec spec; /* too large for a small stack */
+        spec = suite_results->candidates[side];
         if (spec.error.status != FRD_OK ||
             !frd_spec_choose(&spec, &(struct frd_choices){0}, &spec.error))
             frd_error_set(&suite_results->error, spec.error.status, "%s%s",
@@ -124,7 +125,7 @@ static void list(const struct frd_comparison *comparisons, size_t count)
 
 int suite_main(int argc, char **argv)
 {
-    struct invocation invocation = {0};
+    static struct invocation invocation;
     struct suite_results *const suite_results = &invocation.suite_results;
     const struct command command = {
         .usage = "foreread suite [OPTION]... [SCENARIO]...",
