@@ -1,6 +1,5 @@
 #include "tools/replay/trace/tasks.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "lib/base/array.h"
@@ -32,9 +31,29 @@ static void *item_of(const struct frd_numbered *list, uint32_t number)
                                                                         : NULL;
 }
 
+static void drop_holes(struct frd_numbered *list)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->entries[i].item != NULL)
+            list->entries[kept++] = list->entries[i];
+    list->count = kept;
+    list->holes = 0;
+}
+
+/* The number must not be in use. */
 static bool insert(struct frd_numbered *list, struct frd_entry entry)
 {
-    const uint32_t place = place_of(list, entry.number);
+    uint32_t place = place_of(list, entry.number);
+    if (place < list->count && list->entries[place].item == NULL) {
+        list->entries[place] = entry;
+        list->holes--;
+        return true;
+    }
+    if (list->holes > list->count / 2) {
+        drop_holes(list);
+        place = place_of(list, entry.number);
+    }
     struct frd_entry *const entries = frd_array_grown(list->entries, list->count, sizeof entry);
     if (entries == NULL)
         return false;
@@ -46,14 +65,15 @@ static bool insert(struct frd_numbered *list, struct frd_entry entry)
 
 static void remove_at(struct frd_numbered *list, uint32_t place)
 {
-    memmove(list->entries + place, list->entries + place + 1,
-            (--list->count - place) * sizeof list->entries[0]);
+    list->entries[place].item = NULL;
+    list->holes++;
 }
 
 static void drop_descriptor(struct frd_tasks *tasks, struct frd_numbered *table, uint32_t place)
 {
     struct frd_open_file *const file = table->entries[place].item;
-    assert(file != NULL);
+    if (file == NULL)
+        return;
     remove_at(table, place);
     tasks->descriptor_count--;
     if (--file->references == 0)
@@ -81,8 +101,8 @@ static bool put_descriptor(struct frd_tasks *tasks, struct frd_numbered *table,
 
 static void empty_table(struct frd_tasks *tasks, struct frd_numbered *table)
 {
-    while (table->count > 0)
-        drop_descriptor(tasks, table, table->count - 1);
+    for (uint32_t i = 0; i < table->count; i++)
+        drop_descriptor(tasks, table, i);
     free(table->entries);
 }
 
@@ -123,6 +143,8 @@ static bool inherit(struct frd_tasks *tasks, struct frd_task *task, const struct
 
     if (parent == NULL)
         return true;
+    if (!sharing.descriptors)
+        drop_holes(parent->descriptors);
     for (uint32_t i = 0; !sharing.descriptors && i < parent->descriptors->count; i++)
         if (!put_descriptor(tasks, task->descriptors, parent->descriptors->entries[i]))
             return false;
@@ -133,10 +155,10 @@ static bool inherit(struct frd_tasks *tasks, struct frd_task *task, const struct
 struct frd_task *frd_tasks_start(struct frd_tasks *tasks, uint32_t pid,
                                  const struct frd_task *parent, struct frd_sharing sharing)
 {
-    if (tasks->by_pid.count == TASK_LIMIT) {
+    if (tasks->by_pid.count - tasks->by_pid.holes == TASK_LIMIT) {
         frd_feed_refuse(tasks->feed,
-                        "the limit is %s processes and threads at once; strace -qq hides "
-                        "their ends",
+                        "the limit is %s processes and threads at once; strace hides "
+                        "their ends with -qq, or without -f",
                         frd_show_count(TASK_LIMIT).text);
         return NULL;
     }
@@ -180,6 +202,7 @@ bool frd_tasks_renumber(struct frd_tasks *tasks, struct frd_task *task, uint32_t
 
 void frd_tasks_free(struct frd_tasks *tasks)
 {
+    drop_holes(&tasks->by_pid);
     for (uint32_t i = 0; i < tasks->by_pid.count; i++)
         free_task(tasks, tasks->by_pid.entries[i].item);
     free(tasks->by_pid.entries);
@@ -242,11 +265,11 @@ struct frd_open_file *frd_task_open(struct frd_tasks *tasks, struct frd_task *ta
 void frd_task_close(struct frd_tasks *tasks, struct frd_task *task, uint32_t first, uint32_t last)
 {
     struct frd_numbered *const table = task->descriptors;
-    const uint32_t place = place_of(table, first);
 
-    while (place < table->count && table->entries[place].number <= last) {
+    for (uint32_t place = place_of(table, first);
+         place < table->count && table->entries[place].number <= last; place++) {
         const struct frd_entry entry = table->entries[place];
-        if (item_of(&tasks->latest, entry.number) == entry.item)
+        if (entry.item != NULL && item_of(&tasks->latest, entry.number) == entry.item)
             drop_descriptor(tasks, &tasks->latest, place_of(&tasks->latest, entry.number));
         drop_descriptor(tasks, table, place);
     }

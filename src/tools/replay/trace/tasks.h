@@ -22,10 +22,14 @@ struct frd_open_file {
     char first_name[];
 };
 
-/* Entries in the order of their numbers, which are descriptors or pids. */
+/*
+ * Entries in the order of their numbers, which are descriptors or pids. Removing one leaves a hole,
+ * whose item is NULL, so that the rest need not move.
+ */
 struct frd_numbered {
     uint32_t references;
-    uint32_t count;
+    uint32_t count; /* with the holes */
+    uint32_t holes;
     struct frd_entry {
         uint32_t number;
         bool closes_on_exec;
