@@ -152,7 +152,8 @@ static struct causes find_differences(const struct frd_collector *collector)
     add_hints_and_advice(&causes, collector);
     if (direct->count > 0 && !collector->trace->options.is_direct)
         add(&causes, direct->first_line,
-            "it made %s read%s with O_DIRECT, and the replay uses the page cache; add --direct",
+            "it made %s read%s with O_DIRECT, and the replay uses the page cache; add --direct, "
+            "with a backend such as pread or io_uring",
             frd_show_count(direct->count).text, plural(direct->count));
     if (times->count > 0)
         add(&causes, times->first_line,
