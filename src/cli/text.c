@@ -11,6 +11,8 @@ enum {
     BAR_WIDTH = 40
 };
 
+#define NOTABLE_CACHED_SHARE 0.05
+
 static const char *or_unknown(const char *fact)
 {
     return fact[0] != '\0' ? fact : "unknown";
@@ -215,6 +217,10 @@ static void print_totals(const struct frd_result *result)
         puts("bytes from the device unknown");
     else
         printf("%s from the device\n", frd_show_bytes(usage->device_bytes).text);
+    const double cached_share = frd_result_figures(result).cached_share;
+    if (cached_share > NOTABLE_CACHED_SHARE)
+        printf("  cached    at least %s of the data came from a cache, and not from the device\n",
+               frd_show_percent(cached_share).text);
     if (result->checksum != FRD_UNKNOWN)
         printf("  checksum  %08" PRIx64 "\n", result->checksum);
 }

@@ -196,10 +196,10 @@ agrees_with_schedule() {
         "--policy pg18 --pattern random --no-repeat --reset-every 5" \
         "--policy pg19 --backend workers --segment 8 --consume 2"; do
         record foreread stream data $options --work-time 300us --seed 1
-        holds '.warnings == []'
+        holds '[.warnings[].code] - ["cpus_shared"] == []'
     done
     record foreread stream data --pattern cyclic:blocks=50 --count 300 --work-time 300us
-    holds '[.warnings[].code] == ["mostly_repeats"]'
+    holds '[.warnings[].code] - ["cpus_shared"] == ["mostly_repeats"]'
 }
 
 @test "params repeats a run" {

@@ -12,8 +12,8 @@ setup() {
 # is_sound COMMAND...: the consumer's work makes 256 accesses long enough to time.
 is_sound() {
     record "$@" --work-time 200us
-    holds '.warnings == []'
-    [ -z "$stderr" ]
+    holds '[.warnings[].code] - ["cpus_shared"] == []' # other tests run at the same time
+    [ "$(grep -vc 'cpus_shared\|^$' <<<"$stderr")" -eq 0 ]
 }
 
 @test "a sound run prints no warning" {
@@ -176,7 +176,7 @@ sampling_leaves_cold() {
 }
 
 @test "mostly_repeats, from where half of the reads repeat" {
-    record random-read data 0 380
+    record random-read data 0 380 --seed 1
     warns_only
     record random-read data 0 440
     warns mostly_repeats "about 52.2% of the reads" "--no-repeat"
@@ -223,4 +223,97 @@ sampling_leaves_cold() {
     run -0 --separate-stderr sequential-read data
     contains "$stderr" "[sparse_file]"
     [[ $output != *warning* ]]
+}
+
+@test "option_ignored names every option that nothing reads, or that has nothing to do" {
+    record random-read data 8 100 --workers 32 --order completion
+    warns option_ignored "--workers changes nothing here; it needs --backend workers" \
+        "--order changes nothing here; it needs an asynchronous backend"
+    record random-read data 0 100 --backend direct --advice random
+    warns option_ignored --advice "without O_DIRECT"
+    record random-read data 4 100 --backend workers --batch 8
+    warns option_ignored --batch "this distance allows 4"
+    record prefetch-threads data -n 0 -f --count 100
+    warns option_ignored --hint "-n 1 or more"
+    record foreread stream --backend sim --device cloud --workers 4 --count 10
+    warns option_ignored "--device cloud,workers=4"
+    record random-read data 8 10 --combine 4 --seed 1
+    warns option_ignored --combine "blocks that adjoin"
+
+    # A default is no request, and the baseline of the threads is no mistake.
+    record random-read data 8 100 --workers 3 --order stream
+    warns_only
+    record prefetch-threads data -n 0 --count 100
+    warns_only
+}
+
+@test "figures that a backend cannot reach are not reported" {
+    record foreread stream data --policy auto --backend direct --pattern random --count 200
+    warns distance_ignored "the distance that auto chooses"
+    holds '.totals | .mean_distance == 0 and .max_distance == 0'
+    record random-read data 16 500 --backend null
+    holds '.totals | .mean_distance > 15 and .mean_in_flight == 1 and .max_in_flight == 1'
+}
+
+@test "waits for another client's pread have a histogram of their own" {
+    record strace -qq -f -o log -P "$PWD/data" -e inject=pread64:delay_exit=5000 \
+        foreread stream data --backend pread --pool 1M --clients 2 --count 20
+    holds '.totals.waits == null and .latency.stall == null and .latency.pool_wait.count > 0'
+}
+
+@test "schedule_overhead" {
+    record random-read data 0 20000 --cache warm --block-size 64 --schedule events
+    warns schedule_overhead "run without --schedule"
+    record foreread stream --backend sim --count 20000 --schedule events
+    warns_only
+}
+
+@test "cpus_shared, but not when the clients only wait for one another" {
+    [ "$(cut -d' ' -f3 /proc/self/schedstat)" -gt 0 ] || skip "the kernel keeps no schedstat"
+    cpu=$(taskset -cp $$ | sed 's/.*: //; s/[,-].*//')
+    timeout 20 taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+    record random-read data 0 1e15 --backend null --time 400ms --cpus "$cpu"
+    kill $!
+    warns cpus_shared "waiting for a CPU" "--cpus"
+    holds '.totals | .cpu_wait_ns > 0 and .other_cpu_ns > 0'
+
+    record random-read data 0 1e15 --backend null --time 200ms --cpus "$cpu" --clients 2
+    holds '.totals.other_cpu_ns > .totals.elapsed_ns / 10 or .warnings == []'
+}
+
+@test "the text of a cold run says what share came from the cache" {
+    for twice in "--loops 2" "--clients 2"; do
+        run -0 --separate-stderr sequential-read data $twice
+        [[ $output =~ "cached    at least "(49\.|50\.0) ]]
+        record sequential-read data $twice
+        holds '.cache.served | . > 0.45 and . <= 0.5'
+    done
+    run -0 --separate-stderr sequential-read data
+    [[ $output != *"cached  "* ]]
+    record sequential-read data --backend direct --loops 2
+    holds '.cache.served == 0'
+    record sequential-read data --cache warm
+    holds '.cache.served == null'
+}
+
+@test "a ramp that has cached the file is noticed" {
+    printf '%s\n' '[a]' filename=data rw=randread norandommap time_based ramp_time=400ms runtime=100ms \
+        bs=256k >ramp.fio
+    record foreread job ramp.fio
+    warns mostly_repeats "ramp_time"
+    warns_only mostly_repeats
+    holds '.cache.served > 0.5'
+}
+
+@test "sections that share a file are judged as clients that share it" {
+    printf '%s\n' '[global]' filename=data rw=randread thinktime=50 '[a]' '[b]' '[c]' '[d]' >four.fio
+    record foreread job four.fio
+    holds '.cache.region_bytes == 2097152 and .totals.bytes == 4 * 2097152'
+    holds '(.cache.served - 1 + .totals.device_bytes / .totals.bytes | fabs) < 1e-6 and .jobs[0].cache.served == null'
+    warns mostly_repeats "sections that run at once"
+    warns_only mostly_repeats
+
+    printf '%s\n' '[global]' filename=data size=1m '[a]' '[b]' stonewall offset=512k >stages.fio
+    record foreread job stages.fio
+    holds '.cache.region_bytes == 1536 * 1024 and .jobs[1].cache.region_bytes == 1048576'
 }

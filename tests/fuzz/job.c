@@ -1,4 +1,5 @@
 /* The job parser. A form feed ends the job file, and what follows it is every included file. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -98,9 +98,10 @@ warns() {
     done
 }
 
-# warns_only [CODE...]: in the record's order. Whether a run is too short is left to chance.
+# warns_only [CODE...]: in the record's order. Whether a run is too short, or shares its CPUs with
+# the other tests, is left to chance.
 warns_only() {
     local codes
-    codes=$(field '[.warnings[].code] - ["short_run"] | join(" ")')
+    codes=$(field '[.warnings[].code] - ["short_run", "cpus_shared"] | join(" ")')
     [ "$codes" = "$*" ] || fail "expected the warnings '$*', and got: $stderr"
 }

@@ -308,7 +308,7 @@ static bool run_with_probes(struct frd_spec *spec)
                             .watch = &(struct frd_watch){0}};
     struct frd_pool pool;
 
-    const bool runs = frd_spec_resolve(spec, &chosen, &warnings, &error) &&
+    const bool runs = frd_spec_resolve(spec, &chosen, &error) &&
                       plan.workload.type->open(&plan, &error) &&
                       frd_plan_make(&plan, &warnings, &error);
     assert_int_equal(error.status, runs ? FRD_OK : FRD_IMPOSSIBLE);

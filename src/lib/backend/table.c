@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/backend/backend.h"
+#include "lib/base/parameters.h"
 
 extern const struct frd_backend frd_backend_fadvise;
 extern const struct frd_backend frd_backend_pread;
@@ -42,10 +43,7 @@ const struct frd_backend *frd_backend_named(const char *name)
 
 bool frd_backend_reads(const struct frd_backend *backend, const char *option)
 {
-    for (const char *const *name = backend->options; name != NULL && *name != NULL; name++)
-        if (strcmp(*name, option) == 0)
-            return true;
-    return false;
+    return frd_is_listed(backend->options, option);
 }
 
 const struct frd_backend *frd_backend_that_reads(const char *option)

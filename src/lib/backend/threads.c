@@ -211,7 +211,7 @@ static enum frd_waited finish(struct frd_io *io, struct frd_request *request)
 const struct frd_backend frd_backend_threads = {
     .name = "threads",
     .traits = FRD_LOOKS_AHEAD,
-    .options = (const char *const[]){"threads", "hint", NULL},
+    .options = (const char *const[]){"hint", NULL},
     .own_buffers = own_buffers,
     .open = open_team,
     .close = close_team,

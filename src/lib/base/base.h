@@ -58,6 +58,13 @@ static inline uint64_t frd_known_sum(uint64_t a, uint64_t b)
     return a == FRD_UNKNOWN || b == FRD_UNKNOWN ? FRD_UNKNOWN : a + b;
 }
 
+/* How far a running total has moved, which is unknown if either reading is. */
+static inline uint64_t frd_known_growth(uint64_t before, uint64_t after)
+{
+    return before == FRD_UNKNOWN || after == FRD_UNKNOWN ? FRD_UNKNOWN
+                                                         : after - frd_min(before, after);
+}
+
 static inline uint64_t frd_divide_up(uint64_t value, uint64_t divisor)
 {
     return value / divisor + (value % divisor != 0);

@@ -88,3 +88,10 @@ bool frd_parameters_parse(const struct frd_parameter *table, const char *owner, 
     }
     return true;
 }
+
+bool frd_is_listed(const char *const *names, const char *name)
+{
+    while (names != NULL && *names != NULL && strcmp(*names, name) != 0)
+        names++;
+    return names != NULL && *names != NULL;
+}

@@ -23,6 +23,9 @@ bool frd_parameters_parse(const struct frd_parameter *table, const char *owner, 
 /* The word at that place in "a|b|c", or "" past the last. */
 struct frd_shown frd_choice_word(const char *words, uint64_t index);
 
+/* Whether a list that ends with NULL has this name. The list may be NULL. */
+bool frd_is_listed(const char *const *names, const char *name);
+
 /* In any letter case. */
 bool frd_choice_find(const char *name, const char *words, const char *text, uint64_t *index,
                      struct frd_error *error);

@@ -11,6 +11,7 @@
 #define OPTIONAL(member, unit, max) FIELD(optional, member), .quantity = {unit, 0, max}
 #define GROUP(name) .group = FRD_GROUP_##name
 #define SET(name) .set = FRD_OPTIONS_##name
+#define BY(part) .reader = FRD_READ_BY_##part
 
 #define COUNT_LIMIT UINT64_C(1000000000000000000)
 
@@ -32,17 +33,17 @@ static const struct frd_option table[] = {
      FIELD(list, lookahead.settings), GROUP(LOOKAHEAD), SET(POLICY)},
 
     {"pattern", "NAME[:PARAMETERS]", "forward", "what to read; see below",
-     FIELD(path, pattern.name), SET(PATTERN)},
+     FIELD(path, pattern.name), SET(PATTERN), BY(WORKLOAD)},
     {"count", "N", NULL, "accesses in each loop (default: one scan of FILE, or 100000)",
-     COUNT(pattern.count, 1, COUNT_LIMIT), SET(COUNT)},
+     COUNT(pattern.count, 1, COUNT_LIMIT), SET(COUNT), BY(WORKLOAD)},
     {"blocks", "FILE", NULL, "block numbers to read, in place of a pattern",
-     FIELD(path, pattern.blocks), GROUP(READS), SET(PATTERN)},
+     FIELD(path, pattern.blocks), GROUP(READS), SET(PATTERN), BY(WORKLOAD)},
     {"shared-pattern", NULL, NULL, "clients take their blocks from one pattern",
      FIELD(switch, pattern.is_shared), GROUP(READS), SET(POOL)},
     {"pool", "SIZE|none", NULL, "a buffer pool (default: none; 128M in stream, unless fixed)",
      OPTIONAL(lookahead.pool_bytes, FRD_UNIT_BYTES, FRD_TIB), GROUP(LOOKAHEAD), SET(POOL)},
     {"preload", "FILE", NULL, "block numbers that the pool holds at the start",
-     FIELD(path, lookahead.preload), GROUP(LOOKAHEAD), SET(PATTERN)},
+     FIELD(path, lookahead.preload), GROUP(LOOKAHEAD), SET(PATTERN), BY(WORKLOAD)},
     {"reset-every", "N", NULL, "reset the stream after every Nth block delivered",
      COUNT(pattern.script.reset_every, 1, COUNT_LIMIT), GROUP(CONSUMER), SET(POOL)},
     {"pause-every", "N", NULL, "the pattern pauses after every N blocks, until all are delivered",
@@ -56,7 +57,7 @@ static const struct frd_option table[] = {
      FIELD(backend, io.backend)},
     {"device", "NAME|FIGURES", NULL,
      "for sim: nvme (default), sata, cloud, hdd, cache, or latency=1ms,channels=8,...",
-     FIELD(path, io.device), GROUP(IO), SET(DEVICE)},
+     FIELD(path, io.device), GROUP(IO), SET(DEVICE), BY(BACKEND)},
     {"direct", NULL, NULL, "open with " FRD_DIRECT_NAME ": for " FRD_DIRECT_BACKENDS,
      FIELD(switch, io.direct)},
     {"distance", "N", "0", "how many accesses are started ahead of the consumer",
@@ -64,22 +65,23 @@ static const struct frd_option table[] = {
     {"distance", "N|none", "none", "the distance of fixed (default 0), and a cap on the others",
      OPTIONAL(lookahead.distance, FRD_UNIT_COUNT, FRD_DISTANCE_LIMIT), SET(POLICY)},
     {"direction", "1|-1", "1", "forward or backward, in figures or in words",
-     FIELD(direction, pattern.direction), SET(DIRECTION)},
+     FIELD(direction, pattern.direction), SET(DIRECTION), BY(WORKLOAD)},
     {"count", "N", "100000", "accesses in each loop",
-     COUNT(pattern.count, 1, COUNT_LIMIT), SET(RANDOM)},
+     COUNT(pattern.count, 1, COUNT_LIMIT), SET(RANDOM), BY(WORKLOAD)},
     {"threads", "N", "1", "prefetch threads for each reader; 0 is the baseline",
      COUNT(io.options.threads, 0, FRD_THREAD_LIMIT), .letter = 'n', SET(THREADS)},
     {"hint", NULL, NULL, "the threads hint, instead of reading and discarding",
-     FIELD(switch, io.options.hint), .letter = 'f', SET(THREADS)},
+     FIELD(switch, io.options.hint), .letter = 'f', SET(THREADS), BY(BACKEND)},
 
     {"block-size", "SIZE", "8K", "bytes in each access, or MIN-MAX for sizes that vary",
-     FIELD(block_size, pattern.block_size), .quantity = {FRD_UNIT_BYTES, 1, FRD_READ_LIMIT_BYTES}},
+     FIELD(block_size, pattern.block_size), .quantity = {FRD_UNIT_BYTES, 1, FRD_READ_LIMIT_BYTES},
+     BY(WORKLOAD)},
     {"offset", "SIZE", "0", "where the region to read begins",
-     SIZE(target.offset, 0, INT64_MAX), GROUP(READS)},
+     SIZE(target.offset, 0, INT64_MAX), GROUP(READS), BY(WORKLOAD)},
     {"size", "SIZE", NULL, "the region's length (default: to the end of the file)",
-     SIZE(target.size_bytes, 1, INT64_MAX), GROUP(READS)},
+     SIZE(target.size_bytes, 1, INT64_MAX), GROUP(READS), BY(WORKLOAD)},
     {"loops", "N", "1", "repeat the pattern",
-     COUNT(pattern.loops, 1, COUNT_LIMIT), GROUP(READS)},
+     COUNT(pattern.loops, 1, COUNT_LIMIT), GROUP(READS), BY(WORKLOAD)},
     {"time", "TIME", NULL, "stop after this long, if the pattern has not ended by then",
      TIME(run.time_ns, 1, 365 * FRD_DAY_NS), GROUP(READS)},
     {"cache", "cold|warm|keep", "cold", "page-cache state to set up before the clock starts",
@@ -89,7 +91,7 @@ static const struct frd_option table[] = {
     {"seed", "N", NULL, "fixes the random order (default: a new one each run)",
      FIELD(seed, run.seed), .quantity = {FRD_UNIT_COUNT, 0, UINT64_MAX}, GROUP(READS)},
     {"no-repeat", NULL, NULL, "random order, but each block once",
-     FIELD(switch, pattern.no_repeat), GROUP(READS), SET(NO_REPEAT)},
+     FIELD(switch, pattern.no_repeat), GROUP(READS), SET(NO_REPEAT), BY(WORKLOAD)},
     {"combine", "N", "1", "merge up to N adjacent blocks into one read",
      COUNT(lookahead.combine, 1, FRD_COMBINE_LIMIT), GROUP(IO), SET(FIXED)},
     {"combine", "N", NULL, "the most blocks in one read (default: 16; 1 for fixed)",
@@ -104,17 +106,17 @@ static const struct frd_option table[] = {
     {"batch", "N", NULL, "reads to submit at once (default: 1; in completion order 2 or 16)",
      COUNT(io.batch, 1, FRD_DISTANCE_LIMIT), GROUP(IO)},
     {"workers", "N", "3", "threads of the workers backend, shared by all clients",
-     COUNT(io.options.workers, 1, FRD_THREAD_LIMIT), GROUP(IO)},
+     COUNT(io.options.workers, 1, FRD_THREAD_LIMIT), GROUP(IO), BY(BACKEND)},
     {"async", "never|always|pg18|pg19", "never", "when reads get IOSQE_ASYNC",
-     FIELD(choice, io.options.async), GROUP(RING)},
+     FIELD(choice, io.options.async), GROUP(RING), BY(BACKEND)},
     {"register-buffers", "auto|on|off", "auto", "register the buffers with the ring",
-     FIELD(choice, io.options.register_buffers), GROUP(RING)},
+     FIELD(choice, io.options.register_buffers), GROUP(RING), BY(BACKEND)},
     {"register-files", "auto|on|off", "auto", "register the files with the ring",
-     FIELD(choice, io.options.register_files), GROUP(RING)},
+     FIELD(choice, io.options.register_files), GROUP(RING), BY(BACKEND)},
     {"sqpoll", NULL, NULL, "a kernel thread polls for submissions",
-     FIELD(switch, io.options.sqpoll), GROUP(RING)},
+     FIELD(switch, io.options.sqpoll), GROUP(RING), BY(BACKEND)},
     {"task-work", "normal|coop|defer", "normal", "when completions are processed",
-     FIELD(choice, io.options.task_work), GROUP(RING)},
+     FIELD(choice, io.options.task_work), GROUP(RING), BY(BACKEND)},
 
     {"work", "BYTES", "0", "bytes of each block that the consumer adds up",
      SIZE(consumer.work_bytes, 0, FRD_GIB), GROUP(CONSUMER)},
@@ -181,9 +183,7 @@ bool frd_option_parse(const struct frd_option *option, void *fields, const char 
 struct frd_shown frd_option_word(const struct frd_spec *spec, const char *name)
 {
     const struct frd_option option = frd_option_find(spec->program, name);
-    uint32_t index;
-    memcpy(&index, (const char *)spec + option.field_offset, sizeof index);
-    return frd_choice_word(option.argument, index);
+    return frd_choice_word(option.argument, frd_option_number(&option, spec));
 }
 
 void frd_option_write(const struct frd_option *option, const void *fields, struct frd_json *json)

@@ -32,6 +32,13 @@ enum frd_option_group {
     FRD_GROUP_COUNT,
 };
 
+/* An option draws a warning unless the part that should read it names it among its `options`. */
+enum frd_option_reader {
+    FRD_READ_BY_ENGINE, /* which reads it in every run */
+    FRD_READ_BY_BACKEND,
+    FRD_READ_BY_WORKLOAD,
+};
+
 struct frd_option {
     const char *name;
     const char *argument; /* NULL for a switch. For a choice, its words in the enum's order. */
@@ -47,7 +54,8 @@ struct frd_option {
 
     /* Only for the rows that fill a spec. */
     enum frd_option_set set; /* 0: every program takes it */
-    size_t row;              /* its place in the table, which frd_option_next fills in */
+    enum frd_option_reader reader;
+    size_t row; /* its place in the table, which frd_option_next fills in */
 };
 
 /* The part of a row that says which member it fills, with what type of value. */
@@ -77,6 +85,9 @@ struct frd_option frd_option_find(const struct frd_program *program, const char 
 /* `fields` is the struct that the option fills. A refusal leaves it as it was. */
 bool frd_option_parse(const struct frd_option *option, void *fields, const char *text,
                       struct frd_error *error);
+
+/* The value of an option that is a number. */
+uint64_t frd_option_number(const struct frd_option *option, const void *fields);
 
 /* The word that a choice is set to. */
 struct frd_shown frd_option_word(const struct frd_spec *spec, const char *name);

@@ -2,7 +2,6 @@
 #ifndef FRD_CONFIG_RESOLVE_H
 #define FRD_CONFIG_RESOLVE_H
 
-#include "lib/base/warning.h"
 #include "lib/config/spec.h"
 #include "lib/sim/device.h"
 
@@ -17,10 +16,9 @@ struct frd_choices {
 };
 
 /*
- * Makes a copy of a spec into the effective one. It refuses options that cannot go together, fills
- * in those that others imply, and warns of those that change nothing.
+ * Makes a copy of a spec into the effective one. It refuses options that cannot go together, and
+ * fills in those that others imply.
  */
-bool frd_spec_resolve(struct frd_spec *spec, struct frd_choices *chosen,
-                      struct frd_warnings *warnings, struct frd_error *error);
+bool frd_spec_resolve(struct frd_spec *spec, struct frd_choices *chosen, struct frd_error *error);
 
 #endif

@@ -35,6 +35,15 @@ void frd_spec_free(struct frd_spec *spec)
     free(spec);
 }
 
+static uint64_t hash_value(const struct frd_spec *spec, const struct frd_option *option)
+{
+    const unsigned char *const bytes = (const unsigned char *)spec + option->field_offset;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < option->field_bytes; i++)
+        hash = bytes[i] != 0 ? frd_seed_for(hash, i << 8 | bytes[i]) : hash;
+    return hash;
+}
+
 enum frd_status frd_spec_set(struct frd_spec *spec, const char *name, const char *value)
 {
     const struct frd_option option = frd_option_find(spec->program, name);
@@ -43,6 +52,8 @@ enum frd_status frd_spec_set(struct frd_spec *spec, const char *name, const char
                       name);
         return FRD_INVALID;
     }
+    if (!spec->given[option.row])
+        spec->default_hashes[option.row] = hash_value(spec, &option);
     if (!frd_option_parse(&option, spec, value, &spec->error))
         return FRD_INVALID;
     spec->given[option.row] = true;
@@ -75,4 +86,11 @@ bool frd_spec_has(const struct frd_spec *spec, const char *name)
 {
     const struct frd_option option = frd_option_find(spec->program, name);
     return option.name != NULL && spec->given[option.row];
+}
+
+bool frd_spec_changes(const struct frd_spec *spec, const char *name)
+{
+    const struct frd_option option = frd_option_find(spec->program, name);
+    return frd_spec_has(spec, name) &&
+           hash_value(spec, &option) != spec->default_hashes[option.row];
 }

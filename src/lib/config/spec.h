@@ -122,7 +122,8 @@ struct frd_run_spec {
 struct frd_spec {
     const struct frd_program *program;
     bool given[FRD_OPTION_LIMIT]; /* for each option that was set, by its place in the table */
-    struct frd_error error;       /* the first refusal */
+    uint64_t default_hashes[FRD_OPTION_LIMIT]; /* of what each of those held before */
+    struct frd_error error;                    /* the first refusal */
 
     struct frd_target_spec target;
     struct frd_pattern_spec pattern;
@@ -136,6 +137,9 @@ void frd_spec_init(struct frd_spec *spec, const struct frd_program *program);
 
 /* Whether the option was set, as opposed to left at its default. */
 bool frd_spec_has(const struct frd_spec *spec, const char *name);
+
+/* Whether it was set to a value other than its default. */
+bool frd_spec_changes(const struct frd_spec *spec, const char *name);
 
 /* Refuses a policy from outside the library that it could not run. */
 bool frd_policy_check(const struct frd_policy_type *type, struct frd_error *error);

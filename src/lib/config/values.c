@@ -27,6 +27,11 @@ static uint64_t load(const struct frd_option *option, const void *field)
     return narrow | wide;
 }
 
+uint64_t frd_option_number(const struct frd_option *option, const void *fields)
+{
+    return load(option, (const char *)fields + option->field_offset);
+}
+
 /* ---- Numbers ---- */
 
 static bool parse_number(const struct frd_option *option, const char *text, void *field,

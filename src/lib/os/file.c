@@ -84,6 +84,8 @@ bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
         .allocated_bytes = is_device ? (uint64_t)size : (uint64_t)status.st_blocks * 512,
         .modified_ns =
             (uint64_t)status.st_mtim.tv_sec * FRD_SECOND_NS + (uint64_t)status.st_mtim.tv_nsec,
+        .filesystem = (uint64_t)status.st_dev,
+        .inode = (uint64_t)status.st_ino,
         .is_device = is_device,
         .store = is_device ? FRD_STORE_LOCAL : frd_port_store(file->fd),
     };

@@ -33,6 +33,8 @@ struct frd_file_facts {
     uint64_t size_bytes;
     uint64_t allocated_bytes;
     uint64_t modified_ns;
+    uint64_t filesystem; /* these two tell when names stand for the same file */
+    uint64_t inode;
     bool is_device;
     enum frd_store store;
 };

@@ -55,6 +55,7 @@ struct frd_usage frd_usage_since(const struct frd_usage *start)
         .voluntary_switches = now.voluntary_switches - start->voluntary_switches,
         .involuntary_switches = now.involuntary_switches - start->involuntary_switches,
         .device_bytes = known ? bytes - start->device_bytes : FRD_UNKNOWN,
+        .other_cpu_ns = FRD_UNKNOWN,
     };
 }
 

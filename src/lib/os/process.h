@@ -12,11 +12,13 @@ struct frd_usage {
     uint64_t system_ns;
     uint64_t voluntary_switches;
     uint64_t involuntary_switches;
-    uint64_t device_bytes; /* may be FRD_UNKNOWN */
+    uint64_t device_bytes; /* may be FRD_UNKNOWN, as may the next */
+    uint64_t other_cpu_ns; /* that other work took on our CPUs; the run fills it in */
 };
 
 #define FRD_USAGE_UNKNOWN                                                                          \
-    ((struct frd_usage){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN})
+    ((struct frd_usage){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN,           \
+                        FRD_UNKNOWN})
 
 struct frd_usage frd_usage_now(void);
 struct frd_usage frd_usage_since(const struct frd_usage *start);
@@ -58,6 +60,13 @@ static inline int frd_cpu_for(const struct frd_cpu_list *list, uint64_t thread)
 
 /* The CPUs that the calling thread may run on, to give back to frd_thread_confine later. */
 void frd_thread_cpus(struct frd_cpu_list *list);
+
+/* How long the calling thread has so far been ready to run without a CPU, or FRD_UNKNOWN. */
+uint64_t frd_thread_cpu_wait_ns(void);
+
+/* How long these CPUs have run any process so far, to within a tick each, or FRD_UNKNOWN. */
+uint64_t frd_cpus_busy_ns(const struct frd_cpu_list *list);
+#define FRD_CPU_TICK_NS (10 * FRD_MILLISECOND_NS)
 
 /* Returns 0 or an errno, which is ENOTSUP where the system pins no threads. */
 int frd_thread_confine(const struct frd_cpu_list *list);

@@ -62,9 +62,11 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
     frd_stats_init(&io->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
     frd_event_writer_init(&client->event_writer, plan, &client->stream);
     io->stats.sink = plan->sink != NULL ? &client->event_writer.notes : NULL;
-    return (workload->open_client == NULL || workload->open_client(plan, client)) &&
-           open_files(client, plan, number) &&
-           frd_stream_open(&client->stream, &plan->stream_config);
+    const bool ok = (workload->open_client == NULL || workload->open_client(plan, client)) &&
+                    open_files(client, plan, number) &&
+                    frd_stream_open(&client->stream, &plan->stream_config);
+    client->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns();
+    return ok;
 }
 
 void frd_client_close(struct frd_run_shared *shared, uint32_t number)
@@ -121,6 +123,7 @@ static void end_ramp(const struct frd_run_shared *shared, struct frd_client *cli
 
     frd_stats_restart(&io->stats);
     client->work.sum = client->work.crc = 0;
+    client->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns();
     if (io->client == 0)
         client->ramp_usage = frd_usage_now();
     client->ramp_end_ns = elapsed_ns(shared, client);
@@ -194,6 +197,8 @@ void frd_client_run(struct frd_run_shared *shared, uint32_t number)
     read_until_done(shared, client,
                     number == 0 && shared->has_caller && shared->watch->progress != NULL);
     client->elapsed_ns = elapsed_ns(shared, client) - client->ramp_end_ns;
+    client->stream.io.stats.counts.cpu_wait_ns =
+        frd_known_growth(client->earlier_cpu_wait_ns, frd_thread_cpu_wait_ns());
     /* Even if every access was delivered, a signal has cut the consumer's work short. */
     client->interrupted = frd_watch_stopped(shared->watch);
     if (client->stream.io.error.status != FRD_OK)

@@ -29,6 +29,7 @@ struct frd_client {
     struct frd_work work;
     struct frd_event_writer event_writer;
     uint64_t elapsed_ns;
+    uint64_t earlier_cpu_wait_ns; /* its thread's, before the time that counts */
     bool interrupted;
     uint64_t ramp_end_ns;        /* from the start; 0 if it has not ramped up */
     struct frd_usage ramp_usage; /* the process's at that moment, for client 0 */

@@ -1,6 +1,7 @@
 #include "lib/run/diagnostics.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "lib/base/units.h"
@@ -8,41 +9,8 @@
 
 #define SHORTEST_RUN_NS (50 * FRD_MILLISECOND_NS)
 
-/* The program's own pages and the filesystem's metadata may come from the device in any run. */
-#define STRAY_BYTES (256 * FRD_KIB)
-
-/* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
-static uint64_t asked_bytes(const struct frd_result *result)
-{
-    const struct frd_counts *const counts = &result->stats.counts;
-    if (result->spec.lookahead.pool_bytes == 0 || counts->accesses == 0)
-        return counts->bytes;
-    const double missed = 1 - (double)counts->hits / (double)counts->accesses;
-    return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
-}
-
-static void check_device(struct frd_result *result, double distinct)
-{
-    const struct frd_spec *const spec = &result->spec;
-    const uint64_t device_bytes = result->usage.device_bytes;
-    const uint64_t due_bytes =
-        spec->io.direct ? asked_bytes(result) : frd_min(asked_bytes(result), (uint64_t)distinct);
-    if (device_bytes == FRD_UNKNOWN)
-        return;
-
-    if ((spec->io.direct || spec->target.cache == FRD_CACHE_COLD) && device_bytes < due_bytes / 2)
-        frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
-                 "the device supplied %s of the %s that a %s run must fetch, so a cache, holes or "
-                 "compression served the rest; use a file from " FRD_MKFILE " on a plain disk",
-                 frd_show_bytes(device_bytes).text, frd_show_bytes(due_bytes).text,
-                 spec->io.direct ? "direct" : "cold");
-
-    if (!spec->io.direct && spec->target.cache == FRD_CACHE_WARM && device_bytes > STRAY_BYTES)
-        frd_warn(&result->warnings, FRD_WARN_WARM_READ_DEVICE,
-                 "a warm run read %s from the device, so pages were evicted while it ran; free "
-                 "some memory, or read less with --size",
-                 frd_show_bytes(device_bytes).text);
-}
+/* A side effect that takes more than this share of the time distorts the result. */
+#define NOTABLE_SHARE 0.1
 
 /* Calls that succeed on every system, and do less on some. */
 static void check_system(struct frd_result *result, const struct frd_plan *plan)
@@ -59,21 +27,49 @@ static void check_system(struct frd_result *result, const struct frd_plan *plan)
                  "than memory");
 }
 
-static void check_repeats(struct frd_result *result, const struct frd_plan *plan, double distinct)
+/* Our own threads may wait for one another too, so other work must have used the CPUs as well. */
+static void check_cpus(struct frd_result *result, const struct frd_client *clients)
 {
-    const struct frd_spec *const spec = &result->spec;
-    const double bytes = (double)asked_bytes(result);
-    /* A direct read is never a hit. If the user chose to keep a cached file, all are meant to be.
-     */
-    const bool hits_mislead =
-        !spec->io.direct && spec->target.cache != FRD_CACHE_WARM &&
-        (!(result->cache.resident_before >= 1) || !frd_spec_has(spec, "cache"));
+    const uint64_t other_ns = result->usage.other_cpu_ns;
+    double worst_share = 0;
 
-    if (hits_mislead && distinct < bytes / 2)
-        frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
-                 "about %s of the reads repeat an earlier one's data, and so find it cached; %s",
-                 frd_show_percent(1 - distinct / bytes).text,
-                 plan->workload.type->repeats_remedy(plan));
+    for (uint32_t i = 0; i < result->client_count; i++) {
+        const uint64_t wait_ns = clients[i].stream.io.stats.counts.cpu_wait_ns;
+        if (wait_ns != FRD_UNKNOWN && clients[i].elapsed_ns >= SHORTEST_RUN_NS)
+            worst_share = fmax(worst_share, (double)wait_ns / (double)clients[i].elapsed_ns);
+    }
+    if (worst_share > NOTABLE_SHARE && other_ns != FRD_UNKNOWN &&
+        (double)other_ns > NOTABLE_SHARE * (double)result->elapsed_ns + 2 * FRD_CPU_TICK_NS)
+        frd_warn(&result->warnings, FRD_WARN_CPUS_SHARED,
+                 "a client spent %s of the run waiting for a CPU, while other work took %s on the "
+                 "same CPUs; stop that work, or choose idle CPUs with --cpus",
+                 frd_show_percent(fmin(worst_share, 1)).text, frd_show_ns(other_ns).text);
+}
+
+static void check_schedule(struct frd_result *result)
+{
+    const uint64_t spent_ns = result->stats.counts.schedule_ns;
+    double clients_ns = 0;
+
+    for (uint32_t i = 0; i < result->client_count; i++)
+        clients_ns += (double)result->clients[i].elapsed_ns;
+    if ((double)spent_ns > NOTABLE_SHARE * clients_ns)
+        frd_warn(&result->warnings, FRD_WARN_SCHEDULE_OVERHEAD,
+                 "writing the schedule took %s, which is in this run's time of %s and in its CPU; "
+                 "for those figures, run without --schedule",
+                 frd_show_ns(spent_ns).text, frd_show_ns(result->elapsed_ns).text);
+}
+
+static void check_length(struct frd_result *result)
+{
+    /* If a trace missed reads, making more of those that it saw is no remedy. */
+    const bool misses_reads = result->warnings.messages[FRD_WARN_READS_UNSEEN][0] != '\0';
+
+    if (result->error.status == FRD_OK && result->elapsed_ns < SHORTEST_RUN_NS)
+        frd_warn(&result->warnings, FRD_WARN_SHORT_RUN,
+                 "the run took %s, and under %s is too short to time%s",
+                 frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text,
+                 misses_reads ? "" : "; make more reads");
 }
 
 static void check_file(struct frd_result *result, const struct frd_target *target)
@@ -94,7 +90,7 @@ static void check_file(struct frd_result *result, const struct frd_target *targe
 }
 
 void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
-                         struct frd_client *clients)
+                         const struct frd_client *clients)
 {
     const struct frd_workload_type *const workload = plan->workload.type;
 
@@ -127,17 +123,9 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
                  cause == E2BIG ? "they exceed 1 GiB" : strerror(cause),
                  cause == E2BIG ? "lower the distance" : "raise 'ulimit -l'");
 
-    if (result->error.status == FRD_OK && result->elapsed_ns < SHORTEST_RUN_NS)
-        frd_warn(&result->warnings, FRD_WARN_SHORT_RUN,
-                 "the run took %s, and under %s is too short to time; make more reads",
-                 frd_show_ns(result->elapsed_ns).text, frd_show_ns(SHORTEST_RUN_NS).text);
-
-    if (!frd_backend_has(plan->backend, FRD_NO_PAGE_CACHE)) {
-        const double distinct = workload->distinct_bytes(plan, clients, result);
-        /* What a ramp has cached need not be fetched again. */
-        if (result->spec.run.ramp_ns == 0 || result->spec.io.direct)
-            check_device(result, distinct);
+    check_length(result);
+    check_cpus(result, clients);
+    check_schedule(result);
+    if (result->uses_cache)
         check_system(result, plan);
-        check_repeats(result, plan, distinct);
-    }
 }

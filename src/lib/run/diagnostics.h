@@ -4,8 +4,8 @@
 #include "lib/run/client.h"
 #include "lib/run/result.h"
 
-/* Holds a finished run against the evidence, and adds the warnings that it deserves. */
+/* Adds the warnings that a finished run deserves. cache_check.h has those about the cache. */
 void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
-                         struct frd_client *clients);
+                         const struct frd_client *clients);
 
 #endif

@@ -185,8 +185,9 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
 }
 
 /* A remedy names only options that the user has. */
-static const char *repeats_remedy(const struct frd_plan *plan)
+static const char *repeats_remedy(const struct frd_plan *plan, bool is_shared)
 {
+    (void)is_shared;
     const struct frd_spec *const spec = plan->spec;
 
     if (frd_program_takes(spec->program, FRD_OPTIONS_POOL))
@@ -202,7 +203,11 @@ static const char *repeats_remedy(const struct frd_plan *plan)
 
 struct frd_workload frd_generated_workload(void)
 {
+    static const char *const options[] = {"pattern", "blocks",    "preload",    "direction",
+                                          "count",   "loops",     "block-size", "offset",
+                                          "size",    "no-repeat", NULL};
     static const struct frd_workload_type type = {
+        .options = options,
         .open = open_targets,
         .pattern = pattern_for,
         .check = check,

@@ -8,15 +8,10 @@
 static bool adapt(const void *source, struct frd_spec *spec, struct frd_warnings *warnings,
                   struct frd_error *error)
 {
-    static const char *const overridden[] = {"block-size", "offset", "size", "no-repeat"};
+
     const struct frd_access_list *const list = source;
 
     *warnings = list->warnings;
-    for (size_t i = 0; i < FRD_COUNT_OF(overridden); i++)
-        if (frd_spec_has(spec, overridden[i]))
-            frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
-                     "--%s changes nothing here; the reads are as they were recorded",
-                     overridden[i]);
     spec->target.offset = spec->target.size_bytes = 0;
     spec->pattern.no_repeat = false;
     if (list->count == 0)
@@ -94,8 +89,9 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
     return frd_sampled_distinct_bytes(plan, result, FRD_SMALLEST_PAGE_BYTES);
 }
 
-static const char *repeats_remedy(const struct frd_plan *plan)
+static const char *repeats_remedy(const struct frd_plan *plan, bool is_shared)
 {
+    (void)is_shared;
     const struct frd_access_list *const list = plan->workload.source;
     return list->warnings.messages[FRD_WARN_READS_UNSEEN][0] != '\0'
                ? "the trace lacks some of the program's reads, so this may not be true of the "
@@ -120,7 +116,9 @@ static void write_facts(const void *source, struct frd_json *json)
 
 struct frd_workload frd_listed_workload(const struct frd_access_list *list)
 {
+    static const char *const options[] = {"count", "loops", NULL};
     static const struct frd_workload_type type = {
+        .options = options,
         .adapt = adapt,
         .open = open_targets,
         .pattern = pattern_for,

@@ -75,6 +75,7 @@ static void write_cache(const struct frd_result *result, struct frd_json *json)
     frd_json_open(json, "cache", '{');
     frd_json_string(json, "requested", frd_result_cache(result));
     frd_json_real(json, "resident_before", result->cache.resident_before);
+    frd_json_real(json, "served", frd_result_figures(result).cached_share);
     frd_json_count(json, "prepare_ns", result->cache.prepare_ns);
     frd_json_count(json, "region_bytes", result->cache.region_bytes);
     frd_json_close(json, '}');
@@ -117,6 +118,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
 
     frd_json_open(json, "engine", '{');
     frd_json_string(json, "clock", engine->clock);
+    frd_json_string(json, "order", engine->order);
     frd_json_count(json, "batch", result->ran ? engine->batch : FRD_UNKNOWN);
     if (engine->ring.used) {
         frd_json_open(json, "io_uring", '{');
@@ -152,6 +154,7 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
         {"device_bytes", result->usage.device_bytes},
         {"user_ns", result->usage.user_ns},
         {"system_ns", result->usage.system_ns},
+        {"other_cpu_ns", result->usage.other_cpu_ns},
         {"voluntary_switches", result->usage.voluntary_switches},
         {"involuntary_switches", result->usage.involuntary_switches},
         {"work_sum", result->work_sum},

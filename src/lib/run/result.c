@@ -14,7 +14,8 @@ struct frd_result *frd_result_new(const struct frd_spec *spec, struct frd_worklo
     result->workload = workload;
     result->started = time(NULL);
     result->disk = FRD_DISK_UNKNOWN;
-    result->cache = (struct frd_cache_report){NAN, FRD_UNKNOWN, FRD_UNKNOWN};
+    result->cache = (struct frd_cache_report){
+        .resident_before = NAN, .prepare_ns = FRD_UNKNOWN, .region_bytes = FRD_UNKNOWN};
     frd_host_describe(&result->host);
     return result;
 }
@@ -28,6 +29,7 @@ struct frd_figures frd_result_figures(const struct frd_result *result)
 {
     const struct frd_stats *const stats = &result->stats;
     const struct frd_counts *const counts = &stats->counts;
+    const struct frd_cache_report *const cache = &result->cache;
     const bool knows_stalls = stats->timed && counts->waits != FRD_UNKNOWN;
 
     return (struct frd_figures){
@@ -35,6 +37,9 @@ struct frd_figures frd_result_figures(const struct frd_result *result)
         .stall_ns = knows_stalls ? stats->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
         .mean_distance = mean(counts->distance_sum, counts->accesses),
         .mean_in_flight = mean(counts->in_flight_sum, counts->accesses),
+        .cached_share = cache->supplied_bytes == FRD_UNKNOWN
+                            ? (double)NAN
+                            : 1 - mean(cache->supplied_bytes, cache->due_bytes),
         .mean_read_bytes = mean(counts->read_bytes, counts->reads),
     };
 }
@@ -58,5 +63,7 @@ const char *frd_result_error(const struct frd_result *result)
 
 void frd_result_free(struct frd_result *result)
 {
+    if (result != NULL)
+        frd_regions_free(&result->regions);
     free(result);
 }

@@ -8,6 +8,7 @@
 #include "lib/os/host.h"
 #include "lib/run/workload.h"
 #include "lib/target/prepare.h"
+#include "lib/target/regions.h"
 
 struct frd_client_result {
     uint64_t elapsed_ns;
@@ -19,6 +20,7 @@ struct frd_client_result {
 /* How the engine really ran, where the options left it a choice. */
 struct frd_engine {
     const char *clock;
+    const char *order; /* of delivery */
     uint64_t batch;
     uint64_t pin_limit;         /* the greatest distance that an adaptive policy may choose */
     struct frd_ring_modes ring; /* a mode is on only if it was on for every client */
@@ -35,6 +37,7 @@ struct frd_result {
     struct frd_disk disk; /* under the file that is read most */
 
     struct frd_cache_report cache;
+    struct frd_regions regions;
     bool uses_cache;
     bool cache_differs; /* in a sum of results: they did not all ask for one state */
 
@@ -45,7 +48,8 @@ struct frd_result {
     uint64_t pins_left; /* in the pool: one for each block of a read that could not be reaped */
     uint64_t checksum;
     uint64_t work_sum;
-    uint64_t reopenings; /* of files that took turns at the descriptors */
+    double distinct_bytes; /* as the workload estimates them */
+    uint64_t reopenings;   /* of files that took turns at the descriptors */
     struct frd_stats stats;
 
     uint32_t client_count; /* of those that ran */
@@ -63,6 +67,8 @@ struct frd_figures {
     double mean_distance;
     double mean_in_flight;
     double mean_read_bytes;
+    double
+        cached_share; /* of a cold or direct run's bytes, at least this much came from no device */
 };
 
 struct frd_figures frd_result_figures(const struct frd_result *result);

@@ -2,10 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "lib/base/units.h"
+#include "lib/run/cache_check.h"
 #include "lib/run/client_group.h"
+#include "lib/run/collect.h"
 #include "lib/run/diagnostics.h"
+#include "lib/run/ignored.h"
 #include "lib/run/pool_prewarm.h"
 #include "lib/run/schedule.h"
 #include "lib/target/cache.h"
@@ -13,8 +16,8 @@
 
 /* All that one spec holds while it runs. */
 struct run {
+    const struct frd_spec *asked;
     struct frd_result *result;
-
     struct frd_plan plan;
     struct frd_pool pool;
     struct frd_output schedule;
@@ -22,87 +25,15 @@ struct run {
     struct frd_client_group *group;
 };
 
-static void add_client(struct frd_result *result, const struct frd_client *client,
-                       bool has_checksum)
-{
-    const struct frd_io *const io = &client->stream.io;
-    const struct frd_counts *const counts = &io->stats.counts;
-    struct frd_ring_modes *const ring = &result->engine.ring;
-
-    result->clients[io->client] = (struct frd_client_result){
-        .elapsed_ns = client->elapsed_ns,
-        .accesses = counts->accesses,
-        .bytes = counts->bytes,
-        .checksum = has_checksum ? client->work.crc : FRD_UNKNOWN,
-    };
-    result->elapsed_ns = frd_max(result->elapsed_ns, client->elapsed_ns);
-    result->checksum = frd_crc32_join((uint32_t)result->checksum, client->work.crc, counts->bytes);
-    result->work_sum += client->work.sum;
-    result->reopenings += client->fd_cache.reopenings;
-    frd_stats_merge(&result->stats, &io->stats);
-    frd_error_merge(&result->error, &io->error);
-
-    ring->registered_buffers = ring->registered_buffers && io->ring.registered_buffers;
-    ring->registered_files = ring->registered_files && io->ring.registered_files;
-    if (io->ring.registration_cause != 0)
-        ring->registration_cause = io->ring.registration_cause;
-}
-
-static void collect(struct frd_result *result, const struct frd_plan *plan,
-                    const struct frd_client *clients)
-{
-    const struct frd_spec *const spec = &result->spec;
-    const bool has_data = !frd_backend_has(plan->backend, FRD_NO_DATA);
-    const bool asynchronous = frd_backend_has(plan->backend, FRD_ASYNCHRONOUS);
-    struct frd_counts *const counts = &result->stats.counts;
-
-    result->ran = true;
-    result->client_count = spec->run.clients;
-    result->engine = (struct frd_engine){
-        .clock = frd_clock_name(&plan->clock),
-        .batch = asynchronous ? plan->stream_config.batch : FRD_UNKNOWN,
-        .ring = clients[0].stream.io.ring,
-        .pin_limit = plan->policy->hear != NULL ? plan->setup.max_distance : FRD_UNKNOWN,
-    };
-    frd_stats_init(&result->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
-    for (uint32_t i = 0; i < spec->run.clients; i++)
-        add_client(result, &clients[i], spec->consumer.checksum && has_data);
-    for (uint32_t i = 0; i < spec->run.clients; i++)
-        if (clients[i].interrupted)
-            frd_error_set(&result->error, FRD_INTERRUPTED, "interrupted after %s accesses",
-                          frd_show_count(counts->accesses).text);
-
-    /* Demand reads are held for a moment, but never started. */
-    if (plan->setup.max_distance == 0)
-        counts->distance_sum = counts->max_distance = 0;
-    counts->max_in_flight = frd_max(counts->max_in_flight, counts->reads > 0);
-    if (plan->pool == NULL)
-        counts->hits = FRD_UNKNOWN;
-    if (!asynchronous && has_data)
-        counts->waits = FRD_UNKNOWN;
-    if (!spec->consumer.checksum || !has_data)
-        result->checksum = FRD_UNKNOWN;
-    if (spec->consumer.work_bytes == 0 || !has_data)
-        result->work_sum = FRD_UNKNOWN;
-
-    if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
-        result->usage = FRD_USAGE_UNKNOWN;
-    for (uint32_t i = 0; i < plan->targets.count; i++) {
-        const enum frd_store store = plan->targets.each[i].facts.store;
-        if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
-            result->usage.device_bytes = FRD_UNKNOWN;
-    }
-}
-
 static void describe_targets(struct frd_result *result, const struct frd_targets *targets)
 {
     uint32_t most_read = 0;
-    result->cache.region_bytes = 0;
-    for (uint32_t i = 0; i < targets->count; i++) {
-        result->cache.region_bytes +=
-            frd_min(targets->each[i].region.size_bytes, INT64_MAX - result->cache.region_bytes);
+    for (uint32_t i = 0; i < targets->count; i++)
         most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
-    }
+
+    frd_regions_free(&result->regions); /* of a dry run */
+    frd_regions_add_targets(&result->regions, targets);
+    result->cache.region_bytes = frd_regions_bytes(&result->regions);
     if (frd_backend_has(result->spec.io.backend, FRD_NO_FILE))
         return;
     const struct frd_target *const target = frd_targets_visit(targets, most_read, &result->error);
@@ -117,11 +48,12 @@ static bool resolve(const struct frd_spec *asked, struct frd_result *result)
     struct frd_error *const error = &result->error;
 
     result->spec = *asked;
+    memset(&result->warnings, 0, sizeof result->warnings); /* of a dry run */
     frd_error_merge(error, &asked->error);
     return error->status == FRD_OK &&
            (workload.type->adapt == NULL ||
             workload.type->adapt(workload.source, &result->spec, &result->warnings, error)) &&
-           frd_spec_resolve(&result->spec, &result->chosen, &result->warnings, error);
+           frd_spec_resolve(&result->spec, &result->chosen, error);
 }
 
 static bool plan_run(struct run *run, const struct frd_run_task *task,
@@ -130,13 +62,16 @@ static bool plan_run(struct run *run, const struct frd_run_task *task,
     struct frd_result *const result = run->result = task->result;
     struct frd_plan *const plan = &run->plan;
 
+    run->asked = task->spec;
     *plan = (struct frd_plan){&result->spec, &result->chosen, .workload = result->workload,
                               .watch = watch};
     if (!resolve(task->spec, result) || !plan->workload.type->open(plan, &result->error))
         return false;
     describe_targets(result, &plan->targets);
-    return frd_plan_make(plan, &result->warnings, &result->error) &&
-           frd_cache_check(&plan->targets, &result->spec.target, &result->error);
+    if (!frd_plan_make(plan, &result->warnings, &result->error))
+        return false;
+    frd_warn_of_ignored_options(task->spec, plan, &result->warnings);
+    return frd_cache_check(&plan->targets, &result->spec.target, &result->error);
 }
 
 static bool open_run(struct run *run, const struct frd_run_task *task,
@@ -215,12 +150,40 @@ static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct 
     return usage;
 }
 
+/* The listed CPUs, or else all that the process may use. */
+static uint64_t busy_ns_of(const struct frd_spec *spec)
+{
+    struct frd_cpu_list cpus = spec->io.options.cpus;
+    if (cpus.count == 0)
+        frd_thread_cpus(&cpus);
+    return frd_cpus_busy_ns(&cpus);
+}
+
+static void diagnose(struct run *runs, uint32_t count)
+{
+    struct frd_cache_evidence evidence = {0};
+
+    for (struct run *run = runs; run < runs + count; run++) {
+        struct frd_client *const clients = frd_client_group_clients(run->group);
+        frd_collect_clients(run->result, &run->plan, clients);
+        frd_run_diagnostics(run->result, &run->plan, clients);
+        frd_warn_of_options_without_effect(run->asked, &run->plan, run->result);
+        frd_cache_evidence_add(&evidence, &run->plan, clients, run->result);
+    }
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_cache_evidence_apply(&evidence, &run->plan, run->result);
+    frd_regions_free(&evidence.regions);
+}
+
 static void measure(struct run *runs, uint32_t count)
 {
+    struct frd_client *const caller = frd_client_group_clients(runs->group);
     uint32_t clients = 0;
     for (struct run *run = runs; run < runs + count; run++)
         clients += run->plan.spec->run.clients;
 
+    const uint64_t busy_ns = busy_ns_of(runs->plan.spec);
+    caller->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns(); /* it has prepared the cache since */
     const struct frd_usage before = frd_usage_now();
     FRD_PROBE1(start, clients);
     const uint64_t start_ns = frd_monotonic_ns();
@@ -229,13 +192,15 @@ static void measure(struct run *runs, uint32_t count)
     for (struct run *run = runs; run < runs + count; run++)
         frd_client_group_finish(run->group);
     FRD_PROBE1(stop, clients);
-    const struct frd_usage usage = usage_of(runs, count, &before);
 
-    for (struct run *run = runs; run < runs + count; run++) {
+    struct frd_usage usage = usage_of(runs, count, &before);
+    const struct frd_usage own =
+        frd_usage_since(&before); /* with any ramp, as the CPUs' total is */
+    usage.other_cpu_ns = frd_known_growth(own.user_ns + own.system_ns,
+                                          frd_known_growth(busy_ns, busy_ns_of(runs->plan.spec)));
+    for (struct run *run = runs; run < runs + count; run++)
         run->result->usage = usage;
-        collect(run->result, &run->plan, frd_client_group_clients(run->group));
-        frd_run_diagnostics(run->result, &run->plan, frd_client_group_clients(run->group));
-    }
+    diagnose(runs, count);
 }
 
 void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,

@@ -24,13 +24,14 @@ struct frd_result;
  * that take the plan find their source in `plan->workload`.
  */
 struct frd_workload_type {
-    bool evicts; /* on the clock, so the record counts that */
+    bool evicts;                /* on the clock, so the record counts that */
+    const char *const *options; /* which FRD_READ_BY_WORKLOAD options it reads, up to a NULL */
 
     /* ---- Planning, on the calling thread. Nothing here may change the page cache. ---- */
 
     /*
      * Fits the run's copy of the spec to the reads, before it is resolved: sets what the workload
-     * decides, such as the block size, and warns of the options that it overrides.
+     * decides, such as the block size.
      */
     bool (*adapt)(const void *source, struct frd_spec *spec, struct frd_warnings *warnings,
                   struct frd_error *error);
@@ -70,8 +71,11 @@ struct frd_workload_type {
      */
     double (*distinct_bytes)(const struct frd_plan *plan, struct frd_client *clients,
                              const struct frd_result *result);
-    /* How the warning ends if most reads were repeats: what the user can do about it. */
-    const char *(*repeats_remedy)(const struct frd_plan *plan);
+    /*
+     * What the user can do if most reads were repeats, to end the warning with. `is_shared` if a
+     * concurrent run reads some of the same region.
+     */
+    const char *(*repeats_remedy)(const struct frd_plan *plan, bool is_shared);
 
     /* ---- The record. These are called for a run that was refused, too. ---- */
 

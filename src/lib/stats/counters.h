@@ -38,9 +38,12 @@ enum frd_counter_scope {
     X(wasted_bytes,  SUM,  RECORD)                                                                 \
     X(max_distance,  PEAK, SUITE)                                                                  \
     X(max_in_flight, PEAK, SUITE)                                                                  \
+    X(cpu_wait_ns,   SUM,  RECORD)   /* that clients were ready to run, and had no CPU */          \
     X(invalidations, SUM,  EVICTING)                                                               \
     X(invalidate_ns, SUM,  EVICTING)                                                               \
     X(read_bytes,    SUM,  PRIVATE)  /* that the reads asked for */                                \
+    X(combinations,  SUM,  PRIVATE)  /* requests that cover several blocks */                      \
+    X(schedule_ns,   SUM,  PRIVATE)  /* spent writing events */                                    \
     X(distance_sum,  SUM,  PRIVATE)  /* the accesses held, added up over all deliveries */         \
     X(in_flight_sum, SUM,  PRIVATE)  /* the reads in flight, likewise */
 /* clang-format on */

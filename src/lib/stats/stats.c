@@ -3,10 +3,8 @@
 const char *frd_operation_name(enum frd_operation operation)
 {
     static const char *const names[FRD_OP_COUNT] = {
-        [FRD_OP_READ] = "read",
-        [FRD_OP_ADVISE] = "advise",
-        [FRD_OP_SUBMIT] = "submit",
-        [FRD_OP_STALL] = "stall",
+        [FRD_OP_READ] = "read",   [FRD_OP_ADVISE] = "advise",       [FRD_OP_SUBMIT] = "submit",
+        [FRD_OP_STALL] = "stall", [FRD_OP_POOL_WAIT] = "pool_wait",
     };
     return names[operation];
 }
@@ -43,7 +41,10 @@ void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
         .by_helper = stats->is_helper,
     };
     stats->sink->see(stats->sink, &note);
+
+    const uint64_t start_ns = stats->mark_ns;
     frd_stats_mark(stats);
+    stats->counts.schedule_ns += stats->mark_ns - frd_min(start_ns, stats->mark_ns);
 }
 
 void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from)

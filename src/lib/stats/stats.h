@@ -12,6 +12,7 @@ enum frd_operation {
     FRD_OP_ADVISE,
     FRD_OP_SUBMIT,
     FRD_OP_STALL,
+    FRD_OP_POOL_WAIT, /* the stalls of a backend that cannot tell when its own reads wait */
     FRD_OP_COUNT,
 };
 

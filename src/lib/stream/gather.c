@@ -174,6 +174,7 @@ static void start_front(struct frd_stream *stream)
     if (counts->waits != waits) /* it stalled on a block in flight */
         frd_polling_poll(stream);
     cover(request, accesses, count);
+    counts->combinations += count > 1;
     request->was_read_now = false;
     frd_polling_note(stream, request, false);
     request->started_ns = io->stats.mark_ns;

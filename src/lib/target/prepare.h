@@ -10,7 +10,12 @@
 struct frd_cache_report {
     double resident_before; /* the cached fraction of the regions */
     uint64_t prepare_ns;
-    uint64_t region_bytes; /* of all files together */
+    uint64_t region_bytes; /* of all files together, with each byte counted once */
+
+    /* While the clock ran: what cold and direct reads asked for, and how much of it devices
+     * supplied. */
+    uint64_t due_bytes;
+    uint64_t supplied_bytes;
 };
 
 /* What to bring about, and where to say how it went. */

@@ -225,8 +225,13 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
     struct frd_distinct_counter counter = {0};
     uint64_t seen = 0;
 
-    for (uint32_t i = 0; i < spec->run.clients; i++)
+    uint64_t all_bytes = 0; /* with those of the ramp */
+
+    for (uint32_t i = 0; i < spec->run.clients; i++) {
+        if (clients[i].ramp_end_ns > 0)
+            all_bytes += ((const struct frd_job_walk *)clients[i].pattern.state)->bytes;
         seen += count_first_pass(&counter, &clients[i], own_files ? i : 0);
+    }
     if (seen == 0)
         return 0;
 
@@ -235,6 +240,11 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
     const double passes = job->invalidate ? (double)counts->accesses / (double)seen : 1;
     double fetches = frd_distinct_count(&counter) * passes;
 
+    /* Random reads that come after a ramp find what the ramp has cached, unless it was evicted
+     * since. */
+    if (job->shape.order >= FRD_JOB_UNIFORM && counts->invalidations == 0 &&
+        all_bytes > counts->bytes)
+        fetches *= exp(-(double)(all_bytes - counts->bytes) / (double)result->cache.region_bytes);
     /* Clients that share a region evict it under one another, so only the device can tell. */
     if (job->invalidate && spec->run.clients > 1 && !plan->targets.one_each &&
         result->usage.device_bytes != FRD_UNKNOWN)
@@ -243,8 +253,14 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
     return fetches * (job->shape.order == FRD_JOB_FORWARD ? fetch_bytes : mean_bytes);
 }
 
-static const char *repeats_remedy(const struct frd_plan *plan)
+static const char *repeats_remedy(const struct frd_plan *plan, bool is_shared)
 {
+    if (is_shared)
+        return "sections that run at once read the same data; give each its own file or offset, or "
+               "add stonewall";
+    if (plan->spec->run.ramp_ns > 0)
+        return "what is read in ramp_time stays cached, and size is also the region: raise it, or "
+               "shorten the ramp";
     if (plan->spec->run.clients > 1 && !plan->targets.one_each)
         return "size is also the region, which all of numjobs share: raise it and limit the amount "
                "with io_size, or set offset_increment";
@@ -275,8 +291,10 @@ static void write_params(const void *source, const struct frd_spec *spec, struct
 
 struct frd_workload frd_job_workload(const struct frd_job *job)
 {
+    static const char *const options[] = {"block-size", "offset", "size", "loops", NULL};
     static const struct frd_workload_type type = {
         .evicts = true,
+        .options = options,
         .open = open_targets,
         .pattern = pattern_for,
         .check = check_maps,

@@ -22,8 +22,7 @@ static void begin_totals(struct frd_result *all, const struct frd_result *first)
     all->ran = true;
     all->disk = first->disk;
     all->engine = first->engine;
-    all->cache.region_bytes = all->cache.prepare_ns = 0;
-    all->cache.resident_before = 0;
+    all->cache.prepare_ns = 0;
     frd_stats_init(&all->stats, first->stats.clock, first->stats.timed);
 }
 
@@ -40,12 +39,8 @@ static void add_job(struct frd_result *all, const struct frd_result *job)
     all->work_sum = frd_known_sum(all->work_sum, job->work_sum);
     all->cache.prepare_ns = frd_known_sum(all->cache.prepare_ns, job->cache.prepare_ns);
 
-    const double cached_bytes = all->cache.resident_before * (double)all->cache.region_bytes +
-                                job->cache.resident_before * (double)job->cache.region_bytes;
-    all->cache.region_bytes +=
-        frd_min(job->cache.region_bytes, INT64_MAX - all->cache.region_bytes);
-    all->cache.resident_before = cached_bytes / (double)all->cache.region_bytes;
-
+    if (all->engine.order != NULL && strcmp(job->engine.order, all->engine.order) != 0)
+        all->engine.order = NULL;
     if (job->engine.batch != all->engine.batch)
         all->engine.batch = FRD_UNKNOWN;
     ring->used = ring->used && job->engine.ring.used;
@@ -60,6 +55,7 @@ static void add_job(struct frd_result *all, const struct frd_result *job)
 static void add_stage(struct frd_result *all, struct frd_result *const *jobs, uint32_t count)
 {
     struct frd_usage usage = jobs[0]->usage;
+    struct frd_cache_report fetched = {0};
     uint64_t longest_ns = 0;
 
     if (!all->ran)
@@ -69,9 +65,15 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
         longest_ns = frd_max(longest_ns, jobs[i]->elapsed_ns);
         if (jobs[i]->usage.device_bytes == FRD_UNKNOWN)
             usage.device_bytes = FRD_UNKNOWN;
-        if (count > 1) /* the kernel charges the process, not the job */
+        if (jobs[i]->cache.due_bytes > 0)
+            fetched = jobs[i]->cache;
+        if (count > 1) { /* the kernel charges the process, not the job */
             jobs[i]->usage = FRD_USAGE_UNKNOWN;
+            jobs[i]->cache.supplied_bytes = FRD_UNKNOWN;
+        }
     }
+    all->cache.due_bytes += fetched.due_bytes;
+    all->cache.supplied_bytes = frd_known_sum(all->cache.supplied_bytes, fetched.supplied_bytes);
     all->elapsed_ns += longest_ns;
     all->usage = (struct frd_usage){
         .user_ns = frd_known_sum(all->usage.user_ns, usage.user_ns),
@@ -80,8 +82,26 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
             frd_known_sum(all->usage.voluntary_switches, usage.voluntary_switches),
         .involuntary_switches =
             frd_known_sum(all->usage.involuntary_switches, usage.involuntary_switches),
+        .other_cpu_ns = frd_known_sum(all->usage.other_cpu_ns, usage.other_cpu_ns),
         .device_bytes = frd_known_sum(all->usage.device_bytes, usage.device_bytes),
     };
+}
+
+/* Over the jobs that ran. Each one's residency was measured at the start of its own stage. */
+static void add_regions(struct frd_job_run *run)
+{
+    struct frd_result *const all = run->total;
+    double cached_bytes = 0;
+    double summed_bytes = 0;
+
+    for (uint32_t i = 0; i < run->result_count && run->results[i]->ran; i++) {
+        const struct frd_result *const job = run->results[i];
+        cached_bytes += job->cache.resident_before * (double)job->cache.region_bytes;
+        summed_bytes += (double)job->cache.region_bytes;
+        frd_regions_add_all(&all->regions, &job->regions);
+    }
+    all->cache.resident_before = cached_bytes / summed_bytes;
+    all->cache.region_bytes = frd_regions_bytes(&all->regions);
 }
 
 static struct frd_run_task task_of(const struct frd_job_run *run, uint32_t index)
@@ -161,4 +181,6 @@ void frd_job_run_stages(struct frd_job_run *run, const struct frd_error *error,
     for (uint32_t next = 0;
          next < run->job_count && run->total->error.status == FRD_OK && !run->options.dry_run;)
         next = run_stage(run, next, watch);
+    if (run->total->ran)
+        add_regions(run);
 }

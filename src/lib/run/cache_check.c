@@ -1,0 +1,122 @@
+#include "lib/run/cache_check.h"
+
+#include "lib/base/units.h"
+#include "lib/os/system.h"
+
+/* The program's own pages and the filesystem's metadata may come from the device in any run. */
+#define STRAY_BYTES (256 * FRD_KIB)
+
+/* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
+static uint64_t asked_bytes(const struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->stats.counts;
+    if (result->spec.lookahead.pool_bytes == 0 || counts->accesses == 0)
+        return counts->bytes;
+    const double missed = 1 - (double)counts->hits / (double)counts->accesses;
+    return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
+}
+
+static bool must_read_device(const struct frd_spec *spec)
+{
+    return spec->io.direct || spec->target.cache == FRD_CACHE_COLD;
+}
+
+void frd_cache_evidence_add(struct frd_cache_evidence *evidence, const struct frd_plan *plan,
+                            struct frd_client *clients, struct frd_result *result)
+{
+    const struct frd_spec *const spec = plan->spec;
+    if (!result->uses_cache)
+        return;
+
+    result->distinct_bytes = plan->workload.type->distinct_bytes(plan, clients, result);
+    evidence->device_bytes = frd_max(evidence->device_bytes, result->usage.device_bytes);
+    evidence->expects_device |= spec->io.direct || spec->target.cache != FRD_CACHE_WARM;
+    evidence->summed_region_bytes +=
+        frd_min(result->cache.region_bytes, INT64_MAX - evidence->summed_region_bytes);
+    frd_regions_add_all(&evidence->regions, &result->regions);
+
+    if (spec->io.direct) {
+        evidence->direct_bytes += asked_bytes(result);
+    } else if (spec->target.cache == FRD_CACHE_COLD) {
+        evidence->cold_bytes += asked_bytes(result);
+        if (spec->run.ramp_ns == 0) /* a ramp may have cached any of it */
+            evidence->first_bytes += frd_min(asked_bytes(result), (uint64_t)result->distinct_bytes);
+    }
+}
+
+/* Returns whether it warned. `least_bytes` is what the device must supply, repeats apart. */
+static bool check_device(const struct frd_cache_evidence *evidence, uint64_t least_bytes,
+                         struct frd_result *result)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const uint64_t device_bytes = evidence->device_bytes;
+    if (device_bytes == FRD_UNKNOWN)
+        return false;
+
+    if (!evidence->expects_device && device_bytes > STRAY_BYTES)
+        frd_warn(&result->warnings, FRD_WARN_WARM_READ_DEVICE,
+                 "a warm run read %s from the device, so pages were evicted while it ran; free "
+                 "some memory, or read less with --size",
+                 frd_show_bytes(device_bytes).text);
+    if (!must_read_device(spec) || device_bytes >= least_bytes / 2)
+        return false;
+    frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
+             "the device supplied %s of the %s that a %s run must fetch, so a cache, holes or "
+             "compression served the rest; use a file from " FRD_MKFILE " on a plain disk",
+             frd_show_bytes(device_bytes).text, frd_show_bytes(least_bytes).text,
+             spec->io.direct ? "direct" : "cold");
+    return true;
+}
+
+/*
+ * The device's count alone can miss hits, because readahead and whole pages add bytes that nobody
+ * asked for. So the pattern's repeats count as hits too, unless the device supplied more than the
+ * region holds: then the kernel evicted data, and it was read again.
+ */
+static bool repeats_are_hits(const struct frd_result *result, uint64_t device_bytes,
+                             uint64_t region_bytes)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const bool is_meant = spec->target.cache == FRD_CACHE_WARM ||
+                          (result->cache.resident_before >= 1 && frd_spec_has(spec, "cache"));
+    const bool evicts_itself = result->stats.counts.invalidations > result->client_count;
+    const bool was_read_again = !evicts_itself && device_bytes != FRD_UNKNOWN &&
+                                device_bytes > 2 * region_bytes + STRAY_BYTES &&
+                                device_bytes >= asked_bytes(result) / 2;
+
+    return !spec->io.direct && !is_meant && !was_read_again;
+}
+
+void frd_cache_evidence_apply(struct frd_cache_evidence *evidence, const struct frd_plan *plan,
+                              struct frd_result *result)
+{
+    if (!result->uses_cache)
+        return;
+
+    const uint64_t device_bytes = evidence->device_bytes;
+    const uint64_t region_bytes =
+        frd_min(frd_regions_bytes(&evidence->regions), evidence->summed_region_bytes);
+    const bool is_shared = region_bytes < evidence->summed_region_bytes;
+    const uint64_t first_bytes =
+        is_shared ? frd_min(evidence->first_bytes, region_bytes) : evidence->first_bytes;
+    const bool is_explained = check_device(evidence, evidence->direct_bytes + first_bytes, result);
+
+    if (must_read_device(plan->spec)) {
+        result->cache.due_bytes = evidence->direct_bytes + evidence->cold_bytes;
+        result->cache.supplied_bytes = device_bytes == FRD_UNKNOWN
+                                           ? FRD_UNKNOWN
+                                           : frd_min(device_bytes, result->cache.due_bytes);
+    }
+
+    const char *const remedy = plan->workload.type->repeats_remedy(plan, is_shared);
+    const double measured = frd_result_figures(result).cached_share;
+    const double expected = 1 - result->distinct_bytes / (double)asked_bytes(result);
+    if (expected > 0.5 && repeats_are_hits(result, device_bytes, region_bytes))
+        frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
+                 "about %s of the reads repeat an earlier one's data, and so find it cached; %s",
+                 frd_show_percent(expected).text, remedy);
+    else if (measured > 0.5 && !is_explained && !plan->spec->io.direct)
+        frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
+                 "at least %s of the data came from the cache, where earlier reads had left it; %s",
+                 frd_show_percent(measured).text, remedy);
+}

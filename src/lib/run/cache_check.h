@@ -1,0 +1,30 @@
+/*
+ * Did the data come from where the user thinks? The kernel counts the bytes that devices supplied
+ * to the whole process, so that count is held against all the runs that shared the clock.
+ */
+#ifndef FRD_RUN_CACHE_CHECK_H
+#define FRD_RUN_CACHE_CHECK_H
+
+#include "lib/run/client.h"
+#include "lib/run/result.h"
+
+/* Zeroed to begin with. */
+struct frd_cache_evidence {
+    uint64_t device_bytes; /* FRD_UNKNOWN if that cannot be counted for some file */
+    uint64_t direct_bytes; /* that the direct runs asked for */
+    uint64_t cold_bytes;   /* that the cold, buffered runs asked for */
+    uint64_t first_bytes;  /* of `cold_bytes`, those that no earlier read of the same run cached */
+    bool expects_device;   /* some run was not warm and buffered */
+    struct frd_regions regions;
+    uint64_t summed_region_bytes; /* run by run, so more than the regions hold if they overlap */
+};
+
+/* First for each run, once its counts are in the result. It may rewind the clients' patterns. */
+void frd_cache_evidence_add(struct frd_cache_evidence *evidence, const struct frd_plan *plan,
+                            struct frd_client *clients, struct frd_result *result);
+
+/* Then for each run again. Adds its warnings, and the share that the device supplied. */
+void frd_cache_evidence_apply(struct frd_cache_evidence *evidence, const struct frd_plan *plan,
+                              struct frd_result *result);
+
+#endif
