@@ -467,6 +467,18 @@ END
     contains "$stderr" "wide.fio:1: this is UTF-16"
 }
 
+@test "what a spreadsheet or a web page did to a job is named" {
+    refuses "it has quotes" 'size="1m"'
+    refuses "it has quotes" '"bs=8k,4k"'
+    refuses "not ASCII" $'\xc2\xa0rw=read'
+    refuses "not ASCII" $'rw=read\xc2\xa0'
+    refuses "not ASCII" $'bsrange=4k\xe2\x80\x9316k'
+    refuses "drops ',,'" size=1m,,
+    job bs=1,048,576
+    record foreread job --dry-run j.fio
+    contains "$(field '.notes[0]')" "reads take '1'"
+}
+
 @test "input past a limit is refused" {
     refuses "the limit is 65536 bytes" "description=$(printf '%070000d' 0)"
     refuses "the limit is 1024" numjobs=1025

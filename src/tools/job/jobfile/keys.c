@@ -243,7 +243,8 @@ static bool read_value(struct frd_job_entry *entry, const struct key *key, char 
     /* Sizes for writes and trims follow a comma. */
     if (key->kind == BLOCK || key->kind == RANGE || key->kind == SPLIT) {
         const char *const others = cut(text, ",");
-        if (others != NULL && strspn(others, "0123456789") == 3 && others[3] == '\0')
+        if (others != NULL && strspn(others, "0123456789") == 3 &&
+            (others[3] == '\0' || others[3] == ','))
             frd_jobfile_note(entry->jobfile, value->place,
                              "reads take '%.32s'; what follows a comma is for writes", text);
     }
@@ -320,6 +321,7 @@ bool frd_entry_apply(struct frd_job_entry *entry)
     }
 
     char text[FRD_PATH_BYTES];
+    entry->is_free_text = keys[key].kind == TEXT || keys[key].kind == PATH;
     if ((size_t)snprintf(text, sizeof text, "%s", entry->value.text) >= sizeof text)
         return FRD_REFUSE(entry, "the value is too long; the limit is %zu bytes", sizeof text - 1);
     return read_value(entry, &keys[key], text) && store(entry, (enum frd_key)key);

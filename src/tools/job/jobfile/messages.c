@@ -36,6 +36,18 @@ void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const
                                                            : "further notes are left out";
 }
 
+/* Spreadsheets, word processors and web pages add characters that are easy to overlook. */
+static const char *stray_characters(const char *text)
+{
+    if (strpbrk(text, "\"'") != NULL)
+        return "; it has quotes, which fio does not remove";
+    for (; *text != '\0'; text++)
+        if ((unsigned char)*text > 0x7f)
+            return "; it has a character that is not ASCII, such as a no-break space or a dash, so "
+                   "type it again";
+    return NULL;
+}
+
 void frd_entry_refuse(const struct frd_job_entry *entry, const char *format, ...)
 {
     const struct frd_job_value *const value = &entry->value;
@@ -44,6 +56,11 @@ void frd_entry_refuse(const struct frd_job_entry *entry, const char *format, ...
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    frd_place_refuse(value->place, entry->error, "%.64s%s%.100s: %s", value->key,
-                     value->text[0] != '\0' ? "=" : "", value->text, cause);
+
+    const char *stray = stray_characters(value->key);
+    if (stray == NULL && !entry->is_free_text)
+        stray = stray_characters(value->text);
+    frd_place_refuse(value->place, entry->error, "%.64s%s%.100s: %s%s", value->key,
+                     value->text[0] != '\0' ? "=" : "", value->text, cause,
+                     stray != NULL ? stray : "");
 }

@@ -19,6 +19,7 @@ struct frd_job_entry {
     struct frd_jobfile *jobfile;
     struct frd_section *section;
     struct frd_job_value value;
+    bool is_free_text; /* any character may stand in the value */
     struct frd_seen *seen;
     struct frd_error *error;
 };
