@@ -2,6 +2,8 @@
 #ifndef FRD_BASE_RANDOM_H
 #define FRD_BASE_RANDOM_H
 
+#include <math.h>
+
 #include "lib/base/base.h"
 
 struct frd_random {
@@ -35,6 +37,12 @@ static inline uint64_t frd_random_below(struct frd_random *random, uint64_t boun
 static inline double frd_random_fraction(struct frd_random *random)
 {
     return (double)(int64_t)(frd_random_next(random) >> 11) * 0x1p-53;
+}
+
+/* With a mean of 1: the time between two events of a Poisson process. */
+static inline double frd_random_exponential(struct frd_random *random)
+{
+    return -log(1 - frd_random_fraction(random));
 }
 
 /* An independent seed for each purpose or client, so that one's draws never shift another's. */
