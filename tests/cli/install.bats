@@ -7,7 +7,7 @@
 # shellcheck disable=SC2016,SC2153,SC2154 # shell text as data; common sets $ROOT, and bats $stderr
 load ../support/common
 
-COMMANDS=(sequential-read random-read prefetch-threads foreread foreread-{sweep,fleet,trace})
+COMMANDS=(sequential-read random-read prefetch-threads foreread foreread-{sweep,fleet,trace,limit})
 
 # The checkout's programs are not to be found.
 PATH=${PATH#"$BIN":}
@@ -96,6 +96,7 @@ foreread stream --pattern zi|pf
 foreread stream --device clo|ud
 foreread suite --set fast|-path=
 foreread-fleet --fan|out
+foreread-limit --device|-of
 foreread-sweep -o a-f|ile
 foreread-sweep d=1 -- random-read --advice nore|use
 foreread-trace foreread stream --scan bi|tmap
@@ -108,14 +109,14 @@ END
 
 @test "the installed programs and scripts work, under the names that they were called by" {
     works_from "$INSTALLED"
-    for script in foreread-{sweep,fleet,trace}; do
+    for script in foreread-{sweep,fleet,trace,limit}; do
         run -0 "$INSTALLED/bin/$script" --help
         [[ $output == "Usage: $script "* && $output != *.sh* ]]
         run -2 "$INSTALLED/bin/$script" --wrong
         [[ $output == "$script: unknown option"* ]]
         run -0 "$INSTALLED/bin/$script" --version
     done
-    for parts in sweep fleet tracers; do
+    for parts in sweep fleet limit tracers; do
         diff -r "$ROOT/scripts/$parts" "$INSTALLED/share/foreread/$parts"
     done
 }
