@@ -441,8 +441,8 @@ static int make_files(void **state)
              getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp");
     if (mkdtemp(directory) == NULL || chdir(directory) != 0)
         return -1;
-    frd_datafile_make("data", BLOCKS * 8 * FRD_KIB, &(struct frd_watch){0}, &error);
-    frd_access_list_add_file(&list, "data", BLOCKS * 8 * FRD_KIB, &error);
+    frd_datafile_make("data", 8 * FRD_KIB * BLOCKS, &(struct frd_watch){0}, &error);
+    frd_access_list_add_file(&list, "data", 8 * FRD_KIB * BLOCKS, &error);
     for (uint64_t i = 0; i < BLOCKS; i++) {
         const uint64_t block = i % 8 < 4 ? i : frd_random_below(&random, BLOCKS);
         frd_access_list_add_read(&list, (struct frd_extent){block * 8 * FRD_KIB, 8 * FRD_KIB, 0},

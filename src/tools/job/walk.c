@@ -1,5 +1,7 @@
 #include "tools/job/walk.h"
 
+#include "lib/base/assert.h"
+
 #include <string.h>
 
 #include "tools/job/block_map.h"
@@ -19,6 +21,7 @@ struct frd_job_walk frd_job_walk_of(const struct frd_job_shape *shape, uint64_t 
                                     uint32_t client, uint64_t loops)
 {
     const uint64_t least = shape->sizes.min_bytes;
+    FRD_ASSERT(least > 0);
     const uint64_t shift = frd_saturating_product(bytes_of(shape->increment, file_bytes), client);
     uint64_t offset =
         frd_min(bytes_of(shape->offset, file_bytes) + frd_min(shift, INT64_MAX), INT64_MAX);

@@ -228,7 +228,7 @@ bool frd_entry_time(const struct frd_job_entry *entry, uint64_t usual_unit_ns, u
     static const uint64_t units_us[] = {1,       1,        1000,     1000,       1000000,
                                         1000000, 60000000, 60000000, 3600000000, 86400000000};
     struct scan scan = {.entry = entry, .at = entry->value.text};
-    uint64_t number;
+    uint64_t number = 0;
     if (is_keyword_arithmetic(entry, scan.at)) {
         if (!frd_entry_number(entry, scan.at, &number))
             return false;
