@@ -71,6 +71,10 @@ and has no mutable globals.
 CPU time and device bytes are the whole process's, so keep other threads idle
 during a run.
 
+The options *neighbour* and *writer* each *fork*(2) a child process, which the
+run reaps before it returns. The child closes the caller's descriptors and
+blocks signals, so the caller may have threads. The caller may get SIGCHLD.
+
 # EXAMPLES
 
 ```

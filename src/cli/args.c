@@ -26,6 +26,7 @@ enum action {
 /* All that one command line takes, and the same in getopt_long's terms. */
 struct parser {
     size_t count;
+    size_t shown_count; /* the rest are aliases, which --help leaves out */
     struct frd_option options[OPTION_LIMIT];
     enum action actions[OPTION_LIMIT];
     struct option names[OPTION_LIMIT + 1];
@@ -68,6 +69,14 @@ static void list_options(struct parser *parser, const struct command *command)
         add_option(parser, json, SET_JSON);
     add_option(parser, help, PRINT_HELP);
     add_option(parser, version, PRINT_VERSION);
+
+    parser->shown_count = parser->count;
+    for (size_t i = 0; i < parser->shown_count; i++) {
+        struct frd_option respelled = parser->options[i];
+        respelled.name = respelled.alias;
+        if (respelled.name != NULL)
+            add_option(parser, respelled, parser->actions[i]);
+    }
 }
 
 /* The option's place, or `count`. An abbreviation is refused: a new option could change its
@@ -103,7 +112,7 @@ static void act(const struct command *command, const struct parser *parser, size
         frd_option_parse(option, command->json, value, error);
         break;
     case PRINT_HELP:
-        help_print(command, parser->options, parser->count);
+        help_print(command, parser->options, parser->shown_count);
         exit(console_finish(&(struct frd_error){0}));
     case PRINT_VERSION:
         printf("%.*s %s\n", (int)strcspn(command->usage, " "), command->usage, FRD_VERSION);

@@ -225,6 +225,28 @@ static void print_totals(const struct frd_result *result)
         printf("  checksum  %08" PRIx64 "\n", result->checksum);
 }
 
+static void print_load(const struct frd_result *result)
+{
+    const struct frd_load_spec *const asked = &result->spec.load;
+    const struct frd_neighbour_report *const neighbour = &result->load.neighbour;
+
+    if (neighbour->ran) {
+        const uint64_t reads = frd_histogram_count(&neighbour->latency);
+        print_tally("  neighbour ", reads, "read");
+        print_count(neighbour->unserved, "unserved");
+        printf(" (%s a second asked for)", frd_show_count(asked->neighbour_reads_per_second).text);
+        if (reads > 0)
+            printf(", p50 %s, p99 %s",
+                   frd_show_ns(frd_histogram_percentile_ns(&neighbour->latency, 500)).text,
+                   frd_show_ns(frd_histogram_percentile_ns(&neighbour->latency, 990)).text);
+        putchar('\n');
+    }
+    if (result->load.writer.ran)
+        printf("  writer    %s written and synced (%s a second asked for)\n",
+               frd_show_bytes(result->load.writer.bytes).text,
+               frd_show_bytes(asked->writer_bytes_per_second).text);
+}
+
 static void print_row(int64_t floor_ns, uint64_t count, uint64_t total)
 {
     static const char bar[BAR_WIDTH + 1] = "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@";
@@ -269,10 +291,13 @@ void text_print_summary(const struct frd_result *result)
     print_totals(result);
     if (has_policy(result))
         print_stream(result);
+    print_load(result);
 }
 
 void text_print_histograms(const struct frd_result *result)
 {
     for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
         print_histogram(frd_operation_name(operation), &result->stats.latency[operation]);
+    if (result->load.neighbour.ran)
+        print_histogram("neighbour's reads, from due to done", &result->load.neighbour.latency);
 }

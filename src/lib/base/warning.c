@@ -34,6 +34,9 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_RAMP_UNFINISHED] = "ramp_unfinished",
         [FRD_WARN_READS_UNSEEN] = "reads_unseen",
         [FRD_WARN_REPLAY_DIFFERS] = "replay_differs",
+        [FRD_WARN_NEIGHBOUR_BEHIND] = "neighbour_behind",
+        [FRD_WARN_NEIGHBOUR_CACHED] = "neighbour_cached",
+        [FRD_WARN_WRITER_BEHIND] = "writer_behind",
         [FRD_WARN_CPUS_SHARED] = "cpus_shared",
         [FRD_WARN_SCHEDULE_OVERHEAD] = "schedule_overhead",
     };

@@ -9,6 +9,7 @@
 #define SIZE(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_BYTES, min, max}
 #define TIME(member, min, max) FIELD(number, member), .quantity = {FRD_UNIT_NS, min, max}
 #define OPTIONAL(member, unit, max) FIELD(optional, member), .quantity = {unit, 0, max}
+#define AMOUNT(member, unit, max) FIELD(amount, member), .quantity = {unit, 0, max}
 #define GROUP(name) .group = FRD_GROUP_##name
 #define SET(name) .set = FRD_OPTIONS_##name
 #define BY(part) .reader = FRD_READ_BY_##part
@@ -100,6 +101,11 @@ static const struct frd_option table[] = {
      COUNT(run.clients, 1, FRD_THREAD_LIMIT), GROUP(RUN)},
     {"cpus", "LIST", NULL, "pin clients, then threads, to these CPUs in turn: 0,2-5",
      FIELD(cpus, io.options.cpus), .quantity = {FRD_UNIT_COUNT, 0, FRD_CPU_LIMIT - 1}, GROUP(RUN)},
+    {"neighbour", "N", NULL, "another process makes N random direct reads of FILE a second",
+     AMOUNT(load.neighbour_reads_per_second, FRD_UNIT_COUNT, 100000), .alias = "neighbor",
+     GROUP(RUN)},
+    {"writer", "SIZE", NULL, "another process writes and syncs SIZE a second, to a file of its own",
+     AMOUNT(load.writer_bytes_per_second, FRD_UNIT_BYTES, FRD_TIB), GROUP(RUN)},
 
     {"order", "stream|completion", "stream", "deliver in request order, or as reads finish",
      FIELD(choice, io.order), GROUP(IO)},
@@ -166,10 +172,16 @@ bool frd_option_next(const struct frd_program *program, struct frd_option *optio
     return false;
 }
 
+static bool is_named(const struct frd_option *option, const char *name)
+{
+    return strcmp(option->name, name) == 0 ||
+           (option->alias != NULL && strcmp(option->alias, name) == 0);
+}
+
 struct frd_option frd_option_find(const struct frd_program *program, const char *name)
 {
     for (size_t row = 0; row < FRD_COUNT_OF(table); row++)
-        if (frd_program_takes(program, table[row].set) && strcmp(table[row].name, name) == 0)
+        if (frd_program_takes(program, table[row].set) && is_named(&table[row], name))
             return as_changed(program, row);
     return (struct frd_option){0};
 }

@@ -49,6 +49,7 @@ struct frd_option {
     size_t field_bytes;
     struct frd_quantity quantity;
     const char *shown_default; /* what --help says in place of the preset; may be NULL */
+    const char *alias;         /* another spelling of the name; may be NULL */
     char letter;
     enum frd_option_group group;
 
@@ -65,6 +66,7 @@ struct frd_option {
 
 extern const struct frd_value_type frd_value_number, /* a uint32_t or a uint64_t */
     frd_value_optional,                              /* the same, or "none" for all ones */
+    frd_value_amount,                                /* the same, where 0 is the same as unset */
     frd_value_switch,                                /* a bool */
     frd_value_choice,                                /* an enum */
     frd_value_path,                                  /* an array of char */

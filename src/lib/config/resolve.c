@@ -61,6 +61,11 @@ static bool check_combinations(const struct frd_spec *spec, struct frd_error *er
     if (strcmp(spec->pattern.blocks, "-") == 0 && strcmp(spec->lookahead.preload, "-") == 0)
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "--blocks and --preload cannot both read standard input; name a file");
+    if (frd_backend_has(spec->io.backend, FRD_NO_DATA) && frd_spec_has_load(spec))
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "the %s backend reads no disk for others to share; drop --neighbour and "
+                        "--writer, or choose a backend that reads",
+                        spec->io.backend->name);
     if (spec->pattern.is_shared && strstr(spec->target.file, "{client}") != NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "a shared pattern reads one file; drop {client}");
     return spec->io.backend->check_options == NULL ||

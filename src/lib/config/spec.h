@@ -107,6 +107,12 @@ struct frd_consumer_spec {
     bool checksum;
 };
 
+/* What other processes do to the disk meanwhile. 0 means that there is no such process. */
+struct frd_load_spec {
+    uint32_t neighbour_reads_per_second;
+    uint64_t writer_bytes_per_second;
+};
+
 /* By how many clients, for how long, and how it is timed and written down. */
 struct frd_run_spec {
     uint32_t clients;
@@ -130,6 +136,7 @@ struct frd_spec {
     struct frd_io_spec io;
     struct frd_lookahead_spec lookahead;
     struct frd_consumer_spec consumer;
+    struct frd_load_spec load;
     struct frd_run_spec run;
 };
 
@@ -140,6 +147,11 @@ bool frd_spec_has(const struct frd_spec *spec, const char *name);
 
 /* Whether it was set to a value other than its default. */
 bool frd_spec_changes(const struct frd_spec *spec, const char *name);
+
+static inline bool frd_spec_has_load(const struct frd_spec *spec)
+{
+    return spec->load.neighbour_reads_per_second > 0 || spec->load.writer_bytes_per_second > 0;
+}
 
 /* Refuses a policy from outside the library that it could not run. */
 bool frd_policy_check(const struct frd_policy_type *type, struct frd_error *error);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/run/load.h"
+
 /*
  * A client looks at the time and the stop flags between slices of accesses. Slices grow while they
  * are quick, so that looking costs nothing on cached reads and still comes promptly on slow ones.
@@ -197,6 +199,8 @@ void frd_client_run(struct frd_run_shared *shared, uint32_t number)
     read_until_done(shared, client,
                     number == 0 && shared->has_caller && shared->watch->progress != NULL);
     client->elapsed_ns = elapsed_ns(shared, client) - client->ramp_end_ns;
+    if (shared->plan->load != NULL)
+        frd_load_leave(shared->plan->load);
     client->stream.io.stats.counts.cpu_wait_ns =
         frd_known_growth(client->earlier_cpu_wait_ns, frd_thread_cpu_wait_ns());
     /* Even if every access was delivered, a signal has cut the consumer's work short. */

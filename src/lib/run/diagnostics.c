@@ -38,12 +38,17 @@ static void check_cpus(struct frd_result *result, const struct frd_client *clien
         if (wait_ns != FRD_UNKNOWN && clients[i].elapsed_ns >= SHORTEST_RUN_NS)
             worst_share = fmax(worst_share, (double)wait_ns / (double)clients[i].elapsed_ns);
     }
+
+    char ours[96] = "";
+    if (result->load.cpu_ns > 0)
+        snprintf(ours, sizeof ours, " (--neighbour and --writer took %s, on any CPU)",
+                 frd_show_ns(result->load.cpu_ns).text);
     if (worst_share > NOTABLE_SHARE && other_ns != FRD_UNKNOWN &&
         (double)other_ns > NOTABLE_SHARE * (double)result->elapsed_ns + 2 * FRD_CPU_TICK_NS)
         frd_warn(&result->warnings, FRD_WARN_CPUS_SHARED,
                  "a client spent %s of the run waiting for a CPU, while other work took %s on the "
-                 "same CPUs; stop that work, or choose idle CPUs with --cpus",
-                 frd_show_percent(fmin(worst_share, 1)).text, frd_show_ns(other_ns).text);
+                 "same CPUs%s; stop that work, or choose idle CPUs with --cpus",
+                 frd_show_percent(fmin(worst_share, 1)).text, frd_show_ns(other_ns).text, ours);
 }
 
 static void check_schedule(struct frd_result *result)

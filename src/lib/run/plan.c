@@ -6,6 +6,7 @@
 #include "lib/base/units.h"
 #include "lib/config/choices.h"
 #include "lib/os/host.h"
+#include "lib/run/load.h"
 
 enum {
     CACHED_BATCH = 16,
@@ -242,8 +243,9 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
     plan->clock = choose_clock(plan);
 
     /* Each client may also need a descriptor for its ring. */
-    const uint64_t spare =
-        plan->targets.rest_closed ? frd_spare_descriptors() / spec->run.clients : 0;
+    const uint64_t all_spare = plan->targets.rest_closed ? frd_spare_descriptors() : 0;
+    const uint64_t for_load = frd_spec_has_load(spec) ? FRD_LOAD_DESCRIPTORS : 0;
+    const uint64_t spare = (all_spare - frd_min(for_load, all_spare)) / spec->run.clients;
     plan->open_file_limit = (uint32_t)frd_min(frd_max(spare, 2) - 1, UINT32_MAX);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "lib/run/workload.h"
 #include "lib/target/target.h"
 
+struct frd_load;
 struct frd_schedule_sink;
 
 /* Each purpose has a random stream of its own, and so has each client. */
@@ -15,6 +16,7 @@ enum frd_seed_purpose {
     FRD_SEED_FOR_BLOCK_SIZES,
     FRD_SEED_FOR_CLIENTS,
     FRD_SEED_FOR_DEVICE = FRD_SEED_FOR_CLIENTS + FRD_THREAD_LIMIT,
+    FRD_SEED_FOR_NEIGHBOUR,
 };
 
 struct frd_plan {
@@ -42,6 +44,7 @@ struct frd_plan {
     uint64_t accesses;        /* of all clients, if none stops early */
 
     /* The run opens these once the plan is made. Each may be NULL. */
+    struct frd_load *load;
     struct frd_pool *pool;
     const struct frd_output *schedule;
     const struct frd_schedule_sink *sink;

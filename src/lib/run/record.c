@@ -220,6 +220,35 @@ static void write_histogram(const struct frd_histogram *histogram, const char *k
     frd_json_close(json, '}');
 }
 
+static void write_neighbour(const struct frd_neighbour_report *neighbour, struct frd_json *json)
+{
+    if (!neighbour->ran) {
+        frd_json_null(json, "neighbour");
+        return;
+    }
+    const uint64_t reads = frd_histogram_count(&neighbour->latency);
+
+    frd_json_open(json, "neighbour", '{');
+    frd_json_count(json, "reads", reads);
+    frd_json_count(json, "unserved", neighbour->unserved);
+    if (reads > 0)
+        write_histogram(&neighbour->latency, "latency", json);
+    else
+        frd_json_null(json, "latency");
+    frd_json_close(json, '}');
+}
+
+static void write_writer(const struct frd_writer_report *writer, struct frd_json *json)
+{
+    if (!writer->ran) {
+        frd_json_null(json, "writer");
+        return;
+    }
+    frd_json_open(json, "writer", '{');
+    frd_json_count(json, "bytes", writer->bytes);
+    frd_json_close(json, '}');
+}
+
 void frd_record_measurements(struct frd_json *json, const struct frd_result *result)
 {
     write_cache(result, json);
@@ -230,6 +259,8 @@ void frd_record_measurements(struct frd_json *json, const struct frd_result *res
     for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
         write_histogram(&result->stats.latency[operation], frd_operation_name(operation), json);
     frd_json_close(json, '}');
+    write_neighbour(&result->load.neighbour, json);
+    write_writer(&result->load.writer, json);
     frd_warnings_write(&result->warnings, json);
 }
 

@@ -6,6 +6,7 @@
 
 #include "lib/config/resolve.h"
 #include "lib/os/host.h"
+#include "lib/run/load.h"
 #include "lib/run/workload.h"
 #include "lib/target/prepare.h"
 #include "lib/target/regions.h"
@@ -51,6 +52,7 @@ struct frd_result {
     double distinct_bytes; /* as the workload estimates them */
     uint64_t reopenings;   /* of files that took turns at the descriptors */
     struct frd_stats stats;
+    struct frd_load_report load;
 
     uint32_t client_count; /* of those that ran */
     struct frd_client_result clients[];

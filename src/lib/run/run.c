@@ -27,9 +27,7 @@ struct run {
 
 static void describe_targets(struct frd_result *result, const struct frd_targets *targets)
 {
-    uint32_t most_read = 0;
-    for (uint32_t i = 0; i < targets->count; i++)
-        most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
+    const uint32_t most_read = frd_targets_most_read(targets);
 
     frd_regions_free(&result->regions); /* of a dry run */
     frd_regions_add_targets(&result->regions, targets);
@@ -74,12 +72,24 @@ static bool plan_run(struct run *run, const struct frd_run_task *task,
     return frd_cache_check(&plan->targets, &result->spec.target, &result->error);
 }
 
+/* Runs that go at once share the first one's. It forks, so it comes before buffers and threads. */
+static bool open_load(struct run *run, const struct run *first)
+{
+    if (run != first || !frd_spec_has_load(run->plan.spec)) {
+        run->plan.load = first->plan.load;
+        return true;
+    }
+    run->plan.load = frd_load_open(&run->plan, &run->result->error);
+    return run->plan.load != NULL;
+}
+
 static bool open_run(struct run *run, const struct frd_run_task *task,
-                     const struct frd_watch *watch, atomic_bool *failed, bool has_caller)
+                     const struct frd_watch *watch, atomic_bool *failed, const struct run *first)
 {
     struct frd_plan *const plan = &run->plan;
     struct frd_error *const error = &task->result->error;
-    if (!plan_run(run, task, watch) || !frd_schedule_open(&run->schedule, plan, error))
+    if (!plan_run(run, task, watch) || !open_load(run, first) ||
+        !frd_schedule_open(&run->schedule, plan, error))
         return false;
     plan->schedule = run->schedule.stream != NULL ? &run->schedule : NULL;
     run->schedule_sink = frd_schedule_file_sink(run->schedule.stream);
@@ -87,7 +97,7 @@ static bool open_run(struct run *run, const struct frd_run_task *task,
 
     plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
     if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
-        run->group = frd_client_group_open(plan, watch, failed, has_caller, error);
+        run->group = frd_client_group_open(plan, watch, failed, run == first, error);
     return run->group != NULL;
 }
 
@@ -166,6 +176,9 @@ static void diagnose(struct run *runs, uint32_t count)
     for (struct run *run = runs; run < runs + count; run++) {
         struct frd_client *const clients = frd_client_group_clients(run->group);
         frd_collect_clients(run->result, &run->plan, clients);
+        if (run == runs && run->plan.load != NULL)
+            frd_load_finish(run->plan.load, run->result);
+        run->result->load.cpu_ns = runs->result->load.cpu_ns;
         frd_run_diagnostics(run->result, &run->plan, clients);
         frd_warn_of_options_without_effect(run->asked, &run->plan, run->result);
         frd_cache_evidence_add(&evidence, &run->plan, clients, run->result);
@@ -173,6 +186,15 @@ static void diagnose(struct run *runs, uint32_t count)
     for (struct run *run = runs; run < runs + count; run++)
         frd_cache_evidence_apply(&evidence, &run->plan, run->result);
     frd_regions_free(&evidence.regions);
+}
+
+/* The time before anything is counted. */
+static uint64_t shortest_ramp_ns(const struct run *runs, uint32_t count)
+{
+    uint64_t ramp_ns = UINT64_MAX;
+    for (const struct run *run = runs; run < runs + count; run++)
+        ramp_ns = frd_min(ramp_ns, run->plan.spec->run.ramp_ns);
+    return ramp_ns;
 }
 
 static void measure(struct run *runs, uint32_t count)
@@ -187,6 +209,8 @@ static void measure(struct run *runs, uint32_t count)
     const struct frd_usage before = frd_usage_now();
     FRD_PROBE1(start, clients);
     const uint64_t start_ns = frd_monotonic_ns();
+    if (runs->plan.load != NULL)
+        frd_load_begin(runs->plan.load, start_ns + shortest_ramp_ns(runs, count), clients);
     for (struct run *run = runs; run < runs + count; run++)
         frd_client_group_start(run->group, start_ns);
     for (struct run *run = runs; run < runs + count; run++)
@@ -213,9 +237,11 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
     /* Clients open first, so that a backend that cannot run is refused before any eviction. */
     bool ok = runs != NULL;
     for (; ok && opened < count; opened++)
-        ok = open_run(&runs[opened], &tasks[opened], watch, &failed, opened == 0);
+        ok = open_run(&runs[opened], &tasks[opened], watch, &failed, runs);
     if (ok && prepare(runs, count, watch))
         measure(runs, count);
+    if (runs != NULL)
+        frd_load_close(runs->plan.load);
     while (opened > 0)
         close_run(&runs[--opened]);
     free(runs);

@@ -90,6 +90,14 @@ void frd_targets_weigh(struct frd_targets *targets)
         targets->each[i].share = (double)targets->each[i].region.size_bytes / total_bytes;
 }
 
+uint32_t frd_targets_most_read(const struct frd_targets *targets)
+{
+    uint32_t most_read = 0;
+    for (uint32_t i = 0; i < targets->count; i++)
+        most_read = targets->each[i].share > targets->each[most_read].share ? i : most_read;
+    return most_read;
+}
+
 uint32_t frd_targets_align(struct frd_targets *targets, const struct frd_target *target,
                            struct frd_error *error)
 {

@@ -46,6 +46,8 @@ void frd_targets_close(struct frd_targets *targets);
 /* Sets each one's share by the size of its region. */
 void frd_targets_weigh(struct frd_targets *targets);
 
+uint32_t frd_targets_most_read(const struct frd_targets *targets);
+
 /* What direct reads of an open target must be multiples of. 0, with an error, if it takes none. */
 uint32_t frd_targets_align(struct frd_targets *targets, const struct frd_target *target,
                            struct frd_error *error);

@@ -60,6 +60,7 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
 
     if (!all->ran)
         begin_totals(all, jobs[0]);
+    frd_load_report_add(&all->load, &jobs[0]->load);
     for (uint32_t i = 0; i < count; i++) {
         add_job(all, jobs[i]);
         longest_ns = frd_max(longest_ns, jobs[i]->elapsed_ns);
@@ -69,6 +70,7 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
             fetched = jobs[i]->cache;
         if (count > 1) { /* the kernel charges the process, not the job */
             jobs[i]->usage = FRD_USAGE_UNKNOWN;
+            jobs[i]->load.neighbour.ran = jobs[i]->load.writer.ran = false;
             jobs[i]->cache.supplied_bytes = FRD_UNKNOWN;
         }
     }

@@ -138,6 +138,15 @@ void frd_cell_summarise(const struct frd_report *report, struct frd_cell *cell, 
     cell->outcomes[FRD_OUTCOME_OK] = cell->times.count;
 }
 
+static void choose_figures(struct frd_report *report)
+{
+    for (size_t i = 0; i < frd_figure_count; i++) {
+        report->shows_figure[i] = frd_figures[i].formats != FRD_IN_ALL_IF_MEASURED;
+        for (size_t cell = 0; cell < report->cell_count; cell++)
+            report->shows_figure[i] |= !isnan(report->cells[cell].figures[i]);
+    }
+}
+
 static void place_on_axis(struct frd_report *report, struct frd_cell **cells)
 {
     qsort_r(cells, report->cell_count, sizeof *cells, axis_order, report);
@@ -199,5 +208,6 @@ void frd_report_make_cells(struct frd_report *report)
     report->basis = choose_basis(results);
     for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
         frd_cell_summarise(report, cell, report->times + (cell->runs - runs));
+    choose_figures(report);
     make_series(report);
 }

@@ -61,7 +61,8 @@ static void put_headings(FILE *out, struct frd_report *report, const struct keys
     for (size_t i = 0; i < FRD_COUNT_OF(time_headings); i++)
         frd_set_add_text(&taken, time_headings[i]);
     for (size_t i = 0; i < frd_figure_count; i++)
-        frd_set_add_text(&taken, frd_figures[i].csv_heading);
+        if (report->shows_figure[i])
+            frd_set_add_text(&taken, frd_figures[i].csv_heading);
     frd_set_add_text(&taken, "warnings");
     const uint32_t fixed_count = taken.count;
     frd_set_add_text(&taken, "simulated");
@@ -105,7 +106,9 @@ static void put_figures(FILE *out, const struct frd_report *report, const struct
             cell->run_count - cell->times.count, units[report->basis]);
     put_numbers(out, estimates, FRD_COUNT_OF(estimates));
     fprintf(out, "%s,%s,", frd_cell_verdict(cell), cell->is_enough ? "yes" : "");
-    put_numbers(out, cell->figures, frd_figure_count);
+    for (size_t i = 0; i < frd_figure_count; i++)
+        if (report->shows_figure[i])
+            put_numbers(out, &cell->figures[i], 1);
     frd_put_csv(out, cell->footnote_kinds);
     fputc('\n', out);
 }

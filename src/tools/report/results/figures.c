@@ -14,6 +14,10 @@ const struct frd_figure frd_figures[] = {
      FRD_AS_RECORDED, frd_show_time, FRD_IN_CSV},
     {"CPU", "cpu_ns", {"totals.user_ns", "totals.system_ns"},
      FRD_PER_WORK, frd_show_time, FRD_IN_ALL_FORMATS},
+    {"neighbour p50", "neighbour_p50_ns", {"neighbour.latency.p50_ns"},
+     FRD_AS_RECORDED, frd_show_time, FRD_IN_ALL_IF_MEASURED},
+    {"neighbour p99", "neighbour_p99_ns", {"neighbour.latency.p99_ns"},
+     FRD_AS_RECORDED, frd_show_time, FRD_IN_ALL_IF_MEASURED},
 };
 /* clang-format on */
 

@@ -21,6 +21,7 @@ enum frd_figure_scale {
 
 /* Each level includes the formats of those after it. */
 enum frd_figure_formats {
+    FRD_IN_ALL_IF_MEASURED, /* it has no column unless some run has a value */
     FRD_IN_ALL_FORMATS,
     FRD_IN_WIDE_TABLES, /* Markdown and HTML; plain text must fit a mail */
     FRD_IN_CSV,

@@ -102,6 +102,7 @@ struct frd_report {
     enum frd_basis basis;
     struct frd_cell *cells; /* sorted by the dimensions */
     size_t cell_count;
+    bool shows_figure[FRD_FIGURE_LIMIT]; /* by row of frd_figures */
     struct frd_cell **rows;
     size_t row_count;
     size_t compared_count; /* the cells that have a verdict */

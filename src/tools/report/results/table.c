@@ -55,7 +55,7 @@ bool frd_table_has(const struct frd_report *report, enum frd_table_width width, 
         return report->baseline_name != NULL && (is_wide || column == FRD_TABLE_RELATIVE);
 
     const size_t row = column - FRD_TABLE_FIRST_FIGURE;
-    return row < frd_figure_count &&
+    return row < frd_figure_count && report->shows_figure[row] &&
            frd_figures[row].formats <= (is_wide ? FRD_IN_WIDE_TABLES : FRD_IN_ALL_FORMATS);
 }
 
