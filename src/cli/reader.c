@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/text.h"
+#include "cli/timeline.h"
 #include "lib/run/record.h"
 
 bool reader_parse(const struct reader *reader, int argc, char **argv, struct frd_spec *spec)
@@ -44,6 +45,7 @@ static void print_text(const struct reader *reader, const struct frd_result *res
     if (reader->print != NULL)
         reader->print(result);
     text_print_histograms(result);
+    timeline_print(result, NULL);
 }
 
 int reader_main(const struct reader *reader, int argc, char **argv)

@@ -62,6 +62,9 @@ void text_print_setup(const struct frd_spec *spec, struct text_setup words)
         printf("combine %" PRIu32 ", ", spec->lookahead.combine);
     if (spec->run.clients > 1)
         printf("%" PRIu32 " clients, ", spec->run.clients);
+    if (spec->run.rate != FRD_NONE)
+        printf("%s %s a second, ", frd_show_count(spec->run.rate).text,
+               spec->pattern.script.segment > 0 ? "scans" : "accesses");
     if (words.length != NULL)
         printf("%s, ", words.length);
     if (spec->run.ramp_ns > 0)
@@ -145,6 +148,9 @@ static void print_time(const struct frd_result *result)
                frd_show_ns(usage->system_ns).text,
                frd_show_count(usage->voluntary_switches + usage->involuntary_switches).text);
     putchar('\n');
+    if (result->stats.counts.spin_ns != FRD_UNKNOWN && result->stats.counts.spin_ns > 0)
+        printf("  spinning  %s, for arrivals too near to sleep until\n",
+               frd_show_ns(result->stats.counts.spin_ns).text);
 }
 
 /* The figures that tell one policy from another. */

@@ -87,6 +87,8 @@ static const struct sample {
     {"work", "100", BY_FOOTPRINT},
     {"work-time", "20us", BY_TIME},
     {"checksum", "on", BY_FOOTPRINT},
+    {"rate", "200000", BY_FOOTPRINT},
+    {"interval", "1s", BY_FOOTPRINT},
     {"timing", "off", BY_FOOTPRINT},
     {"clock", "monotonic", BY_FOOTPRINT},
 };
@@ -205,6 +207,8 @@ static uint64_t footprint_of(const struct frd_result *result)
         result->load.neighbour.ran,
         result->load.writer.ran,
         result->stats.timed,
+        frd_histogram_count(&result->stats.latency[FRD_OP_RESPONSE]),
+        result->intervals != NULL,
         (uintptr_t)result->chosen.backend,
         (uintptr_t)engine->clock,
         (uintptr_t)engine->order,
@@ -326,7 +330,9 @@ static void make_up(struct frd_spec *spec, uint64_t seed)
     for (size_t i = 0; i < FRD_COUNT_OF(samples); i++) {
         const char *const name = samples[i].option;
         const bool is_central = strcmp(name, "distance") == 0 || strcmp(name, "policy") == 0;
-        if (strcmp(name, "time") != 0 && frd_random_below(&random, is_central ? 2 : 16) == 0)
+        /* With these two, what a real backend does depends on its speed. */
+        const bool is_timed = strcmp(name, "time") == 0 || strcmp(name, "rate") == 0;
+        if (!is_timed && frd_random_below(&random, is_central ? 2 : 16) == 0)
             set_at_random(spec, name, &random);
     }
 }

@@ -225,6 +225,7 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
         set_one_of(spec, random, "segment", "-|-|1|30");
     if (spec->pattern.script.segment > 0)
         set_one_of(spec, random, "consume", "-|1|4|40");
+    set_one_of(spec, random, "rate", "-|-|-|2m|100m");
 }
 
 /* ---- Judging them ---- */
@@ -326,8 +327,13 @@ static bool run_with_probes(struct frd_spec *spec)
         }
         frd_client_group_start(group, frd_monotonic_ns());
         frd_client_group_finish(group);
-        for (uint32_t i = 0; i < spec->run.clients; i++)
+        for (uint32_t i = 0; i < spec->run.clients; i++) {
+            const bool is_each_due =
+                spec->run.rate != FRD_NONE && spec->pattern.script.segment == 0;
             frd_error_merge(&error, &clients[i].stream.io.error);
+            if (is_each_due)
+                assert_int_equal(clients[i].stream.arrivals.responses, probes[i].delivered_count);
+        }
         frd_client_group_close(group);
         frd_pool_prewarm_release(&plan);
 

@@ -1,6 +1,7 @@
 #include "lib/backend/async.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <string.h>
 
 #include "lib/backend/pages.h"
@@ -10,6 +11,9 @@ enum {
     PATIENCE = 2000
 };
 #define POLL_INTERVAL_NS FRD_MILLISECOND_NS
+
+/* Nearer than this to its time, a spinning client no longer offers its CPU to other threads. */
+#define LAST_YIELD_NS (5 * FRD_MICROSECOND_NS)
 
 static void enqueue(struct frd_request_queue *queue, struct frd_request *request)
 {
@@ -141,6 +145,45 @@ void frd_async_progress(struct frd_io *io, bool wait)
     frd_async_flush(io);
 }
 
+static void spin_until(struct frd_io *io, uint64_t now_ns, uint64_t until_ns)
+{
+    const uint64_t start_ns = now_ns;
+    const uint32_t in_flight = io->in_flight;
+
+    while (now_ns < until_ns && io->in_flight == in_flight) {
+        if (until_ns - now_ns > LAST_YIELD_NS)
+            sched_yield();
+        frd_stats_mark(&io->stats);
+        if (in_flight > 0)
+            reap(io, false);
+        now_ns = frd_clock_now_ns(&io->stats.clock);
+    }
+    io->stats.counts.spin_ns += now_ns - frd_min(start_ns, now_ns);
+}
+
+void frd_async_wait_until(struct frd_io *io, uint64_t until_ns)
+{
+    const struct frd_timeline *const timeline = io->backend->timeline;
+    const uint64_t now_ns = frd_clock_now_ns(&io->stats.clock);
+    if (now_ns >= until_ns)
+        return;
+
+    const uint64_t nap_ns = timeline != NULL ? until_ns - now_ns : frd_nap_ns(until_ns - now_ns);
+    if (nap_ns == 0) {
+        spin_until(io, now_ns, until_ns);
+    } else if (io->in_flight > 0) {
+        io->wait_limit_ns = nap_ns;
+        reap(io, true);
+        io->wait_limit_ns = 0;
+    } else if (timeline != NULL) {
+        timeline->spend(io, nap_ns);
+    } else {
+        frd_sleep_ns(nap_ns);
+    }
+    frd_stats_mark(&io->stats);
+    frd_async_flush(io); /* a short read is staged again */
+}
+
 /* A NULL request stands for whichever finishes first. */
 static bool is_ready(const struct frd_io *io, const struct frd_request *request)
 {
@@ -158,7 +201,12 @@ static enum frd_waited await(struct frd_io *io, const struct frd_request *reques
 
     const uint64_t since_ns = io->stats.mark_ns;
     do {
-        reap(io, true);
+        if (FRD_UNLIKELY(io->alarm_ns != 0)) {
+            frd_async_wait_until(io, io->alarm_ns);
+            io->on_alarm(io);
+        } else {
+            reap(io, true);
+        }
         frd_async_flush(io);
     } while (!is_ready(io, request));
     frd_stats_wait(&io->stats, since_ns);

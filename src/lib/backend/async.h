@@ -19,6 +19,12 @@ void frd_async_flush(struct frd_io *io);
 /* Flushes and reaps. With `wait`, blocks until some read has finished, perhaps another client's. */
 void frd_async_progress(struct frd_io *io, bool wait);
 
+/*
+ * Returns at this reading of the client's clock, or sooner: once a read has finished, or after a
+ * nap that is short enough for a signal to be heard. Any backend may call it.
+ */
+void frd_async_wait_until(struct frd_io *io, uint64_t until_ns);
+
 /* Announces a request that is done or has failed, such as a hit, which was never submitted. */
 void frd_async_bypass(struct frd_io *io, struct frd_request *request);
 

@@ -65,6 +65,7 @@ struct frd_backend_config {
     uint32_t buffer_bytes; /* holds the longest read */
     uint32_t alignment;    /* of direct reads; 0 for buffered ones */
     struct frd_async_threshold async_threshold;
+    bool limits_waits; /* `wait_limit_ns` will be used */
 
     const struct frd_device_model *device; /* to simulate */
     uint64_t seed;
@@ -168,7 +169,7 @@ struct frd_backend {
     int (*flush)(struct frd_io *io);
     /*
      * Passes each read that has finished to frd_async_complete. With `wait`, first blocks until
-     * there is one. Returns 0, or a negated errno.
+     * there is one, or for `io->wait_limit_ns` if that is set. Returns 0, or a negated errno.
      */
     int (*reap)(struct frd_io *io, bool wait);
     /* What a failed read's errno means here, with the remedy; NULL if it means the usual. */

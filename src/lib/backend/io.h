@@ -99,6 +99,11 @@ struct frd_io {
     uint32_t staged_accesses;
     uint32_t in_flight;
 
+    /* While it waits for a read, the client calls `on_alarm` at this reading of its clock. */
+    uint64_t alarm_ns; /* 0: never */
+    void (*on_alarm)(struct frd_io *io);
+    uint64_t wait_limit_ns; /* how long `reap` may block; 0: until a read finishes */
+
     struct frd_ring_modes ring;
     struct frd_stats stats;
     struct frd_error error;

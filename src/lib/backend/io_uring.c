@@ -191,6 +191,10 @@ static bool open_ring(struct frd_io *io)
     if (result < 0)
         return unavailable(io, "set-up", -result);
     ring->is_set_up = true;
+    /* Without this, liburing would put a timeout among our reads. */
+    if (config->limits_waits && (params.features & IORING_FEAT_EXT_ARG) == 0)
+        return FRD_FAIL(&io->error, FRD_IMPOSSIBLE,
+                        "io_uring needs Linux 5.11 for --rate; try --backend libaio or workers");
 
     io->ring.used = probe(io, &ring->uring) && register_buffers(io, &ring->uring) &&
                     register_files(io, &ring->uring) && confine_workers(io, &ring->uring);
@@ -258,9 +262,17 @@ static int flush(struct frd_io *io)
 }
 
 /* Only a submission wakes a polling thread, and the last one may have failed to. */
-static int wait_for_one(struct ring *ring)
+static int wait_for_one(struct ring *ring, uint64_t limit_ns)
 {
     struct io_uring_cqe *completion;
+
+    if (FRD_UNLIKELY(limit_ns != 0)) {
+        const struct timespec span = frd_timespec_of(limit_ns);
+        struct __kernel_timespec limit = {span.tv_sec, span.tv_nsec};
+        const int result =
+            io_uring_submit_and_wait_timeout(&ring->uring, &completion, 1, &limit, NULL);
+        return result == -ETIME ? 0 : result;
+    }
     return ring->polled && io_uring_sq_ready(&ring->uring) > 0
                ? io_uring_submit_and_wait(&ring->uring, 1)
                : io_uring_wait_cqe(&ring->uring, &completion);
@@ -273,7 +285,7 @@ static int reap(struct frd_io *io, bool wait)
     int result = 0;
 
     if (wait || (IO_URING_READ_ONCE(*uring->sq.kflags) & IORING_SQ_TASKRUN) != 0) {
-        result = wait ? wait_for_one(io->state) : io_uring_get_events(uring);
+        result = wait ? wait_for_one(io->state, io->wait_limit_ns) : io_uring_get_events(uring);
         frd_stats_mark(&io->stats);
     }
 

@@ -108,7 +108,12 @@ static int reap(struct frd_io *io, bool wait)
     int count = CALL_LIMIT;
 
     for (; count == CALL_LIMIT && (wait || !is_surely_empty(context->ring)); wait = false) {
-        count = io_getevents(context->id, wait, CALL_LIMIT, context->events, NULL);
+        struct timespec limit;
+        const bool is_limited = FRD_UNLIKELY(io->wait_limit_ns != 0);
+        if (is_limited)
+            limit = frd_timespec_of(io->wait_limit_ns);
+        count = io_getevents(context->id, wait, CALL_LIMIT, context->events,
+                             is_limited ? &limit : NULL);
         frd_stats_mark(&io->stats);
         /* `res` is declared unsigned, but holds a negated errno. */
         for (int i = 0; i < count; i++)

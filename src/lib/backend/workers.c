@@ -146,6 +146,16 @@ static int flush(struct frd_io *io)
     return (int)io->staged_reads;
 }
 
+/* The time of day is the one clock that every system's condition variables take. */
+static void wait_at_most(struct mailbox *mailbox, uint64_t limit_ns)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const struct timespec deadline =
+        frd_timespec_of((uint64_t)now.tv_sec * FRD_SECOND_NS + (uint64_t)now.tv_nsec + limit_ns);
+    pthread_cond_timedwait(&mailbox->filled, &mailbox->lock, &deadline);
+}
+
 static int reap(struct frd_io *io, bool wait)
 {
     struct mailbox *const mailbox = io->state;
@@ -153,7 +163,9 @@ static int reap(struct frd_io *io, bool wait)
         return 0;
 
     pthread_mutex_lock(&mailbox->lock);
-    while (mailbox->count == 0)
+    if (mailbox->count == 0 && io->wait_limit_ns != 0)
+        wait_at_most(mailbox, io->wait_limit_ns);
+    while (mailbox->count == 0 && io->wait_limit_ns == 0)
         pthread_cond_wait(&mailbox->filled, &mailbox->lock);
     frd_stats_mark(&io->stats);
     for (uint32_t i = 0; i < mailbox->count; i++)

@@ -117,8 +117,10 @@ struct frd_load_spec {
 struct frd_run_spec {
     uint32_t clients;
     uint64_t seed;
-    uint64_t time_ns; /* 0: no limit */
-    uint64_t ramp_ns; /* a warm-up before that, which is not counted; no option sets it */
+    uint64_t time_ns;     /* 0: no limit */
+    uint64_t ramp_ns;     /* a warm-up before that, which is not counted; no option sets it */
+    uint32_t rate;        /* arrivals a second over all clients; FRD_NONE reads flat out */
+    uint64_t interval_ns; /* of the timeline; 0: none is kept */
     enum frd_timing timing;
     enum frd_clock_choice clock;
     char schedule[FRD_PATH_BYTES];

@@ -1,7 +1,5 @@
 #include "lib/os/clock.h"
 
-#include <time.h>
-
 #include "lib/os/port.h"
 
 /* macOS rounds CLOCK_MONOTONIC to microseconds, which is longer than a cached read. */
@@ -13,6 +11,9 @@
 
 /* Each end is good to about 30 ns, which makes the rate good to about 0.01%. */
 #define CALIBRATION_NS (500 * FRD_MICROSECOND_NS)
+
+/* A sleep may last this much longer than was asked. */
+#define OVERSLEEP_NS (150 * FRD_MICROSECOND_NS)
 
 struct instant {
     uint64_t cycles;
@@ -26,11 +27,21 @@ uint64_t frd_monotonic_ns(void)
     return (uint64_t)now.tv_sec * FRD_SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
+struct timespec frd_timespec_of(uint64_t duration_ns)
+{
+    return (struct timespec){.tv_sec = (time_t)(duration_ns / FRD_SECOND_NS),
+                             .tv_nsec = (long)(duration_ns % FRD_SECOND_NS)};
+}
+
 void frd_sleep_ns(uint64_t duration_ns)
 {
-    const struct timespec duration = {.tv_sec = (time_t)(duration_ns / FRD_SECOND_NS),
-                                      .tv_nsec = (long)(duration_ns % FRD_SECOND_NS)};
+    const struct timespec duration = frd_timespec_of(duration_ns);
     nanosleep(&duration, NULL);
+}
+
+uint64_t frd_nap_ns(uint64_t left_ns)
+{
+    return left_ns > 2 * OVERSLEEP_NS ? frd_min(left_ns - OVERSLEEP_NS, FRD_LONGEST_NAP_NS) : 0;
 }
 
 /* Both clocks at once: the tightest of several tries, since an interrupt can split any one. */

@@ -2,7 +2,12 @@
 #ifndef FRD_OS_CLOCK_H
 #define FRD_OS_CLOCK_H
 
+#include <time.h>
+
 #include "lib/base/base.h"
+
+/* No sleep is longer than this, so that every thread soon hears of a signal. */
+#define FRD_LONGEST_NAP_NS (50 * FRD_MILLISECOND_NS)
 
 enum frd_clock_kind {
     FRD_CLOCK_CYCLES, /* the CPU's counter, where the kernel keeps its own time by it */
@@ -19,6 +24,10 @@ struct frd_clock {
 
 uint64_t frd_monotonic_ns(void);
 void frd_sleep_ns(uint64_t duration_ns);
+struct timespec frd_timespec_of(uint64_t duration_ns);
+
+/* How much of the time that is left can be slept without waking late. 0: spin for the rest. */
+uint64_t frd_nap_ns(uint64_t left_ns);
 
 /* The cheapest clock that can be trusted here. Calibrating it takes half a millisecond. */
 struct frd_clock frd_clock_best(void);

@@ -64,6 +64,11 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
     frd_stats_init(&io->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
     frd_event_writer_init(&client->event_writer, plan, &client->stream);
     io->stats.sink = plan->sink != NULL ? &client->event_writer.notes : NULL;
+    frd_sampler_init(&client->sampler, plan, &io->stats);
+    /* A job's sections may share the run's seed, but their patterns' seeds differ. */
+    client->stream.arrivals.random.state =
+        frd_seed_for(frd_plan_client_seed(plan, number), client->pattern.seed);
+
     const bool ok = (workload->open_client == NULL || workload->open_client(plan, client)) &&
                     open_files(client, plan, number) &&
                     frd_stream_open(&client->stream, &plan->stream_config);
@@ -118,6 +123,33 @@ static bool begin_next_pass(const struct frd_run_shared *shared, struct frd_clie
     return true;
 }
 
+/* The time that counts begins. */
+static void begin_counting(const struct frd_spec *spec, struct frd_client *client)
+{
+    struct frd_arrivals *const arrivals = &client->stream.arrivals;
+    const uint64_t start_ns = arrivals->origin_ns + client->ramp_end_ns;
+
+    arrivals->horizon_ns = spec->run.time_ns != 0 ? start_ns + spec->run.time_ns : UINT64_MAX;
+    frd_sampler_begin(&client->sampler, &client->stream, start_ns);
+}
+
+static void begin(const struct frd_spec *spec, struct frd_client *client, uint64_t origin_ns)
+{
+    client->event_writer.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
+    client->stream.arrivals.origin_ns = origin_ns;
+    if (spec->run.ramp_ns > 0)
+        client->stream.arrivals.horizon_ns = origin_ns + spec->run.ramp_ns;
+    else
+        begin_counting(spec, client);
+}
+
+static void sample(struct frd_client *client)
+{
+    if (client->sampler.has_begun)
+        frd_sampler_sample(&client->sampler, &client->stream,
+                           frd_clock_now_ns(&client->stream.io.stats.clock));
+}
+
 /* Forgets all that was measured so far. Reads in flight carry on. */
 static void end_ramp(const struct frd_run_shared *shared, struct frd_client *client)
 {
@@ -129,6 +161,7 @@ static void end_ramp(const struct frd_run_shared *shared, struct frd_client *cli
     if (io->client == 0)
         client->ramp_usage = frd_usage_now();
     client->ramp_end_ns = elapsed_ns(shared, client);
+    begin_counting(shared->plan->spec, client);
 }
 
 static bool is_time_up(const struct frd_run_shared *shared, struct frd_client *client,
@@ -153,18 +186,21 @@ static void read_until_done(struct frd_run_shared *shared, struct frd_client *cl
     const uint64_t origin_ns = frd_clock_now_ns(&stats->clock) - elapsed_ns(shared, client);
     const bool is_simulated = frd_backend_has(shared->plan->backend, FRD_VIRTUAL_TIME);
     /* Looking costs no virtual time, so a simulated run can stop at the very access. */
-    const uint32_t slice_limit =
-        is_simulated && spec->run.time_ns + spec->run.ramp_ns != 0 ? 1 : SLICE_LIMIT;
+    const bool stops_exactly = is_simulated && spec->run.time_ns + spec->run.ramp_ns != 0;
+    const uint32_t slice_limit = stops_exactly || spec->run.interval_ns != 0 ? 1 : SLICE_LIMIT;
     uint64_t before_ns = 0;
     uint64_t report_ns = reports ? PROGRESS_INTERVAL_NS : UINT64_MAX;
 
-    client->event_writer.origin_ns = client->work.began_ns = client->work.loop_began_ns = origin_ns;
+    begin(spec, client, origin_ns);
     if (!begin_first_pass(shared->plan, client))
         return;
     frd_stream_begin(&client->stream);
     frd_stats_mark(stats);
-    for (uint32_t slice = 1;
-         frd_stream_advance(&client->stream, slice) || begin_next_pass(shared, client);) {
+    for (uint32_t slice = 1;;) {
+        const bool has_more = frd_stream_advance(&client->stream, slice);
+        sample(client);
+        if (!has_more && !begin_next_pass(shared, client))
+            return;
         if (frd_watch_stopped(shared->watch) ||
             atomic_load_explicit(shared->failed, memory_order_relaxed) ||
             (schedule != NULL && schedule->cause != 0))
@@ -208,6 +244,7 @@ void frd_client_run(struct frd_run_shared *shared, uint32_t number)
     if (client->stream.io.error.status != FRD_OK)
         *shared->failed = true;
     frd_stream_stop(&client->stream);
+    frd_sampler_end(&client->sampler);
     if (timeline != NULL)
         timeline->leave(&client->stream.io);
 }

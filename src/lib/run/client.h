@@ -5,6 +5,7 @@
 #include <stdalign.h>
 
 #include "lib/run/events.h"
+#include "lib/run/sampler.h"
 #include "lib/run/work.h"
 
 /* What the clients of a run have in common. While they run, they only read it. */
@@ -28,6 +29,7 @@ struct frd_client {
     struct frd_fd_cache fd_cache;
     struct frd_work work;
     struct frd_event_writer event_writer;
+    struct frd_sampler sampler;
     uint64_t elapsed_ns;
     uint64_t earlier_cpu_wait_ns; /* its thread's, before the time that counts */
     bool interrupted;

@@ -49,6 +49,8 @@ static void mark_unmeasured(struct frd_result *result, const struct frd_plan *pl
 
     if (plan->pool == NULL)
         stats->counts.hits = FRD_UNKNOWN;
+    if (plan->spec->run.rate == FRD_NONE || frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
+        stats->counts.spin_ns = FRD_UNKNOWN;
     if (has_data && !frd_backend_has(plan->backend, FRD_ASYNCHRONOUS)) {
         /* A pread does not say whether it waited. Those seen were for another client's reads. */
         stats->counts.waits = FRD_UNKNOWN;
@@ -69,6 +71,17 @@ static void mark_unmeasured(struct frd_result *result, const struct frd_plan *pl
         if (store == FRD_STORE_REMOTE || store == FRD_STORE_OWN_CACHE)
             result->usage.device_bytes = FRD_UNKNOWN;
     }
+}
+
+/* A client that never finished its ramp has counts, but no time to put them in. */
+static void keep_timeline(struct frd_result *result, const struct frd_plan *plan,
+                          const struct frd_client *clients)
+{
+    for (uint32_t i = 0; i < result->client_count; i++)
+        if (!clients[i].sampler.has_begun)
+            return;
+    result->intervals = plan->intervals;
+    frd_intervals_close(result->intervals, result->elapsed_ns);
 }
 
 void frd_collect_clients(struct frd_result *result, const struct frd_plan *plan,
@@ -97,5 +110,6 @@ void frd_collect_clients(struct frd_result *result, const struct frd_plan *plan,
                           frd_show_count(counts->accesses).text);
 
     keep_started(counts, plan);
+    keep_timeline(result, plan, clients);
     mark_unmeasured(result, plan);
 }

@@ -65,6 +65,45 @@ static void check_schedule(struct frd_result *result)
                  frd_show_ns(spent_ns).text, frd_show_ns(result->elapsed_ns).text);
 }
 
+/*
+ * How many more arrivals a client had queued at its end than at its best. A queue that grows
+ * steadily ends with twice its mean wait, and one that is only long or uneven does not.
+ */
+static double queue_growth(const struct frd_stream *stream, uint64_t responses)
+{
+    const struct frd_histogram *const all = &stream->io.stats.latency[FRD_OP_RESPONSE];
+    const double last_ns = (double)stream->arrivals.last_response_ns;
+    const double mean_ns = (double)all->sum_ns / (double)responses;
+
+    return fmin(last_ns - (double)all->min_ns, 2 * (last_ns - mean_ns)) /
+           stream->config.mean_gap_ns;
+}
+
+/* By chance, a queue that is only just served wanders by about the root of its arrivals. */
+static void check_rate(struct frd_result *result, const struct frd_client *clients)
+{
+    const struct frd_histogram *const all = &result->stats.latency[FRD_OP_RESPONSE];
+
+    for (uint32_t i = 0; i < result->client_count; i++) {
+        const struct frd_stream *const stream = &clients[i].stream;
+        const uint64_t responses = frd_histogram_count(&stream->io.stats.latency[FRD_OP_RESPONSE]);
+        if (responses == 0 || queue_growth(stream, responses) <= 2 * sqrt((double)responses) + 10)
+            continue;
+
+        const double due =
+            result->client_count * (double)FRD_SECOND_NS / stream->config.mean_gap_ns;
+        const double done =
+            (double)frd_histogram_count(all) * (double)FRD_SECOND_NS / (double)result->elapsed_ns;
+        frd_warn(&result->warnings, FRD_WARN_RATE_NOT_MET,
+                 "%s %s a second fell due and %s were done, so the queue grew and the last took "
+                 "%s; a longer run would give longer response times, so lower --rate",
+                 frd_show_count((uint64_t)(due + 0.5)).text,
+                 stream->config.script.segment > 0 ? "scans" : "accesses",
+                 frd_show_count((uint64_t)(done + 0.5)).text,
+                 frd_show_ns(stream->arrivals.last_response_ns).text);
+    }
+}
+
 static void check_length(struct frd_result *result)
 {
     /* If a trace missed reads, making more of those that it saw is no remedy. */
@@ -101,6 +140,7 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
 
     if (workload->diagnose != NULL)
         workload->diagnose(plan, clients, result);
+    check_rate(result, clients);
     if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         return;
     for (uint32_t i = 0; i < plan->targets.count; i++) {
@@ -130,7 +170,8 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
 
     check_length(result);
     check_cpus(result, clients);
-    check_schedule(result);
+    if (plan->sink != NULL)
+        check_schedule(result);
     if (result->uses_cache)
         check_system(result, plan);
 }

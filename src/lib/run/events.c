@@ -1,6 +1,6 @@
 #include "lib/run/events.h"
 
-static void see(const struct frd_event_sink *notes, const struct frd_note *note)
+static void see(struct frd_event_sink *notes, const struct frd_note *note)
 {
     const struct frd_event_writer *const writer = (const struct frd_event_writer *)notes;
     const struct frd_stream *const stream = writer->stream;

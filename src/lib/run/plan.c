@@ -166,6 +166,8 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
     const struct frd_setup *const setup = &plan->setup;
     const uint32_t alignment = plan->targets.alignment;
     const bool is_pooled = plan->pool_config.frames > 0;
+    const uint32_t all_clients = spec->run.clients + plan->other_clients;
+    const bool has_rate = spec->run.rate != FRD_NONE;
     const uint32_t abandoned = may_abandon(&spec->pattern.script) ? setup->max_reads : 0;
     const uint32_t depth = setup->max_reads + abandoned;
     const uint64_t read_bytes =
@@ -184,6 +186,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .order = spec->io.order,
         .is_pooled = is_pooled,
         .script = spec->pattern.script,
+        .mean_gap_ns = has_rate ? (double)FRD_SECOND_NS * all_clients / spec->run.rate : 0,
     };
     plan->backend_config = (struct frd_backend_config){
         .options = &spec->io.options,
@@ -193,7 +196,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .buffer_bytes = (uint32_t)frd_round_up(read_bytes, frd_max(alignment, BUFFER_ALIGNMENT)),
         .alignment = alignment,
         .async_threshold = plan->chosen->async_threshold,
-
+        .limits_waits = has_rate,
         .device = &plan->chosen->device,
         .seed = frd_seed_for(spec->run.seed, FRD_SEED_FOR_DEVICE),
     };

@@ -8,6 +8,7 @@
 #include "lib/run/workload.h"
 #include "lib/target/target.h"
 
+struct frd_intervals;
 struct frd_load;
 struct frd_schedule_sink;
 
@@ -25,6 +26,7 @@ struct frd_plan {
     const struct frd_choices *chosen;
     struct frd_workload workload;
     const struct frd_watch *watch;
+    uint32_t other_clients; /* of the runs that are concurrent with this one */
 
     /* The workload's `open` fills these in. */
     struct frd_targets targets;
@@ -48,6 +50,7 @@ struct frd_plan {
     struct frd_pool *pool;
     const struct frd_output *schedule;
     const struct frd_schedule_sink *sink;
+    struct frd_intervals *intervals;
 };
 
 /* Call it once the workload has opened its targets. */

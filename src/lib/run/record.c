@@ -188,6 +188,48 @@ static void write_clients(const struct frd_result *result, struct frd_json *json
     frd_json_close(json, ']');
 }
 
+/* Without `rows`, they are null. */
+static void write_buckets(const uint64_t *rows, const char *key, struct frd_json *json)
+{
+    if (rows == NULL) {
+        frd_json_null(json, key);
+        return;
+    }
+    frd_json_open(json, key, '[');
+    for (size_t row = 0; row < FRD_LOG2_ROWS; row++) {
+        if (rows[row] == 0)
+            continue;
+        frd_json_open(json, NULL, '[');
+        frd_json_count(json, NULL, frd_log2_row_floor_ns(row));
+        frd_json_count(json, NULL, rows[row]);
+        frd_json_close(json, ']');
+    }
+    frd_json_close(json, ']');
+}
+
+static void write_timeline(const struct frd_result *result, struct frd_json *json)
+{
+    const struct frd_intervals *const intervals = result->intervals;
+    const bool has_rate = result->spec.run.rate != FRD_NONE;
+    if (intervals == NULL) {
+        frd_json_null(json, "timeline");
+        return;
+    }
+
+    frd_json_open(json, "timeline", '[');
+    for (uint32_t i = 0; i < intervals->count; i++) {
+        const struct frd_interval *const interval = &intervals->each[i];
+        frd_json_open(json, NULL, '{');
+        frd_json_count(json, "end_ns", frd_interval_end_ns(intervals, i));
+        frd_json_count(json, "accesses", interval->accesses);
+        frd_json_count(json, "bytes", interval->bytes);
+        write_buckets(result->stats.timed ? interval->reads : NULL, "buckets", json);
+        write_buckets(has_rate ? interval->responses : NULL, "response_buckets", json);
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, ']');
+}
+
 static void write_histogram(const struct frd_histogram *histogram, const char *key,
                             struct frd_json *json)
 {
@@ -207,16 +249,7 @@ static void write_histogram(const struct frd_histogram *histogram, const char *k
 
     uint64_t rows[FRD_LOG2_ROWS];
     frd_histogram_log2(histogram, rows);
-    frd_json_open(json, "buckets", '[');
-    for (size_t row = 0; row < FRD_LOG2_ROWS; row++) {
-        if (rows[row] == 0)
-            continue;
-        frd_json_open(json, NULL, '[');
-        frd_json_count(json, NULL, frd_log2_row_floor_ns(row));
-        frd_json_count(json, NULL, rows[row]);
-        frd_json_close(json, ']');
-    }
-    frd_json_close(json, ']');
+    write_buckets(rows, "buckets", json);
     frd_json_close(json, '}');
 }
 
@@ -261,6 +294,7 @@ void frd_record_measurements(struct frd_json *json, const struct frd_result *res
     frd_json_close(json, '}');
     write_neighbour(&result->load.neighbour, json);
     write_writer(&result->load.writer, json);
+    write_timeline(result, json);
     frd_warnings_write(&result->warnings, json);
 }
 

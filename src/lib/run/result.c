@@ -63,7 +63,9 @@ const char *frd_result_error(const struct frd_result *result)
 
 void frd_result_free(struct frd_result *result)
 {
-    if (result != NULL)
-        frd_regions_free(&result->regions);
+    if (result == NULL)
+        return;
+    frd_regions_free(&result->regions);
+    frd_intervals_free(result->intervals);
     free(result);
 }

@@ -8,6 +8,7 @@
 #include "lib/os/host.h"
 #include "lib/run/load.h"
 #include "lib/run/workload.h"
+#include "lib/stats/intervals.h"
 #include "lib/target/prepare.h"
 #include "lib/target/regions.h"
 
@@ -53,6 +54,7 @@ struct frd_result {
     uint64_t reopenings;   /* of files that took turns at the descriptors */
     struct frd_stats stats;
     struct frd_load_report load;
+    struct frd_intervals *intervals; /* the timeline; NULL if none was kept */
 
     uint32_t client_count; /* of those that ran */
     struct frd_client_result clients[];

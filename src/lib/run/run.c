@@ -18,6 +18,7 @@
 struct run {
     const struct frd_spec *asked;
     struct frd_result *result;
+    uint32_t all_clients; /* with those of the runs beside it */
     struct frd_plan plan;
     struct frd_pool pool;
     struct frd_output schedule;
@@ -62,7 +63,8 @@ static bool plan_run(struct run *run, const struct frd_run_task *task,
 
     run->asked = task->spec;
     *plan = (struct frd_plan){&result->spec, &result->chosen, .workload = result->workload,
-                              .watch = watch};
+                              .watch = watch,
+                              .other_clients = run->all_clients - task->spec->run.clients};
     if (!resolve(task->spec, result) || !plan->workload.type->open(plan, &result->error))
         return false;
     describe_targets(result, &plan->targets);
@@ -95,6 +97,12 @@ static bool open_run(struct run *run, const struct frd_run_task *task,
     run->schedule_sink = frd_schedule_file_sink(run->schedule.stream);
     plan->sink = plan->schedule != NULL ? &run->schedule_sink : task->sink;
 
+    if (plan->spec->run.interval_ns != 0) {
+        plan->intervals = frd_intervals_new(plan->spec->run.interval_ns, error);
+        if (plan->intervals == NULL)
+            return false;
+    }
+
     plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
     if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
         run->group = frd_client_group_open(plan, watch, failed, run == first, error);
@@ -110,6 +118,8 @@ static void close_run(struct run *run)
     if (run->plan.pool != NULL)
         run->result->pins_left = frd_pool_close(run->plan.pool);
     frd_schedule_close(&run->schedule, &run->result->error);
+    if (run->result->intervals == NULL) /* or else the result has taken them over */
+        frd_intervals_free(run->plan.intervals);
     frd_plan_close(&run->plan);
 }
 
@@ -200,22 +210,20 @@ static uint64_t shortest_ramp_ns(const struct run *runs, uint32_t count)
 static void measure(struct run *runs, uint32_t count)
 {
     struct frd_client *const caller = frd_client_group_clients(runs->group);
-    uint32_t clients = 0;
-    for (struct run *run = runs; run < runs + count; run++)
-        clients += run->plan.spec->run.clients;
 
     const uint64_t busy_ns = busy_ns_of(runs->plan.spec);
     caller->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns(); /* it has prepared the cache since */
     const struct frd_usage before = frd_usage_now();
-    FRD_PROBE1(start, clients);
+    FRD_PROBE1(start, runs->all_clients);
     const uint64_t start_ns = frd_monotonic_ns();
     if (runs->plan.load != NULL)
-        frd_load_begin(runs->plan.load, start_ns + shortest_ramp_ns(runs, count), clients);
+        frd_load_begin(runs->plan.load, start_ns + shortest_ramp_ns(runs, count),
+                       runs->all_clients);
     for (struct run *run = runs; run < runs + count; run++)
         frd_client_group_start(run->group, start_ns);
     for (struct run *run = runs; run < runs + count; run++)
         frd_client_group_finish(run->group);
-    FRD_PROBE1(stop, clients);
+    FRD_PROBE1(stop, runs->all_clients);
 
     struct frd_usage usage = usage_of(runs, count, &before);
     const struct frd_usage own =
@@ -233,11 +241,16 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
     struct run *const runs = frd_allocate(count, sizeof *runs, &tasks->result->error);
     atomic_bool failed = false;
     uint32_t opened = 0;
+    uint32_t all_clients = 0;
+    for (uint32_t i = 0; i < count; i++)
+        all_clients += tasks[i].spec->run.clients;
 
     /* Clients open first, so that a backend that cannot run is refused before any eviction. */
     bool ok = runs != NULL;
-    for (; ok && opened < count; opened++)
+    for (; ok && opened < count; opened++) {
+        runs[opened].all_clients = all_clients;
         ok = open_run(&runs[opened], &tasks[opened], watch, &failed, runs);
+    }
     if (ok && prepare(runs, count, watch))
         measure(runs, count);
     if (runs != NULL)
@@ -249,7 +262,7 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
 
 bool frd_dry_run(const struct frd_run_task *task)
 {
-    struct run run = {0};
+    struct run run = {.all_clients = task->spec->run.clients};
     const bool ok = plan_run(&run, task, &(struct frd_watch){0});
     frd_plan_close(&run.plan);
     return ok;

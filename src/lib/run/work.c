@@ -1,8 +1,5 @@
 #include "lib/run/work.h"
 
-#define OVERSLEEP_NS (150 * FRD_MICROSECOND_NS)
-#define LONGEST_SLEEP_NS (50 * FRD_MILLISECOND_NS)
-
 static uint64_t add_up(const uint8_t *data, uint32_t length, uint64_t wanted_bytes)
 {
     uint64_t sum = 0;
@@ -45,8 +42,8 @@ static void await_next(struct frd_work *work)
             work->plan->backend->timeline->spend(work->io, due_ns - now_ns);
         else if (frd_watch_stopped(work->watch))
             return;
-        else if (due_ns - now_ns > 2 * OVERSLEEP_NS)
-            frd_sleep_ns(frd_min(due_ns - now_ns - OVERSLEEP_NS, LONGEST_SLEEP_NS));
+        else if (frd_nap_ns(due_ns - now_ns) > 0)
+            frd_sleep_ns(frd_nap_ns(due_ns - now_ns));
     }
 }
 
@@ -55,7 +52,7 @@ static void think(const struct frd_work *work, uint64_t duration_ns)
 {
     for (uint64_t nap_ns; duration_ns > 0 && !frd_watch_stopped(work->watch);
          duration_ns -= nap_ns) {
-        nap_ns = frd_min(duration_ns, LONGEST_SLEEP_NS);
+        nap_ns = frd_min(duration_ns, FRD_LONGEST_NAP_NS);
         frd_sleep_ns(nap_ns);
     }
 }

@@ -181,7 +181,9 @@ static int reap(struct frd_io *io, bool wait)
 {
     struct frd_heap *const reads = &client_of(io)->reads;
     if (wait && reads->count > 0) {
-        sleep_until(io, frd_heap_earliest_ns(reads));
+        const uint64_t limit_ns =
+            io->wait_limit_ns != 0 ? now_ns(io) + io->wait_limit_ns : UINT64_MAX;
+        sleep_until(io, frd_min(frd_heap_earliest_ns(reads), limit_ns));
         frd_stats_mark(&io->stats);
     }
     while (frd_heap_earliest_ns(reads) <= now_ns(io)) {
@@ -197,7 +199,6 @@ static const struct frd_timeline timeline = {
     .spend = spend,
     .idle = idle,
     .wake_others = wake_others,
-
 };
 
 const struct frd_backend frd_backend_sim = {

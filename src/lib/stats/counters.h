@@ -39,6 +39,7 @@ enum frd_counter_scope {
     X(max_distance,  PEAK, SUITE)                                                                  \
     X(max_in_flight, PEAK, SUITE)                                                                  \
     X(cpu_wait_ns,   SUM,  RECORD)   /* that clients were ready to run, and had no CPU */          \
+    X(spin_ns,       SUM,  RECORD)   /* that clients spun until the next arrival was due */        \
     X(invalidations, SUM,  EVICTING)                                                               \
     X(invalidate_ns, SUM,  EVICTING)                                                               \
     X(read_bytes,    SUM,  PRIVATE)  /* that the reads asked for */                                \

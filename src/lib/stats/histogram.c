@@ -58,7 +58,6 @@ uint64_t frd_histogram_percentile_ns(const struct frd_histogram *histogram, uint
 void frd_histogram_log2(const struct frd_histogram *histogram, uint64_t counts[FRD_LOG2_ROWS])
 {
     memset(counts, 0, FRD_LOG2_ROWS * sizeof counts[0]);
-    counts[0] = count_in(histogram, 0);
-    for (size_t bucket = 1; bucket < FRD_HISTOGRAM_BUCKETS; bucket++)
-        counts[64 - __builtin_clzll(bucket_floor_ns(bucket))] += count_in(histogram, bucket);
+    for (size_t bucket = 0; bucket < FRD_HISTOGRAM_BUCKETS; bucket++)
+        counts[frd_log2_row(bucket_floor_ns(bucket))] += count_in(histogram, bucket);
 }

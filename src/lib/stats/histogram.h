@@ -51,6 +51,11 @@ uint64_t frd_histogram_percentile_ns(const struct frd_histogram *histogram, uint
 /* Folds the fine buckets into a tracer's rows. */
 void frd_histogram_log2(const struct frd_histogram *histogram, uint64_t counts[FRD_LOG2_ROWS]);
 
+static inline size_t frd_log2_row(uint64_t value_ns)
+{
+    return value_ns == 0 ? 0 : 64 - (size_t)__builtin_clzll(value_ns);
+}
+
 static inline uint64_t frd_log2_row_floor_ns(size_t row)
 {
     return row == 0 ? 0 : UINT64_C(1) << (row - 1);

@@ -4,7 +4,7 @@ const char *frd_operation_name(enum frd_operation operation)
 {
     static const char *const names[FRD_OP_COUNT] = {
         [FRD_OP_READ] = "read",   [FRD_OP_ADVISE] = "advise",       [FRD_OP_SUBMIT] = "submit",
-        [FRD_OP_STALL] = "stall", [FRD_OP_POOL_WAIT] = "pool_wait",
+        [FRD_OP_STALL] = "stall", [FRD_OP_POOL_WAIT] = "pool_wait", [FRD_OP_RESPONSE] = "response",
     };
     return names[operation];
 }

@@ -13,6 +13,7 @@ enum frd_operation {
     FRD_OP_SUBMIT,
     FRD_OP_STALL,
     FRD_OP_POOL_WAIT, /* the stalls of a backend that cannot tell when its own reads wait */
+    FRD_OP_RESPONSE,  /* with a rate: from when an access or a scan fell due until it was done */
     FRD_OP_COUNT,
 };
 
@@ -38,7 +39,7 @@ struct frd_note {
 };
 
 struct frd_event_sink {
-    void (*see)(const struct frd_event_sink *sink, const struct frd_note *note);
+    void (*see)(struct frd_event_sink *sink, const struct frd_note *note);
 };
 
 struct frd_stats {
@@ -46,7 +47,7 @@ struct frd_stats {
     struct frd_clock clock;
     bool timed;
     bool is_helper;
-    const struct frd_event_sink *sink; /* may be NULL */
+    struct frd_event_sink *sink; /* may be NULL */
     uint64_t mark_ns; /* the last clock reading: one operation's end is the next one's start */
     struct frd_histogram latency[FRD_OP_COUNT];
 };

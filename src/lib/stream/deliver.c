@@ -165,7 +165,7 @@ FRD_HOT void release(struct frd_stream *stream, struct frd_request *request, enu
     frd_stream_free_request(stream, request);
 }
 
-FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
+FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, bool is_paced)
 {
     struct frd_io *const io = &stream->io;
     struct frd_counts *const counts = &io->stats.counts;
@@ -186,6 +186,8 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
 
     if (shape != FRD_DEMAND) {
         counts->distance_sum += stream->window.held-- - io->staged_accesses;
+        if (is_paced)
+            frd_arrivals_check(stream);
         look_ahead(stream, shape);
         flush(stream);
     }
@@ -196,6 +198,8 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape)
         stream->consumer->take(stream->consumer, block.data, block.length);
         frd_stats_mark(&io->stats);
     }
+    if (is_paced)
+        frd_arrivals_end_access(stream, request);
     release(stream, request, shape);
     frd_stream_assert_window(stream);
     return true;
@@ -206,7 +210,7 @@ FRD_HOT uint32_t deliver(struct frd_stream *stream, uint32_t count, enum frd_sha
     struct frd_counts *const counts = &stream->io.stats.counts;
     uint32_t left = count;
 
-    while (left > 0 && step(stream, shape))
+    while (left > 0 && step(stream, shape, false))
         left--;
     counts->accesses += count - left;
     if (shape != FRD_GENERAL) /* each access is a read */
@@ -226,6 +230,14 @@ uint32_t frd_stream_deliver(struct frd_stream *stream, uint32_t count)
     default:
         return deliver(stream, count, FRD_GENERAL);
     }
+}
+
+bool frd_stream_deliver_paced(struct frd_stream *stream)
+{
+    frd_arrivals_check(stream);
+    const bool delivered = step(stream, FRD_GENERAL, true);
+    stream->io.stats.counts.accesses += delivered;
+    return delivered;
 }
 
 bool frd_stream_discard(struct frd_stream *stream)

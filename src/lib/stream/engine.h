@@ -10,8 +10,12 @@ enum {
 
 /* ---- gather.c ---- */
 
-/* Takes another batch from the pattern. Returns false, and sets `ended`, if there is none. */
+/* Makes more accesses available. Returns false, and sets `ended`, if there are none for now. */
 bool frd_stream_refill(struct frd_stream *stream);
+
+/* Stops looking ahead, while what is held is still delivered; and carries on. */
+void frd_stream_pause(struct frd_stream *stream);
+void frd_stream_resume(struct frd_stream *stream);
 
 /* Gathers neighbours into reads, and starts them, until a limit says stop. */
 void frd_stream_gather(struct frd_stream *stream);
@@ -28,6 +32,10 @@ void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
 /* Returns how many it delivered: fewer once the stream is empty, or after an error. */
 uint32_t frd_stream_deliver(struct frd_stream *stream, uint32_t count);
 
+/* Delivers one access of a stream with a rate. Returns false if there is none, or after an error.
+ */
+bool frd_stream_deliver_paced(struct frd_stream *stream);
+
 /* Finishes the next access, and throws it away. Returns false if there is none. */
 bool frd_stream_discard(struct frd_stream *stream);
 
@@ -43,6 +51,17 @@ FRD_HOT void frd_stream_assert_window(const struct frd_stream *stream)
     FRD_ASSERT(stream->quiet_reads <= window->reads);
     FRD_ASSERT(stream->io.staged_accesses >= stream->io.staged_reads);
     FRD_ASSERT((stream->io.staged.first == NULL) == (stream->io.staged_reads == 0));
+}
+
+FRD_HOT bool frd_stream_is_paced(const struct frd_stream *stream)
+{
+    return stream->arrivals.due_ns != NULL;
+}
+
+/* It has taken every access that is due, and more are to come. */
+FRD_HOT bool frd_stream_is_starved(const struct frd_stream *stream)
+{
+    return stream->io.alarm_ns != 0;
 }
 
 FRD_HOT bool frd_stream_has_next(struct frd_stream *stream)

@@ -5,10 +5,17 @@
 #include "lib/backend/pages.h"
 #include "lib/stream/engine.h"
 
-void frd_stream_begin(struct frd_stream *stream)
+static void report_distance(struct frd_stream *stream)
 {
     FRD_PROBE2(distance, stream->policy.limits.distance, stream->policy.limits.combine);
     frd_stream_note(stream, FRD_NOTE_DISTANCE, NULL);
+}
+
+void frd_stream_begin(struct frd_stream *stream)
+{
+    if (frd_stream_is_paced(stream))
+        frd_arrivals_begin(stream);
+    report_distance(stream);
 }
 
 void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
@@ -37,15 +44,28 @@ void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
     frd_policy_tell(policy, &event);
     if (kind != FRD_EVENT_OPEN &&
         (policy->limits.distance != distance || policy->limits.combine != combine))
-        frd_stream_begin(stream);
+        report_distance(stream);
 }
 
-bool frd_stream_refill(struct frd_stream *stream)
+void frd_stream_pause(struct frd_stream *stream)
+{
+    stream->ended = true;
+    frd_stream_note(stream, FRD_NOTE_PAUSE, NULL);
+    frd_stream_tell(stream, FRD_EVENT_PAUSE, NULL, FRD_WAITED_NO);
+}
+
+void frd_stream_resume(struct frd_stream *stream)
+{
+    stream->ended = false;
+    frd_stream_note(stream, FRD_NOTE_RESUME, NULL);
+    frd_stream_tell(stream, FRD_EVENT_RESUME, NULL, FRD_WAITED_NO);
+}
+
+/* Takes another batch from the pattern, and puts it behind the pending accesses. */
+static bool fill(struct frd_stream *stream)
 {
     const uint32_t pending = stream->window.pending;
     struct frd_extent *const fresh = stream->accesses + pending;
-    if (stream->ended)
-        return false;
 
     /* Filling a long window can take seconds, and this is the only check for a signal meanwhile. */
     if (frd_watch_stopped(stream->watch) || stream->io.error.status != FRD_OK) {
@@ -58,18 +78,35 @@ bool frd_stream_refill(struct frd_stream *stream)
     const size_t count = wanted > 0 ? frd_pattern_fill(stream->pattern, fresh, wanted) : 0;
     stream->allowance -= count;
     stream->next = fresh;
-    stream->end = fresh + count;
+    stream->end = stream->filled = fresh + count;
     stream->ended = count == 0;
     stream->exhausted = count == 0 && wanted > 0;
     frd_stats_mark(&stream->io.stats);
 
-    if (wanted == 0 && stream->config.script.pause_every > 0) {
-        frd_stream_note(stream, FRD_NOTE_PAUSE, NULL);
-        frd_stream_tell(stream, FRD_EVENT_PAUSE, NULL, FRD_WAITED_NO);
-    } else if (count == 0) {
+    if (wanted == 0 && stream->config.script.pause_every > 0)
+        frd_stream_pause(stream);
+    else if (count == 0)
         frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
-    }
     return count > 0;
+}
+
+bool frd_stream_refill(struct frd_stream *stream)
+{
+    if (stream->ended)
+        return false;
+    if (!frd_stream_is_paced(stream))
+        return fill(stream);
+
+    if (stream->end == stream->filled) {
+        uint64_t *const due_ns = stream->arrivals.due_ns;
+        const uint32_t pending = stream->window.pending;
+        memmove(due_ns, &due_ns[stream->next - pending - stream->accesses],
+                pending * sizeof *due_ns);
+        if (!fill(stream))
+            return false;
+        stream->end = stream->next;
+    }
+    return frd_arrivals_admit(stream);
 }
 
 /* Whether the next access joins the pending ones, of which there is at least one. */
@@ -175,6 +212,8 @@ static void start_front(struct frd_stream *stream)
         frd_polling_poll(stream);
     cover(request, accesses, count);
     counts->combinations += count > 1;
+    if (FRD_UNLIKELY(frd_stream_is_paced(stream)))
+        frd_arrivals_assign(stream, request);
     request->was_read_now = false;
     frd_polling_note(stream, request, false);
     request->started_ns = io->stats.mark_ns;

@@ -8,9 +8,10 @@
 uint64_t frd_stream_bytes(const struct frd_stream_config *config)
 {
     const uint64_t page_bytes = config->is_pooled ? sizeof(uint32_t) + sizeof(struct iovec) : 0;
+    const uint64_t due_bytes = config->mean_gap_ns > 0 ? sizeof(uint64_t) : 0;
+    const uint64_t part_bytes = sizeof(uint32_t) + page_bytes + due_bytes;
     return sizeof(struct frd_stream) +
-           config->requests *
-               (sizeof(struct frd_request) + config->max_combine * (sizeof(uint32_t) + page_bytes));
+           config->requests * (sizeof(struct frd_request) + config->max_combine * part_bytes);
 }
 
 static bool allocate(struct frd_stream *stream)
@@ -18,9 +19,9 @@ static bool allocate(struct frd_stream *stream)
     const struct frd_stream_config *const config = &stream->config;
     struct frd_error *const error = &stream->io.error;
     const size_t parts = (size_t)config->requests * config->max_combine;
+    const size_t places = FRD_PATTERN_BATCH + config->max_combine;
 
-    stream->accesses =
-        frd_allocate(FRD_PATTERN_BATCH + config->max_combine, sizeof stream->accesses[0], error);
+    stream->accesses = frd_allocate(places, sizeof stream->accesses[0], error);
     stream->requests = frd_allocate(config->requests, sizeof stream->requests[0], error);
     stream->lengths = frd_allocate(parts, sizeof stream->lengths[0], error);
     if (stream->policy.type->state_bytes > 0)
@@ -29,6 +30,10 @@ static bool allocate(struct frd_stream *stream)
         stream->pool_frames = frd_allocate(config->requests, sizeof stream->pool_frames[0], error);
         stream->frames = frd_allocate(parts, sizeof stream->frames[0], error);
         stream->vectors = frd_allocate(parts, sizeof stream->vectors[0], error);
+    }
+    if (config->mean_gap_ns > 0) {
+        stream->arrivals.due_ns = frd_allocate(places, sizeof(uint64_t), error);
+        stream->arrivals.part_due_ns = frd_allocate(parts, sizeof(uint64_t), error);
     }
     if (error->status != FRD_OK)
         return false;
@@ -67,7 +72,7 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
     stream->config = *config;
     if (!allocate(stream))
         return false;
-    stream->next = stream->end = stream->accesses;
+    stream->next = stream->end = stream->filled = stream->accesses;
     stream->newest_link = &stream->oldest;
     stream->allowance = full_allowance(&config->script);
 
@@ -84,7 +89,7 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
     }
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
-        io->fd_cache != NULL || is_scripted(&config->script) ||
+        io->fd_cache != NULL || is_scripted(&config->script) || frd_stream_is_paced(stream) ||
         policy->limits.reads < policy->limits.distance)
         stream->shape = FRD_GENERAL;
     else if (policy->limits.distance == 0)
@@ -97,6 +102,8 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
 void frd_stream_close(struct frd_stream *stream)
 {
     frd_io_close(&stream->io);
+    free(stream->arrivals.part_due_ns);
+    free(stream->arrivals.due_ns);
     free(stream->polling.was_seen);
     free(stream->policy.state);
     free(stream->vectors);
@@ -182,6 +189,7 @@ static void reset(struct frd_stream *stream)
     if (!stream->ended)
         frd_stream_tell(stream, FRD_EVENT_END, NULL, FRD_WAITED_NO);
     stream->ended = true;
+    stream->io.alarm_ns = 0; /* what falls due meanwhile must wait for the new scan */
     if (stream->config.script.abandons)
         abandon(stream);
     else
@@ -197,32 +205,39 @@ static void reset(struct frd_stream *stream)
 static void begin_next_scan(struct frd_stream *stream)
 {
     reset(stream);
+    frd_arrivals_end_scan(stream);
     frd_pattern_skip(stream->pattern, stream->allowance, stream->watch);
     frd_stats_mark(&stream->io.stats);
-    stream->next = stream->end;
+    stream->next = stream->end = stream->filled;
     stream->allowance = full_allowance(&stream->config.script);
     stream->since_scan_began = 0;
 }
 
-static void resume(struct frd_stream *stream)
+static bool deliver_one(struct frd_stream *stream)
 {
-    stream->allowance = full_allowance(&stream->config.script);
-    stream->ended = false;
-    frd_stream_note(stream, FRD_NOTE_RESUME, NULL);
-    frd_stream_tell(stream, FRD_EVENT_RESUME, NULL, FRD_WAITED_NO);
+    return frd_stream_is_paced(stream) ? frd_stream_deliver_paced(stream)
+                                       : frd_stream_deliver(stream, 1) == 1;
 }
 
 static bool follow_script(struct frd_stream *stream)
 {
     const struct frd_script *const script = &stream->config.script;
 
-    while (frd_stream_deliver(stream, 1) == 0) {
-        if (stream->exhausted || stream->io.error.status != FRD_OK)
+    while (!deliver_one(stream)) {
+        if (stream->exhausted || stream->io.error.status != FRD_OK) {
+            frd_arrivals_end_scan(stream);
             return false;
-        if (script->pause_every > 0)
-            resume(stream);
-        else
+        }
+        if (frd_stream_is_starved(stream)) {
+            frd_arrivals_idle(stream);
+            return stream->io.error.status == FRD_OK;
+        }
+        if (script->pause_every > 0) {
+            stream->allowance = full_allowance(script);
+            frd_stream_resume(stream);
+        } else {
             begin_next_scan(stream);
+        }
     }
     if (++stream->since_reset == script->reset_every) {
         stream->since_reset = 0;
@@ -235,6 +250,8 @@ static bool follow_script(struct frd_stream *stream)
 
 bool frd_stream_advance(struct frd_stream *stream, uint32_t count)
 {
+    if (frd_stream_is_paced(stream))
+        return follow_script(stream);
     if (!is_scripted(&stream->config.script))
         return frd_stream_deliver(stream, count) == count;
     for (; count > 0; count--)

@@ -17,6 +17,7 @@
 #include "lib/base/watch.h"
 #include "lib/pattern/pattern.h"
 #include "lib/policy/policy.h"
+#include "lib/stream/arrivals.h"
 #include "lib/stream/polling.h"
 
 enum frd_order {
@@ -45,6 +46,7 @@ struct frd_stream_config {
     enum frd_order order;
     bool is_pooled;
     struct frd_script script;
+    double mean_gap_ns; /* between arrivals; 0 reads flat out */
 };
 
 /* The compiler makes a copy of the loop for each shape, without the tests that it does not need. */
@@ -65,6 +67,7 @@ struct frd_stream {
     /* The pattern's latest accesses. The pending ones end just before `next`. */
     const struct frd_extent *next;
     const struct frd_extent *end;
+    const struct frd_extent *filled; /* past `end` while some are not yet due */
     struct frd_extent *accesses;
     struct frd_pattern *pattern;
     const struct frd_watch *watch;
@@ -95,6 +98,7 @@ struct frd_stream {
     uint32_t *frames;
     struct iovec *vectors;
     struct frd_io io;
+    struct frd_arrivals arrivals;
 };
 
 /*
@@ -111,7 +115,10 @@ uint64_t frd_stream_bytes(const struct frd_stream_config *config);
 /* Reports the first distance. Call it once the clock runs. */
 void frd_stream_begin(struct frd_stream *stream);
 
-/* Delivers `count` accesses. Returns false if the pattern ended first, or after an error. */
+/*
+ * Delivers `count` accesses. With a rate it delivers one, or else waits a little. Returns false if
+ * the pattern ended first, or after an error.
+ */
 bool frd_stream_advance(struct frd_stream *stream, uint32_t count);
 
 /* Once all is delivered, carries on with a pattern that has more again, as a new scan. */

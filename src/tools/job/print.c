@@ -3,6 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/text.h"
+#include "cli/timeline.h"
 #include "lib/config/options.h"
 #include "tools/job/run.h"
 
@@ -152,4 +153,7 @@ void frd_job_run_print(const struct frd_job_run *run)
     if (run->total->client_count > 1)
         print_shares(run);
     text_print_histograms(run->total);
+    timeline_print(run->total, NULL);
+    for (uint32_t i = 0; i < run->result_count && run->total->intervals == NULL; i++)
+        timeline_print(run->results[i], run->jobs[i].name);
 }

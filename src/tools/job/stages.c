@@ -106,6 +106,22 @@ static void add_regions(struct frd_job_run *run)
     all->cache.region_bytes = frd_regions_bytes(&all->regions);
 }
 
+/* Stages begin at different times, so only the sections of one can share a timeline. */
+static void add_timelines(struct frd_job_run *run)
+{
+    struct frd_result *const all = run->total;
+
+    for (uint32_t i = 0; i < run->result_count; i++)
+        if (run->results[i]->intervals == NULL || run->jobs[i].stage != run->jobs[0].stage)
+            return;
+    all->intervals = frd_intervals_new(all->spec.run.interval_ns, &all->error);
+    if (all->intervals == NULL)
+        return;
+    for (uint32_t i = 0; i < run->result_count; i++)
+        frd_intervals_merge(all->intervals, run->results[i]->intervals);
+    frd_intervals_close(all->intervals, all->elapsed_ns);
+}
+
 static struct frd_run_task task_of(const struct frd_job_run *run, uint32_t index)
 {
     return (struct frd_run_task){.spec = &run->jobs[index].spec, .result = run->results[index]};
@@ -183,6 +199,8 @@ void frd_job_run_stages(struct frd_job_run *run, const struct frd_error *error,
     for (uint32_t next = 0;
          next < run->job_count && run->total->error.status == FRD_OK && !run->options.dry_run;)
         next = run_stage(run, next, watch);
-    if (run->total->ran)
+    if (run->total->ran) {
         add_regions(run);
+        add_timelines(run);
+    }
 }

@@ -1,9 +1,8 @@
 #include "tools/job/walk.h"
 
-#include "lib/base/assert.h"
-
 #include <string.h>
 
+#include "lib/base/assert.h"
 #include "tools/job/block_map.h"
 
 static uint64_t bytes_of(struct frd_amount amount, uint64_t whole_bytes)
