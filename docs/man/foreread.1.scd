@@ -31,6 +31,12 @@ means demand reads only. With an asynchronous backend it is the queue depth.
 *workers*
 	Threads make the reads.
 
+*mmap*
+	MADV_WILLNEED ahead, then a touch of each page in a mapping, with no copy.
+
+*posix_aio*
+	Reads are submitted ahead with aio_read. glibc makes one at a time.
+
 *null*
 	Reads nothing, and so shows the harness's own cost.
 

@@ -75,6 +75,10 @@ The options *neighbour* and *writer* each *fork*(2) a child process, which the
 run reaps before it returns. The child closes the caller's descriptors and
 blocks signals, so the caller may have threads. The caller may get SIGCHLD.
 
+A run with the mmap backend handles SIGBUS for the whole process. If the program
+has a handler of its own, that is put back afterwards, and such runs must not
+overlap. Otherwise the library's handler stays, and acts as the default does.
+
 # EXAMPLES
 
 ```

@@ -42,7 +42,8 @@ LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(if $(SANITIZE),$(ASSERTIONS)) 
 CODE := -pthread $(CFLAGS) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(CODE)
 LINK := $(CC) $(CODE) $(LDFLAGS)
-LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) -lm $(LDLIBS)
+# glibc before 2.34 keeps POSIX AIO in librt.
+LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) $(if $(ON_LINUX),-lrt) -lm $(LDLIBS)
 # Only `foreread` reports, so the three readers do without this.
 REPORT_LIBS := $(if $(HAVE_JANSSON),-ljansson)
 

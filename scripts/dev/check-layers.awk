@@ -16,7 +16,7 @@ BEGIN {
     # C, POSIX and getopt_long.
     set_of("assert ctype errno float inttypes limits locale math setjmp signal stdalign " \
         "stdarg stdatomic stdbool stddef stdint stdio stdlib string time wchar wctype " \
-        "dirent dlfcn fcntl fnmatch ftw glob libgen poll pthread pwd sched spawn strings termios " \
+        "aio dirent dlfcn fcntl fnmatch ftw glob libgen poll pthread pwd sched spawn strings termios " \
         "unistd sys/mman sys/resource sys/stat sys/statvfs sys/time sys/types sys/uio " \
         "sys/utsname sys/wait getopt", PORTABLE)
     OWN_HEADER["lib/backend/io_uring.c"] = "liburing"

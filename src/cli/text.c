@@ -223,6 +223,10 @@ static void print_totals(const struct frd_result *result)
         puts("bytes from the device unknown");
     else
         printf("%s from the device\n", frd_show_bytes(usage->device_bytes).text);
+    if (frd_backend_has(result->spec.io.backend, FRD_MAPS_FILES) &&
+        usage->major_faults != FRD_UNKNOWN)
+        printf("  faults    %s major, %s minor\n", frd_show_count(usage->major_faults).text,
+               frd_show_count(usage->minor_faults).text);
     const double cached_share = frd_result_figures(result).cached_share;
     if (cached_share > NOTABLE_CACHED_SHARE)
         printf("  cached    at least %s of the data came from a cache, and not from the device\n",

@@ -3,12 +3,19 @@
 # shellcheck disable=SC2086 # each way of reading is several words
 load ../support/common
 
+EVERY_WAY=("${READING_WAYS[@]}" "--backend mmap" "--backend posix_aio" "--backend posix_aio --direct")
+
+@test "these tests leave out no backend that reads" {
+    diff <(random-read --help | sed -n 's/ (not built)//g; s/^Backends: //p' | grep -o '[a-z_]*' | sort) \
+        <(printf '%s\n' "${EVERY_WAY[@]}" "- null" "- sim" | cut -d' ' -f2 | sort -u)
+}
+
 @test "every backend delivers gzip's CRC-32, in both directions, combined or not" {
     skip_unless_all_backends_run
     mkfile data 300007
     split -b 8192 -d data block
     local -A crc=([1]=$(crc32 <data) [-1]=$(printf '%s\n' block* | tac | xargs cat | crc32))
-    for way in "${READING_WAYS[@]}"; do
+    for way in "${EVERY_WAY[@]}"; do
         for direction in 1 -1; do
             for shape in "0 --combine 1" "7 --combine 1" "0 --combine 5" "16 --combine 5"; do
                 record sequential-read data $shape "$direction" $way --checksum
@@ -26,7 +33,7 @@ load ../support/common
     wanted=$(calls data random-read data 0 40 --seed 9 | while read -r _ offset _; do
         dd if=data bs=8192 skip=$((offset / 8192)) count=1 status=none
     done | crc32)
-    for way in "${READING_WAYS[@]}"; do
+    for way in "${EVERY_WAY[@]}"; do
         record random-read data 5 40 --seed 9 --checksum $way
         holds ".totals.checksum == \"$wanted\""
     done
@@ -81,7 +88,7 @@ load ../support/common
 @test "--time stops a run, and what was started is reaped and counted as waste" {
     skip_unless_all_backends_run
     mkfile data 1M
-    for backend in io_uring libaio workers; do
+    for backend in io_uring libaio workers posix_aio; do
         record random-read data 8 1e15 --time 20ms --backend $backend
         holds '.status == "ok" and .totals.wasted_bytes == 8 * 8192 and
             .totals.reads == .totals.accesses + 8 and .latency.read.count == .totals.reads'

@@ -94,6 +94,9 @@ pread_direct direct
 workers_direct workers --direct
 libaio libaio
 libaio_direct libaio --direct
+mmap mmap
+posix_aio posix_aio
+posix_aio_direct posix_aio --direct
 io_uring io_uring
 io_uring_direct io_uring --direct
 io_uring_async io_uring --async always

@@ -182,13 +182,13 @@ variables() {
         awk -F '|' '$7 ~ /^(\.[ts]?(data|bss)|\*COM\*)/ && $7 !~ /^\.data\.rel\.ro/ && $4 ~ /OBJECT|TLS/ { print $1 }'
 }
 
-@test "the library has no mutable global" {
+@test "the library has no mutable global, but for the thread-local that its SIGBUS handler needs" {
     cc -c -fPIC -x c -o sample.o - <<<'int a = 1; static int b; _Thread_local int c; const int *d = &b;
         const int constant = 1, *const address = &constant;'
     [ "$(variables sample.o | xargs)" = "a b c d" ]
 
     run -0 variables "$BUILD/libforeread.a"
-    [ -z "$output" ]
+    [ "$output" = thread_guard ]
 }
 
 @test "the built library refers to nothing that prints or exits" {

@@ -21,6 +21,10 @@ for backend in io_uring libaio workers; do
         "sequential-read --distance 8 --backend $backend --direct --order completion"
     )
 done
+ASYNCHRONOUS_WAYS+=(
+    "sequential-read --distance 8 --backend posix_aio"
+    "sequential-read --distance 8 --backend posix_aio --direct --combine 4 --clients 3 --order completion"
+)
 ALL_WAYS=("${SYNCHRONOUS_WAYS[@]}" "${THREADED_WAYS[@]}" "${ASYNCHRONOUS_WAYS[@]}")
 
 teardown() {

@@ -63,6 +63,7 @@ struct frd_backend_config {
     uint32_t depth;        /* the most reads that one client has outstanding */
     uint32_t buffers;      /* for each client */
     uint32_t buffer_bytes; /* holds the longest read */
+    uint32_t vectors;      /* the most separate pieces of memory that one read fills */
     uint32_t alignment;    /* of direct reads; 0 for buffered ones */
     struct frd_async_threshold async_threshold;
     bool limits_waits; /* `wait_limit_ns` will be used */
@@ -83,6 +84,8 @@ enum frd_backend_trait {
     FRD_NO_PAGE_CACHE = 1 << 7,  /* so the cache is neither prepared nor measured */
     FRD_NO_FILE = 1 << 8,        /* it opens none; one that is named only gives its size */
     FRD_VIRTUAL_TIME = 1 << 9,   /* every time is a model's; it must have a `timeline` */
+    FRD_MAPS_FILES = 1 << 10,    /* it reads `io->mappings`, and lends their pages without a copy */
+    FRD_SERIAL = 1 << 11,        /* the C library makes one descriptor's reads one at a time */
 };
 
 /*
@@ -154,8 +157,8 @@ struct frd_backend {
     void (*start)(struct frd_io *io, struct frd_request *request);
     /*
      * The consumer needs the data. Return once the state is DONE, with the data in the buffer from
-     * frd_request_take_buffer, or FAILED. A request that is still IDLE is a demand read. Returns
-     * whether it had to wait, or FRD_WAITED_UNKNOWN if it cannot tell.
+     * frd_request_take_buffer or lent by frd_request_lend, or FAILED. A request that is still IDLE
+     * is a demand read. Returns whether it had to wait, or FRD_WAITED_UNKNOWN if it cannot tell.
      */
     enum frd_waited (*finish)(struct frd_io *io, struct frd_request *request);
 

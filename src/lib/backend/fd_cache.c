@@ -11,14 +11,31 @@ static bool open_one(struct frd_fd_cache *cache, uint32_t number, struct frd_err
     struct frd_file *const file = &cache->files[number];
     if (!frd_file_open(file, file->path, cache->direct, error))
         return false;
-    const int cause = frd_file_advise(file, cache->advice);
+    if (cache->maps && !frd_mapping_open(&cache->mappings[number], file, error))
+        return false;
+
+    const int cause = cache->maps
+                          ? frd_mapping_advise(&cache->mappings[number], file, cache->advice)
+                          : frd_file_advise(file, cache->advice);
     return cause == 0 ||
            FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: it takes no advice: %s; drop --advice", file->path,
                     strerror(cause));
 }
 
+static void close_one(struct frd_fd_cache *cache, uint32_t number)
+{
+    if (cache->mappings != NULL)
+        frd_mapping_close(&cache->mappings[number]);
+    frd_file_close(&cache->files[number]);
+}
+
 bool frd_fd_cache_open(struct frd_fd_cache *cache, struct frd_error *error)
 {
+    if (cache->maps) {
+        cache->mappings = frd_allocate(cache->count, sizeof cache->mappings[0], error);
+        if (cache->mappings == NULL)
+            return false;
+    }
     if (cache->count > cache->limit) {
         cache->open = frd_allocate(cache->limit, sizeof cache->open[0], error);
         cache->uses = frd_allocate(cache->count, sizeof cache->uses[0], error);
@@ -37,18 +54,24 @@ bool frd_fd_cache_open(struct frd_fd_cache *cache, struct frd_error *error)
 void frd_fd_cache_close(struct frd_fd_cache *cache)
 {
     for (uint32_t file = 0; file < cache->count; file++)
-        frd_file_close(&cache->files[file]);
+        close_one(cache, file);
+    free(cache->mappings);
     free(cache->open);
     free(cache->uses);
 }
 
 bool frd_fd_cache_reopen(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error)
 {
-    frd_file_close(&cache->files[file]);
+    close_one(cache, file);
     if (open_one(cache, file, error))
         return true;
     error->status = FRD_FAILED; /* it could be opened before the run */
     return false;
+}
+
+int frd_fd_cache_unpin_pages(const struct frd_fd_cache *cache, uint32_t file)
+{
+    return cache->maps ? frd_mapping_release(&cache->mappings[file]) : 0;
 }
 
 bool frd_fd_cache_hold(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error)
@@ -63,7 +86,7 @@ bool frd_fd_cache_hold(struct frd_fd_cache *cache, uint32_t file, struct frd_err
         if (cache->uses[*place] > 0)
             continue;
 
-        frd_file_close(&cache->files[*place]);
+        close_one(cache, *place);
         *place = file;
         cache->reopenings++;
         return frd_fd_cache_reopen(cache, file, error);

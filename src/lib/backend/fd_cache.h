@@ -3,14 +3,17 @@
 #define FRD_BACKEND_FD_CACHE_H
 
 #include "lib/base/assert.h"
-#include "lib/os/file.h"
+#include "lib/os/mapping.h"
 
 struct frd_fd_cache {
     struct frd_file *files; /* the owner sets each one's path, and its descriptor to -1 */
     uint32_t count;
     uint32_t limit;
     bool direct;
+    bool maps;
     enum frd_advice advice;
+
+    struct frd_mapping *mappings; /* with `maps`, each file is mapped while it is open */
 
     uint32_t *open; /* the files that are open, as a ring */
     uint32_t *uses; /* how many requests hold each file; NULL if all files stay open */
@@ -24,6 +27,9 @@ void frd_fd_cache_close(struct frd_fd_cache *cache);
 
 /* Opens a file afresh in the middle of a run. */
 bool frd_fd_cache_reopen(struct frd_fd_cache *cache, uint32_t file, struct frd_error *error);
+
+/* Call it before evicting an open file. Returns 0 or an errno. */
+int frd_fd_cache_unpin_pages(const struct frd_fd_cache *cache, uint32_t file);
 
 /* Only where `count` is above `limit`: opens the file if need be, and keeps it open until released.
  */

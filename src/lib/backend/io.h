@@ -105,6 +105,7 @@ struct frd_io {
     uint64_t wait_limit_ns; /* how long `reap` may block; 0: until a read finishes */
 
     struct frd_ring_modes ring;
+    const struct frd_mapping *mappings; /* one for each file, if the backend maps them */
     struct frd_stats stats;
     struct frd_error error;
 };
@@ -131,6 +132,16 @@ FRD_HOT void frd_request_take_buffer(struct frd_io *io, struct frd_request *requ
     FRD_ASSERT(request->pooled != NULL || io->free_top > io->free_buffers);
     if (FRD_LIKELY(request->pooled == NULL))
         request->buffer = *--io->free_top;
+}
+
+/*
+ * The consumer gets the backend's own data, to read. The loan stands in for a buffer, so that the
+ * engine returns both alike. A backend that lends must therefore never take one.
+ */
+FRD_HOT void frd_request_lend(struct frd_io *io, struct frd_request *request, uint8_t *data)
+{
+    frd_request_take_buffer(io, request);
+    request->buffer = data;
 }
 
 FRD_HOT void frd_request_return_buffer(struct frd_io *io, const struct frd_request *request)

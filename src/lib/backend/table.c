@@ -10,6 +10,8 @@ extern const struct frd_backend frd_backend_direct;
 extern const struct frd_backend frd_backend_io_uring;
 extern const struct frd_backend frd_backend_libaio;
 extern const struct frd_backend frd_backend_workers;
+extern const struct frd_backend frd_backend_mmap;
+extern const struct frd_backend frd_backend_posix_aio;
 extern const struct frd_backend frd_backend_null;
 extern const struct frd_backend frd_backend_sim;
 extern const struct frd_backend frd_backend_threads;
@@ -23,6 +25,8 @@ const struct frd_backend *const frd_backends[] = {
     &frd_backend_io_uring,
     &frd_backend_libaio,
     &frd_backend_workers,
+    &frd_backend_mmap,
+    &frd_backend_posix_aio,
     &frd_backend_null,
     &frd_backend_sim,
     NULL,

@@ -38,6 +38,8 @@ void frd_host_describe(struct frd_host *host);
 
 /* The most libaio reads that the whole machine allows at once, or FRD_UNKNOWN. */
 uint64_t frd_host_aio_limit(void);
+/* The same for this process and aio_read. */
+uint64_t frd_host_posix_aio_limit(void);
 void frd_disk_describe(struct frd_disk *disk, const struct frd_file *file);
 
 #endif

@@ -32,6 +32,8 @@ static struct frd_usage cpu_usage(void)
         .system_ns = timeval_ns(usage.ru_stime),
         .voluntary_switches = (uint64_t)usage.ru_nvcsw,
         .involuntary_switches = (uint64_t)usage.ru_nivcsw,
+        .major_faults = (uint64_t)usage.ru_majflt,
+        .minor_faults = (uint64_t)usage.ru_minflt,
     };
 }
 
@@ -54,6 +56,8 @@ struct frd_usage frd_usage_since(const struct frd_usage *start)
         .system_ns = now.system_ns - start->system_ns,
         .voluntary_switches = now.voluntary_switches - start->voluntary_switches,
         .involuntary_switches = now.involuntary_switches - start->involuntary_switches,
+        .major_faults = now.major_faults - start->major_faults,
+        .minor_faults = now.minor_faults - start->minor_faults,
         .device_bytes = known ? bytes - start->device_bytes : FRD_UNKNOWN,
         .other_cpu_ns = FRD_UNKNOWN,
     };

@@ -12,13 +12,15 @@ struct frd_usage {
     uint64_t system_ns;
     uint64_t voluntary_switches;
     uint64_t involuntary_switches;
+    uint64_t major_faults;
+    uint64_t minor_faults;
     uint64_t device_bytes; /* may be FRD_UNKNOWN, as may the next */
     uint64_t other_cpu_ns; /* that other work took on our CPUs; the run fills it in */
 };
 
 #define FRD_USAGE_UNKNOWN                                                                          \
     ((struct frd_usage){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN,           \
-                        FRD_UNKNOWN})
+                        FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN})
 
 struct frd_usage frd_usage_now(void);
 struct frd_usage frd_usage_since(const struct frd_usage *start);

@@ -2,6 +2,8 @@
 #ifndef FRD_OS_SYSTEM_H
 #define FRD_OS_SYSTEM_H
 
+#include <unistd.h> /* names the C library */
+
 #if defined(__linux__)
 #define FRD_ON_LINUX 1
 #define FRD_SYSTEM_NAME "Linux"
@@ -18,6 +20,20 @@
 #error "foreread builds for Linux, FreeBSD and macOS; docs/systems.md says how to add a system"
 #endif
 
+/* glibc gives each descriptor one thread, which makes that descriptor's reads in turn. */
+#ifdef __GLIBC__
+#define FRD_POSIX_AIO_IS_SERIAL 1
+#else
+#define FRD_POSIX_AIO_IS_SERIAL 0
+#endif
+
+/* The sysctl that limits a process's reads at once. Linux has none. */
+#ifdef __APPLE__
+#define FRD_POSIX_AIO_LIMIT_NAME "kern.aioprocmax"
+#else
+#define FRD_POSIX_AIO_LIMIT_NAME "vfs.aio.max_aio_queue_per_proc"
+#endif
+
 /* `foreread`, io_uring and libaio exist only on Linux, so no remedy names them elsewhere. */
 #if FRD_ON_LINUX
 #define FRD_MKFILE "'foreread mkfile'"
@@ -28,8 +44,8 @@
 #else
 #define FRD_MKFILE "'dd if=/dev/urandom'"
 #define FRD_MKFILE_EXAMPLE "'dd if=/dev/urandom of=FILE bs=1m count=1024'"
-#define FRD_ASYNCHRONOUS_BACKENDS "workers"
-#define FRD_DIRECT_BACKENDS "pread or workers"
+#define FRD_ASYNCHRONOUS_BACKENDS "posix_aio or workers"
+#define FRD_DIRECT_BACKENDS "pread, posix_aio or workers"
 #define FRD_MISSING_LIBRARY_REMEDY "only Linux has it, so choose --backend workers"
 #endif
 

@@ -33,12 +33,16 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
         .count = count,
         .limit = plan->open_file_limit,
         .direct = spec->io.direct,
+        .maps = frd_backend_has(plan->backend, FRD_MAPS_FILES),
         .advice = spec->target.advice,
     };
     io->files = files;
     io->file_count = count;
     io->fd_cache = count > plan->open_file_limit && !opens_none ? &client->fd_cache : NULL;
-    return opens_none || targets->is_virtual || frd_fd_cache_open(&client->fd_cache, &io->error);
+    const bool ok =
+        opens_none || targets->is_virtual || frd_fd_cache_open(&client->fd_cache, &io->error);
+    io->mappings = client->fd_cache.mappings;
+    return ok;
 }
 
 bool frd_client_open(struct frd_run_shared *shared, uint32_t number)

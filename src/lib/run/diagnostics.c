@@ -16,7 +16,9 @@
 static void check_system(struct frd_result *result, const struct frd_plan *plan)
 {
     for (uint32_t i = 0; i < plan->targets.count && result->stats.counts.hints > 0; i++) {
-        const char *const doubt = frd_file_hint_doubt(plan->targets.each[i].facts.store);
+        const char *const doubt = frd_backend_has(plan->backend, FRD_MAPS_FILES)
+                                      ? frd_mapping_hint_doubt()
+                                      : frd_file_hint_doubt(plan->targets.each[i].facts.store);
         if (doubt != NULL)
             frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
     }

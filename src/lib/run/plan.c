@@ -171,7 +171,8 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
     const uint32_t abandoned = may_abandon(&spec->pattern.script) ? setup->max_reads : 0;
     const uint32_t depth = setup->max_reads + abandoned;
     const uint64_t read_bytes =
-        is_pooled || frd_backend_has(plan->backend, FRD_VIRTUAL_TIME)
+        is_pooled || frd_backend_has(plan->backend, FRD_VIRTUAL_TIME) ||
+                frd_backend_has(plan->backend, FRD_MAPS_FILES)
             ? 1
             : frd_min((uint64_t)spec->pattern.block_size.max_bytes * setup->max_combine,
                       region_bytes);
@@ -194,6 +195,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .depth = depth,
         .buffers = is_pooled ? 1 : count_buffers(plan, depth),
         .buffer_bytes = (uint32_t)frd_round_up(read_bytes, frd_max(alignment, BUFFER_ALIGNMENT)),
+        .vectors = is_pooled ? setup->max_combine : 1,
         .alignment = alignment,
         .async_threshold = plan->chosen->async_threshold,
         .limits_waits = has_rate,

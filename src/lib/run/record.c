@@ -157,6 +157,8 @@ static void write_totals(const struct frd_result *result, struct frd_json *json)
         {"other_cpu_ns", result->usage.other_cpu_ns},
         {"voluntary_switches", result->usage.voluntary_switches},
         {"involuntary_switches", result->usage.involuntary_switches},
+        {"major_faults", result->usage.major_faults},
+        {"minor_faults", result->usage.minor_faults},
         {"work_sum", result->work_sum},
     };
 

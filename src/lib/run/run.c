@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/run/amplification.h"
 #include "lib/run/cache_check.h"
 #include "lib/run/client_group.h"
 #include "lib/run/collect.h"
@@ -182,6 +183,7 @@ static uint64_t busy_ns_of(const struct frd_spec *spec)
 static void diagnose(struct run *runs, uint32_t count)
 {
     struct frd_cache_evidence evidence = {0};
+    uint64_t wanted_bytes = 0;
 
     for (struct run *run = runs; run < runs + count; run++) {
         struct frd_client *const clients = frd_client_group_clients(run->group);
@@ -192,9 +194,12 @@ static void diagnose(struct run *runs, uint32_t count)
         frd_run_diagnostics(run->result, &run->plan, clients);
         frd_warn_of_options_without_effect(run->asked, &run->plan, run->result);
         frd_cache_evidence_add(&evidence, &run->plan, clients, run->result);
+        wanted_bytes += frd_wanted_bytes(run->result);
     }
-    for (struct run *run = runs; run < runs + count; run++)
+    for (struct run *run = runs; run < runs + count; run++) {
         frd_cache_evidence_apply(&evidence, &run->plan, run->result);
+        frd_check_amplification(run->result, wanted_bytes);
+    }
     frd_regions_free(&evidence.regions);
 }
 

@@ -151,10 +151,13 @@ static bool open_client(const struct frd_plan *plan, struct frd_client *client)
     return true;
 }
 
-static bool invalidate(struct frd_io *io, struct frd_region region)
+static bool invalidate(struct frd_client *client, struct frd_region region)
 {
+    struct frd_io *const io = &client->stream.io;
     const uint64_t start_ns = frd_monotonic_ns();
-    const int cause = frd_pagecache_drop_region(&io->files[0], region);
+    int cause = frd_fd_cache_unpin_pages(&client->fd_cache, 0);
+    if (cause == 0)
+        cause = frd_pagecache_drop_region(&io->files[0], region);
 
     io->stats.counts.invalidate_ns += frd_monotonic_ns() - start_ns;
     io->stats.counts.invalidations++;
@@ -179,7 +182,7 @@ static bool begin_pass(const struct frd_plan *plan, struct frd_client *client, b
     const bool reopens = !is_first && !job->shape.time_based && !io->ring.registered_files;
     if (reopens && !frd_fd_cache_reopen(&client->fd_cache, 0, &io->error))
         return false;
-    return !job->invalidate || invalidate(io, walk->region);
+    return !job->invalidate || invalidate(client, walk->region);
 }
 
 /* ---- Afterwards ---- */

@@ -84,6 +84,8 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
             frd_known_sum(all->usage.voluntary_switches, usage.voluntary_switches),
         .involuntary_switches =
             frd_known_sum(all->usage.involuntary_switches, usage.involuntary_switches),
+        .major_faults = frd_known_sum(all->usage.major_faults, usage.major_faults),
+        .minor_faults = frd_known_sum(all->usage.minor_faults, usage.minor_faults),
         .other_cpu_ns = frd_known_sum(all->usage.other_cpu_ns, usage.other_cpu_ns),
         .device_bytes = frd_known_sum(all->usage.device_bytes, usage.device_bytes),
     };

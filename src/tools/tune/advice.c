@@ -110,6 +110,8 @@ void tune_advise(const struct frd_tuning *tuning, struct tune_advice advice[TUNE
     advice[0] = (struct tune_advice){.name = "io_method"};
     advice[1] = (struct tune_advice){.name = "effective_io_concurrency"};
     advice[2] = (struct tune_advice){.name = "io_combine_limit"};
+    if ((tuning->base.io.backend->traits & FRD_TRAITS_TUNED_APART) != 0)
+        return;
     advise_method(tuning, &advice[0]);
     advise_concurrency(tuning, &advice[1]);
     advise_combine(tuning, &advice[2]);

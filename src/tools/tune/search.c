@@ -38,6 +38,14 @@ static struct frd_io_config plain_config(const struct frd_tuning *tuning)
         is_simulated(tuning) ? tuning->base.io.backend : frd_plain_backend, .combine = 1};
 }
 
+/* A mapping spares a copy even at distance 0, and prefetching must not take the credit. */
+static void add_unhinted(const struct frd_tuning *tuning, struct frd_candidates *candidates)
+{
+    if (frd_backend_has(tuning->base.io.backend, FRD_MAPS_FILES))
+        frd_candidates_add(candidates,
+                           (struct frd_io_config){tuning->base.io.backend, .combine = 1});
+}
+
 static void run_until(const struct search *search, struct frd_candidates *candidates,
                       double progress, uint32_t safe_rounds)
 {
@@ -72,8 +80,9 @@ static void list_configs(const struct search *search, uint32_t reads, uint32_t c
 
     for (const struct frd_backend *const *each = frd_backends; *each != NULL; each++) {
         const unsigned traits = (*each)->traits;
-        const bool wanted =
-            frd_spec_has(base, "backend") ? *each == base->io.backend : (traits & FRD_NO_DATA) == 0;
+        const bool wanted = frd_spec_has(base, "backend")
+                                ? *each == base->io.backend
+                                : (traits & (FRD_NO_DATA | FRD_TRAITS_TUNED_APART)) == 0;
         if (!wanted || (*each)->missing_library != NULL || (traits & FRD_LOOKS_AHEAD) == 0)
             continue;
         if ((traits & FRD_NEEDS_DIRECT) == 0)
@@ -154,6 +163,7 @@ static void search_random(const struct search *search, struct frd_candidates *di
     run_until(search, direct, 0.68, 3);
 
     frd_candidates_add(&final, plain_config(search->tuning));
+    add_unhinted(search->tuning, &final);
     add_finalists(&final, &buffered, 2);
     add_finalists(&final, direct, 3);
     confirm(search, &final);
@@ -191,6 +201,7 @@ static void search_scan(const struct search *search)
     larger.combine = (uint32_t)frd_max(larger.combine, way.combine);
     frd_candidates_add(&final, plain_config(tuning));
     frd_candidates_add(&final, larger);
+    add_unhinted(tuning, &final);
     add_finalists(&final, &ladder, 2);
     confirm(search, &final);
 }

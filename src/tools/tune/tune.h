@@ -91,6 +91,12 @@ struct frd_tuning {
 /* A fit that is further off than this at some distance is poor. */
 #define FRD_FIT_TOLERANCE 0.25
 
+/*
+ * Backends with these traits are tried only when they are named, and give no advice to PostgreSQL.
+ * A mapping would win by copying nothing, and a serial backend has no queue to tune.
+ */
+#define FRD_TRAITS_TUNED_APART (FRD_MAPS_FILES | FRD_SERIAL)
+
 /* Starts the clock. The caller then sets its part. */
 void frd_tuning_init(struct frd_tuning *tuning);
 

@@ -34,3 +34,8 @@ uint64_t frd_host_aio_limit(void)
 {
     return frd_sysfs_number("/proc/sys/fs", "aio-max-nr");
 }
+
+uint64_t frd_host_posix_aio_limit(void)
+{
+    return FRD_UNKNOWN;
+}

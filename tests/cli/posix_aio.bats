@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# --backend posix_aio. delivery.bats checks its bytes, and faults.bats its failures.
+# shellcheck disable=SC2154 # bats's `run` sets $stderr
+load ../support/common
+load ../support/system
+load ../support/disk
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkfile data 2M
+}
+
+@test "the C library makes each read once, in order, and off the client's thread" {
+    local run=(random-read data 8 40 --seed 9)
+    strace -f -qq -s0 -o log -P "$PWD/data" -e trace=pread64,close "${run[@]}" --backend posix_aio >out 2>err
+    diff <(calls data "${run[@]}" | grep ^read) \
+        <(sed -En 's/.*pread64.*, ([0-9]+), ([0-9]+)\).*/read \2 \1/p' log)
+    grep -q '40 reads' out
+    client=$(awk '/close/ { print $1; exit }' log)
+    run -1 grep "^$client  *pread64" log
+}
+
+@test "aio_serial is true: the device gets one read at a time from each client" {
+    disk_mount data
+    disk delay 2000
+    record random-read "$DISK/data" 16 40 --backend posix_aio --direct
+    warns aio_serial "one at a time" "io_uring or workers"
+    disk_holds '.peak_overlap == 1'
+    record random-read "$DISK/data" 1 5 --backend posix_aio
+    holds 'all(.warnings[]; .code != "aio_serial")'
+}
+
+@test "it reads into a pool a block at a time, and refuses what it cannot do" {
+    local run=(foreread stream data --policy pg18 --pattern index --count 300 --seed 1 --checksum)
+    record "${run[@]}"
+    wanted=$(field .totals.checksum)
+    record "${run[@]}" --backend posix_aio --combine 1
+    holds ".totals.checksum == \"$wanted\""
+    record -3 "${run[@]}" --backend posix_aio
+    contains "$stderr" "--combine 1 or --pool none"
+
+    record random-read data 1024 2000 --backend posix_aio --order completion
+    holds '.totals.accesses == 2000'
+    record -3 random-read data 1025 2000 --backend posix_aio
+    contains "$stderr" "at most 1,024 reads"
+}
