@@ -3,6 +3,7 @@
  * foreread, and prints its reads a second.
  *
  *   bare null|pread|io_uring FILE BLOCK_BYTES COUNT
+ *   bare mmap FILE BLOCK_BYTES COUNT DISTANCE
  *   bare spawn COMMAND...      prints the command's wall time in ns, and its peak memory in KiB
  */
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -119,6 +121,39 @@ static void read_in_batches(struct job job)
     }
 }
 
+/* For blocks that are whole pages. A second copy of the generator runs ahead, for the hints. */
+static void touch_mapped(struct job job, uint8_t *file, uint64_t distance)
+{
+    const uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t state = now_ns(); /* new blocks each time, or a cache below the kernel's would help */
+    uint64_t state_ahead = state;
+    int latest = 0;
+    uint64_t before = ticks();
+    for (uint64_t i = 0, hinted = 0; i < job.count; i++) {
+        for (; distance > 0 && hinted < i + distance && hinted < job.count; hinted++) {
+            uint8_t *const block = file + next_offset(&job, &state_ahead);
+            require(madvise(block, job.block_bytes, MADV_WILLNEED) == 0, "a hint failed");
+            const uint64_t after = ticks();
+            note(after - before, &latest);
+            before = after;
+        }
+        const volatile uint8_t *const block = file + next_offset(&job, &state);
+        for (uint64_t at = 0; at < job.block_bytes; at += page_bytes)
+            (void)block[at];
+        const uint64_t after = ticks();
+        note(after - before, &latest);
+        before = after;
+    }
+}
+
+static uint8_t *map(struct job job)
+{
+    const size_t size_bytes = job.blocks * job.block_bytes;
+    void *const file = mmap(NULL, size_bytes, PROT_READ, MAP_SHARED, job.fd, 0);
+    require(file != MAP_FAILED && madvise(file, size_bytes, MADV_RANDOM) == 0, "cannot map it");
+    return file;
+}
+
 static int spawn(char **command)
 {
     const uint64_t start_ns = now_ns();
@@ -139,7 +174,9 @@ int main(int argc, char **argv)
 {
     if (argc > 2 && strcmp(argv[1], "spawn") == 0)
         return spawn(argv + 2);
-    require(argc == 5, "usage: bare null|pread|io_uring FILE BLOCK_BYTES COUNT");
+    const bool maps = argc > 1 && strcmp(argv[1], "mmap") == 0;
+    require(argc == (maps ? 6 : 5), "usage: bare null|pread|io_uring FILE BLOCK_BYTES COUNT, or "
+                                    "bare mmap FILE BLOCK_BYTES COUNT DISTANCE");
 
     struct job job = {
         .fd = open(argv[2], O_RDONLY),
@@ -150,9 +187,12 @@ int main(int argc, char **argv)
     require(job.block_bytes > 0 && job.block_bytes <= BLOCK_LIMIT_BYTES, "bad block size");
     job.blocks = (uint64_t)lseek(job.fd, 0, SEEK_END) / job.block_bytes;
     posix_fadvise(job.fd, 0, 0, POSIX_FADV_RANDOM);
+    uint8_t *const file = maps ? map(job) : NULL;
 
     const uint64_t start_ns = now_ns();
-    if (strcmp(argv[1], "io_uring") == 0)
+    if (maps)
+        touch_mapped(job, file, strtoull(argv[5], NULL, 10));
+    else if (strcmp(argv[1], "io_uring") == 0)
         read_in_batches(job);
     else
         read_in_turn(job, strcmp(argv[1], "pread") == 0);

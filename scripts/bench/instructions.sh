@@ -26,6 +26,8 @@ hinted=$(ours data 20)
 judge "a hint and a pread, at distance 20" "$hinted" '<=' 400
 no_dearer "ten times the distance" "$(ours data 200)" "$hinted"
 
+judge "mmap: a hint and a touch, at distance 20" "$(ours data 20 --backend mmap)" '<=' 400
+
 streamed() {
     instructions foreread stream data --policy fixed --pattern random "$@" --cache keep --seed 1 \
         --count=

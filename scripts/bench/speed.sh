@@ -69,6 +69,26 @@ row_io_uring() {
     echo "  the bare loop makes $(median c) a second"
 }
 
+# A gain is the rate at distance 20 over that at distance 0, in the same round.
+row_mmap() {
+    foreread mkfile mapped 1G >/dev/null
+    cold() { foreread cache evict mapped >/dev/null && "$@" | cut -d' ' -f1; }
+    gain() { { cold "$@" 20 && cold "$@" 0; } | xargs | awk 'NF != 2 { exit 1 } { print $1 / $2 }'; }
+    a() { gain ours mapped --count 5000 --backend mmap --distance; }
+    b() { gain "${PIN[@]}" "$BARE" mmap mapped 8192 5000; }
+    race "$ROUNDS" a b
+    compare "cold mmap: gain at distance 20 / bare loop's" a b '>=' 0.9
+
+    foreread cache warm cached >/dev/null
+    a() { ours cached 20 2e5 --backend mmap; }
+    b() { "${PIN[@]}" "$BARE" mmap cached 8192 200000 20; }
+    c() { ours cached 0 2e6 --backend mmap; }
+    d() { "${PIN[@]}" "$BARE" mmap cached 8192 2000000 0; }
+    race $((4 * ROUNDS)) a b c d
+    compare "cached mmap at distance 20 / the bare loop" a b '>=' 0.9
+    echo "  at distance 0, with no system call, foreread makes $(median c) a second and the bare loop $(median d)"
+}
+
 # Batching helps fio on some devices and hurts it on others, so it runs both ways.
 row_direct() {
     foreread mkfile direct 1G >/dev/null
@@ -200,7 +220,7 @@ row_wal() {
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring direct sim start cold clock report files wal
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring mmap direct sim start cold clock report files wal
 for row in "$@"; do
     "row_$row"
 done
