@@ -11,7 +11,7 @@ usage() {
     cat <<'END'
 Usage: scripts/experiments/run.sh [OPTION]... [NUMBER]...
 
-Runs the experiments with these numbers, or all 16. Then it writes a page for
+Runs the experiments with these numbers, or all of them. Then it writes a page for
 each experiment that has records, and an index.
 
 Options:

@@ -16,8 +16,8 @@ verdict_with() {
     sed -n 's/^| Hinting 20 .*| \*\*\(.*\) |$/\1/p' changed/03-random.md
 }
 
-@test "quick mode runs all 16, and gives each a page, a plot and records that report opens" {
-    local shared number records
+@test "quick mode runs them all, and gives each a page, a plot and records that report opens" {
+    local shared script records scripts=("$ROOT"/scripts/experiments/[0-9][0-9]-*.sh)
     skip_unless_built_with jansson
     skip_unless_all_backends_run
     pg_find && [ "$PG_MAJOR" -ge 15 ] || skip "there is no PostgreSQL 15 or later; make setup test unpacks one"
@@ -28,14 +28,14 @@ verdict_with() {
     [ "$status" -eq 0 ]
 
     cd "my results"
-    [ "$(grep -cE '^\| [0-9]+ \| \[' README.md)" -eq 16 ]
+    [ "$(grep -cE '^\| [0-9]+ \| \[' README.md)" -eq ${#scripts[@]} ]
     for records in records/*.jsonl; do
         [ "$(jq -s 'length > 0 and all(.status == "ok")' "$records")" = true ]
         foreread report "$records" >/dev/null
     done
     run ! grep -E '\*\*(agrees|differs)\*\*' ./*.md # one run has no interval
-    for number in {01..16}; do
-        grep -q '^!\[.*](plots/' "$number"-*.md
+    for script in "${scripts[@]}"; do
+        grep -q '^!\[.*](plots/' "$(basename "$script" .sh).md"
     done
     run ! grep 'not measured | [≤≥=0-9]' ./*.md
 }
