@@ -89,6 +89,7 @@ END
         holds ".totals.checksum == \"$wanted\" and .cache.resident_before == 0"
     done <<END
 random-read data 4 100 --clients 3
+random-read data 4 100 --rate 20k
 foreread stream data --policy pg18 --pattern index --count 300
 foreread stream data --policy fixed --distance 16 --combine 4 --pool 1M --pattern backward
 foreread stream data --policy pg19 --pool none --pattern random --count 300 --reset-every 7

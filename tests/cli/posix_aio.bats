@@ -30,6 +30,13 @@ setup() {
     holds 'all(.warnings[]; .code != "aio_serial")'
 }
 
+@test "at a rate, reads that fall due are submitted while the client waits for the first" {
+    disk_serve data
+    disk delay 150000
+    record random-read "$DISK_RAW" 4 4 --backend posix_aio --cache keep --rate 200 --seed 1 --schedule s.jsonl
+    [ "$(jq -r '.event | select(. == "read" or . == "done")' s.jsonl | uniq | xargs)" = "read done" ]
+}
+
 @test "it reads into a pool a block at a time, and refuses what it cannot do" {
     local run=(foreread stream data --policy pg18 --pattern index --count 300 --seed 1 --checksum)
     record "${run[@]}"

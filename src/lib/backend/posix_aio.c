@@ -93,21 +93,24 @@ static int flush(struct frd_io *io)
     return count;
 }
 
-/* Returns 0 or an errno. */
-static int await_any(const struct state *state)
+/* Returns 0 or an errno. A limit of 0 is none, and reaching it is no error. */
+static int await_any(const struct state *state, uint64_t limit_ns)
 {
+    const struct timespec limit = frd_timespec_of(limit_ns);
     const struct aiocb *blocks[WAIT_LIMIT];
     const uint32_t count = (uint32_t)frd_min(state->busy, WAIT_LIMIT);
 
     for (uint32_t i = 0; i < count; i++)
         blocks[i] = &state->order[i]->block;
-    return aio_suspend(blocks, (int)count, NULL) == 0 ? 0 : errno;
+    if (aio_suspend(blocks, (int)count, limit_ns != 0 ? &limit : NULL) == 0)
+        return 0;
+    return errno == EAGAIN && limit_ns != 0 ? 0 : errno;
 }
 
 static int reap(struct frd_io *io, bool wait)
 {
     struct state *const state = io->state;
-    const int failure = wait && state->busy > 0 ? await_any(state) : 0;
+    const int failure = wait && state->busy > 0 ? await_any(state, io->wait_limit_ns) : 0;
     uint32_t kept = 0;
 
     for (uint32_t i = 0; i < state->busy; i++) {
