@@ -492,4 +492,6 @@ END
     contains "$stderr" "j.fio:257: too many jobs"
     record -2 foreread job <(echo '[j]' && yes thread)
     contains "$stderr" "the limit is 1 MiB"
+    record -2 foreread job <(yes '')
+    contains "$stderr" "the limit is 1048576 lines"
 }

@@ -67,7 +67,7 @@ END
     local signal script status
     mkfifo ready
     for signal in HUP INT TERM; do
-        env --default-signal=INT "$LIMIT" --memory 64M -- \
+        env --default-signal=HUP,INT "$LIMIT" --memory 64M -- \
             sh -c 'cat /proc/self/cgroup >groups; [ -d /run/systemd/system ] || sleep 30 & echo >ready; exec sleep 30' 3>&- &
         script=$! status=0
         read -r <ready

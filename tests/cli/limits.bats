@@ -103,6 +103,7 @@ reading() {
         read -ra command <<<"foreread $command"
         terminated "${command[@]}" unopened
         terminated "${command[@]}" silent
+        [ "${command[1]}" != job ] || continue # it has a limit on lines
         yes '' >endless 3>&- &
         terminated reading endless "${command[@]}" -
     done

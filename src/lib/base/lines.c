@@ -85,6 +85,9 @@ static bool read_line(struct frd_lines *lines, size_t *length, struct frd_error 
     lines->start += *length + lines->has_ending;
     if (*length > limit_bytes)
         frd_lines_refuse(lines, error, "the line is too long; the limit is %zu bytes", limit_bytes);
+    else if (lines->most_lines > 0 && lines->number > lines->most_lines)
+        frd_lines_refuse(lines, error, "the file is too long; the limit is %" PRIu64 " lines",
+                         lines->most_lines);
     else if (lines->has_ending && lines->text[*length] == '\0')
         frd_lines_refuse(lines, error, "this is UTF-16, compressed or not text; save it as UTF-8");
     return error->status == FRD_OK;

@@ -13,11 +13,12 @@ enum {
     FRD_LINE_LIMIT_BYTES = 65536
 };
 
-/* The caller sets the first three, zeroes the rest, and calls frd_lines_free. */
+/* The caller sets the first four, zeroes the rest, and calls frd_lines_free. */
 struct frd_lines {
     FILE *in;
-    const char *path;   /* for messages */
-    size_t limit_bytes; /* the longest line allowed; 0 for FRD_LINE_LIMIT_BYTES */
+    const char *path;    /* for messages */
+    size_t limit_bytes;  /* the longest line allowed; 0 for FRD_LINE_LIMIT_BYTES */
+    uint64_t most_lines; /* blank ones too; 0 for no limit */
 
     /* These describe the line last returned. */
     uint64_t number;

@@ -1,6 +1,7 @@
 /* The ways to read that doctor tries: each backend, buffered and direct, and then in each mode. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/base/assert.h"
 #include "tools/doctor/doctor.h"
@@ -42,7 +43,9 @@ static void add_backend(struct frd_diagnosis *diagnosis, const struct frd_backen
 
 void frd_diagnosis_init(struct frd_diagnosis *diagnosis)
 {
-    *diagnosis = (struct frd_diagnosis){.alignment_bytes = FRD_UNKNOWN, .clock_cost_ns = NAN};
+    memset(diagnosis, 0, sizeof *diagnosis);
+    diagnosis->alignment_bytes = FRD_UNKNOWN;
+    diagnosis->clock_cost_ns = NAN;
     frd_host_describe(&diagnosis->host);
 
     /* A backend that is always direct is another one's direct way under a name of its own. */

@@ -205,7 +205,7 @@ bool frd_run_scenario(struct frd_scenario_run *run, const struct frd_scenario *s
     struct frd_spec spec;
     struct files files = {0};
 
-    *run = (struct frd_scenario_run){0};
+    memset(run, 0, sizeof *run);
     if (make_spec(&spec, scenario->options) && give_data(&spec, &files.data) &&
         give_list(&spec, "blocks", scenario->blocks, &files.blocks) &&
         give_list(&spec, "preload", scenario->preload, &files.preload) &&

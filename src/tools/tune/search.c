@@ -3,6 +3,7 @@
  * distance. The finalists are then run afresh, because whoever wins a search was partly lucky.
  */
 #include <math.h>
+#include <string.h>
 
 #include "lib/base/units.h"
 #include "tools/tune/rounds.h"
@@ -243,12 +244,10 @@ static double direct_bandwidth(const struct frd_tuning *tuning)
 
 void frd_tuning_init(struct frd_tuning *tuning)
 {
-    *tuning = (struct frd_tuning){
-
-        .started = time(NULL),
-        .began_ns = frd_monotonic_ns(),
-        .disk = FRD_DISK_UNKNOWN,
-    };
+    memset(tuning, 0, sizeof *tuning);
+    tuning->started = time(NULL);
+    tuning->began_ns = frd_monotonic_ns();
+    tuning->disk = FRD_DISK_UNKNOWN;
     frd_spec_init(&tuning->base, &frd_program_random_read);
     frd_host_describe(&tuning->host);
 }

@@ -194,7 +194,8 @@ static bool push_file(struct parser *parser, const char *path)
     FILE *const in = kept != NULL ? parser->source->open(parser->source->context, path) : NULL;
     if (in == NULL)
         return false;
-    parser->files[parser->depth++] = (struct frd_lines){.in = in, .path = kept};
+    parser->files[parser->depth++] =
+        (struct frd_lines){.in = in, .path = kept, .most_lines = FRD_JOB_TEXT_LIMIT_BYTES};
     parser->text_bytes += INCLUDE_COST_BYTES;
     return true;
 }
