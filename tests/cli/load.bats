@@ -2,6 +2,7 @@
 # --neighbour and --writer: real child processes, beside a reader that mostly spins or sleeps.
 # shellcheck disable=SC2154 # set by bats's `run`
 load ../support/common
+load ../support/cgroup
 load ../support/disk
 load ../support/faults
 load ../support/system
@@ -258,4 +259,19 @@ traced() {
     foreread report --format csv alone.jsonl beside.jsonl >both.csv
     grep -q ',neighbour_p50_ns,neighbour_p99_ns,' both.csv
     [ "$(grep -c ',1234,5678,' both.csv) $(wc -l <both.csv)" = "1 3" ]
+}
+
+# bats test_tags=unsanitized
+@test "experiment 20 measures a neighbour on a capped loop device, and leaves no device" {
+    skip_unless_built_with jansson
+    skip_unless_runs io_uring
+    attach data
+    skip_unless_limits blkio
+    run -0 "$ROOT/scripts/experiments/run.sh" --scale quick --dir . --output out 20
+    output=$(jq -s . out/records/20-neighbour.capped-disk.jsonl)
+    holds 'length == 4 and all(.status == "ok" and .neighbour.reads > 0 and (.host.device | test("^loop")))'
+    grep -q 'neighbour p50' out/20-neighbour.md
+    run ! grep 'not measured' out/20-neighbour.md
+    has_no_device() { [[ $(losetup --list) != *"$PWD"/foreread-experiments* ]]; }
+    eventually has_no_device
 }
