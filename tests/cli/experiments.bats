@@ -23,7 +23,10 @@ verdict_with() {
     pg_find && [ "$PG_MAJOR" -ge 15 ] || skip "there is no PostgreSQL 15 or later; make setup test unpacks one"
     shared=$(mktemp -d "$TMPDIR/experiments.XXXXXX") # the standby's servers cannot reach a test's own
     chmod 755 "$shared"
-    run "$RUN" --scale quick --dir "$shared" --output "my results"
+    # One that says that it needs root has a test of its own, which may skip.
+    mapfile -t scripts < <(grep -L 'needs root' "${scripts[@]}")
+    # shellcheck disable=SC2046 # one word for each number
+    run "$RUN" --scale quick --dir "$shared" --output "my results" $(basename -a "${scripts[@]}" | cut -c1-2)
     rmdir "$shared"
     [ "$status" -eq 0 ]
 
