@@ -80,6 +80,22 @@ static bool has_policy(const struct frd_result *result)
     return frd_program_takes(result->spec.program, FRD_OPTIONS_POLICY);
 }
 
+static void print_limits(const struct frd_result *result)
+{
+    const uint64_t memory_bytes = result->host.memory_limit_bytes;
+    const uint64_t iops = result->disk.iops_limit;
+    if (memory_bytes == FRD_UNKNOWN && iops == FRD_UNKNOWN)
+        return;
+
+    printf("  limits    ");
+    if (memory_bytes != FRD_UNKNOWN)
+        printf("%s of memory%s", frd_show_bytes(memory_bytes).text,
+               iops != FRD_UNKNOWN ? ", " : "");
+    if (iops != FRD_UNKNOWN)
+        printf("%s reads/s from the device", frd_show_count(iops).text);
+    putchar('\n');
+}
+
 static void print_conditions(const struct frd_result *result)
 {
     const struct frd_disk *const disk = &result->disk;
@@ -97,6 +113,7 @@ static void print_conditions(const struct frd_result *result)
     if (disk->read_ahead_kb != FRD_UNKNOWN)
         printf(", readahead %s", frd_show_bytes(disk->read_ahead_kb * FRD_KIB).text);
     puts(result->host.is_virtual == FRD_ANSWER_YES ? ", virtual machine" : "");
+    print_limits(result);
 
     if (!result->uses_cache) {
         puts("  cache     not used: this backend reads nothing");

@@ -21,6 +21,7 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_WARM_READ_DEVICE] = "warm_read_device",
         [FRD_WARN_MOSTLY_REPEATS] = "mostly_repeats",
         [FRD_WARN_READ_AMPLIFIED] = "read_amplified",
+        [FRD_WARN_THRASHING] = "thrashing",
         [FRD_WARN_SHORT_RUN] = "short_run",
         [FRD_WARN_RATE_NOT_MET] = "rate_not_met",
         [FRD_WARN_FILES_REOPENED] = "files_reopened",

@@ -6,13 +6,34 @@
 #include "lib/os/port.h"
 #include "lib/os/system.h"
 
+uint64_t frd_page_bytes(void)
+{
+    return (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t frd_machine_bytes(void)
+{
+    const long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? (uint64_t)pages * frd_page_bytes() : FRD_UNKNOWN;
+}
+
+struct frd_memory_room frd_memory_room(void)
+{
+    const uint64_t total_bytes = frd_min(frd_machine_bytes(), frd_port_memory_limit_bytes());
+    return (struct frd_memory_room){
+        .bytes = total_bytes - frd_min(frd_port_held_bytes(), total_bytes),
+        .total_bytes = total_bytes,
+        .is_limited = total_bytes < frd_machine_bytes(),
+    };
+}
+
 void frd_host_describe(struct frd_host *host)
 {
     const long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-    const long pages = sysconf(_SC_PHYS_PAGES);
     *host = (struct frd_host){
         .cpus = cpus > 0 ? (uint64_t)cpus : FRD_UNKNOWN,
-        .memory_bytes = pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : FRD_UNKNOWN,
+        .memory_bytes = frd_machine_bytes(),
+        .memory_limit_bytes = frd_port_memory_limit_bytes(),
     };
 
     struct utsname system;

@@ -17,6 +17,7 @@ struct frd_host {
     char cpu[128];
     uint64_t cpus;
     uint64_t memory_bytes;
+    uint64_t memory_limit_bytes; /* the tightest that this process is under */
     enum frd_answer is_virtual;
 };
 
@@ -28,13 +29,26 @@ struct frd_disk {
     char scheduler[64];
     uint64_t queue_size;
     uint64_t read_ahead_kb;
+    uint64_t iops_limit; /* the tightest cap on this process's reads */
     enum frd_answer rotational;
 };
 
 #define FRD_DISK_UNKNOWN                                                                           \
-    ((struct frd_disk){.queue_size = FRD_UNKNOWN, .read_ahead_kb = FRD_UNKNOWN})
+    ((struct frd_disk){                                                                            \
+        .queue_size = FRD_UNKNOWN, .read_ahead_kb = FRD_UNKNOWN, .iops_limit = FRD_UNKNOWN})
 
 void frd_host_describe(struct frd_host *host);
+
+/* The most that this process could add to its memory or to the page cache, were it alone. */
+struct frd_memory_room {
+    uint64_t bytes;
+    uint64_t total_bytes; /* with what it holds already */
+    bool is_limited;      /* to less than the machine has */
+};
+
+struct frd_memory_room frd_memory_room(void);
+uint64_t frd_machine_bytes(void);
+uint64_t frd_page_bytes(void);
 
 /* The most libaio reads that the whole machine allows at once, or FRD_UNKNOWN. */
 uint64_t frd_host_aio_limit(void);

@@ -22,6 +22,12 @@ bool frd_port_map_extents(int fd, struct frd_region region, struct frd_storage_m
 /* What devices have supplied to this process so far, or FRD_UNKNOWN. */
 uint64_t frd_port_device_bytes(void);
 
+/* The tightest limit on this process's memory and the page cache that it fills, or FRD_UNKNOWN. */
+uint64_t frd_port_memory_limit_bytes(void);
+
+/* What this process holds and the kernel cannot evict, as far as that is known. */
+uint64_t frd_port_held_bytes(void);
+
 /* Whether the kernel keeps its own time by the counter that frd_cycles reads. */
 bool frd_port_trusts_counter(void);
 

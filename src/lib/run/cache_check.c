@@ -3,11 +3,7 @@
 #include "lib/base/units.h"
 #include "lib/os/system.h"
 
-/* The program's own pages and the filesystem's metadata may come from the device in any run. */
-#define STRAY_BYTES (256 * FRD_KIB)
-
-/* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
-static uint64_t asked_bytes(const struct frd_result *result)
+uint64_t frd_asked_bytes(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->stats.counts;
     if (result->spec.lookahead.pool_bytes == 0 || counts->accesses == 0)
@@ -36,11 +32,12 @@ void frd_cache_evidence_add(struct frd_cache_evidence *evidence, const struct fr
     frd_regions_add_all(&evidence->regions, &result->regions);
 
     if (spec->io.direct) {
-        evidence->direct_bytes += asked_bytes(result);
+        evidence->direct_bytes += frd_asked_bytes(result);
     } else if (spec->target.cache == FRD_CACHE_COLD) {
-        evidence->cold_bytes += asked_bytes(result);
+        evidence->cold_bytes += frd_asked_bytes(result);
         if (spec->run.ramp_ns == 0) /* a ramp may have cached any of it */
-            evidence->first_bytes += frd_min(asked_bytes(result), (uint64_t)result->distinct_bytes);
+            evidence->first_bytes +=
+                frd_min(frd_asked_bytes(result), (uint64_t)result->distinct_bytes);
     }
 }
 
@@ -53,7 +50,7 @@ static bool check_device(const struct frd_cache_evidence *evidence, uint64_t lea
     if (device_bytes == FRD_UNKNOWN)
         return false;
 
-    if (!evidence->expects_device && device_bytes > STRAY_BYTES)
+    if (!evidence->expects_device && device_bytes > FRD_STRAY_BYTES)
         frd_warn(&result->warnings, FRD_WARN_WARM_READ_DEVICE,
                  "a warm run read %s from the device, so pages were evicted while it ran; free "
                  "some memory, or read less with --size",
@@ -81,8 +78,8 @@ static bool repeats_are_hits(const struct frd_result *result, uint64_t device_by
                           (result->cache.resident_before >= 1 && frd_spec_has(spec, "cache"));
     const bool evicts_itself = result->stats.counts.invalidations > result->client_count;
     const bool was_read_again = !evicts_itself && device_bytes != FRD_UNKNOWN &&
-                                device_bytes > 2 * region_bytes + STRAY_BYTES &&
-                                device_bytes >= asked_bytes(result) / 2;
+                                device_bytes > 2 * region_bytes + FRD_STRAY_BYTES &&
+                                device_bytes >= frd_asked_bytes(result) / 2;
 
     return !spec->io.direct && !is_meant && !was_read_again;
 }
@@ -110,7 +107,7 @@ void frd_cache_evidence_apply(struct frd_cache_evidence *evidence, const struct 
 
     const char *const remedy = plan->workload.type->repeats_remedy(plan, is_shared);
     const double measured = frd_result_figures(result).cached_share;
-    const double expected = 1 - result->distinct_bytes / (double)asked_bytes(result);
+    const double expected = 1 - result->distinct_bytes / (double)frd_asked_bytes(result);
     if (expected > 0.5 && repeats_are_hits(result, device_bytes, region_bytes))
         frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
                  "about %s of the reads repeat an earlier one's data, and so find it cached; %s",

@@ -8,6 +8,12 @@
 #include "lib/run/client.h"
 #include "lib/run/result.h"
 
+/* The program's own pages and the filesystem's metadata may come from the device in any run. */
+#define FRD_STRAY_BYTES (256 * FRD_KIB)
+
+/* What the kernel was asked for, waste apart. A pool keeps repeats from it, as it is meant to. */
+uint64_t frd_asked_bytes(const struct frd_result *result);
+
 /* Zeroed to begin with. */
 struct frd_cache_evidence {
     uint64_t device_bytes; /* FRD_UNKNOWN if that cannot be counted for some file */

@@ -49,6 +49,7 @@ static bool open_targets(struct frd_plan *plan, struct frd_error *error)
     const struct frd_io_spec *const io = &plan->spec->io;
 
     plan->targets.rest_closed = plan->targets.is_recorded = true;
+    plan->targets.boundaries = list->boundaries;
     if (!frd_targets_allocate(&plan->targets, list->file_count, error))
         return false;
     for (uint32_t i = 0; i < list->file_count; i++) {

@@ -16,6 +16,12 @@ enum {
     FRAME_LIMIT = 1 << 26,
 };
 
+/* Besides buffers: a client's thread and histograms, the kernel's state for a read, and the rest.
+ */
+#define CLIENT_BYTES (128 * FRD_KIB)
+#define QUEUED_READ_BYTES FRD_KIB
+#define SPARE_BYTES FRD_MIB
+
 /* Over all clients, which may have files of different sizes. */
 struct survey {
     uint64_t most_accesses;
@@ -73,14 +79,13 @@ static bool plan_pool(struct frd_plan *plan, struct survey found, uint32_t *shar
 
     /* Frames beyond the blocks that exist would never be used. */
     const uint64_t needed = frd_min(frames, found.all_blocks);
-    struct frd_host host;
-    frd_host_describe(&host);
+    const uint64_t most_bytes = frd_machine_bytes() / 4 * 3;
     if (needed > FRAME_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "pool: the limit is %s blocks; lower --pool",
                         frd_show_count(FRAME_LIMIT).text);
-    if (has_data && needed * page_bytes > host.memory_bytes / 4 * 3)
+    if (has_data && needed * page_bytes > most_bytes)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "pool: the limit here is %s; lower --pool",
-                        frd_show_bytes(host.memory_bytes / 4 * 3).text);
+                        frd_show_bytes(most_bytes).text);
 
     *share = (uint32_t)frd_min(held, UINT32_MAX);
     plan->pool_config = (struct frd_pool_config){
@@ -147,17 +152,42 @@ static uint32_t count_buffers(const struct frd_plan *plan, uint32_t depth)
            (backend->own_buffers != NULL ? backend->own_buffers(&plan->spec->io.options) : 0);
 }
 
+/* Otherwise the kernel would kill the process, with no message and no record. */
+static bool check_room(const struct frd_plan *plan, uint64_t buffer_bytes, struct frd_error *error)
+{
+    const struct frd_backend_config *const config = &plan->backend_config;
+    const uint64_t pool_bytes = (uint64_t)plan->pool_config.frames * plan->pool_config.page_bytes;
+    const uint64_t queued = frd_backend_has(plan->backend, FRD_ASYNCHRONOUS) &&
+                                    !frd_backend_has(plan->backend, FRD_NO_DATA)
+                                ? config->depth
+                                : 0;
+    const uint64_t bytes = buffer_bytes + pool_bytes + SPARE_BYTES +
+                           config->clients * (CLIENT_BYTES + queued * QUEUED_READ_BYTES);
+    const struct frd_memory_room room = frd_memory_room();
+
+    return bytes <= room.bytes ||
+           FRD_FAIL(
+               error, FRD_IMPOSSIBLE, "this needs about %s of memory for %s, and %s %s; lower %s",
+               frd_show_bytes(bytes + room.total_bytes - room.bytes).text,
+               pool_bytes > buffer_bytes ? "its pool" : "its buffers",
+               room.is_limited ? "its cgroup's limit is" : "the machine has",
+               frd_show_bytes(room.total_bytes).text,
+               pool_bytes > buffer_bytes ? "--pool"
+                                         : "the distance, --block-size, --combine or --clients");
+}
+
 static bool check_memory(const struct frd_plan *plan, struct frd_error *error)
 {
     const struct frd_backend_config *const config = &plan->backend_config;
     const uint64_t bytes = config->clients * ((uint64_t)config->buffers * config->buffer_bytes +
                                               frd_stream_bytes(&plan->stream_config));
 
-    return bytes <= FRD_MEMORY_LIMIT_BYTES ||
-           FRD_FAIL(error, FRD_INVALID,
-                    "this needs %s of buffer memory, and the limit is %s; lower the distance, "
-                    "--block-size, --combine or --clients",
-                    frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
+    if (bytes > FRD_MEMORY_LIMIT_BYTES)
+        return FRD_FAIL(error, FRD_INVALID,
+                        "this needs %s of buffer memory, and the limit is %s; lower the distance, "
+                        "--block-size, --combine or --clients",
+                        frd_show_bytes(bytes).text, frd_show_bytes(FRD_MEMORY_LIMIT_BYTES).text);
+    return check_room(plan, bytes, error);
 }
 
 static void configure(struct frd_plan *plan, uint64_t region_bytes)

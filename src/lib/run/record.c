@@ -58,6 +58,7 @@ void frd_record_host(struct frd_json *json, const struct frd_host *host,
     frd_json_fact(json, "cpu", host->cpu);
     frd_json_count(json, "cpus", host->cpus);
     frd_json_count(json, "memory_bytes", host->memory_bytes);
+    frd_json_count(json, "memory_limit_bytes", host->memory_limit_bytes);
     write_answer(json, "virtual", host->is_virtual);
     frd_json_fact(json, "filesystem", disk->filesystem);
     frd_json_fact(json, "mount_options", disk->mount_options);
@@ -67,6 +68,7 @@ void frd_record_host(struct frd_json *json, const struct frd_host *host,
     frd_json_fact(json, "scheduler", disk->scheduler);
     frd_json_count(json, "queue_size", disk->queue_size);
     frd_json_count(json, "read_ahead_kb", disk->read_ahead_kb);
+    frd_json_count(json, "iops_limit", disk->iops_limit);
     frd_json_close(json, '}');
 }
 

@@ -12,6 +12,7 @@
 #include "lib/run/ignored.h"
 #include "lib/run/pool_prewarm.h"
 #include "lib/run/schedule.h"
+#include "lib/run/thrashing.h"
 #include "lib/target/cache.h"
 #include "lib/target/prepare.h"
 
@@ -180,6 +181,20 @@ static uint64_t busy_ns_of(const struct frd_spec *spec)
     return frd_cpus_busy_ns(&cpus);
 }
 
+static void check_thrashing(struct run *runs, uint32_t count)
+{
+    struct frd_thrashing_evidence evidence = {0};
+
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_thrashing_add(&evidence, &run->plan, run->result);
+    if (!frd_thrashing_is_suspected(&evidence))
+        return;
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_thrashing_measure(&evidence, &run->plan, run->result);
+    for (struct run *run = runs; run < runs + count; run++)
+        frd_thrashing_warn(&evidence, &run->plan, run->result);
+}
+
 static void diagnose(struct run *runs, uint32_t count)
 {
     struct frd_cache_evidence evidence = {0};
@@ -201,6 +216,7 @@ static void diagnose(struct run *runs, uint32_t count)
         frd_check_amplification(run->result, wanted_bytes);
     }
     frd_regions_free(&evidence.regions);
+    check_thrashing(runs, count);
 }
 
 /* The time before anything is counted. */

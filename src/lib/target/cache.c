@@ -170,14 +170,13 @@ static bool fill(const struct frd_target *target, const struct frd_watch *watch,
     return ok;
 }
 
-static bool fits_in_memory(const char *path, uint64_t size_bytes, struct frd_error *error)
+static bool fits_in(uint64_t memory_bytes, const char *path, uint64_t size_bytes,
+                    struct frd_error *error)
 {
-    struct frd_host host;
-    frd_host_describe(&host);
-    return size_bytes <= host.memory_bytes ||
+    return size_bytes <= memory_bytes ||
            FRD_FAIL(error, FRD_IMPOSSIBLE,
                     "%s: cannot make %s warm in %s of memory; read less of it with --size", path,
-                    frd_show_bytes(size_bytes).text, frd_show_bytes(host.memory_bytes).text);
+                    frd_show_bytes(size_bytes).text, frd_show_bytes(memory_bytes).text);
 }
 
 bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
@@ -185,7 +184,7 @@ bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *wat
 {
     if (target->region.size_bytes == 0)
         return true;
-    if (!fits_in_memory(target->path, target->region.size_bytes, error))
+    if (!fits_in(frd_machine_bytes(), target->path, target->region.size_bytes, error))
         return false;
 
     /* Start from nothing each time. What another process holds on to is warm already. */
@@ -216,11 +215,17 @@ bool frd_cache_check(const struct frd_targets *targets, const struct frd_target_
                      struct frd_error *error)
 {
     uint64_t total_bytes = 0;
+    uint64_t largest_bytes = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
         if (spec->cache == FRD_CACHE_COLD && !targets->is_recorded &&
             !can_be_cold(&targets->each[i], error))
             return false;
         total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
+        /* tmpfs's pages count against the limit of whoever wrote them. */
+        if (targets->each[i].facts.store == FRD_STORE_LOCAL)
+            largest_bytes = frd_max(largest_bytes, targets->each[i].region.size_bytes);
     }
-    return spec->cache != FRD_CACHE_WARM || fits_in_memory(spec->file, total_bytes, error);
+    return spec->cache != FRD_CACHE_WARM ||
+           (fits_in(frd_machine_bytes(), spec->file, total_bytes, error) &&
+            fits_in(frd_memory_room().total_bytes, spec->file, largest_bytes, error));
 }

@@ -25,6 +25,7 @@ struct frd_targets {
     bool rest_closed; /* there may be very many, so each is open only while it is visited */
     bool is_recorded; /* they are a real program's, which may be mapped or hold anything */
     bool may_overlap; /* other targets, of this run or a concurrent one, may be of the same file */
+    uint64_t boundaries; /* if they are recorded: the reads' offsets and ends, ORed together */
 };
 
 /* The region is the whole file. Close the target whether or not this succeeds. */

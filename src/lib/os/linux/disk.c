@@ -7,6 +7,7 @@
 #include <sys/sysmacros.h>
 
 #include "lib/os/host.h"
+#include "lib/os/linux/cgroup.h"
 #include "lib/os/linux/sysfs.h"
 
 /* Takes "ID PARENT DEV ROOT POINT OPTIONS [TAG]... - TYPE SOURCE OPTIONS" apart. */
@@ -73,6 +74,8 @@ static void describe_queue(struct frd_disk *disk, dev_t device)
         disk->rotational = rotational != 0 ? FRD_ANSWER_YES : FRD_ANSWER_NO;
 
     char text[128];
+    if (frd_sysfs_line(whole, "dev", text, sizeof text))
+        disk->iops_limit = frd_cgroup_iops_limit("/proc/self", text);
     if (frd_sysfs_line(whole, "queue/scheduler", text, sizeof text)) {
         const char *const bracket = strchr(text, '[');
         sscanf(bracket != NULL ? bracket + 1 : text, "%63[^] ]", disk->scheduler);

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "lib/os/linux/cgroup.h"
 #include "lib/os/linux/sysfs.h"
 #include "lib/os/port.h"
 
@@ -12,6 +13,19 @@ uint64_t frd_port_device_bytes(void)
     if (!frd_sysfs_field("/proc/self/io", "read_bytes", text, sizeof text))
         return FRD_UNKNOWN;
     return strtoull(text, NULL, 10);
+}
+
+uint64_t frd_port_memory_limit_bytes(void)
+{
+    return frd_cgroup_memory_limit_bytes("/proc/self");
+}
+
+uint64_t frd_port_held_bytes(void)
+{
+    char text[32];
+    if (!frd_sysfs_field("/proc/self/status", "RssAnon", text, sizeof text))
+        return 0;
+    return strtoull(text, NULL, 10) * FRD_KIB;
 }
 
 void frd_thread_cpus(struct frd_cpu_list *list)

@@ -14,7 +14,8 @@ enum {
 
 /* Runs are never pooled across these. The rest of `host` may drift between boots. */
 static const char *const machine_facts[] = {
-    "kernel", "cpu", "cpus", "filesystem", "device", "device_model", "scheduler", "read_ahead_kb",
+    "kernel",       "cpu",       "cpus",          "filesystem",         "device",
+    "device_model", "scheduler", "read_ahead_kb", "memory_limit_bytes", "iops_limit",
 };
 
 struct record_reader {

@@ -47,8 +47,10 @@ static void count_runs(struct frd_report *report)
 static bool is_worth_saying(const struct frd_column *column)
 {
     static const char *const names[] = {
-        "program", "file",       "backend", "policy", "pattern", "distance",   "direction",
-        "count",   "block_size", "cache",   "device", "kernel",  "filesystem", "cpu",
+        "program",    "file",      "backend",    "policy",     "pattern",
+        "distance",   "direction", "count",      "block_size", "cache",
+        "device",     "kernel",    "filesystem", "cpu",        "memory_limit_bytes",
+        "iops_limit",
     };
     for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
         if (strcmp(column->name, names[i]) == 0)
