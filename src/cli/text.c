@@ -119,8 +119,8 @@ static void print_conditions(const struct frd_result *result)
         puts("  cache     not used: this backend reads nothing");
         return;
     }
-    const char *const state = frd_result_cache(result);
-    printf("  cache     %s", state != NULL ? state : "differs by job");
+    const struct frd_shown state = frd_result_cache(result);
+    printf("  cache     %s", state.text[0] != '\0' ? state.text : "differs by job");
     if (isnan(result->cache.resident_before))
         printf(", not verified");
     else

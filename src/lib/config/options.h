@@ -76,7 +76,7 @@ extern const struct frd_value_type frd_value_number, /* a uint32_t or a uint64_t
 
 /* Those of particular members of a spec. */
 extern const struct frd_value_type frd_value_seed, frd_value_backend, frd_value_block_size,
-    frd_value_direction, frd_value_cpus, frd_value_label, frd_value_policy;
+    frd_value_direction, frd_value_cpus, frd_value_label, frd_value_policy, frd_value_cache;
 
 /* Steps through a program's options, as it has changed them. Begin with a zeroed `option`. */
 bool frd_option_next(const struct frd_program *program, struct frd_option *option);

@@ -45,7 +45,7 @@ static bool check_backend(struct frd_spec *spec, struct frd_error *error)
                         spec->io.backend->name);
 
     if (frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE))
-        spec->target.cache = FRD_CACHE_KEEP;
+        spec->target.cache = (struct frd_cache_goal){.state = FRD_CACHE_KEEP};
     return true;
 }
 

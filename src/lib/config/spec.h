@@ -6,16 +6,11 @@
 #define FRD_CONFIG_SPEC_H
 
 #include "lib/backend/backend.h"
+#include "lib/config/cache_goal.h"
 #include "lib/config/labels.h"
 #include "lib/config/programs.h"
 #include "lib/pattern/layout.h"
 #include "lib/stream/stream.h"
-
-enum frd_cache_state {
-    FRD_CACHE_COLD,
-    FRD_CACHE_WARM,
-    FRD_CACHE_KEEP,
-};
 
 enum frd_direction {
     FRD_FORWARD,
@@ -58,7 +53,7 @@ struct frd_target_spec {
     char file[FRD_PATH_BYTES];
     uint64_t offset;
     uint64_t size_bytes; /* 0: to the end */
-    enum frd_cache_state cache;
+    struct frd_cache_goal cache;
     enum frd_advice advice;
 };
 

@@ -225,6 +225,20 @@ static void write_direction(const struct frd_option *option, const void *field,
     frd_json_int(json, key, load(option, field) == FRD_FORWARD ? 1 : -1);
 }
 
+static bool parse_cache(const struct frd_option *option, const char *text, void *field,
+                        struct frd_error *error)
+{
+    (void)option;
+    return frd_cache_goal_parse(text, field, error);
+}
+
+static void write_cache(const struct frd_option *option, const void *field, struct frd_json *json,
+                        const char *key)
+{
+    (void)option;
+    frd_json_string(json, key, frd_cache_goal_name(*(const struct frd_cache_goal *)field).text);
+}
+
 static const char *backend_name(size_t index)
 {
     return frd_backends[index] != NULL ? frd_backends[index]->name : NULL;
@@ -283,6 +297,7 @@ const struct frd_value_type frd_value_policy = {parse_policy, write_policy};
 const struct frd_value_type frd_value_choice = {parse_choice, write_choice};
 const struct frd_value_type frd_value_switch = {parse_switch, write_switch};
 const struct frd_value_type frd_value_direction = {parse_direction, write_direction};
+const struct frd_value_type frd_value_cache = {parse_cache, write_cache};
 const struct frd_value_type frd_value_backend = {parse_backend, write_backend};
 
 /* ---- Text ---- */

@@ -1,7 +1,13 @@
 #include "lib/run/cache_check.h"
 
+#include <math.h>
+
 #include "lib/base/units.h"
 #include "lib/os/system.h"
+
+enum {
+    SURE_MISSES = 64 /* where this many are expected, half as many all but never happens */
+};
 
 uint64_t frd_asked_bytes(const struct frd_result *result)
 {
@@ -12,9 +18,25 @@ uint64_t frd_asked_bytes(const struct frd_result *result)
     return frd_min(counts->read_bytes, (uint64_t)(missed * (double)counts->bytes));
 }
 
+static bool is_all_warm(const struct frd_spec *spec)
+{
+    return frd_cache_goal_share(spec->target.cache) == 1;
+}
+
 static bool must_read_device(const struct frd_spec *spec)
 {
-    return spec->io.direct || spec->target.cache == FRD_CACHE_COLD;
+    return spec->io.direct || frd_cache_goal_share(spec->target.cache) < 1;
+}
+
+/* The share of first reads that must miss the cache, or 0 if chance could spare half of them. */
+static double missing_share(const struct frd_result *result)
+{
+    const struct frd_spec *const spec = &result->spec;
+    const double share = 1 - frd_cache_goal_share(spec->target.cache);
+    const uint64_t block_bytes = frd_round_up(spec->pattern.block_size.max_bytes, frd_page_bytes());
+
+    return share == 1 || share * result->distinct_bytes >= SURE_MISSES * (double)block_bytes ? share
+                                                                                             : 0;
 }
 
 void frd_cache_evidence_add(struct frd_cache_evidence *evidence, const struct frd_plan *plan,
@@ -26,18 +48,20 @@ void frd_cache_evidence_add(struct frd_cache_evidence *evidence, const struct fr
 
     result->distinct_bytes = plan->workload.type->distinct_bytes(plan, clients, result);
     evidence->device_bytes = frd_max(evidence->device_bytes, result->usage.device_bytes);
-    evidence->expects_device |= spec->io.direct || spec->target.cache != FRD_CACHE_WARM;
+    evidence->expects_device |= spec->io.direct || !is_all_warm(spec);
     evidence->summed_region_bytes +=
         frd_min(result->cache.region_bytes, INT64_MAX - evidence->summed_region_bytes);
     frd_regions_add_all(&evidence->regions, &result->regions);
 
     if (spec->io.direct) {
         evidence->direct_bytes += frd_asked_bytes(result);
-    } else if (spec->target.cache == FRD_CACHE_COLD) {
+    } else if (must_read_device(spec)) {
         evidence->cold_bytes += frd_asked_bytes(result);
+        evidence->missing_share = fmax(evidence->missing_share, missing_share(result));
         if (spec->run.ramp_ns == 0) /* a ramp may have cached any of it */
             evidence->first_bytes +=
-                frd_min(frd_asked_bytes(result), (uint64_t)result->distinct_bytes);
+                (uint64_t)(missing_share(result) *
+                           fmin((double)frd_asked_bytes(result), result->distinct_bytes));
     }
 }
 
@@ -61,7 +85,9 @@ static bool check_device(const struct frd_cache_evidence *evidence, uint64_t lea
              "the device supplied %s of the %s that a %s run must fetch, so a cache, holes or "
              "compression served the rest; use a file from " FRD_MKFILE " on a plain disk",
              frd_show_bytes(device_bytes).text, frd_show_bytes(least_bytes).text,
-             spec->io.direct ? "direct" : "cold");
+             spec->io.direct                              ? "direct"
+             : spec->target.cache.state == FRD_CACHE_COLD ? "cold"
+                                                          : "partly warm");
     return true;
 }
 
@@ -74,8 +100,8 @@ static bool repeats_are_hits(const struct frd_result *result, uint64_t device_by
                              uint64_t region_bytes)
 {
     const struct frd_spec *const spec = &result->spec;
-    const bool is_meant = spec->target.cache == FRD_CACHE_WARM ||
-                          (result->cache.resident_before >= 1 && frd_spec_has(spec, "cache"));
+    const bool is_meant =
+        is_all_warm(spec) || (result->cache.resident_before >= 1 && frd_spec_has(spec, "cache"));
     const bool evicts_itself = result->stats.counts.invalidations > result->client_count;
     const bool was_read_again = !evicts_itself && device_bytes != FRD_UNKNOWN &&
                                 device_bytes > 2 * region_bytes + FRD_STRAY_BYTES &&
@@ -95,7 +121,9 @@ void frd_cache_evidence_apply(struct frd_cache_evidence *evidence, const struct 
         frd_min(frd_regions_bytes(&evidence->regions), evidence->summed_region_bytes);
     const bool is_shared = region_bytes < evidence->summed_region_bytes;
     const uint64_t first_bytes =
-        is_shared ? frd_min(evidence->first_bytes, region_bytes) : evidence->first_bytes;
+        is_shared ? frd_min(evidence->first_bytes,
+                            (uint64_t)(evidence->missing_share * (double)region_bytes))
+                  : evidence->first_bytes;
     const bool is_explained = check_device(evidence, evidence->direct_bytes + first_bytes, result);
 
     if (must_read_device(plan->spec)) {
@@ -112,7 +140,7 @@ void frd_cache_evidence_apply(struct frd_cache_evidence *evidence, const struct 
         frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
                  "about %s of the reads repeat an earlier one's data, and so find it cached; %s",
                  frd_show_percent(expected).text, remedy);
-    else if (measured > 0.5 && !is_explained && !plan->spec->io.direct)
+    else if (measured > 1 - missing_share(result) / 2 && !is_explained && !plan->spec->io.direct)
         frd_warn(&result->warnings, FRD_WARN_MOSTLY_REPEATS,
                  "at least %s of the data came from the cache, where earlier reads had left it; %s",
                  frd_show_percent(measured).text, remedy);

@@ -18,9 +18,11 @@ uint64_t frd_asked_bytes(const struct frd_result *result);
 struct frd_cache_evidence {
     uint64_t device_bytes; /* FRD_UNKNOWN if that cannot be counted for some file */
     uint64_t direct_bytes; /* that the direct runs asked for */
-    uint64_t cold_bytes;   /* that the cold, buffered runs asked for */
-    uint64_t first_bytes;  /* of `cold_bytes`, those that no earlier read of the same run cached */
-    bool expects_device;   /* some run was not warm and buffered */
+    uint64_t cold_bytes;   /* that the cold or partly warm, buffered runs asked for */
+    uint64_t
+        first_bytes; /* of `cold_bytes`, those that neither set-up nor an earlier read cached */
+    double missing_share; /* of their regions, as far as their reads are sure to show it */
+    bool expects_device;  /* some run was not warm and buffered */
     struct frd_regions regions;
     uint64_t summed_region_bytes; /* run by run, so more than the regions hold if they overlap */
 };

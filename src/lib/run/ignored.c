@@ -111,7 +111,10 @@ static void check_io(struct message *message, const struct frd_plan *plan)
     const bool is_virtual = frd_backend_has(plan->backend, FRD_VIRTUAL_TIME);
     const bool uses_cache = !frd_backend_has(plan->backend, FRD_NO_PAGE_CACHE);
     const bool reads_async = frd_backend_reads(plan->backend, "async");
-    const bool is_warm = message->asked->target.cache == FRD_CACHE_WARM;
+    const struct frd_cache_goal goal = message->asked->target.cache;
+    const bool is_warm = goal.state == FRD_CACHE_WARM || goal.state == FRD_CACHE_PARTIAL;
+    char cache[48];
+    snprintf(cache, sizeof cache, "cache %s", frd_cache_goal_name(goal).text);
     /* The only other things that O_DIRECT changes are PostgreSQL's rule and the default batch. */
     const bool direct_matters = uses_cache ||
                                 (reads_async && io->options.async >= FRD_ASYNC_PG18) ||
@@ -122,10 +125,10 @@ static void check_io(struct message *message, const struct frd_plan *plan)
              plan->setup.max_reads);
 
     const struct rule rules[] = {
-        {"cache warm", is_warm && is_virtual,
+        {cache, is_warm && is_virtual,
          "a real backend; to simulate cached data, use --device cache"},
-        {"cache warm", is_warm && !uses_cache, A_READING_BACKEND},
-        {"cache warm", is_warm && FRD_ON_LINUX && io->direct, "reads without O_DIRECT"},
+        {cache, is_warm && !uses_cache, A_READING_BACKEND},
+        {cache, is_warm && FRD_ON_LINUX && io->direct, "reads without O_DIRECT"},
         {"advice", !uses_cache, A_READING_BACKEND},
         {"advice", FRD_ON_LINUX && io->direct, "reads without O_DIRECT"},
         {"direct", !direct_matters, A_READING_BACKEND},

@@ -141,7 +141,8 @@ static uint32_t choose_batch(const struct frd_spec *spec)
         return spec->io.batch;
     if (spec->io.order == FRD_ORDER_STREAM)
         return 1;
-    return spec->io.direct || spec->target.cache == FRD_CACHE_COLD ? DEVICE_BATCH : CACHED_BATCH;
+    return spec->io.direct || frd_cache_begins_cold(spec->target.cache.state) ? DEVICE_BATCH
+                                                                              : CACHED_BATCH;
 }
 
 /* The consumer holds one, and so does each read that is in flight. */

@@ -18,6 +18,7 @@ enum frd_seed_purpose {
     FRD_SEED_FOR_CLIENTS,
     FRD_SEED_FOR_DEVICE = FRD_SEED_FOR_CLIENTS + FRD_THREAD_LIMIT,
     FRD_SEED_FOR_NEIGHBOUR,
+    FRD_SEED_FOR_CACHE,
 };
 
 struct frd_plan {

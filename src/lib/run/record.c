@@ -75,7 +75,7 @@ void frd_record_host(struct frd_json *json, const struct frd_host *host,
 static void write_cache(const struct frd_result *result, struct frd_json *json)
 {
     frd_json_open(json, "cache", '{');
-    frd_json_string(json, "requested", frd_result_cache(result));
+    frd_json_fact(json, "requested", frd_result_cache(result).text);
     frd_json_real(json, "resident_before", result->cache.resident_before);
     frd_json_real(json, "served", frd_result_figures(result).cached_share);
     frd_json_count(json, "prepare_ns", result->cache.prepare_ns);

@@ -44,11 +44,10 @@ struct frd_figures frd_result_figures(const struct frd_result *result)
     };
 }
 
-const char *frd_result_cache(const struct frd_result *result)
+struct frd_shown frd_result_cache(const struct frd_result *result)
 {
-    static const char *const words[] = {
-        [FRD_CACHE_COLD] = "cold", [FRD_CACHE_WARM] = "warm", [FRD_CACHE_KEEP] = "keep"};
-    return result->cache_differs ? NULL : words[result->spec.target.cache];
+    return result->cache_differs ? (struct frd_shown){""}
+                                 : frd_cache_goal_name(result->spec.target.cache);
 }
 
 enum frd_status frd_result_status(const struct frd_result *result)

@@ -71,13 +71,12 @@ struct frd_figures {
     double mean_distance;
     double mean_in_flight;
     double mean_read_bytes;
-    double
-        cached_share; /* of a cold or direct run's bytes, at least this much came from no device */
+    double cached_share; /* at least this much came from no device, where some was meant to */
 };
 
 struct frd_figures frd_result_figures(const struct frd_result *result);
 
-/* The state that was asked for, or NULL if there was no one state. */
-const char *frd_result_cache(const struct frd_result *result);
+/* The state that was asked for, or "" if there was no one state. */
+struct frd_shown frd_result_cache(const struct frd_result *result);
 
 #endif

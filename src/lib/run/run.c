@@ -129,11 +129,15 @@ static bool take_cache_step(struct run *run, bool (*step)(const struct frd_prepa
                             const struct frd_watch *watch)
 {
     struct frd_result *const result = run->result;
+    const struct frd_spec *const spec = &result->spec;
+    const struct frd_block_choice choice = {frd_cache_goal_share(spec->target.cache),
+                                            spec->pattern.block_size.max_bytes,
+                                            frd_seed_for(spec->run.seed, FRD_SEED_FOR_CACHE)};
 
     result->uses_cache = !frd_backend_has(run->plan.backend, FRD_NO_PAGE_CACHE);
-    return !result->uses_cache ||
-           step(&(struct frd_preparation){&run->plan.targets, result->spec.target.cache, watch,
-                                          &result->cache, &result->warnings, &result->error});
+    return !result->uses_cache || step(&(struct frd_preparation){
+                                      &run->plan.targets, spec->target.cache.state, choice, watch,
+                                      &result->cache, &result->warnings, &result->error});
 }
 
 /* Runs may share a file, so none takes a step until all have taken the one before. */

@@ -14,8 +14,6 @@
 #define PATIENCE_NS (500 * FRD_MILLISECOND_NS)
 #define GIVE_UP_NS (30 * FRD_SECOND_NS)
 
-/* The size of the reads sets the size of the folios, and that sets the speed of a warm run. */
-#define WARMING_READ_BYTES (128 * FRD_KIB)
 enum {
     WARMING_PASSES = 3
 };
@@ -133,14 +131,14 @@ bool frd_cache_evict(const struct frd_target *target, uint64_t begun_ns,
                frd_show_count(left.pages).text, cause);
 }
 
-static bool read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,
-                         const struct frd_watch *watch, struct frd_error *error)
+bool frd_cache_read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,
+                            const struct frd_watch *watch, struct frd_error *error)
 {
     for (uint64_t done = 0; done < region.size_bytes;) {
         if (!frd_watch_step(watch, "warming", (double)done / (double)region.size_bytes, error))
             return false;
         const int64_t result = frd_file_read_untimed(
-            file, buffer, frd_min(WARMING_READ_BYTES, region.size_bytes - done),
+            file, buffer, frd_min(FRD_WARMING_READ_BYTES, region.size_bytes - done),
             region.offset + done);
         if (result > 0)
             done += (uint64_t)result;
@@ -157,16 +155,16 @@ static bool fill(const struct frd_target *target, const struct frd_watch *watch,
 {
     /* A new descriptor, because an old one remembers its readahead. */
     struct frd_file file = {.fd = -1};
-    uint8_t *const buffer = frd_map_buffers(WARMING_READ_BYTES, error);
+    uint8_t *const buffer = frd_map_buffers(FRD_WARMING_READ_BYTES, error);
     bool ok = buffer != NULL && frd_file_open(&file, target->path, false, error);
 
     *resident = 0;
     for (int pass = 0; ok && *resident < 1 && pass < WARMING_PASSES; pass++) {
-        ok = read_through(&file, target->region, buffer, watch, error);
+        ok = frd_cache_read_through(&file, target->region, buffer, watch, error);
         *resident = frd_cache_resident(target);
     }
     frd_file_close(&file);
-    frd_unmap_buffers(buffer, WARMING_READ_BYTES);
+    frd_unmap_buffers(buffer, FRD_WARMING_READ_BYTES);
     return ok;
 }
 
@@ -217,15 +215,19 @@ bool frd_cache_check(const struct frd_targets *targets, const struct frd_target_
     uint64_t total_bytes = 0;
     uint64_t largest_bytes = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
-        if (spec->cache == FRD_CACHE_COLD && !targets->is_recorded &&
+        if (frd_cache_begins_cold(spec->cache.state) && !targets->is_recorded &&
             !can_be_cold(&targets->each[i], error))
             return false;
-        total_bytes += frd_min(targets->each[i].region.size_bytes, UINT64_MAX - total_bytes);
+        total_bytes += frd_min(targets->each[i].region.size_bytes, INT64_MAX - total_bytes);
         /* tmpfs's pages count against the limit of whoever wrote them. */
         if (targets->each[i].facts.store == FRD_STORE_LOCAL)
             largest_bytes = frd_max(largest_bytes, targets->each[i].region.size_bytes);
     }
-    return spec->cache != FRD_CACHE_WARM ||
-           (fits_in(frd_machine_bytes(), spec->file, total_bytes, error) &&
-            fits_in(frd_memory_room().total_bytes, spec->file, largest_bytes, error));
+
+    const double share = frd_cache_goal_share(spec->cache);
+    return isnan(share) || share == 0 ||
+           (fits_in(frd_machine_bytes(), spec->file, (uint64_t)(share * (double)total_bytes),
+                    error) &&
+            fits_in(frd_memory_room().total_bytes, spec->file,
+                    (uint64_t)(share * (double)largest_bytes), error));
 }

@@ -27,6 +27,13 @@ bool frd_cache_evict(const struct frd_target *target, uint64_t begun_ns,
 bool frd_cache_warm(const struct frd_target *target, const struct frd_watch *watch,
                     struct frd_error *error);
 
+/* The size of the reads sets the size of the folios, and that sets the speed of a warm run. */
+#define FRD_WARMING_READ_BYTES (128 * FRD_KIB)
+
+/* Off the clock, into a buffer of that size. */
+bool frd_cache_read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,
+                            const struct frd_watch *watch, struct frd_error *error);
+
 /* Reads back what has gone, as when warming another region of the file emptied this one. */
 bool frd_cache_top_up(const struct frd_target *target, const struct frd_watch *watch,
                       struct frd_error *error);

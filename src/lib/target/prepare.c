@@ -3,12 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/random.h"
 #include "lib/base/units.h"
 #include "lib/target/cache.h"
 #include "lib/target/content.h"
 
 /* A trace reads a little of libraries that every process has mapped. This much may stay cached. */
 #define FORGIVEN_SHARE 0.1
+
+/* A partial state may miss its share by this much, since blocks are cached whole. */
+#define SHARE_TOLERANCE 0.01
 
 /* Sampling comes first, so that eviction undoes it. It does the flushing, so it is counted. */
 static bool sample_all(const struct frd_preparation *preparation, uint64_t *begun_ns)
@@ -23,7 +27,7 @@ static bool sample_all(const struct frd_preparation *preparation, uint64_t *begu
             return false;
         frd_content_check(target, preparation->state == FRD_CACHE_KEEP, !targets->is_recorded,
                           preparation->warnings);
-        if (preparation->state == FRD_CACHE_COLD)
+        if (frd_cache_begins_cold(preparation->state))
             begun_ns[i] = frd_cache_begin_eviction(target);
         frd_targets_leave(targets, i);
     }
@@ -52,6 +56,14 @@ static bool prepare_one(const struct frd_preparation *preparation, const struct 
     return true;
 }
 
+static bool warm_part(const struct frd_preparation *preparation, const struct frd_target *target,
+                      uint32_t index)
+{
+    struct frd_block_choice choice = preparation->choice;
+    choice.seed = frd_seed_for(choice.seed, index);
+    return frd_cache_warm_part(target, choice, preparation->watch, preparation->error);
+}
+
 bool frd_prepare_cache(const struct frd_preparation *preparation)
 {
     const struct frd_targets *const targets = preparation->targets;
@@ -62,7 +74,8 @@ bool frd_prepare_cache(const struct frd_preparation *preparation)
     bool ok = begun_ns != NULL && sample_all(preparation, begun_ns);
     for (uint32_t i = 0; ok && preparation->state != FRD_CACHE_KEEP && i < targets->count; i++) {
         const struct frd_target *const target = frd_targets_visit(targets, i, preparation->error);
-        ok = target != NULL && prepare_one(preparation, target, begun_ns[i], &forgiven);
+        ok = target != NULL && prepare_one(preparation, target, begun_ns[i], &forgiven) &&
+             (preparation->state != FRD_CACHE_PARTIAL || warm_part(preparation, target, i));
         frd_targets_leave(targets, i);
     }
     free(begun_ns);
@@ -73,15 +86,26 @@ bool frd_prepare_cache(const struct frd_preparation *preparation)
     return true;
 }
 
+static bool restore_one(const struct frd_preparation *preparation, uint32_t index)
+{
+    const struct frd_target *const target = &preparation->targets->each[index];
+    if (preparation->state == FRD_CACHE_WARM)
+        return frd_cache_top_up(target, preparation->watch, preparation->error);
+
+    /* Another's choice from the same region serves as well, and both together would be too many. */
+    return frd_cache_resident(target) > preparation->choice.share / 2 ||
+           warm_part(preparation, target, index);
+}
+
 bool frd_restore_cache(const struct frd_preparation *preparation)
 {
     const struct frd_targets *const targets = preparation->targets;
-    if (!targets->may_overlap || preparation->state != FRD_CACHE_WARM)
+    if (!targets->may_overlap || !(preparation->choice.share > 0))
         return true;
 
     const uint64_t start_ns = frd_monotonic_ns();
     for (uint32_t i = 0; i < targets->count; i++)
-        if (!frd_cache_top_up(&targets->each[i], preparation->watch, preparation->error))
+        if (!restore_one(preparation, i))
             return false;
     preparation->report->prepare_ns += frd_monotonic_ns() - start_ns;
     return true;
@@ -114,5 +138,11 @@ bool frd_measure_cache(const struct frd_preparation *preparation)
                  "the cache was set up, yet %s of the region was cached when the clock started; "
                  "stop whatever else uses the file or the memory",
                  frd_show_percent(resident).text);
+    if (state == FRD_CACHE_PARTIAL && fabs(resident - preparation->choice.share) > SHARE_TOLERANCE)
+        frd_warn(preparation->warnings, FRD_WARN_CACHE_DISTURBED,
+                 "%s of the region was cached when the clock started, and not %s; use a region of "
+                 "100 blocks or more, and "
+                 "stop whatever else uses the file or the memory",
+                 frd_show_percent(resident).text, frd_show_percent(preparation->choice.share).text);
     return true;
 }

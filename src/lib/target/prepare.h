@@ -4,7 +4,7 @@
 
 #include "lib/base/warning.h"
 #include "lib/base/watch.h"
-#include "lib/target/target.h"
+#include "lib/target/partial.h"
 
 /* The record's `cache`. What was not measured is FRD_UNKNOWN or NAN. */
 struct frd_cache_report {
@@ -12,8 +12,8 @@ struct frd_cache_report {
     uint64_t prepare_ns;
     uint64_t region_bytes; /* of all files together, with each byte counted once */
 
-    /* While the clock ran: what cold and direct reads asked for, and how much of it devices
-     * supplied. */
+    /* While the clock ran: what the reads that were not all meant to hit asked for, and how much of
+     * it devices supplied. */
     uint64_t due_bytes;
     uint64_t supplied_bytes;
 };
@@ -22,6 +22,7 @@ struct frd_cache_report {
 struct frd_preparation {
     const struct frd_targets *targets;
     enum frd_cache_state state;
+    struct frd_block_choice choice; /* of what is to be resident */
     const struct frd_watch *watch;
     struct frd_cache_report *report;
     struct frd_warnings *warnings;

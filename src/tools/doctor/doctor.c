@@ -204,7 +204,7 @@ static void try_cache(const struct exam *exam, enum frd_check check, enum frd_ca
     static struct frd_spec spec; /* too large for a small stack */
     begin_spec(exam, &spec, &frd_program_sequential_read);
     frd_spec_set(&spec, "backend", "pread");
-    spec.target.cache = state;
+    spec.target.cache.state = state;
 
     struct frd_result *const result = attempt(exam, finding_of(exam, check), &spec);
     if (result == NULL)

@@ -61,7 +61,7 @@ static void print_plan(const struct frd_job *job, const struct frd_result *resul
 
     printf("  runs as   ");
     print_setup(job, spec);
-    printf("  cache     %s%s, advice %s\n", frd_option_word(spec, "cache").text,
+    printf("  cache     %s%s, advice %s\n", frd_cache_goal_name(spec->target.cache).text,
            job->invalidate ? ", evicted before each loop" : "",
            frd_option_word(spec, "advice").text);
     if (result->cache.region_bytes != FRD_UNKNOWN)

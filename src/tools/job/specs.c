@@ -210,10 +210,10 @@ static void choose_cache(const struct draft *draft)
                                   ? FRD_ADVICE_SEQUENTIAL
                                   : advice[hint];
     if (!frd_spec_has(spec, "cache"))
-        spec->target.cache =
+        spec->target.cache.state =
             draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
     job->invalidate = draft->values[FRD_KEY_INVALIDATE].number &&
-                      spec->target.cache == FRD_CACHE_COLD && uses_cache;
+                      spec->target.cache.state == FRD_CACHE_COLD && uses_cache;
     if (!uses_cache)
         job->why_unused[FRD_KEY_FADVISE_HINT] = job->why_unused[FRD_KEY_INVALIDATE] =
             "does nothing: this backend has no page cache";

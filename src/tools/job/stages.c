@@ -164,7 +164,7 @@ static void check_all(struct frd_job_run *run)
             all->spec = task.result->spec;
             all->chosen = task.result->chosen;
         }
-        all->cache_differs |= task.result->spec.target.cache != all->spec.target.cache;
+        all->cache_differs |= task.result->spec.target.cache.state != all->spec.target.cache.state;
     }
 }
 

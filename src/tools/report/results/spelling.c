@@ -49,7 +49,8 @@ double frd_spelled_number(const char *name, const char *text)
 
     char *end;
     double number = strtod(text, &end);
-    const bool known = *end == '\0' || parses(likely_unit(name), text, &number) ||
+    const bool is_share = strcmp(end, "%") == 0 && strcmp(name, "cache") == 0;
+    const bool known = *end == '\0' || is_share || parses(likely_unit(name), text, &number) ||
                        parses(FRD_UNIT_BYTES, text, &number) || parses(FRD_UNIT_NS, text, &number);
     return known ? number : NAN;
 }
