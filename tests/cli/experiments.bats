@@ -118,8 +118,8 @@ verdict_with() {
 }
 
 @test "an unknown experiment or scale is refused before anything is written" {
-    run -2 "$RUN" --output out 17
-    contains "$output" "there is no experiment 17"
+    run -2 "$RUN" --output out 99
+    contains "$output" "there is no experiment 99"
     run -2 "$RUN" --output out --scale huge
     contains "$output" "quick, small or published"
     [ ! -e out ]
