@@ -73,6 +73,9 @@ is_not_thrashing() {
     holds '.totals.device_bytes < 1.1 * .totals.bytes'
     is_not_thrashing
 
+    # Here the waste alone would account for the device's bytes.
+    record "${SMALL[@]}" foreread stream "$DATA" --pattern random --count 4000 --segment 4000 --consume 100 --distance 3000
+    warns thrashing
     record "${SMALL[@]}" sequential-read "$DATA" 4000 --size 32M
     warns thrashing
     printf '[a]\nfilename=%s\nrw=randread\nbs=16k\nsize=32m\n' "$DATA" >a.fio

@@ -10,12 +10,10 @@
 /* The device must have supplied this share more than was needed. */
 #define EXCESS_SHARE 0.25
 
-/*
- * The look-ahead must have filled this share of the room. The kernel favours pages that were used
- * twice, so thrashing can begin early; but where readahead may explain the excess, we ask for more.
- */
+/* Of the room. The kernel favours pages that were used twice, so thrashing can begin early. */
 #define FILLED_SHARE 0.25
 #define FILLED_SHARE_WITH_READAHEAD 0.75
+#define FILLED_SHARE_WITH_WASTE 1.1
 
 /* The distance that we advise fills this share. */
 #define ADVISED_SHARE 0.5
@@ -78,15 +76,25 @@ void frd_thrashing_add(struct frd_thrashing_evidence *evidence, const struct frd
                               plan->backend_config.buffer_bytes * result->client_count;
 }
 
-static double excess_bytes(const struct frd_thrashing_evidence *evidence)
+static double least_excess_bytes(const struct frd_thrashing_evidence *evidence)
 {
-    return evidence->device_bytes - evidence->needed_bytes - evidence->wasted_bytes;
+    return EXCESS_SHARE * evidence->needed_bytes + FRD_STRAY_BYTES;
 }
 
 bool frd_thrashing_is_suspected(const struct frd_thrashing_evidence *evidence)
 {
     return evidence->ahead_bytes > 0 &&
-           excess_bytes(evidence) > EXCESS_SHARE * evidence->needed_bytes + FRD_STRAY_BYTES;
+           evidence->device_bytes - evidence->needed_bytes > least_excess_bytes(evidence);
+}
+
+/* The more that something else may explain the excess, the more of the room we ask to see filled.
+ */
+static double least_filled_share(const struct frd_thrashing_evidence *evidence)
+{
+    if (evidence->device_bytes - evidence->needed_bytes - evidence->wasted_bytes <=
+        least_excess_bytes(evidence))
+        return FILLED_SHARE_WITH_WASTE;
+    return evidence->has_readahead ? FILLED_SHARE_WITH_READAHEAD : FILLED_SHARE;
 }
 
 /* The whole file, because readahead does not stop at the region's end. */
@@ -126,22 +134,22 @@ void frd_thrashing_warn(const struct frd_thrashing_evidence *evidence, const str
     const double evicted_bytes =
         evidence->cached_before_bytes + evidence->device_bytes -
         (isnan(evidence->cached_after_bytes) ? room_bytes : evidence->cached_after_bytes);
-    const double least_share = evidence->has_readahead ? FILLED_SHARE_WITH_READAHEAD : FILLED_SHARE;
-    if (evicted_bytes < excess_bytes(evidence) / 2 ||
-        evidence->ahead_bytes < least_share * room_bytes)
+    if (evicted_bytes < least_excess_bytes(evidence) ||
+        evidence->ahead_bytes < least_filled_share(evidence) * room_bytes)
         return;
 
     /* A shorter distance needs fewer buffers too, and leaves their memory to the cache. */
     const double scale =
         ADVISED_SHARE * fmin(1, (room_bytes + evidence->buffer_bytes) /
                                     (evidence->ahead_bytes + evidence->buffer_bytes));
-    frd_warn(&result->warnings, FRD_WARN_THRASHING,
-             "data was fetched ahead, evicted, and fetched again: the device supplied %s for reads "
-             "that need %s. The look-ahead reached %s, and the page cache had room for about %s; "
-             "a distance of %" PRIu64 " would fit",
-             frd_show_bytes((uint64_t)evidence->device_bytes).text,
-             frd_show_bytes((uint64_t)(evidence->needed_bytes + evidence->wasted_bytes)).text,
-             frd_show_bytes((uint64_t)evidence->ahead_bytes).text,
-             frd_show_bytes((uint64_t)room_bytes).text,
-             (uint64_t)(scale * (double)result->stats.counts.max_distance));
+    frd_warn(
+        &result->warnings, FRD_WARN_THRASHING,
+        "data was fetched ahead, evicted, and fetched again: the device supplied %s to deliver "
+        "%s. The look-ahead reached %s, and the page cache had room for about %s; "
+        "a distance of %" PRIu64 " would fit",
+        frd_show_bytes((uint64_t)evidence->device_bytes).text,
+        frd_show_bytes((uint64_t)evidence->needed_bytes).text,
+        frd_show_bytes((uint64_t)evidence->ahead_bytes).text,
+        frd_show_bytes((uint64_t)room_bytes).text,
+        (uint64_t)(scale * (double)result->stats.counts.max_distance));
 }
