@@ -6,11 +6,11 @@ each page and copies nothing. Random runs read a small part of the file, so what
 
 data data "$(by_scale 8M 512M 10G)"
 random=(random-read data '{distance}' "$(by_scale 50 2000 40000)" --no-repeat)
-sweep mapped 9 'advice=normal,distance=0' advice=normal,random distance=0,20 \
+sweep mapped 9 distance=0 advice=normal,random distance=0,20 \
     -- "${random[@]}" --backend mmap --advice '{advice}'
-sweep random 9 'backend=fadvise,distance=0' backend=fadvise,mmap distance=0,20 \
+sweep random 9 distance=0 backend=fadvise,mmap distance=0,20 \
     -- "${random[@]}" --backend '{backend}' --advice random
-sweep scans 7 'backend=pread,advice=normal' backend=pread,mmap advice=normal,sequential,random \
+sweep scans 7 advice=normal backend=pread,mmap advice=normal,sequential,random \
     -- sequential-read data --size "$(by_scale 1M 128M 2G)" --backend '{backend}' --advice '{advice}'
 sweep cached 9 backend=pread backend=pread,mmap \
     -- random-read data 0 "$(by_scale 500 500000 5000000)" --size "$(by_scale 1M 128M 1G)" --cache warm --backend '{backend}'
