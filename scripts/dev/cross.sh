@@ -87,6 +87,8 @@ run() {
     agrees "$cold and .totals.hints == 0" random-read 0 500 --backend direct
     agrees "$cold" random-read 16 500 --backend workers --direct --block-size 4K --cpus "$cpu"
     agrees '.totals.accesses == 2000' random-read 4 500 --clients 4 --backend workers
+    agrees "$cold and .totals.hints == 500" random-read 20 500 --no-repeat --backend mmap
+    agrees "$cold" random-read 16 500 --no-repeat --backend posix_aio
     agrees "$cold and .totals.helper_reads > 0" prefetch-threads -n3 32 500 --no-repeat --work-time 200us
     agrees "$cold and .totals.hints > 0" prefetch-threads -fn 2 32 500 --no-repeat --work-time 200us
 

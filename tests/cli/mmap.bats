@@ -133,10 +133,10 @@ END
 }
 
 @test "a file that shrinks ends the run, under the consumer's hands too" {
-    # With so much work, the consumer is nearly always in the midst of its only block.
-    for options in "8 --loops 1e9" "8 --loops 1e9 --clients 3 --checksum" "0 --size 8K --work 1G"; do
+    # With so much work, the consumer is nearly always in the midst of a block.
+    for options in 8 "8 --clients 3 --checksum" "0 --work 16M"; do
         mkfile shrinking 1M
-        start sequential-read shrinking $options --backend mmap
+        start sequential-read shrinking $options --loops 1e9 --backend mmap
         eventually has_touched shrinking
         truncate -s 0 shrinking
         finish 1
