@@ -8,9 +8,7 @@
 
 #define WORDS "cold|warm|keep"
 
-enum {
-    ALL_HUNDREDTHS = 100 * 100
-};
+#define ALL_HUNDREDTHS 10000
 
 /* Times 100, it must be a whole number, which the parser of counts can tell exactly. */
 static bool parse_percent(const char *text, size_t length, uint64_t *hundredths)

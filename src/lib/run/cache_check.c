@@ -5,9 +5,8 @@
 #include "lib/base/units.h"
 #include "lib/os/system.h"
 
-enum {
-    SURE_MISSES = 64 /* where this many are expected, half as many all but never happens */
-};
+/* Where this many misses are expected, half as many all but never happens. */
+#define SURE_MISSES 64
 
 uint64_t frd_asked_bytes(const struct frd_result *result)
 {
