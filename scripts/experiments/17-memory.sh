@@ -5,6 +5,7 @@ experiment "How far ahead is too far for the memory?" \
 [a limit on memory](../docs/conditions.md#too-little-memory-or-a-cap-on-iops), which usually needs root. A look-ahead of 8,192 blocks is
 64 MiB. We expect hints to pay while the look-ahead fits in the limit, and beyond that to be no better than none."
 
+needs limit.sh --memory 32M -- true
 data data "$(by_scale 8M 1G 10G)"
 sweep limited 7 distance=0 memory=32M,128M distance=0,16,1024,8192,32768 \
     -- limit.sh --memory '{memory}' -- random-read data '{distance}' "$(by_scale 50 40000 100000)" --no-repeat --advice random

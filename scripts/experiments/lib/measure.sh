@@ -4,6 +4,10 @@
 rm -rf fresh
 mkdir fresh
 
+needs() {
+    "$@" || exit 3
+}
+
 # The file stays for the next experiment, so that writing disturbs the device less often.
 data() {
     [ "$(cat "$1.size" 2>/dev/null)" != "$2" ] || return 0

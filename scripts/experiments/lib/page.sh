@@ -15,6 +15,11 @@ experiment() {
     question=$1 credit=$2 method=$3
 }
 
+# needs COMMAND...: if it fails, the experiment cannot run here.
+needs() {
+    :
+}
+
 # data FILE SIZE
 data() {
     files+="    foreread mkfile $1 $2"$'\n'
