@@ -55,6 +55,7 @@ int reader_main(const struct reader *reader, int argc, char **argv)
     const struct frd_watch *const watch = console_watch();
 
     struct frd_workload workload = frd_generated_workload();
+    frd_run_prepare_command(&spec, watch, &spec.error);
     if (reader->load != NULL && spec.error.status == FRD_OK) {
         frd_allow_many_files();
         reader->load(&spec, watch, &workload, &spec.error);

@@ -215,6 +215,22 @@ static void print_rate(const struct frd_result *result)
         print_count((uint64_t)((double)counts->accesses / seconds), "accesses/s");
 }
 
+static void print_zfs(const struct frd_zfs_report *zfs)
+{
+    const uint64_t misses = frd_arc_misses(&zfs->arc);
+    if (zfs->share == 0)
+        return;
+
+    printf("  zfs       version %s, records of %s\n", or_unknown(zfs->module.version),
+           frd_show_bytes(zfs->record_bytes).text);
+    if (frd_known_sum(misses, frd_arc_hits(&zfs->arc)) != FRD_UNKNOWN)
+        printf(
+            "  ARC       machine-wide: %s hits, %s misses (%s in such records), %s by prefetch\n",
+            frd_show_count(frd_arc_hits(&zfs->arc)).text, frd_show_count(misses).text,
+            frd_show_bytes(misses * zfs->record_bytes).text,
+            frd_show_count(zfs->arc.prefetch_misses).text);
+}
+
 static void print_totals(const struct frd_result *result)
 {
     const struct frd_counts *const counts = &result->stats.counts;
@@ -244,6 +260,7 @@ static void print_totals(const struct frd_result *result)
         usage->major_faults != FRD_UNKNOWN)
         printf("  faults    %s major, %s minor\n", frd_show_count(usage->major_faults).text,
                frd_show_count(usage->minor_faults).text);
+    print_zfs(&result->zfs);
     const double cached_share = frd_result_figures(result).cached_share;
     if (cached_share > NOTABLE_CACHED_SHARE)
         printf("  cached    at least %s of the data came from a cache, and not from the device\n",

@@ -41,6 +41,7 @@ static const struct sample {
     {"seed", "", ONLY_NAMES},
     {"label", "", ONLY_NAMES},
     {"schedule", "", ONLY_NAMES},
+    {"prepare", "", ONLY_NAMES},
     {"policy", "pg18|pg19|auto", BY_FOOTPRINT},
     {"io-concurrency", "1|2|500", BY_POLICY},
     {"scan", "seq|bitmap", BY_POLICY},

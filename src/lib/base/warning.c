@@ -1,6 +1,7 @@
 #include "lib/base/warning.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 const char *frd_warning_code(enum frd_warning warning)
 {
@@ -18,6 +19,7 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_RESIDENCY_UNKNOWN] = "residency_unknown",
         [FRD_WARN_CACHE_DISTURBED] = "cache_disturbed",
         [FRD_WARN_DEVICE_NOT_READ] = "device_not_read",
+        [FRD_WARN_SERVER_CACHE] = "server_cache",
         [FRD_WARN_WARM_READ_DEVICE] = "warm_read_device",
         [FRD_WARN_MOSTLY_REPEATS] = "mostly_repeats",
         [FRD_WARN_READ_AMPLIFIED] = "read_amplified",
@@ -57,6 +59,21 @@ void frd_warn(struct frd_warnings *warnings, enum frd_warning warning, const cha
     va_start(arguments, format);
     vsnprintf(message, sizeof warnings->messages[warning], format, arguments);
     va_end(arguments);
+}
+
+void frd_warn_further(struct frd_warnings *warnings, enum frd_warning warning, const char *format,
+                      ...)
+{
+    char *const message = warnings->messages[warning];
+    const size_t used = strlen(message);
+    char sentence[sizeof warnings->messages[0] - 2];
+
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    snprintf(message + used, sizeof warnings->messages[0] - used, "%s%s", used > 0 ? ". " : "",
+             sentence);
 }
 
 void frd_warnings_write(const struct frd_warnings *warnings, struct frd_json *json)

@@ -18,6 +18,7 @@ enum frd_warning {
     FRD_WARN_RESIDENCY_UNKNOWN,
     FRD_WARN_CACHE_DISTURBED,
     FRD_WARN_DEVICE_NOT_READ,
+    FRD_WARN_SERVER_CACHE,
     FRD_WARN_WARM_READ_DEVICE,
     FRD_WARN_MOSTLY_REPEATS,
     FRD_WARN_READ_AMPLIFIED,
@@ -56,6 +57,10 @@ const char *frd_warning_code(enum frd_warning warning);
 /* The first message for a code stays: a hundred sparse files need only one warning. */
 void frd_warn(struct frd_warnings *warnings, enum frd_warning warning, const char *format, ...)
     FRD_PRINTF(3, 4);
+
+/* Adds a sentence to the code's message. */
+void frd_warn_further(struct frd_warnings *warnings, enum frd_warning warning, const char *format,
+                      ...) FRD_PRINTF(3, 4);
 
 void frd_warnings_write(const struct frd_warnings *warnings, struct frd_json *json);
 

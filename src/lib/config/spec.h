@@ -119,6 +119,7 @@ struct frd_run_spec {
     enum frd_timing timing;
     enum frd_clock_choice clock;
     char schedule[FRD_PATH_BYTES];
+    char prepare[FRD_PATH_BYTES]; /* a shell command */
     struct frd_labels labels;
 };
 

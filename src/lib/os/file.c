@@ -82,6 +82,7 @@ bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
     *facts = (struct frd_file_facts){
         .size_bytes = (uint64_t)size,
         .allocated_bytes = is_device ? (uint64_t)size : (uint64_t)status.st_blocks * 512,
+        .block_bytes = (uint64_t)status.st_blksize,
         .modified_ns =
             (uint64_t)status.st_mtim.tv_sec * FRD_SECOND_NS + (uint64_t)status.st_mtim.tv_nsec,
         .filesystem = (uint64_t)status.st_dev,

@@ -14,6 +14,7 @@ enum frd_store {
     FRD_STORE_MEMORY,    /* tmpfs: the cache is the only copy */
     FRD_STORE_OWN_CACHE, /* ZFS: reads come from a cache that we can neither see nor evict */
     FRD_STORE_REMOTE,    /* FUSE and the like: another process reads the device */
+    FRD_STORE_NETWORK,   /* another machine does, and has a cache of its own */
     FRD_STORE_OTHER,
 };
 
@@ -32,6 +33,7 @@ struct frd_file {
 struct frd_file_facts {
     uint64_t size_bytes;
     uint64_t allocated_bytes;
+    uint64_t block_bytes; /* on ZFS, the size of its records */
     uint64_t modified_ns;
     uint64_t filesystem; /* these two tell when names stand for the same file */
     uint64_t inode;

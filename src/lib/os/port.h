@@ -34,6 +34,12 @@ bool frd_port_trusts_counter(void);
 /* Sets `cpu` and `is_virtual`, where they can be known. */
 void frd_port_describe_cpu(struct frd_host *host);
 
+/* Leaves "" if no ZFS is loaded. */
+void frd_port_zfs_version(char *text, size_t size);
+
+/* One of `arcstats`, or FRD_UNKNOWN. */
+uint64_t frd_port_arc_counter(const char *name);
+
 /* In return, from mincore.c: how many of these pages are cached, or FRD_UNKNOWN. */
 uint64_t frd_mincore_count(int fd, uint64_t first_page, uint64_t pages);
 

@@ -22,11 +22,27 @@ static void check_system(struct frd_result *result, const struct frd_plan *plan)
         if (doubt != NULL)
             frd_warn(&result->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
     }
-    if (!FRD_ON_LINUX && result->spec.io.direct && result->cache.resident_before != 0)
+    if (!FRD_ON_LINUX && result->spec.io.direct && result->cache.resident_before != 0 &&
+        result->zfs.share == 0)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
                  "on " FRD_SYSTEM_NAME ", reads with " FRD_DIRECT_NAME " may be served from the "
                  "cache, which was not seen to be empty; use --cache cold, or a file much larger "
                  "than memory");
+}
+
+static void check_server(struct frd_result *result, const struct frd_plan *plan)
+{
+    const struct frd_spec *const spec = &result->spec;
+    if (!spec->io.direct && spec->target.cache != FRD_CACHE_COLD)
+        return;
+
+    for (uint32_t i = 0; i < plan->targets.count; i++)
+        if (plan->targets.each[i].facts.store == FRD_STORE_NETWORK)
+            frd_warn(&result->warnings, FRD_WARN_SERVER_CACHE,
+                     "%.400s is on a network filesystem, whose server may have answered from its "
+                     "own cache; to measure its disks, use a file larger than its memory, or empty "
+                     "its cache with --prepare",
+                     plan->targets.each[i].path);
 }
 
 /* Our own threads may wait for one another too, so other work must have used the CPUs as well. */
@@ -174,6 +190,8 @@ void frd_run_diagnostics(struct frd_result *result, const struct frd_plan *plan,
     check_cpus(result, clients);
     if (plan->sink != NULL)
         check_schedule(result);
-    if (result->uses_cache)
+    if (result->uses_cache) {
         check_system(result, plan);
+        check_server(result, plan);
+    }
 }

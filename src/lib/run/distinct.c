@@ -80,9 +80,10 @@ double frd_distinct_count(const struct frd_distinct_counter *counter)
     return (double)((uint64_t)counter->count << counter->halvings);
 }
 
-double frd_sampled_distinct_bytes(const struct frd_plan *plan, const struct frd_result *result,
-                                  uint64_t grain_bytes)
+double frd_sampled_distinct_grains(const struct frd_plan *plan, struct frd_client *clients,
+                                   const struct frd_result *result, uint64_t grain_bytes)
 {
+    (void)clients;
     const struct frd_counts *const counts = &result->stats.counts;
     struct frd_distinct_counter counter = {0};
     struct frd_extent accesses[FRD_DISTINCT_BATCH];
@@ -99,6 +100,13 @@ double frd_sampled_distinct_bytes(const struct frd_plan *plan, const struct frd_
                              grain_bytes);
         }
     }
-    return frd_distinct_count(&counter) * (double)counts->bytes /
+    return frd_distinct_count(&counter);
+}
+
+double frd_sampled_distinct_bytes(const struct frd_plan *plan, const struct frd_result *result,
+                                  uint64_t grain_bytes)
+{
+    const struct frd_counts *const counts = &result->stats.counts;
+    return frd_sampled_distinct_grains(plan, NULL, result, grain_bytes) * (double)counts->bytes /
            (double)frd_max(counts->accesses, 1);
 }

@@ -11,6 +11,8 @@
 double frd_expected_distinct_bytes(const struct frd_plan *plan, const struct frd_result *result);
 
 /* For any pattern, by going through it again. Reads that begin in one grain count as the same. */
+double frd_sampled_distinct_grains(const struct frd_plan *plan, struct frd_client *clients,
+                                   const struct frd_result *result, uint64_t grain_bytes);
 double frd_sampled_distinct_bytes(const struct frd_plan *plan, const struct frd_result *result,
                                   uint64_t grain_bytes);
 

@@ -213,6 +213,7 @@ struct frd_workload frd_generated_workload(void)
         .check = check,
         .diagnose = diagnose,
         .distinct_bytes = distinct_bytes,
+        .distinct_grains = frd_sampled_distinct_grains,
         .repeats_remedy = repeats_remedy,
     };
     return (struct frd_workload){&type, NULL};

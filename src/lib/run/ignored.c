@@ -26,12 +26,8 @@ struct message {
 
 static void add_sentence(struct message *message, const char *sentence)
 {
-    if (message->warnings == NULL)
-        return;
-    char *const text = message->warnings->messages[FRD_WARN_OPTION_IGNORED];
-    const size_t used = strlen(text);
-    snprintf(text + used, sizeof message->warnings->messages[0] - used, "%s%s",
-             used > 0 ? ". " : "", sentence);
+    if (message->warnings != NULL)
+        frd_warn_further(message->warnings, FRD_WARN_OPTION_IGNORED, "%s", sentence);
 }
 
 /* `spelling` is the option's name, or that and the part of its value that does nothing. */

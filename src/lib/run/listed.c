@@ -126,6 +126,7 @@ struct frd_workload frd_listed_workload(const struct frd_access_list *list)
         .open = open_targets,
         .pattern = pattern_for,
         .distinct_bytes = distinct_bytes,
+        .distinct_grains = frd_sampled_distinct_grains,
         .repeats_remedy = repeats_remedy,
         .write_params = write_params,
         .write_facts = write_facts,

@@ -136,7 +136,7 @@ static void check_device(const struct frd_neighbour *neighbour, uint64_t device_
     const uint64_t bytes = frd_histogram_count(&neighbour->report.latency) * neighbour->read_bytes;
     const enum frd_store store = neighbour->target->facts.store;
 
-    if (device_bytes == FRD_UNKNOWN || store == FRD_STORE_OWN_CACHE)
+    if (device_bytes == FRD_UNKNOWN || store == FRD_STORE_OWN_CACHE || store == FRD_STORE_NETWORK)
         frd_warn(warnings, FRD_WARN_NEIGHBOUR_CACHED,
                  "here " FRD_DIRECT_NAME " may be served from a cache that the run itself fills, "
                  "and so may the neighbour's reads; use a file much larger than memory");

@@ -83,6 +83,27 @@ static void write_cache(const struct frd_result *result, struct frd_json *json)
     frd_json_close(json, '}');
 }
 
+static void write_zfs(const struct frd_zfs_report *zfs, struct frd_json *json)
+{
+    if (zfs->share == 0) {
+        frd_json_null(json, "zfs");
+        return;
+    }
+    frd_json_open(json, "zfs", '{');
+    frd_json_fact(json, "version", zfs->module.version);
+    frd_json_count(json, "record_bytes", zfs->record_bytes);
+    frd_json_open(json, "arc", '{');
+    frd_json_bool(json, "machine_wide", true);
+    frd_json_count(json, "hits", frd_arc_hits(&zfs->arc));
+    frd_json_count(json, "misses", frd_arc_misses(&zfs->arc));
+    frd_json_count(json, "demand_hits", zfs->arc.demand_hits);
+    frd_json_count(json, "demand_misses", zfs->arc.demand_misses);
+    frd_json_count(json, "prefetch_hits", zfs->arc.prefetch_hits);
+    frd_json_count(json, "prefetch_misses", zfs->arc.prefetch_misses);
+    frd_json_close(json, '}');
+    frd_json_close(json, '}');
+}
+
 static void write_settings(const struct frd_result *result, struct frd_json *json)
 {
     const struct frd_setting *setting;
@@ -289,6 +310,7 @@ static void write_writer(const struct frd_writer_report *writer, struct frd_json
 void frd_record_measurements(struct frd_json *json, const struct frd_result *result)
 {
     write_cache(result, json);
+    write_zfs(&result->zfs, json);
     write_engine(result, json);
     write_totals(result, json);
     write_clients(result, json);

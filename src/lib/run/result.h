@@ -6,6 +6,7 @@
 
 #include "lib/config/resolve.h"
 #include "lib/os/host.h"
+#include "lib/os/zfs.h"
 #include "lib/run/load.h"
 #include "lib/run/workload.h"
 #include "lib/stats/intervals.h"
@@ -28,6 +29,15 @@ struct frd_engine {
     struct frd_ring_modes ring; /* a mode is on only if it was on for every client */
 };
 
+struct frd_zfs_report {
+    double
+        share; /* of the run's bytes, those in files on ZFS. If it is 0, the rest means nothing */
+    struct frd_zfs module;
+    uint64_t record_bytes;     /* the largest, if there are several files */
+    struct frd_arc_counts arc; /* while the clock ran, with any ramp */
+    bool was_buffered;         /* its direct reads went through the ARC */
+};
+
 struct frd_result {
     struct frd_spec spec; /* the effective one */
     struct frd_choices chosen;
@@ -39,6 +49,7 @@ struct frd_result {
     struct frd_disk disk; /* under the file that is read most */
 
     struct frd_cache_report cache;
+    struct frd_zfs_report zfs;
     struct frd_regions regions;
     bool uses_cache;
     bool cache_differs; /* in a sum of results: they did not all ask for one state */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/os/shell.h"
 #include "lib/run/amplification.h"
 #include "lib/run/cache_check.h"
 #include "lib/run/client_group.h"
@@ -13,6 +14,7 @@
 #include "lib/run/pool_prewarm.h"
 #include "lib/run/schedule.h"
 #include "lib/run/thrashing.h"
+#include "lib/run/zfs_check.h"
 #include "lib/target/cache.h"
 #include "lib/target/prepare.h"
 
@@ -73,6 +75,7 @@ static bool plan_run(struct run *run, const struct frd_run_task *task,
     if (!frd_plan_make(plan, &result->warnings, &result->error))
         return false;
     frd_warn_of_ignored_options(task->spec, plan, &result->warnings);
+    frd_zfs_plan(result, plan);
     return frd_cache_check(&plan->targets, &result->spec.target, &result->error);
 }
 
@@ -217,6 +220,7 @@ static void diagnose(struct run *runs, uint32_t count)
     }
     for (struct run *run = runs; run < runs + count; run++) {
         frd_cache_evidence_apply(&evidence, &run->plan, run->result);
+        frd_zfs_check(run->result, &run->plan, frd_client_group_clients(run->group));
         frd_check_amplification(run->result, wanted_bytes);
     }
     frd_regions_free(&evidence.regions);
@@ -235,7 +239,11 @@ static uint64_t shortest_ramp_ns(const struct run *runs, uint32_t count)
 static void measure(struct run *runs, uint32_t count)
 {
     struct frd_client *const caller = frd_client_group_clients(runs->group);
+    bool reads_zfs = false;
+    for (struct run *run = runs; run < runs + count; run++)
+        reads_zfs |= run->result->zfs.share > 0;
 
+    const struct frd_arc_counts arc_before = reads_zfs ? frd_arc_now() : FRD_ARC_UNKNOWN;
     const uint64_t busy_ns = busy_ns_of(runs->plan.spec);
     caller->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns(); /* it has prepared the cache since */
     const struct frd_usage before = frd_usage_now();
@@ -255,8 +263,11 @@ static void measure(struct run *runs, uint32_t count)
         frd_usage_since(&before); /* with any ramp, as the CPUs' total is */
     usage.other_cpu_ns = frd_known_growth(own.user_ns + own.system_ns,
                                           frd_known_growth(busy_ns, busy_ns_of(runs->plan.spec)));
-    for (struct run *run = runs; run < runs + count; run++)
+    const struct frd_arc_counts arc = reads_zfs ? frd_arc_since(&arc_before) : FRD_ARC_UNKNOWN;
+    for (struct run *run = runs; run < runs + count; run++) {
         run->result->usage = usage;
+        run->result->zfs.arc = arc;
+    }
     diagnose(runs, count);
 }
 
@@ -302,9 +313,20 @@ struct frd_result *frd_run_workload(const struct frd_spec *spec, struct frd_work
     return result;
 }
 
+bool frd_run_prepare_command(const struct frd_spec *spec, const struct frd_watch *watch,
+                             struct frd_error *error)
+{
+    return spec->run.prepare[0] == '\0' || spec->error.status != FRD_OK ||
+           frd_shell_run("prepare", spec->run.prepare, watch, error);
+}
+
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch)
 {
-    return frd_run_workload(spec, frd_generated_workload(), watch);
+    struct frd_result *const result =
+        frd_result_new(spec, frd_generated_workload(), spec->run.clients);
+    if (result != NULL && frd_run_prepare_command(spec, watch, &result->error))
+        frd_run_concurrent(&(struct frd_run_task){spec, result, NULL}, 1, watch);
+    return result;
 }
 
 struct frd_result *frd_run(const struct frd_spec *spec)

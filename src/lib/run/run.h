@@ -11,6 +11,14 @@ struct frd_result *frd_run_workload(const struct frd_spec *spec, struct frd_work
                                     const struct frd_watch *watch);
 
 /* The same for the pattern that the spec chooses. */
+/*
+ * Runs the command of --prepare, unless the spec is already refused. The functions above leave that
+ * to their caller, since a workload opens files before they are called.
+ */
+bool frd_run_prepare_command(const struct frd_spec *spec, const struct frd_watch *watch,
+                             struct frd_error *error);
+
+/* With the pattern that the spec chooses, after the command of --prepare. */
 struct frd_result *frd_run_watched(const struct frd_spec *spec, const struct frd_watch *watch);
 
 /* One of several runs, or one that somebody listens to. */

@@ -19,9 +19,9 @@ struct frd_plan;
 struct frd_result;
 
 /*
- * A run calls these in the order in which they stand. It needs `open`, `pattern`, `distinct_bytes`
- * and `repeats_remedy`; the workload of a result that only adds up others needs none of them. Those
- * that take the plan find their source in `plan->workload`.
+ * A run calls these in the order in which they stand. It needs `open`, `pattern`, the two
+ * `distinct_` functions and `repeats_remedy`; the workload of a result that only adds up others
+ * needs none of them. Those that take the plan find their source in `plan->workload`.
  */
 struct frd_workload_type {
     bool evicts;                /* on the clock, so the record counts that */
@@ -71,6 +71,9 @@ struct frd_workload_type {
      */
     double (*distinct_bytes)(const struct frd_plan *plan, struct frd_client *clients,
                              const struct frd_result *result);
+    /* In how many aligned pieces of this size its reads began. The same applies. */
+    double (*distinct_grains)(const struct frd_plan *plan, struct frd_client *clients,
+                              const struct frd_result *result, uint64_t grain_bytes);
     /*
      * What the user can do if most reads were repeats, to end the warning with. `is_shared` if a
      * concurrent run reads some of the same region.

@@ -8,6 +8,7 @@
 #include "lib/os/host.h"
 #include "lib/os/pagecache.h"
 #include "lib/os/system.h"
+#include "lib/os/zfs.h"
 
 /* Readahead in flight survives eviction, so we try again while the count keeps falling. */
 #define RETRY_INTERVAL_NS (5 * FRD_MILLISECOND_NS)
@@ -36,8 +37,8 @@ double frd_cache_resident(const struct frd_target *target)
 const char *frd_cache_hidden_reason(const struct frd_target *target)
 {
     if (target->facts.store == FRD_STORE_OWN_CACHE)
-        return "ZFS has a cache of its own, which we can neither see nor empty; use a file much "
-               "larger than memory, or primarycache=metadata";
+        return "ZFS has a cache of its own, which we can neither see nor empty; a run shows its "
+               "misses, and you can empty it with " FRD_ZFS_COLD_REMEDY;
     return frd_pagecache_hidden_reason();
 }
 

@@ -40,6 +40,18 @@ static void print_status(const struct frd_target *target)
     }
 }
 
+/* A run can be judged afterwards by the ARC's misses, but nothing here could back a success. */
+static bool evict(const struct frd_target *target, uint64_t begun_ns, const struct frd_watch *watch,
+                  struct frd_error *error)
+{
+    return frd_cache_evict(target, begun_ns, watch, error) &&
+           (target->facts.store != FRD_STORE_OWN_CACHE ||
+            FRD_FAIL(
+                error, FRD_IMPOSSIBLE,
+                "%s: cannot evict it from ZFS's own cache; export the pool and import it again",
+                target->path));
+}
+
 static bool open_target(struct frd_target *target, struct operands files, size_t index,
                         struct frd_error *error)
 {
@@ -75,9 +87,11 @@ static int apply_to_all(enum action action, struct operands files)
         struct frd_error error = {0};
         struct frd_target target;
         if (open_target(&target, files, i, &error) &&
-            (action != EVICT || frd_cache_evict(&target, begun_ns[i], watch, &error)) &&
+            (action != EVICT || evict(&target, begun_ns[i], watch, &error)) &&
             (action != WARM || frd_cache_warm(&target, watch, &error))) {
             print_status(&target);
+            if (action == EVICT && target.facts.store == FRD_STORE_NETWORK)
+                console_warn("%s: its server may still have it cached", target.path);
             if (action == WARM && target.facts.is_device)
                 console_warn("%s: Linux empties a device's cache when its last user closes it; "
                              "keep it open, or measure with --cache warm",

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/reader.h"
 #include "lib/run/record.h"
+#include "lib/run/run.h"
 #include "tools/commands.h"
 #include "tools/common/policy.h"
 #include "tools/job/run.h"
@@ -92,6 +93,8 @@ static void run_jobs(struct frd_job_run *run)
     struct frd_error error = run->command.error;
 
     frd_allow_many_files();
+    if (!run->options.dry_run)
+        frd_run_prepare_command(&run->command, &watch, &error);
     if (error.status == FRD_OK &&
         frd_jobfile_read(&run->jobfile, run->command.target.file, run->options.sections, &source,
                          &error) &&

@@ -199,7 +199,7 @@ static void diagnose(const struct frd_plan *plan, const struct frd_client *clien
 
 /* Goes through a client's first pass again, or as much of it as ran. Returns its accesses. */
 static uint64_t count_first_pass(struct frd_distinct_counter *counter, struct frd_client *client,
-                                 uint64_t file)
+                                 uint64_t file, uint64_t grain_bytes)
 {
     struct frd_job_walk *const walk = client->pattern.state;
     const uint64_t bytes = walk->bytes;
@@ -212,9 +212,20 @@ static uint64_t count_first_pass(struct frd_distinct_counter *counter, struct fr
         const uint64_t left =
             frd_min(client->stream.io.stats.counts.accesses - seen, FRD_COUNT_OF(accesses));
         count = left > 0 ? frd_pattern_fill(&client->pattern, accesses, left) : 0;
-        frd_distinct_add(counter, accesses, count, file, FRD_SMALLEST_PAGE_BYTES);
+        frd_distinct_add(counter, accesses, count, file, grain_bytes);
     }
     return seen;
+}
+
+static double distinct_grains(const struct frd_plan *plan, struct frd_client *clients,
+                              const struct frd_result *result, uint64_t grain_bytes)
+{
+    const bool own_files = frd_path_names_clients(plan->spec->target.file);
+    struct frd_distinct_counter counter = {0};
+
+    for (uint32_t i = 0; i < result->client_count; i++)
+        count_first_pass(&counter, &clients[i], own_files ? i : 0, grain_bytes);
+    return frd_distinct_count(&counter);
 }
 
 /* Each eviction makes old data new again. */
@@ -233,7 +244,7 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
     for (uint32_t i = 0; i < spec->run.clients; i++) {
         if (clients[i].ramp_end_ns > 0)
             all_bytes += ((const struct frd_job_walk *)clients[i].pattern.state)->bytes;
-        seen += count_first_pass(&counter, &clients[i], own_files ? i : 0);
+        seen += count_first_pass(&counter, &clients[i], own_files ? i : 0, FRD_SMALLEST_PAGE_BYTES);
     }
     if (seen == 0)
         return 0;
@@ -305,6 +316,7 @@ struct frd_workload frd_job_workload(const struct frd_job *job)
         .begin_pass = begin_pass,
         .diagnose = diagnose,
         .distinct_bytes = distinct_bytes,
+        .distinct_grains = distinct_grains,
         .repeats_remedy = repeats_remedy,
         .write_params = write_params,
     };

@@ -52,6 +52,24 @@ static void add_job(struct frd_result *all, const struct frd_result *job)
     all->client_count += job->client_count;
 }
 
+/* The ARC's counts are the machine's, so a stage's sections all have the same. */
+static void add_zfs(struct frd_zfs_report *all, struct frd_result *const *jobs, uint32_t count)
+{
+    bool is_counted = false;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const struct frd_zfs_report *const job = &jobs[i]->zfs;
+        if (job->share == 0)
+            continue;
+        all->share = job->share;
+        all->module = job->module;
+        all->record_bytes = frd_max(all->record_bytes, job->record_bytes);
+        if (!is_counted)
+            frd_arc_add(&all->arc, &job->arc);
+        is_counted = true;
+    }
+}
+
 static void add_stage(struct frd_result *all, struct frd_result *const *jobs, uint32_t count)
 {
     struct frd_usage usage = jobs[0]->usage;
@@ -60,6 +78,7 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
 
     if (!all->ran)
         begin_totals(all, jobs[0]);
+    add_zfs(&all->zfs, jobs, count);
     frd_load_report_add(&all->load, &jobs[0]->load);
     for (uint32_t i = 0; i < count; i++) {
         add_job(all, jobs[i]);

@@ -20,7 +20,8 @@ struct files {
 
 static bool is_reserved(const char *name)
 {
-    static const char *const reserved[] = {"policy", "file", "schedule", "cache", "timing"};
+    static const char *const reserved[] = {"policy", "file",   "schedule",
+                                           "cache",  "timing", "prepare"};
     for (size_t i = 0; i < FRD_COUNT_OF(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             return true;

@@ -31,6 +31,8 @@ static const struct frd_option options[] = {
     {"backend", "NAME", NULL, "try only this one against plain pread", FOR_EVERY_RUN},
     {"device", "NAME|FIGURES", NULL, "tune a simulated device; needs no FILE", FOR_EVERY_RUN},
     {"seed", "N", NULL, "fixes the random orders (default: a new one)", FOR_EVERY_RUN},
+    {"prepare", "COMMAND", NULL, "a shell command to run before each run, outside the budget",
+     FOR_EVERY_RUN},
     {"save", "FILE", NULL, "add every run's record, for foreread report",
      FIELD(frd_value_text, save_path)},
     {0},

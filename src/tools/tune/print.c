@@ -77,6 +77,10 @@ static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_
         fprintf(out, " --block-size %" PRIu32, block_bytes);
     if (pattern == FRD_TUNE_RANDOM)
         fputs(" --no-repeat", out);
+    if (tuning->base.run.prepare[0] != '\0') {
+        fputs(" --prepare ", out);
+        put_shell_word(out, tuning->base.run.prepare);
+    }
 }
 
 /* ---- Text ---- */
@@ -283,6 +287,7 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
                     frd_spec_has(&tuning->base, "backend") ? tuning->base.io.backend->name : NULL);
     frd_json_fact(&json, "device", tuning->base.io.device);
     frd_json_string(&json, "seed", seed);
+    frd_json_fact(&json, "prepare", tuning->base.run.prepare);
     frd_json_close(&json, '}');
     frd_record_host(&json, &tuning->host, &tuning->disk);
     frd_json_count(&json, "runs", tuning->runs);

@@ -3,10 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/base/units.h"
 #include "lib/run/record.h"
 
 #define AS_GOOD 1.05
 #define HOPELESS 1.25
+#define MOST_CACHED_SHARE 0.2
 
 enum {
     MOST_WORKERS = 32
@@ -146,37 +148,69 @@ static void save(struct frd_output *records, const struct frd_result *result)
     fflush(records->stream);
 }
 
+uint64_t frd_tuning_spent_ns(const struct frd_tuning *tuning)
+{
+    return frd_monotonic_ns() - tuning->began_ns - tuning->prepare_ns;
+}
+
+static bool prepare(struct frd_tuning *tuning)
+{
+    const uint64_t start_ns = frd_monotonic_ns();
+    const bool ok = frd_run_prepare_command(&tuning->base, tuning->watch, &tuning->error);
+    tuning->prepare_ns += frd_monotonic_ns() - start_ns;
+    return ok;
+}
+
+/* Elsewhere a run is made cold beforehand. On ZFS it can only be found out afterwards. */
+static bool was_cold(struct frd_tuning *tuning, const struct frd_result *result)
+{
+    const double cached_share = frd_result_figures(result).cached_share;
+    if (result->zfs.share == 0 || cached_share <= MOST_CACHED_SHARE || result->spec.io.direct)
+        return true;
+
+    if (isnan(cached_share))
+        return tuning->base.run.prepare[0] != '\0' ||
+               FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE,
+                        "ZFS's counters are hidden, so its cache may serve any run; name a FILE, "
+                        "and pass " FRD_ZFS_COLD_REMEDY);
+    return FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE,
+                    "ZFS's cache served at least %s of a run, and advice needs cold ones; name a "
+                    "FILE, and pass " FRD_ZFS_COLD_REMEDY,
+                    frd_show_percent(cached_share).text);
+}
+
 bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
                   struct frd_candidate *candidate)
 {
-    const double spent =
-        (double)(frd_monotonic_ns() - tuning->began_ns) / (double)tuning->budget_ns;
+    const double spent = (double)frd_tuning_spent_ns(tuning) / (double)tuning->budget_ns;
     const bool is_first = tuning->runs == 0;
     if (tuning->error.status != FRD_OK || (spent >= 1 && !is_first) ||
-        !frd_watch_step(tuning->watch, "tuning", spent, &tuning->error))
+        !frd_watch_step(tuning->watch, "tuning", spent, &tuning->error) || !prepare(tuning))
         return false;
 
     struct frd_spec spec;
     make_spec(&spec, tuning, pattern, candidate);
-    struct frd_result *const result =
-        frd_run_watched(&spec, &(struct frd_watch){.stop = tuning->watch->stop});
+    struct frd_result *const result = frd_run_workload(
+        &spec, frd_generated_workload(), &(struct frd_watch){.stop = tuning->watch->stop});
     if (result == NULL)
         return FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE, "out of memory");
     if (result->ran || !is_first) /* a refusal changes no file */
         save(&tuning->records, result);
 
     const enum frd_status status = result->error.status;
-    if (status == FRD_OK) {
+    const bool is_refused = (status == FRD_IMPOSSIBLE || status == FRD_INVALID) && !result->ran &&
+                            result->error.code != FRD_ERROR_NOT_COLD;
+    const bool is_timed = status == FRD_OK && !result->zfs.was_buffered && was_cold(tuning, result);
+    if (is_timed) {
         keep(tuning, result, candidate);
-    } else if (!is_first && (status == FRD_IMPOSSIBLE || status == FRD_INVALID) && !result->ran &&
-               result->error.code != FRD_ERROR_NOT_COLD) {
+    } else if (!is_first && (is_refused || (status == FRD_OK && result->zfs.was_buffered))) {
         note_unavailable(tuning, candidate->way);
         candidate->is_out = true;
     } else {
         frd_error_merge(&tuning->error, &result->error);
     }
     frd_result_free(result);
-    return status == FRD_OK;
+    return is_timed;
 }
 
 /* A candidate is out once even its best run is well behind the leader's usual one. */
@@ -203,12 +237,12 @@ static size_t count_running(const struct frd_candidates *candidates)
 void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates,
                     struct frd_round_rules rules)
 {
-    const double end_ns = (double)tuning->began_ns + rules.until * (double)tuning->budget_ns;
+    const double end_ns = rules.until * (double)tuning->budget_ns;
     const bool is_simulated = frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
     const uint32_t rounds = is_simulated ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
 
     for (uint32_t round = 1; round <= rounds && candidates->count > 0; round++) {
-        const uint64_t round_began_ns = frd_monotonic_ns();
+        const uint64_t round_began_ns = frd_tuning_spent_ns(tuning);
         const struct frd_permutation order = frd_permutation_of(
             candidates->count, frd_seed_for(tuning->base.run.seed, tuning->runs));
         size_t ran = 0;
@@ -221,7 +255,7 @@ void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates
 
         if (round >= rules.safe_rounds)
             drop_losers(candidates);
-        const uint64_t now_ns = frd_monotonic_ns();
+        const uint64_t now_ns = frd_tuning_spent_ns(tuning);
         const double next_ns =
             (double)(now_ns - round_began_ns) * (double)count_running(candidates) / (double)ran;
         if ((count_running(candidates) <= 1 && round >= rules.safe_rounds) ||

@@ -259,8 +259,7 @@ void frd_tune(struct frd_tuning *tuning)
     struct frd_candidates direct = {.count = 0};
 
     struct search search = {tuning, .most_reads = size_up(tuning)};
-    const double begin =
-        (double)(frd_monotonic_ns() - tuning->began_ns) / (double)tuning->budget_ns;
+    const double begin = (double)frd_tuning_spent_ns(tuning) / (double)tuning->budget_ns;
 
     search.to = begin;
     for (; search.pattern < FRD_TUNE_PATTERNS && tuning->error.status == FRD_OK; search.pattern++) {

@@ -75,6 +75,7 @@ struct frd_tuning {
 
     time_t started;
     uint64_t began_ns;
+    uint64_t prepare_ns; /* that the command of --prepare has taken */
     struct frd_error error;
     struct frd_warnings warnings;
     struct frd_host host;
@@ -99,6 +100,9 @@ struct frd_tuning {
 
 /* Starts the clock. The caller then sets its part. */
 void frd_tuning_init(struct frd_tuning *tuning);
+
+/* How much of the budget has gone. */
+uint64_t frd_tuning_spent_ns(const struct frd_tuning *tuning);
 
 void frd_tune(struct frd_tuning *tuning);
 

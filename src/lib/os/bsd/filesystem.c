@@ -13,8 +13,9 @@ enum frd_store frd_port_store(int fd)
         const char *name;
         enum frd_store store;
     } known[] = {
-        {"ufs", FRD_STORE_LOCAL},    {"apfs", FRD_STORE_LOCAL},    {"hfs", FRD_STORE_LOCAL},
-        {"tmpfs", FRD_STORE_MEMORY}, {"zfs", FRD_STORE_OWN_CACHE},
+        {"ufs", FRD_STORE_LOCAL},     {"apfs", FRD_STORE_LOCAL},    {"hfs", FRD_STORE_LOCAL},
+        {"tmpfs", FRD_STORE_MEMORY},  {"zfs", FRD_STORE_OWN_CACHE}, {"nfs", FRD_STORE_NETWORK},
+        {"smbfs", FRD_STORE_NETWORK},
     };
     struct statfs filesystem;
     if (fstatfs(fd, &filesystem) != 0)

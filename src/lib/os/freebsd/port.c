@@ -10,6 +10,7 @@
 
 #include "lib/os/bsd/sysctl.h"
 #include "lib/os/process.h"
+#include "lib/os/zfs.h"
 
 int frd_port_open(const char *path, bool direct)
 {
@@ -23,27 +24,12 @@ int frd_file_advise(const struct frd_file *file, enum frd_advice advice)
         [FRD_ADVICE_SEQUENTIAL] = POSIX_FADV_SEQUENTIAL,
         [FRD_ADVICE_NOREUSE] = POSIX_FADV_NOREUSE,
     };
-    if (advice == FRD_ADVICE_NORMAL)
-        return 0;
-    /* ZFS would accept it, and read ahead as before. */
-    if (frd_port_store(file->fd) == FRD_STORE_OWN_CACHE)
-        return ENOTSUP;
-    return posix_fadvise(file->fd, 0, 0, codes[advice]);
+    return advice == FRD_ADVICE_NORMAL ? 0 : posix_fadvise(file->fd, 0, 0, codes[advice]);
 }
 
 int frd_file_hint(const struct frd_file *file, uint64_t offset, uint64_t length)
 {
     return posix_fadvise(file->fd, (off_t)offset, (off_t)length, POSIX_FADV_WILLNEED);
-}
-
-/* OpenZFS learnt this for FreeBSD between 2.3 and 2.4, in its pull request 17379. */
-static bool zfs_takes_hints(void)
-{
-    char version[128];
-    char *rest;
-    frd_sysctl_text("vfs.zfs.version.module", version, sizeof version);
-    const long major = strtol(version, &rest, 10);
-    return major > 2 || (major == 2 && *rest == '.' && strtol(rest + 1, NULL, 10) >= 4);
 }
 
 #define OTHER_WAYS                                                                                 \
@@ -53,8 +39,9 @@ const char *frd_file_hint_doubt(enum frd_store store)
 {
     if (store != FRD_STORE_OWN_CACHE)
         return "FreeBSD accepts hints, but only ZFS acts on them; " OTHER_WAYS;
-    return zfs_takes_hints() ? NULL
-                             : "on FreeBSD, OpenZFS before 2.4 may ignore hints; " OTHER_WAYS;
+    return frd_zfs_describe().takes_hints
+               ? NULL
+               : "on FreeBSD, OpenZFS before 2.4 may ignore hints; " OTHER_WAYS;
 }
 
 /* getrusage counts operations, whose sizes vary. */

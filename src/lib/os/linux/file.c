@@ -10,9 +10,16 @@
 #endif
 
 #include "lib/os/port.h"
+#include "lib/os/zfs.h"
 
 #define ZFS_MAGIC 0x2fc12fc1
 #define FUSE_MAGIC 0x65735546
+#define CEPH_MAGIC 0x00c36400
+#define CIFS_MAGIC 0xff534d42
+#define SMB2_MAGIC 0xfe534d42
+#define LUSTRE_MAGIC 0x0bd00bd0
+#define GPFS_MAGIC 0x47504653
+#define BEEGFS_MAGIC 0x19830326
 
 int frd_port_open(const char *path, bool direct)
 {
@@ -37,8 +44,17 @@ enum frd_store frd_port_store(int fd)
     case ZFS_MAGIC:
         return FRD_STORE_OWN_CACHE;
     case FUSE_MAGIC:
-    case V9FS_MAGIC:
         return FRD_STORE_REMOTE;
+    case NFS_SUPER_MAGIC:
+    case V9FS_MAGIC:
+    case AFS_FS_MAGIC:
+    case CEPH_MAGIC:
+    case CIFS_MAGIC:
+    case SMB2_MAGIC:
+    case LUSTRE_MAGIC:
+    case GPFS_MAGIC:
+    case BEEGFS_MAGIC:
+        return FRD_STORE_NETWORK;
     default:
         return FRD_STORE_OTHER;
     }
@@ -59,6 +75,10 @@ bool frd_path_is_in_memory(const char *path)
 
 uint32_t frd_file_direct_alignment(const struct frd_file *file)
 {
+    /* ZFS states its record size, which only writes need. Where it ignores O_DIRECT, all will do.
+     */
+    if (frd_port_store(file->fd) == FRD_STORE_OWN_CACHE)
+        return frd_zfs_describe().takes_direct ? (uint32_t)sysconf(_SC_PAGESIZE) : 1;
 #ifdef STATX_DIOALIGN
     struct statx extended;
     if (syscall(SYS_statx, file->fd, "", AT_EMPTY_PATH, STATX_DIOALIGN, &extended) == 0 &&
@@ -91,6 +111,8 @@ int frd_file_hint(const struct frd_file *file, uint64_t offset, uint64_t length)
 
 const char *frd_file_hint_doubt(enum frd_store store)
 {
-    (void)store;
-    return NULL;
+    return store == FRD_STORE_OWN_CACHE && !frd_zfs_describe().takes_hints
+               ? "OpenZFS before 2.2 accepts hints and does nothing; to read ahead, use --backend "
+                 "workers, or prefetch-threads without -f"
+               : NULL;
 }
