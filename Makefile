@@ -8,6 +8,7 @@
 # make cross        link the three small programs for FreeBSD, macOS and arm64, and run them on musl
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart, with assertions
 # make test-postgres the WAL tests against live servers of PostgreSQL 13 to 18, from conda-forge
+# make test-guests  Debian's kernels under qemu: ext4, XFS, btrfs, NFS, ZFS and cgroup v2; GUESTS=linux-6.1 picks one
 # make fuzz         a short seeded run of each parser's fuzzer; FUZZ_FOR=-max_total_time=600 for a long one
 # make lint         format, static analysis and layering
 # make typecheck    gcc and clang, with warnings as errors
@@ -19,7 +20,7 @@
 
 .DEFAULT_GOAL := all
 .PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench bench-policies clean
-.PHONY: installable install uninstall dist deb static experiments cross
+.PHONY: test-guests installable install uninstall dist deb static experiments cross
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs the tests for `make test`, which sets BIN and BUILD. Arguments choose some by name, as in
 # `make test TESTS="histogram order"`. Data goes to TEST_DIR, which must be on a disk.
+# TEST_SET=guests takes them from guests/ in place of cli/.
 # TEST_JOBS files run at once. With CI=true, a skip fails unless allowed-skips.txt has its reason.
 set -u
 cd "$(dirname "$0")" || exit
@@ -34,7 +35,7 @@ run_one() {
         if [ -e "unit/$1.c" ]; then
             CMOCKA_MESSAGE_OUTPUT=TAP "$BUILD/tests/unit/$1"
         else
-            bats --tap --print-output-on-failure ${SANITIZE:+--filter-tags '!unsanitized'} "cli/$1.bats" </dev/null
+            bats --tap --print-output-on-failure ${SANITIZE:+--filter-tags '!unsanitized'} "${TEST_SET:-cli}/$1.bats" </dev/null
         fi || echo "Bail out! $1 ended with status $?"
     } >"$TMPDIR/$1.tap" 2>&1
 }

@@ -133,6 +133,12 @@ test: all $(TEST_DISK) $(PROBE) $(CHOSEN_UNIT_TESTS) $(if $(SANITIZE),,$(MATRIX)
 test-postgres: all $(PROBE)
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) scripts/dev/postgres-versions.sh
 
+GUESTS ?= $(basename $(notdir $(wildcard tests/guests/*.bats)))
+
+test-guests: all
+	@scripts/dev/setup.sh test-guests
+	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) TEST_SET=guests tests/run.sh $(GUESTS)
+
 # ---- Fuzzing ----
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in tests/fuzz/NAME/.

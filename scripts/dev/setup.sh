@@ -7,6 +7,7 @@ packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-de
 packages="$packages bpftrace strace scdoc"
 packages="$packages libjansson-dev libpq-dev"
 packages="$packages clustershell openssh-client"
+guests="qemu-system-x86 cpio kmod xz-utils libelf1 gawk"
 for goal in "$@"; do
     case $goal in
     test | test-postgres)
@@ -24,8 +25,9 @@ for goal in "$@"; do
     bench) packages="$packages valgrind fio jq util-linux" ;;
     bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
     cross) packages="$packages python3 python3-pip musl-tools file jq" ;;
+    test-guests) packages="$packages $guests bats jq" ;;
     deb) packages="$packages dpkg-dev" ;;
-    experiments) packages="$packages jq util-linux" ;;
+    experiments) packages="$packages $guests jq util-linux" ;;
     typecheck) packages="$packages clang" ;;
     esac
 done

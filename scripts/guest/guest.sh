@@ -6,7 +6,7 @@
 #       --kernel 6.1|6.12    (default: 6.12)
 #       --zfs                with that release's ZFS: 2.1 or 2.3
 #       --memory MIB         (default: 1024)
-#       --disk SIZE          of /dev/vda, which is empty (default: 2G)
+#       --disk IMAGE         for /dev/vda (default: an empty one of 2 GiB)
 #       --add TREE           copied over the guest's root
 #   guest.sh run DIRECTORY COMMAND...       with its output and exit status, and no input
 #   guest.sh stop DIRECTORY
@@ -59,12 +59,12 @@ add_modules() {
 }
 
 start() {
-    local kernel=6.12 zfs='' memory_mib=1024 disk=2G trees=() tree
+    local kernel=6.12 zfs='' memory_mib=1024 disk='' trees=() tree
     while [ $# -gt 0 ]; do
         case $1 in
         --kernel) kernel=$2 && shift ;;
         --memory) memory_mib=$2 && shift ;;
-        --disk) disk=$2 && shift ;;
+        --disk) disk=$(realpath -e -- "$2") && shift || exit ;;
         --add) trees+=("$2") && shift ;;
         --zfs) zfs=zfs ;;
         *) fail "unknown option '$1'" ;;
@@ -84,7 +84,7 @@ start() {
     (cd "$image" && find . | cpio --quiet -o -H newc -R 0:0) >"$guest/initramfs"
     rm -r "$image"
 
-    truncate -s "$disk" "$guest/disk"
+    if [ -n "$disk" ]; then ln -s "$disk" "$guest/disk"; else truncate -s 2G "$guest/disk"; fi
     mkfifo "$guest/shell.in" "$guest/shell.out"
     # With cx16, Linux 6.12 panics under qemu 7.2.
     (cd "$guest" && exec timeout "$LONGEST_LIFE" qemu-system-x86_64 -accel tcg -cpu qemu64,-cx16 \

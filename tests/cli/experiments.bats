@@ -23,8 +23,8 @@ verdict_with() {
     pg_find && [ "$PG_MAJOR" -ge 15 ] || skip "there is no PostgreSQL 15 or later; make setup test unpacks one"
     shared=$(mktemp -d "$TMPDIR/experiments.XXXXXX") # the standby's servers cannot reach a test's own
     chmod 755 "$shared"
-    # One that says that it needs root has a test of its own, which may skip.
-    mapfile -t scripts < <(grep -L 'needs root' "${scripts[@]}")
+    # One that says that it needs root, or a guest, has a test of its own.
+    mapfile -t scripts < <(grep -L 'needs root\|needs a guest' "${scripts[@]}")
     # shellcheck disable=SC2046 # one word for each number
     run "$RUN" --scale quick --dir "$shared" --output "my results" $(basename -a "${scripts[@]}" | cut -c1-2)
     rmdir "$shared"
