@@ -7,7 +7,7 @@ packages="gcc make libc6-dev pkg-config liburing-dev libaio-dev systemtap-sdt-de
 packages="$packages bpftrace strace scdoc"
 packages="$packages libjansson-dev libpq-dev"
 packages="$packages clustershell openssh-client"
-guests="qemu-system-x86 cpio kmod xz-utils libelf1 gawk"
+guests="qemu-system-x86 cpio kmod xz-utils libelf1"
 for goal in "$@"; do
     case $goal in
     test | test-postgres)

@@ -33,7 +33,7 @@ static void check_system(struct frd_result *result, const struct frd_plan *plan)
 static void check_server(struct frd_result *result, const struct frd_plan *plan)
 {
     const struct frd_spec *const spec = &result->spec;
-    if (!spec->io.direct && spec->target.cache != FRD_CACHE_COLD)
+    if (!spec->io.direct && spec->target.cache.state != FRD_CACHE_COLD)
         return;
 
     for (uint32_t i = 0; i < plan->targets.count; i++)

@@ -95,9 +95,9 @@ static void check_cold(struct frd_result *result, const struct frd_plan *plan,
                                               (1 - zfs->share * fmax(1 - misses / needed, 0)));
     if (misses < needed / 2)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
-                 "ZFS fetched at most %s of the %s records that a cold run must fetch, so its "
+                 "a cold run must fetch %s records, and ZFS had %s misses, machine-wide, so its "
                  "cache served the rest; empty it with " FRD_ZFS_COLD_REMEDY,
-                 frd_show_count((uint64_t)misses).text, frd_show_count((uint64_t)needed).text);
+                 frd_show_count((uint64_t)needed).text, frd_show_count((uint64_t)misses).text);
 }
 
 void frd_zfs_check(struct frd_result *result, const struct frd_plan *plan,
@@ -111,6 +111,6 @@ void frd_zfs_check(struct frd_result *result, const struct frd_plan *plan,
         return;
     if (is_direct)
         check_direct(result);
-    if (is_direct ? zfs->was_buffered : result->spec.target.cache == FRD_CACHE_COLD)
+    if (is_direct ? zfs->was_buffered : result->spec.target.cache.state == FRD_CACHE_COLD)
         check_cold(result, plan, clients);
 }

@@ -115,9 +115,12 @@ static void try_way(struct exam *exam, struct frd_way *way)
         return;
     if (exam->checksum == FRD_UNKNOWN)
         exam->checksum = result->checksum;
+    const char *const ignored = frd_backend_has(way->backend, FRD_HINTS)
+                                    ? result->warnings.messages[FRD_WARN_DISTANCE_IGNORED]
+                                    : "";
     settle(exam, &way->finding,
            !scans || result->checksum == exam->checksum
-               ? ""
+               ? ignored
                : "this and the first trial delivered different bytes; unless something is writing "
                  "the file, trust neither");
     frd_result_free(result);
@@ -181,6 +184,10 @@ static void try_direct(const struct exam *exam)
     snprintf(finding->detail, sizeof finding->detail, "aligned to %" PRIu32 " bytes",
              exam->alignment);
     check_device(exam, FRD_CHECK_O_DIRECT, result);
+    if (result->zfs.was_buffered)
+        settle(exam, finding,
+               "ZFS served the direct reads through its cache. It does that before version 2.3, "
+               "and for data that it has cached");
     note_device_bytes(exam, result);
     frd_result_free(result);
 }
