@@ -303,7 +303,8 @@ many_come_out_cold() {
     record strace -qq -o log -P "$PWD/data" -e inject=fstatfs:poke_exit=@arg2=c12fc12f \
         sequential-read data
     holds '.cache.resident_before == null and .totals.device_bytes == null'
-    warns residency_unknown "ZFS has a cache of its own" "primarycache=metadata"
+    warns residency_unknown "ZFS has a cache of its own" "--prepare 'zpool export"
+    holds '.zfs.record_bytes > 0 and .zfs.arc.machine_wide'
     grep -q DONTNEED log
     [ "$(grep -c '^read(' log)" -eq 0 ]
 }

@@ -153,6 +153,16 @@ due() {
     holds '.jobs[0].totals.accesses != .jobs[1].totals.accesses'
 }
 
+@test "a sweep of rates is reported with its response times" {
+    for rate in none 500; do
+        foreread stream --backend sim --device latency=1ms --count 100 --distance 50 --rate $rate --json
+    done >runs.jsonl
+    run -0 foreread report --format csv runs.jsonl
+    contains "${lines[0]}" response_p50_ns,response_p99_ns
+    [ "$(grep -c '^true,500,.*,1000000,1000000,$' <<<"$output")" -eq 1 ]
+    [ "${#lines[@]}" -eq 3 ]
+}
+
 @test "a signal ends a run that is waiting for its next access" {
     mkfile data 1M
     run -130 --separate-stderr timeout --preserve-status -s INT -k 20 0.5 \
