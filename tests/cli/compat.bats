@@ -93,6 +93,15 @@ outside_programs_run() {
     done
 }
 
+@test "a released run shares a cell with the same run today, which has options that it lacked" {
+    for name in random-read sequential-read stream; do
+        [ -e "$RECORDS/$name.jsonl" ]
+        jq -cs '.[0].host = .[1].host | .[0].version = .[1].version | .[]' "$RECORDS/$name.jsonl" "today/$name.jsonl" >both.jsonl
+        run -0 foreread report both.jsonl
+        contains "$output" "2 runs in 1 cell."
+    done
+}
+
 @test "a simulated schedule is the same, event for event" {
     compare same "$RECORDS/schedule.jsonl" today/schedule.jsonl
 }

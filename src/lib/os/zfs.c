@@ -30,6 +30,18 @@ static uint64_t count_hits(const char *finished, const char *in_flight)
     return frd_known_sum(frd_port_arc_counter(finished), more == FRD_UNKNOWN ? 0 : more);
 }
 
+/* Before 2.2, those that were still in flight are not counted, and so the sum is unknown. */
+static uint64_t count_prefetches_used(void)
+{
+    static const char *const names[] = {
+        "demand_hit_predictive_prefetch", "demand_iohit_predictive_prefetch",
+        "demand_hit_prescient_prefetch", "demand_iohit_prescient_prefetch"};
+    uint64_t sum = 0;
+    for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
+        sum = frd_known_sum(sum, frd_port_arc_counter(names[i]));
+    return sum;
+}
+
 struct frd_arc_counts frd_arc_now(void)
 {
     return (struct frd_arc_counts){
@@ -37,6 +49,7 @@ struct frd_arc_counts frd_arc_now(void)
         .demand_misses = frd_port_arc_counter("demand_data_misses"),
         .prefetch_hits = count_hits("prefetch_data_hits", "prefetch_data_iohits"),
         .prefetch_misses = frd_port_arc_counter("prefetch_data_misses"),
+        .prefetches_used = count_prefetches_used(),
     };
 }
 
@@ -48,6 +61,7 @@ struct frd_arc_counts frd_arc_since(const struct frd_arc_counts *before)
         .demand_misses = frd_known_growth(before->demand_misses, now.demand_misses),
         .prefetch_hits = frd_known_growth(before->prefetch_hits, now.prefetch_hits),
         .prefetch_misses = frd_known_growth(before->prefetch_misses, now.prefetch_misses),
+        .prefetches_used = frd_known_growth(before->prefetches_used, now.prefetches_used),
     };
 }
 
@@ -57,4 +71,5 @@ void frd_arc_add(struct frd_arc_counts *into, const struct frd_arc_counts *from)
     into->demand_misses = frd_known_sum(into->demand_misses, from->demand_misses);
     into->prefetch_hits = frd_known_sum(into->prefetch_hits, from->prefetch_hits);
     into->prefetch_misses = frd_known_sum(into->prefetch_misses, from->prefetch_misses);
+    into->prefetches_used = frd_known_sum(into->prefetches_used, from->prefetches_used);
 }

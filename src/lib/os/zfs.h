@@ -19,10 +19,11 @@ struct frd_arc_counts {
     uint64_t demand_misses;
     uint64_t prefetch_hits;
     uint64_t prefetch_misses;
+    uint64_t prefetches_used; /* first reads of what a prefetch had fetched, metadata included */
 };
 
 #define FRD_ARC_UNKNOWN                                                                            \
-    ((struct frd_arc_counts){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN})
+    ((struct frd_arc_counts){FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN, FRD_UNKNOWN})
 
 struct frd_zfs frd_zfs_describe(void);
 

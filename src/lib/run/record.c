@@ -100,6 +100,7 @@ static void write_zfs(const struct frd_zfs_report *zfs, struct frd_json *json)
     frd_json_count(json, "demand_misses", zfs->arc.demand_misses);
     frd_json_count(json, "prefetch_hits", zfs->arc.prefetch_hits);
     frd_json_count(json, "prefetch_misses", zfs->arc.prefetch_misses);
+    frd_json_count(json, "prefetches_used", zfs->arc.prefetches_used);
     frd_json_close(json, '}');
     frd_json_close(json, '}');
 }

@@ -85,7 +85,9 @@ static void check_cold(struct frd_result *result, const struct frd_plan *plan,
                        struct frd_client *clients)
 {
     const struct frd_zfs_report *const zfs = &result->zfs;
-    const double misses = (double)frd_arc_misses(&zfs->arc);
+    /* ZFS may read ahead into records that nobody wants, while it serves ours from its cache. */
+    const double misses = (double)(zfs->arc.demand_misses +
+                                   frd_min(zfs->arc.prefetch_misses, zfs->arc.prefetches_used));
     const double needed =
         zfs->share * records_in_a_read(result) *
         plan->workload.type->distinct_grains(plan, clients, result, zfs->record_bytes);
@@ -95,7 +97,8 @@ static void check_cold(struct frd_result *result, const struct frd_plan *plan,
                                               (1 - zfs->share * fmax(1 - misses / needed, 0)));
     if (misses < needed / 2)
         frd_warn(&result->warnings, FRD_WARN_DEVICE_NOT_READ,
-                 "a cold run must fetch %s records, and ZFS had %s misses, machine-wide, so its "
+                 "a cold run must fetch %s records, and ZFS fetched %s for readers, machine-wide, "
+                 "so its "
                  "cache served the rest; empty it with " FRD_ZFS_COLD_REMEDY,
                  frd_show_count((uint64_t)needed).text, frd_show_count((uint64_t)misses).text);
 }

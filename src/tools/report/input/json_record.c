@@ -355,7 +355,8 @@ bool frd_results_take(struct frd_results *results, json_t *record, const char *s
     if (!check_form(record, &reader.run.outcome, error))
         return false;
 
-    keep(&reader, ""); /* the first text is FRD_ABSENT */
+    keep(&reader, "");     /* the first text is FRD_ABSENT, */
+    keep(&reader, "none"); /* and the second FRD_UNSET */
     if (is_copy(results, record, side))
         results->copy_count++;
     else

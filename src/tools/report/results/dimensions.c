@@ -110,6 +110,34 @@ static void merge(struct frd_report *report, struct frd_column *label, struct fr
     param->swept = true;
 }
 
+/* A run that crashed has none but its program. */
+static bool has_params(const struct frd_report *report, const struct frd_column *program,
+                       uint32_t setup)
+{
+    for (const struct frd_column *column = report->columns;
+         column < report->columns + report->column_count; column++)
+        if (column != program && column->origin == FRD_ORIGIN_PARAM &&
+            column->values[setup] != FRD_ABSENT)
+            return true;
+    return false;
+}
+
+/* If only some of a program's runs lack an option, they come from a release that did not have it.
+ */
+static void unset_newer_option(struct frd_report *report, struct frd_column *param,
+                               const struct frd_column *program)
+{
+    bool *const has_it = frd_report_allocate(report, report->results->texts.count, sizeof *has_it);
+
+    for (uint32_t setup = 0; has_it != NULL && setup < setup_count(report); setup++)
+        has_it[program->values[setup]] |= param->values[setup] != FRD_ABSENT;
+    for (uint32_t setup = 0; has_it != NULL && setup < setup_count(report); setup++)
+        if (param->values[setup] == FRD_ABSENT && has_it[program->values[setup]] &&
+            has_params(report, program, setup))
+            param->values[setup] = FRD_UNSET;
+    free(has_it);
+}
+
 static void make_columns(struct frd_report *report)
 {
     const struct frd_results *const results = report->results;
@@ -128,6 +156,11 @@ static void make_columns(struct frd_report *report)
     }
 
     struct frd_column *const end = report->columns + report->column_count;
+    for (const struct frd_column *program = report->columns; program < end; program++)
+        for (struct frd_column *param = report->columns; param < end; param++)
+            if (program->origin == FRD_ORIGIN_PARAM && strcmp(program->name, "program") == 0 &&
+                param->origin == FRD_ORIGIN_PARAM)
+                unset_newer_option(report, param, program);
     for (struct frd_column *label = report->columns; label < end; label++)
         for (struct frd_column *param = report->columns; param < end; param++)
             if (label->role != FRD_ROLE_MERGED && frd_same_name(label->name, param->name) &&

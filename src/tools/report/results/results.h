@@ -10,6 +10,7 @@ enum {
     FRD_FIELD_LIMIT = 256,
     FRD_BUCKETS = 65, /* 0 ns, and then each power of two */
     FRD_ABSENT = 0,   /* the value of a field that a record lacks */
+    FRD_UNSET = 1,    /* and that of one that is null */
 };
 
 /* The fields of FRD_ORIGIN_CACHE: a share of the region, and a share of the bytes delivered. */
