@@ -11,8 +11,8 @@ machines=$(jq -rn '[inputs | select(.status == "ok" and .host.filesystem != null
 cat >"$output/README.md" <<END
 $TITLE
 
-Each experiment repeats a published measurement of prefetching. The table sets what its authors found
-beside what happened on this machine:
+Most of these experiments repeat a published measurement of prefetching. The others test what we expected,
+by bounds that were fixed before their first run. The table sets each claim beside what happened on:
 
 $machines
 
@@ -22,7 +22,7 @@ $(sed 's/\t/ | /g; s/^/| /; s/$/ |/' index.tsv)
 
 ## How to read a page
 
-- **Published** figures are their authors', from other hardware and kernels. Each page gives the credit.
+- **Published** figures are their authors', from other hardware and kernels. Each page gives the source.
 - **Here** is this machine's result. A figure like \`0.20× (0.18–0.25)\` is a ratio of median times, with
   [its 95% interval](../docs/report.md#the-statistics), so below 1 is faster. Any other figure is a median,
   with the range of the runs. \`SIMULATED\` marks [a model's figure](../docs/simulator.md), which says nothing

@@ -123,7 +123,7 @@ finish() {
     cat >"$output/$id.md" <<END
 # $number. $question
 
-Published by $credit. [How to read this page](README.md#how-to-read-a-page).
+Source: $credit. [How to read this page](README.md#how-to-read-a-page).
 
 $method
 
