@@ -18,12 +18,25 @@ check_output() {
     esac || die 2 "$out is not a result file, and is left as it is. Name another with -o"
 }
 
-# Either kind of lock ends with this process. Without flock, the open descriptor is the lock.
+# FreeBSD has lockf, and macOS lockf or perl. Each takes the same lock as flock, on the descriptor,
+# and exits with 75 if another has it. Any other failure means that it could not try.
+lock_as_bsd_does() {
+    lockf -s -t 0 9 2>/dev/null && return
+    [ $? -ne 75 ] || return 75
+    # shellcheck disable=SC2016 # perl's variable
+    perl -MFcntl=:flock -e 'open(F, ">>&=9") or exit 1;
+        exit(flock(F, LOCK_EX | LOCK_NB) ? 0 : $!{EWOULDBLOCK} ? 75 : 1)' 2>/dev/null
+}
+
+# Every kind of lock ends with this process. With none of the tools, the open descriptor is the lock.
 try_lock() {
     if command -v flock >/dev/null; then
         flock -n 9
         return
     fi
+    lock_as_bsd_does && return
+    [ $? -ne 75 ] || return 1
+    [ -e /proc/self/fd/9 ] || die 3 "cannot lock $out against a second sweep; install flock or perl"
     for holder in /proc/[0-9]*/fd/9; do
         # shellcheck disable=SC3013 # in POSIX since 2024, and in every shell long before
         if [ "$holder" -ef "$out" ] && [ "$holder" != "/proc/$$/fd/9" ] && ! [ "${holder%/fd/9}" -ef /proc/self ]; then

@@ -185,6 +185,44 @@ END
     cmp before out.jsonl
 }
 
+@test "without flock and /proc, lockf or perl holds the lock until the sweep dies, and nothing else will do" {
+    skip_unless_mounts
+    make_bare_path
+    local tool
+    GATED=(-r 2 "d=0,1,2" -- ./gate "${READ[@]}")
+    local bsd=(unshare -m sh -c 'mount -t tmpfs none /proc && PATH=$0 exec "$@"' "$PWD/bare"
+        sh "$SCRIPTS/sweep.sh" -o out.jsonl "${GATED[@]}")
+    write_gate
+    run -3 "${bsd[@]}"
+    contains "$output" "cannot lock out.jsonl"
+    [ ! -e runs ]
+
+    for tool in lockf perl; do
+        if [ $tool = lockf ]; then
+            printf '#!/bin/sh\n[ "$*" = "-s -t 0 9" ] && exec %s -n -E 75 9\n' "$(command -v flock)" >bare/lockf
+        else
+            printf '#!/bin/sh\nexit 64\n' >bare/lockf # one that takes no descriptor
+            ln -s "$(command -v perl)" bare
+        fi
+        chmod 755 bare/lockf
+        rm -f out.jsonl runs stalled
+        echo 3 >stall
+        "${bsd[@]}" 3>&- &
+        SWEEP=$!
+        undo_later end_process "$SWEEP"
+        await test -s stalled
+        undo_later end_process "$(cat stalled)"
+        run -2 "${bsd[@]}"
+        contains "$output" "another sweep is writing to out.jsonl"
+        sweep -2 "${GATED[@]}"
+
+        end_process "$SWEEP"
+        run -0 "${bsd[@]}"
+        end_process "$(cat stalled)"
+        is_complete out.jsonl 3 2
+    done
+}
+
 @test "a last line torn anywhere is run again, and a whole one is kept" {
     sweep -0 -r 1 d=0,1 -- "${READ[@]}"
     mv out.jsonl whole
