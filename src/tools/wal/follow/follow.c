@@ -318,6 +318,23 @@ static struct frd_link *open_link(struct follower *follower)
     return link;
 }
 
+/* The control file stands for the relations, though a tablespace may lie elsewhere. */
+static void warn_of_ignored_hints(struct follower *follower)
+{
+    char path[FRD_PATH_BYTES];
+    snprintf(path, sizeof path, "%s/global/pg_control", follower->options->directory);
+
+    struct frd_file file;
+    struct frd_file_facts facts;
+    struct frd_error error = {0};
+    if (frd_file_open(&file, path, false, &error) && frd_file_inspect(&file, &facts, &error) &&
+        frd_file_hint_doubt(facts.store) != NULL)
+        warn(follower, FRD_FOLLOW_HINTS_IGNORED,
+             "this filesystem accepts hints and may do nothing, so following may gain nothing; "
+             "random-read on a file there says why");
+    frd_file_close(&file);
+}
+
 void frd_follow_result_start(struct frd_follow_result *result)
 {
     *result = (struct frd_follow_result){
@@ -348,6 +365,7 @@ void frd_follow(const struct frd_follow_options *options,
     if (result->error.status != FRD_OK)
         return;
 
+    warn_of_ignored_hints(&follower);
     frd_pacer_start(&follower.pacer, &cluster, link);
     run(&follower);
     close_reader(&follower);

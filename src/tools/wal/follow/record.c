@@ -7,7 +7,7 @@
 const char *const frd_follow_warning_codes[FRD_FOLLOW_WARNINGS] = {
     [FRD_FOLLOW_NO_CONNECTION] = "no_connection", [FRD_FOLLOW_WRONG_SERVER] = "wrong_server",
     [FRD_FOLLOW_NARROW_WINDOW] = "narrow_window", [FRD_FOLLOW_WAL_UNREADABLE] = "wal_unreadable",
-    [FRD_FOLLOW_HINT_FAILED] = "hint_failed",
+    [FRD_FOLLOW_HINT_FAILED] = "hint_failed",     [FRD_FOLLOW_HINTS_IGNORED] = "hints_ignored",
 };
 
 static void write_lsn(struct frd_json *json, const char *key, uint64_t lsn)
