@@ -6,26 +6,31 @@ quoted = '$(subst ','\'',$1)'
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
 BIN ?= $(if $(SANITIZE),$(BUILD),.)
 
-# The system that the compiler builds for, which chooses the directories under src/lib/os/.
+# The system that the compiler builds for, which chooses the directories under each os/.
 TRIPLE := $(shell $(CC) -dumpmachine)
 SYSTEM := $(if $(findstring freebsd,$(TRIPLE)),freebsd,$(if $(findstring darwin,$(TRIPLE))$(findstring macos,$(TRIPLE)),macos,linux))
 ON_LINUX := $(filter linux,$(SYSTEM))
-OS_DIRECTORIES := src/lib/os/$(SYSTEM) $(if $(ON_LINUX),,src/lib/os/bsd)
+OS_DIRECTORIES := os/$(SYSTEM) $(if $(ON_LINUX),,os/bsd)
 
-# `foreread` is for Linux alone. CORE_ONLY=yes leaves it out there too.
-CORE_ONLY ?= $(if $(ON_LINUX),,yes)
 ifeq ($(ON_LINUX),)
-override WITHOUT += liburing libaio sdt jansson libpq
+override WITHOUT += liburing libaio sdt
 endif
+
+# Outside Linux, packages lie where the compiler does not look.
+PKG_CONFIG ?= pkg-config
+headers_of = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $1 2>/dev/null))
+library_of = $(strip $(shell $(PKG_CONFIG) --libs-only-L $1 2>/dev/null) $2)
+JANSSON_HEADERS := $(call headers_of,jansson)
+JANSSON_LIBS := $(call library_of,jansson,-ljansson)
+LIBPQ_HEADERS := $(call headers_of,libpq)
 
 # Each optional library is detected by linking against it.
 links = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return $4; }' | \
 	$(CC) -D_GNU_SOURCE $(CPPFLAGS) -include $2 -x c - $(LDFLAGS) $3 -o /dev/null 2>/dev/null && echo yes))
 HAVE_LIBURING := $(call links,liburing,liburing.h,-luring,io_uring_get_events(0))
 HAVE_SDT := $(call links,sdt,sys/sdt.h,,0)
-HAVE_JANSSON := $(call links,jansson,jansson.h,-ljansson,!json_object())
-LIBPQ_HEADERS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libpq 2>/dev/null))
-HAVE_LIBPQ := $(call links,libpq,libpq-fe.h,$(LIBPQ_HEADERS) -lpq,!PQlibVersion())
+HAVE_JANSSON := $(call links,jansson,jansson.h,$(JANSSON_HEADERS) $(JANSSON_LIBS),!json_object())
+HAVE_LIBPQ := $(call links,libpq,libpq-fe.h,$(LIBPQ_HEADERS) $(call library_of,libpq,-lpq),!PQlibVersion())
 HAVE_LIBAIO := $(call links,libaio,libaio.h,-laio,io_destroy(0))
 
 CFLAGS ?= -O2 -g
@@ -35,7 +40,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wcast-qual -Wwrite-strings $(STACK_WARNING)
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(HAVE_LIBURING),-DFRD_HAVE_LIBURING) \
 	$(if $(HAVE_LIBAIO),-DFRD_HAVE_LIBAIO) $(if $(HAVE_SDT),-DFRD_HAVE_SDT) \
-	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON) $(if $(HAVE_LIBPQ),-DFRD_HAVE_LIBPQ $(LIBPQ_HEADERS))
+	$(if $(HAVE_JANSSON),-DFRD_HAVE_JANSSON $(JANSSON_HEADERS)) \
+	$(if $(HAVE_LIBPQ),-DFRD_HAVE_LIBPQ $(LIBPQ_HEADERS))
 # Turns FRD_ASSERT on: under the sanitizers, in the fuzzers, and for clang's checks.
 ASSERTIONS := -DFRD_ASSERTIONS
 LANGUAGE := -std=c11 -Iinclude -Isrc $(DEFINES) $(if $(SANITIZE),$(ASSERTIONS)) $(CPPFLAGS)
@@ -45,17 +51,18 @@ LINK := $(CC) $(CODE) $(LDFLAGS)
 # glibc before 2.34 keeps POSIX AIO in librt.
 LIBS := $(if $(HAVE_LIBURING),-luring) $(if $(HAVE_LIBAIO),-laio) $(if $(ON_LINUX),-lrt) -lm $(LDLIBS)
 # Only `foreread` reports, so the three readers do without this.
-REPORT_LIBS := $(if $(HAVE_JANSSON),-ljansson)
+REPORT_LIBS := $(if $(HAVE_JANSSON),$(JANSSON_LIBS))
 
 READERS := sequential-read random-read prefetch-threads
+# CORE_ONLY=yes builds only the readers.
 PROGRAMS := $(addprefix $(BIN)/,$(READERS) $(if $(CORE_ONLY),,foreread))
 
 UNBUILT := $(if $(HAVE_JANSSON),,src/tools/report/input/json_%.c) \
 	$(addprefix src/tools/wal/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
 sources = $(filter-out $(UNBUILT),$(wildcard $(1:%=%/*.c)))
-LIBRARY_SOURCES := $(call sources,src/lib/* $(OS_DIRECTORIES))
+LIBRARY_SOURCES := $(call sources,src/lib/* $(addprefix src/lib/,$(OS_DIRECTORIES)))
 CLI_SOURCES := $(call sources,src/cli)
-TOOL_SOURCES := $(call sources,src/tools/* src/tools/*/*)
+TOOL_SOURCES := $(call sources,src/tools/* src/tools/*/* $(addprefix src/tools/*/,$(OS_DIRECTORIES)))
 SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES) $(call sources,src/readers src/tools)
 
 objects = $(1:%.c=$(BUILD)/%.o)
@@ -139,6 +146,9 @@ test-guests: all
 	@scripts/dev/setup.sh test-guests
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) TEST_SET=guests tests/run.sh $(GUESTS)
 
+test-dtrace: all
+	@BIN=$(call quoted,$(abspath $(BIN))) scripts/dev/dtrace-guest.sh
+
 # ---- Fuzzing ----
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, which starts from the files in tests/fuzz/NAME/.
@@ -182,7 +192,7 @@ bench-policies: all $(MATRIX) $(TEST_DISK)
 
 C_FILES = $(shell find include src scripts tests -name '*.[ch]')
 # Those for other systems need other headers; `make cross` compiles them.
-NATIVE_C_FILES = $(filter-out $(addprefix src/lib/os/,bsd/% freebsd/% macos/%),$(filter %.c,$(C_FILES)))
+NATIVE_C_FILES = $(filter-out $(wildcard $(foreach os,bsd freebsd macos,src/lib/os/$(os)/* src/tools/*/os/$(os)/*)),$(filter %.c,$(C_FILES)))
 SHELL_FILES = .ci/run $(shell find scripts tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 
 lint: lint-format lint-shell lint-layers lint-tidy

@@ -80,11 +80,12 @@ function is_in_os(path) {
     return path ~ /^(lib|tools\/[^\/]*)\/os\//
 }
 
-# The one system that a file is built for, or "". The tools are built for Linux alone.
+# The one system that a file is built for, or "".
 function system_of(path,    step) {
-    if (path ~ /^tools\//)
-        return "linux"
-    return split(path, step, "/") > 3 ? step[3] : ""
+    if (!is_in_os(path))
+        return ""
+    sub(/^(lib|tools\/[^\/]*)\/os\//, "", path)
+    return split(path, step, "/") > 1 ? step[1] : ""
 }
 
 # ---- Includes ----

@@ -24,8 +24,9 @@ for goal in "$@"; do
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
     bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
-    cross) packages="$packages python3 python3-pip musl-tools file jq" ;;
+    cross) packages="$packages python3 python3-pip musl-tools file jq qemu-user libc6-arm64-cross" ;;
     test-guests) packages="$packages $guests bats jq" ;;
+    test-dtrace) packages="$packages $guests jq" ;;
     deb) packages="$packages dpkg-dev" ;;
     experiments) packages="$packages $guests jq util-linux" ;;
     typecheck) packages="$packages clang" ;;

@@ -115,12 +115,13 @@ may_not_include() {
 @test "a system's own headers stay in its directory" {
     may_include lib/os/linux/a.c lib/os/linux/sysfs.h lib/os/port.h
     may_include lib/os/macos/a.c lib/os/bsd/sysctl.h
-    may_include tools/wal/os/a.c lib/os/linux/sysfs.h
+    may_include tools/wal/os/linux/a.c lib/os/linux/sysfs.h
+    may_include tools/wal/os/bsd/a.c lib/os/bsd/sysctl.h
     may_not_include "private to os/" lib/run/a.c lib/os/linux/sysfs.h lib/os/port.h
     may_not_include "private to os/" tools/wal/a.c lib/os/linux/sysfs.h lib/os/port.h
     may_not_include "another system" lib/os/a.c lib/os/linux/sysfs.h
     may_not_include "another system" lib/os/linux/a.c lib/os/bsd/sysctl.h
-    may_not_include "another system" tools/wal/os/a.c lib/os/bsd/sysctl.h
+    may_not_include "another system" tools/wal/os/a.c lib/os/bsd/sysctl.h lib/os/linux/sysfs.h
 }
 
 @test "lib uses liburing and libaio, and only tools use Jansson and libpq" {

@@ -57,7 +57,7 @@ void frd_file_close(struct frd_file *file);
 bool frd_file_inspect(const struct frd_file *file, struct frd_file_facts *facts,
                       struct frd_error *error);
 
-/* For a directory too. Linux only. */
+/* For a directory too. */
 bool frd_path_is_in_memory(const char *path);
 
 /* What direct reads' offsets and lengths must be multiples of; 0 if the file takes none. */

@@ -34,16 +34,30 @@
 #define FRD_POSIX_AIO_LIMIT_NAME "vfs.aio.max_aio_queue_per_proc"
 #endif
 
-/* `foreread`, io_uring and libaio exist only on Linux, so no remedy names them elsewhere. */
-#if FRD_ON_LINUX
+/* macOS has its own format for programs and libraries. */
+#ifdef __APPLE__
+#define FRD_CONSTANT_SECTION "__TEXT,__const"
+#define FRD_LIBPQ_FILE "libpq.5.dylib"
+#else
+#define FRD_CONSTANT_SECTION ".rodata"
+#define FRD_LIBPQ_FILE "libpq.so.5"
+#endif
+
 #define FRD_MKFILE "'foreread mkfile'"
 #define FRD_MKFILE_EXAMPLE "'foreread mkfile FILE 1G'"
+
+/* io_uring, libaio and Debian's packages exist only on Linux, so no remedy names them elsewhere. */
+#if FRD_ON_LINUX
+#define FRD_JANSSON_PACKAGE "libjansson-dev ('make setup' does)"
+#define FRD_LIBPQ_PACKAGE "libpq-dev"
+#define FRD_LIBPQ_RUNTIME_PACKAGE "libpq5"
 #define FRD_ASYNCHRONOUS_BACKENDS "io_uring, libaio or workers"
 #define FRD_DIRECT_BACKENDS "pread, io_uring, libaio or workers"
 #define FRD_MISSING_LIBRARY_REMEDY "run 'make setup' and build again"
 #else
-#define FRD_MKFILE "'dd if=/dev/urandom'"
-#define FRD_MKFILE_EXAMPLE "'dd if=/dev/urandom of=FILE bs=1m count=1024'"
+#define FRD_JANSSON_PACKAGE "jansson and pkgconf"
+#define FRD_LIBPQ_PACKAGE "PostgreSQL's client library and pkgconf"
+#define FRD_LIBPQ_RUNTIME_PACKAGE "PostgreSQL's client library where the loader looks"
 #define FRD_ASYNCHRONOUS_BACKENDS "posix_aio or workers"
 #define FRD_DIRECT_BACKENDS "pread, posix_aio or workers"
 #define FRD_MISSING_LIBRARY_REMEDY "only Linux has it, so choose --backend workers"

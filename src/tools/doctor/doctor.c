@@ -276,18 +276,18 @@ static bool look_at_file(struct exam *exam, struct frd_error *error)
 /* The backends can still be tried, on a file that is sure to be there. */
 static void do_without_file(struct exam *exam, int cause)
 {
-    if (access(FRD_OWN_PROGRAM_PATH, R_OK) != 0)
+    if (access(FRD_ANY_FILE_PATH, R_OK) != 0)
         frd_error_set(&exam->diagnosis->error, FRD_IMPOSSIBLE,
                       "cannot use a temporary file here (%s), nor %s; name a FILE", strerror(cause),
-                      FRD_OWN_PROGRAM_PATH);
+                      FRD_ANY_FILE_PATH);
 
     char advice[256];
     snprintf(advice, sizeof advice,
-             "cannot make a temporary file here: %s. Buffered reads were tried on this program's "
-             "own file; for the rest, name a FILE or change directory",
+             "cannot make a temporary file here: %s. Buffered reads were tried on a program's "
+             "file; for the rest, name a FILE or change directory",
              strerror(cause));
 
-    exam->path = FRD_OWN_PROGRAM_PATH;
+    exam->path = FRD_ANY_FILE_PATH;
     exam->stands_in = true;
     settle(exam, finding_of(exam, FRD_CHECK_FILE), advice);
     for (enum frd_check check = FRD_CHECK_O_DIRECT; check <= FRD_CHECK_DEVICE_BYTES; check++)
@@ -322,13 +322,13 @@ static void try_clock(const struct exam *exam)
     }
 
     struct frd_finding *const finding = finding_of(exam, FRD_CHECK_CLOCK);
-    const double cost_ns = (double)quickest_ns / CLOCK_READINGS;
+    const double cost_ns = (double)quickest_ns / (double)CLOCK_READINGS;
     exam->diagnosis->clock = frd_clock_name(&clock);
     exam->diagnosis->clock_cost_ns = cost_ns;
     snprintf(finding->detail, sizeof finding->detail, "%s, %.0f ns a reading",
              frd_clock_name(&clock), cost_ns);
     settle(exam, finding_of(exam, FRD_CHECK_CLOCK),
-           cost_ns <= DEAREST_CLOCK_NS
+           cost_ns <= (double)DEAREST_CLOCK_NS
                ? ""
                : "the clock is slow enough to distort cached reads; pass --timing off, or give "
                  "the kernel a faster clocksource");

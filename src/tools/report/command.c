@@ -6,6 +6,7 @@
 #include "cli/args.h"
 #include "cli/console.h"
 #include "lib/base/userfile.h"
+#include "lib/os/system.h"
 #include "tools/commands.h"
 #include "tools/report/input/input.h"
 #include "tools/report/results/formats.h"
@@ -91,7 +92,7 @@ static bool are_distinct(struct operands files, struct frd_error *error)
         struct stat status = {0};
         /* A name that is no file gets a key of its own, so that each number is an operand's. */
         const bool exists = stat(files.each[i], &status) == 0;
-        const uint64_t key[] = {status.st_dev, status.st_ino, exists ? 0 : i + 1};
+        const uint64_t key[] = {(uint64_t)status.st_dev, status.st_ino, exists ? 0 : i + 1};
         const uint32_t first = frd_set_add(&seen, key, sizeof key);
         if (seen.failed)
             frd_error_set(error, FRD_IMPOSSIBLE, "out of memory");
@@ -149,7 +150,7 @@ static bool read_file(struct frd_input *input, const char *path, const char *sid
     (void)input, (void)path, (void)side;
     return FRD_FAIL(error, FRD_IMPOSSIBLE,
                     "report needs Jansson to read JSON, and this foreread was built without it; "
-                    "install libjansson-dev ('make setup' does) and run make again");
+                    "install " FRD_JANSSON_PACKAGE " and run make again");
 #endif
 }
 

@@ -32,7 +32,7 @@ enum frd_change frd_comparison_change(const struct frd_comparison *comparison,
     const double before = runs[FRD_BASELINE].seen.measures[measure];
 
     if (runs[FRD_POLICY].failure[0] != '\0' || runs[FRD_BASELINE].failure[0] != '\0' ||
-        !isgreater(100 * fabs(now - before), FRD_NOTABLE_PERCENT * before))
+        !isgreater(100 * fabs(now - before), (double)FRD_NOTABLE_PERCENT * before))
         return FRD_SAME;
     return now < before ? FRD_BETTER : FRD_WORSE;
 }

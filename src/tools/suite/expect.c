@@ -28,7 +28,7 @@ static bool refuse_subject(const char *name, struct frd_error *error)
 {
     char names[512];
     size_t used = 0;
-    for (size_t i = 0; i < FRD_MEASURE_COUNT + FRD_LIST_COUNT; i++)
+    for (size_t i = 0; i < (size_t)FRD_MEASURE_COUNT + FRD_LIST_COUNT; i++)
         used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i > 0 ? ", " : "",
                                  i < FRD_MEASURE_COUNT ? frd_measures[i].name
                                                        : frd_list_names[i - FRD_MEASURE_COUNT]);
@@ -153,6 +153,14 @@ static struct frd_expectation_result check_figure(const struct frd_expectation *
     return result;
 }
 
+static const char *last_space(const char *start, const char *end)
+{
+    while (end > start)
+        if (*--end == ' ')
+            return end;
+    return NULL;
+}
+
 /* Takes as many words from the list as were expected, and compares them. */
 static struct frd_expectation_result check_list(const struct frd_expectation *expectation,
                                                 const struct frd_list_ends *list)
@@ -166,8 +174,7 @@ static struct frd_expectation_result check_list(const struct frd_expectation *ex
         wanted += *c == ' ';
     wanted += expectation->relation == FRD_EQUALS; /* one too many must show */
     for (uint64_t i = 0; i < wanted; i++) {
-        const char *const space =
-            at_end ? memrchr(list->tail, ' ', (size_t)(first - list->tail)) : NULL;
+        const char *const space = at_end ? last_space(list->tail, first) : NULL;
         if (space != NULL)
             first = space;
         else if (!at_end && *end != '\0')

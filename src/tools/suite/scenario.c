@@ -10,6 +10,7 @@
 #include "lib/base/lines.h"
 #include "lib/base/parameters.h"
 #include "lib/base/userfile.h"
+#include "lib/os/system.h"
 #include "tools/suite/scenario_run.h"
 
 #define TEXT_LIMIT_BYTES FRD_MIB
@@ -19,13 +20,14 @@ enum {
 };
 
 /* The assembler takes the file in as it is, so that there is no generated source. */
-__asm__(".pushsection .rodata\n"
+__asm__(".pushsection " FRD_CONSTANT_SECTION "\n"
         ".globl frd_built_in_scenarios\n"
         "frd_built_in_scenarios:\n"
         ".incbin \"src/tools/suite/scenarios.txt\"\n"
         ".byte 0\n"
         ".popsection");
-extern char frd_built_in_scenarios[]; /* read-only, but fmemopen takes no const */
+/* Read-only, but fmemopen takes no const. The label spares it the underscore that macOS adds. */
+extern char frd_built_in_scenarios[] __asm__("frd_built_in_scenarios");
 
 enum keyword {
     SCENARIO,

@@ -140,10 +140,9 @@ bool frd_scenario_check_blocks(const char *blocks, struct frd_error *error)
 static bool open_in_memory(struct frd_own_file *file, uint64_t size_bytes, struct frd_error *error)
 {
     const int cause = frd_own_file_open_in_memory(file, size_bytes);
-    return cause == 0 ||
-           FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "cannot make a file in memory: %s; check ulimit -f, and that /proc is mounted",
-                    strerror(cause));
+    return cause == 0 || FRD_FAIL(error, FRD_IMPOSSIBLE,
+                                  "cannot make a temporary file: %s; check ulimit -f and TMPDIR",
+                                  strerror(cause));
 }
 
 static bool give_list(struct frd_spec *spec, const char *option, const char *ranges,

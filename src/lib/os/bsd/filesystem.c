@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include <sys/mount.h>
 
@@ -26,6 +27,14 @@ enum frd_store frd_port_store(int fd)
             return known[i].store;
     /* A server or another process may do the reading, so our own count of bytes says nothing. */
     return FRD_STORE_REMOTE;
+}
+
+bool frd_path_is_in_memory(const char *path)
+{
+    struct stat status;
+    struct statfs filesystem;
+    return stat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
+           statfs(path, &filesystem) == 0 && strcmp(filesystem.f_fstypename, "tmpfs") == 0;
 }
 
 bool frd_port_map_extents(int fd, struct frd_region region, struct frd_storage_map *map)

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,8 +45,12 @@ static int start(const struct frd_child *child, int output_fd, pid_t *pid)
     const char *const environment[] = {child->variable, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    if (child->input != NULL)
+        posix_spawn_file_actions_adddup2(&actions, fileno(child->input), STDIN_FILENO);
+    else
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(
+        &actions, child->product != NULL ? fileno(child->product) : output_fd, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
 
     const int cause = posix_spawn(pid, child->path, &actions, NULL,
@@ -56,8 +59,28 @@ static int start(const struct frd_child *child, int output_fd, pid_t *pid)
     return cause;
 }
 
-static bool succeeds(const struct frd_child *child, pid_t pid, const struct frd_watch *watch,
-                     struct frd_error *error)
+/* The start of what comes through a pipe. */
+struct capture {
+    int fd;
+    char *text;
+    size_t room;
+};
+
+/* Takes a bounded amount, so that a child that never stops printing still meets its deadline. */
+static void drain(struct capture *capture)
+{
+    char chunk[4096];
+    ssize_t count;
+    for (int i = 0; i < 16 && (count = read(capture->fd, chunk, sizeof chunk)) > 0; i++) {
+        const size_t kept = frd_min((size_t)count, capture->room);
+        memcpy(capture->text, chunk, kept);
+        capture->text += kept;
+        capture->room -= kept;
+    }
+}
+
+static bool succeeds(const struct frd_child *child, pid_t pid, struct capture *capture,
+                     const struct frd_watch *watch, struct frd_error *error)
 {
     const uint64_t deadline_ns = frd_monotonic_ns() + child->patience_ns;
     int status;
@@ -71,6 +94,7 @@ static bool succeeds(const struct frd_child *child, pid_t pid, const struct frd_
             return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s did not finish within %s; try it by hand",
                             child->arguments[0], frd_show_ns(child->patience_ns).text);
         }
+        drain(capture);
         frd_sleep_ns(POLL_INTERVAL_NS);
     }
     if (ended < 0)
@@ -79,20 +103,29 @@ static bool succeeds(const struct frd_child *child, pid_t pid, const struct frd_
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
+static bool cannot_start(const struct frd_child *child, int cause, struct frd_error *error)
+{
+    return FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot start %s: %s", child->path, strerror(cause));
+}
+
 bool frd_child_run(const struct frd_child *child, const struct frd_watch *watch, char *output,
                    size_t size, struct frd_error *error)
 {
-    /* Unlike a pipe, a file in memory never makes either side wait. */
-    const int fd = memfd_create("output", MFD_CLOEXEC);
-    pid_t pid = 0;
-    const int cause = fd < 0 ? errno : start(child, fd, &pid);
-    const bool ok = cause == 0 ? succeeds(child, pid, watch, error)
-                               : FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot start %s: %s", child->path,
-                                          strerror(cause));
+    memset(output, 0, size);
+    int ends[2];
+    if (pipe(ends) != 0)
+        return cannot_start(child, errno, error);
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
 
-    const ssize_t count = fd < 0 ? 0 : pread(fd, output, size - 1, 0);
-    output[count > 0 ? count : 0] = '\0';
-    if (fd >= 0)
-        close(fd);
+    struct capture capture = {ends[0], output, size - 1};
+    pid_t pid = 0;
+    const int cause = start(child, ends[1], &pid);
+    const bool ok = cause == 0 ? succeeds(child, pid, &capture, watch, error)
+                               : cannot_start(child, cause, error);
+    drain(&capture);
+    close(ends[0]);
+    close(ends[1]);
     return ok;
 }

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -22,44 +24,64 @@ static int take(struct frd_own_file *file, int fd)
     return 0;
 }
 
-static int reach_through_proc(struct frd_own_file *file)
+/* Only Linux's /proc opens a file that has no name. Elsewhere /dev/fd is absent, or acts as dup. */
+static bool reach_through_proc(struct frd_own_file *file)
 {
-    snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->fd);
-    return access(file->path, F_OK) == 0 ? 0 : errno;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file->fd);
+    if (!FRD_ON_LINUX || access(path, F_OK) != 0)
+        return false;
+    memcpy(file->path, path, sizeof path);
+    return true;
+}
+
+static int open_named(struct frd_own_file *file, const char *directory, mode_t mode)
+{
+    frd_own_file_close(file);
+    snprintf(file->path, sizeof file->path, "%s/.foreread-%016" PRIx64, directory,
+             frd_fresh_seed());
+    const int cause = take(file, open(file->path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    file->has_name = cause == 0;
+    return cause;
 }
 
 int frd_own_file_open(struct frd_own_file *file, const char *directory)
 {
     *file = (struct frd_own_file){0};
+#ifdef O_TMPFILE
     if (take(file, open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)) == 0 &&
-        reach_through_proc(file) == 0)
+        reach_through_proc(file))
         return 0;
-    frd_own_file_close(file);
-
-    snprintf(file->path, sizeof file->path, "%s/.foreread-%d", directory, getpid());
-    const int cause = take(file, open(file->path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
-    file->has_name = cause == 0;
-    return cause;
+#endif
+    return open_named(file, directory, 0666);
 }
 
 int frd_own_file_open_scratch(struct frd_own_file *file, const char *directory)
 {
     const int cause = frd_own_file_open(file, directory);
-    if (!file->has_name)
+    char name[sizeof file->path];
+    memcpy(name, file->path, sizeof name);
+    if (!file->has_name || !reach_through_proc(file))
         return cause;
-    if (unlink(file->path) != 0)
-        return errno;
     file->has_name = false;
-    return reach_through_proc(file);
+    return unlink(name) == 0 ? 0 : errno;
+}
+
+static int open_temporary(struct frd_own_file *file)
+{
+#ifdef MFD_CLOEXEC
+    if (take(file, memfd_create("foreread", MFD_CLOEXEC)) == 0 && reach_through_proc(file))
+        return 0;
+#endif
+    const char *const directory = getenv("TMPDIR");
+    return open_named(file, directory != NULL && *directory != '\0' ? directory : "/tmp", 0600);
 }
 
 int frd_own_file_open_in_memory(struct frd_own_file *file, uint64_t size_bytes)
 {
     *file = (struct frd_own_file){0};
-    const int cause = take(file, memfd_create("foreread", MFD_CLOEXEC));
-    if (cause != 0)
-        return cause;
-    return ftruncate(file->fd, (off_t)size_bytes) == 0 ? reach_through_proc(file) : errno;
+    const int cause = open_temporary(file);
+    return cause != 0 || ftruncate(file->fd, (off_t)size_bytes) == 0 ? cause : errno;
 }
 
 static int write_all(int fd, const void *data, size_t length)
@@ -97,12 +119,25 @@ int frd_own_file_sync(const struct frd_own_file *file)
     return fsync(file->fd) == 0 ? 0 : errno;
 }
 
+/* FreeBSD has no such call, and leaves errno as it is. */
+static bool rename_unless_taken(const char *from, const char *to)
+{
+#if defined(__linux__) && defined(RENAME_NOREPLACE)
+    return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0;
+#elif defined(RENAME_EXCL)
+    return renamex_np(from, to, RENAME_EXCL) == 0;
+#else
+    (void)from, (void)to;
+    return false;
+#endif
+}
+
 int frd_own_file_publish(const struct frd_own_file *file, const char *path)
 {
     /* NFS has only the first of these, and FAT only the second. */
     const int flags = file->has_name ? 0 : AT_SYMLINK_FOLLOW;
     if (linkat(AT_FDCWD, file->path, AT_FDCWD, path, flags) == 0 ||
-        (file->has_name && renameat2(AT_FDCWD, file->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0))
+        (file->has_name && rename_unless_taken(file->path, path)))
         return 0;
     return errno;
 }

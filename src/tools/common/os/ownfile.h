@@ -1,12 +1,13 @@
-/* The data files that we make. Each goes when it is closed, unless it was published. Linux only. */
+/* The data files that we make. Each goes when it is closed, unless it was published. */
 #ifndef FRD_TOOLS_COMMON_OS_OWNFILE_H
 #define FRD_TOOLS_COMMON_OS_OWNFILE_H
 
 #include "lib/base/base.h"
 #include "lib/base/random.h"
+#include "lib/os/system.h"
 
-/* This program's own file, for when any readable file will do. */
-#define FRD_OWN_PROGRAM_PATH "/proc/self/exe"
+/* A program's file, for when any readable file will do. */
+#define FRD_ANY_FILE_PATH (FRD_ON_LINUX ? "/proc/self/exe" : "/bin/sh")
 
 /* All zeros is a closed one. */
 struct frd_own_file {
@@ -23,10 +24,10 @@ struct frd_own_file {
 /* For publishing later. Meanwhile it is nameless, where the filesystem allows. */
 int frd_own_file_open(struct frd_own_file *file, const char *directory);
 
-/* Nameless for good, so that even SIGKILL leaves nothing behind. */
+/* Nameless for good where /proc can reach it, so that even SIGKILL leaves nothing behind. */
 int frd_own_file_open_scratch(struct frd_own_file *file, const char *directory);
 
-/* Needs no writable directory. It begins as `size_bytes` of zeros, which take no memory. */
+/* Or in TMPDIR, without Linux's /proc. It begins as `size_bytes` of zeros, which take no room. */
 int frd_own_file_open_in_memory(struct frd_own_file *file, uint64_t size_bytes);
 
 /* Appends data that neither compresses nor repeats. */

@@ -1,26 +1,25 @@
 #include "tools/doctor/os/tracer.h"
 
-#include <mntent.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/os/system.h"
 #include "tools/common/os/child.h"
 
 #define PATIENCE_NS (5 * FRD_SECOND_NS)
 
 static bool tracefs_is_mounted(void)
 {
-    FILE *const mounts = setmntent("/proc/self/mounts", "re");
+    FILE *const mounts = fopen("/proc/self/mounts", "re");
     if (mounts == NULL)
         return false;
 
     bool found = false;
-    struct mntent mount;
-    char line[2 * FRD_PATH_BYTES];
-    while (!found && getmntent_r(mounts, &mount, line, sizeof line) != NULL)
-        found = strcmp(mount.mnt_type, "tracefs") == 0;
-    endmntent(mounts);
+    char type[32];
+    while (!found && fscanf(mounts, "%*s %*s %31s%*[^\n]", type) == 1)
+        found = strcmp(type, "tracefs") == 0;
+    fclose(mounts);
     return found;
 }
 
@@ -70,9 +69,15 @@ static bool try_bpftrace(const struct frd_watch *watch, struct frd_error *troubl
     return attaches(&child, watch, trouble);
 }
 
-/* Few Linux machines have DTrace, so its absence is no trouble. */
+/* Few Linux machines have DTrace, so there its absence is no trouble. */
 static bool try_dtrace(const struct frd_watch *watch, struct frd_error *trouble)
 {
+#ifdef __FreeBSD__
+    /* dtrace would load the modules by itself. */
+    if (access("/dev/dtrace/dtrace", F_OK) != 0)
+        return FRD_FAIL(trouble, FRD_IMPOSSIBLE,
+                        "DTrace is not loaded; as root, run 'kldload dtraceall'");
+#endif
     char path[FRD_PATH_BYTES];
     char output[256];
     struct frd_child child = {
@@ -80,12 +85,16 @@ static bool try_dtrace(const struct frd_watch *watch, struct frd_error *trouble)
         .arguments = (const char *const[]){"dtrace", "-V", NULL},
         .patience_ns = PATIENCE_NS,
     };
+    if (!frd_child_find("dtrace", path))
+        return !FRD_ON_LINUX && FRD_FAIL(trouble, FRD_IMPOSSIBLE, "dtrace is not in PATH");
     /* SystemTap installs a generator of headers under the same name. It has no -V. */
-    if (!frd_child_find("dtrace", path) ||
-        !frd_child_run(&child, watch, output, sizeof output, trouble))
+    if (FRD_ON_LINUX && !frd_child_run(&child, watch, output, sizeof output, trouble))
         return false;
 
-    child.arguments = (const char *const[]){"dtrace", "-q", "-n", "BEGIN { exit(0); }", NULL};
+    /* macOS can allow DTrace and yet withhold the system calls. */
+    child.arguments = (const char *const[]){
+        "dtrace", "-q", "-n", "syscall::pread*:entry /pid == $pid/ { exit(0); } BEGIN { exit(0); }",
+        NULL};
     return attaches(&child, watch, trouble);
 }
 
@@ -93,11 +102,11 @@ const char *frd_tracer_find(const struct frd_watch *watch, struct frd_error *tro
 {
     struct frd_error first = {0};
     struct frd_error second = {0};
-    if (try_bpftrace(watch, &first))
+    if (FRD_ON_LINUX && try_bpftrace(watch, &first))
         return "bpftrace";
     if (try_dtrace(watch, &second))
         return "dtrace";
     frd_error_set(trouble, FRD_IMPOSSIBLE, "%s%s%s", first.message,
-                  second.status != FRD_OK ? ". " : "", second.message);
+                  first.status != FRD_OK && second.status != FRD_OK ? ". " : "", second.message);
     return NULL;
 }

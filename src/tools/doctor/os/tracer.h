@@ -1,5 +1,4 @@
-/* Whether this user can trace system calls here. Nothing is mounted, and no setting is changed.
- * Linux only. */
+/* Whether this user can trace system calls here. Nothing is mounted, and no setting is changed. */
 #ifndef FRD_TOOLS_DOCTOR_OS_TRACER_H
 #define FRD_TOOLS_DOCTOR_OS_TRACER_H
 

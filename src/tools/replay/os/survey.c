@@ -1,10 +1,16 @@
 #include "tools/replay/os/survey.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
+#ifdef __linux__
+#include <linux/magic.h>
 #include <sys/vfs.h>
+#else
+#include <sys/param.h>
+
+#include <sys/mount.h>
+#endif
 
 #include "lib/os/file.h"
 
@@ -22,17 +28,25 @@ static bool is_private(const char *path)
 /* Such files look regular, but reading one may block, or take its data from somebody else. */
 static bool is_made_by_kernel(const char *path)
 {
+    struct statfs filesystem;
+    if (statfs(path, &filesystem) != 0)
+        return false;
+#ifdef __linux__
     static const uint32_t types[] = {
         PROC_SUPER_MAGIC, SYSFS_MAGIC,    DEBUGFS_MAGIC,      TRACEFS_MAGIC,       SECURITYFS_MAGIC,
         SELINUX_MAGIC,    BPF_FS_MAGIC,   CGROUP_SUPER_MAGIC, CGROUP2_SUPER_MAGIC, EFIVARFS_MAGIC,
         PSTOREFS_MAGIC,   BINFMTFS_MAGIC, NSFS_MAGIC,
     };
-    struct statfs filesystem;
-    if (statfs(path, &filesystem) != 0)
-        return false;
     for (size_t i = 0; i < FRD_COUNT_OF(types); i++)
         if ((uint32_t)filesystem.f_type == types[i])
             return true;
+#else
+    static const char *const types[] = {"procfs",  "linprocfs", "linsysfs", "lindebugfs",
+                                        "fdescfs", "devfs",     "mqueuefs"};
+    for (size_t i = 0; i < FRD_COUNT_OF(types); i++)
+        if (strcmp(filesystem.f_fstypename, types[i]) == 0)
+            return true;
+#endif
     return false;
 }
 
@@ -45,7 +59,7 @@ static struct frd_survey survey_device(const char *path, dev_t device)
         frd_file_open(&file, path, false, &error) && frd_file_inspect(&file, &facts, &error);
     frd_file_close(&file);
     return (struct frd_survey){
-        .cause = is_known ? 0 : ENXIO, .size_bytes = facts.size_bytes, .device = device};
+        .cause = is_known ? 0 : ENXIO, .size_bytes = facts.size_bytes, .device = (uint64_t)device};
 }
 
 struct frd_survey frd_survey_path(const char *path)
@@ -61,6 +75,7 @@ struct frd_survey frd_survey_path(const char *path)
         return (struct frd_survey){.cause = errno};
     if (S_ISBLK(status.st_mode))
         return survey_device(path, status.st_rdev);
-    return (struct frd_survey){
-        .size_bytes = (uint64_t)status.st_size, .device = status.st_dev, .inode = status.st_ino};
+    return (struct frd_survey){.size_bytes = (uint64_t)status.st_size,
+                               .device = (uint64_t)status.st_dev,
+                               .inode = status.st_ino};
 }

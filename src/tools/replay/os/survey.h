@@ -1,4 +1,4 @@
-/* What a name stands for, found without opening anything but a block device. Linux only. */
+/* What a name stands for, found without opening anything but a block device. */
 #ifndef FRD_TOOLS_REPLAY_OS_SURVEY_H
 #define FRD_TOOLS_REPLAY_OS_SURVEY_H
 

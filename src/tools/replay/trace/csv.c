@@ -98,7 +98,8 @@ static const char *split(char *line, char delimiter, struct row *row)
     for (uint32_t i = 0; i < FIELD_LIMIT; i++) {
         char *const field = line + strspn(line, blanks);
         const bool is_quoted = *field == '"';
-        char *end = is_quoted ? unquote(field) : strchrnul(field, delimiter);
+        char *end =
+            is_quoted ? unquote(field) : field + strcspn(field, (const char[]){delimiter, '\0'});
         if (end == NULL)
             return "a quote is not closed; a field cannot span lines";
         end += strspn(end, blanks);

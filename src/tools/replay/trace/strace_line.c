@@ -218,7 +218,7 @@ static char take_escape(char **at)
 
 static char *unescape(char *text)
 {
-    char *out = strchrnul(text, '\\');
+    char *out = text + strcspn(text, "\\");
     for (char *in = out; *in != '\0'; out++) {
         *out = *in++;
         if (*out == '\\' && *in != '\0')

@@ -254,11 +254,11 @@ static bool check_form(const json_t *record, enum frd_outcome *outcome, struct f
     const double schema = json_number_value(json_object_get(record, "schema"));
     const char *const status = json_string_value(json_object_get(record, "status"));
 
-    if (schema > SCHEMA)
+    if (schema > (double)SCHEMA)
         return FRD_FAIL(error, FRD_INVALID,
                         "the record has schema %g, and this foreread reads schema %d; upgrade it",
                         schema, SCHEMA);
-    if (schema != SCHEMA || status == NULL)
+    if (schema != (double)SCHEMA || status == NULL)
         return FRD_FAIL(error, FRD_INVALID,
                         "not a result record, which is an object with a schema of %d and a status",
                         SCHEMA);

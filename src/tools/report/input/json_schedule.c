@@ -38,10 +38,10 @@ static bool check_heading(const json_t *heading, struct frd_error *error)
     const double format = json_number_value(json_object_get(heading, "schedule"));
     if (!json_is_number(json_object_get(heading, "schedule")))
         return FRD_FAIL(error, FRD_INVALID, "schedule is not a number");
-    if (format != FORMAT)
+    if (format != (double)FORMAT)
         return FRD_FAIL(error, FRD_INVALID,
                         "the schedule has format %g, and this foreread reads format %d%s", format,
-                        FORMAT, format > FORMAT ? "; upgrade it" : "");
+                        FORMAT, format > (double)FORMAT ? "; upgrade it" : "");
     if (!json_is_boolean(json_object_get(heading, "simulated")))
         return FRD_FAIL(error, FRD_INVALID, "simulated is neither true nor false");
     if (json_object_size(json_object_get(heading, "params")) > FRD_FIELD_LIMIT)

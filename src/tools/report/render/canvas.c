@@ -36,13 +36,14 @@ void frd_canvas_key(struct frd_plot *plot, struct frd_canvas canvas, const char 
         widest = frd_max(widest, frd_width_of(names[i]));
     const double step = (double)(frd_min(widest, canvas.key_width) * FRD_CANVAS_CHARACTER_PX +
                                  FRD_CANVAS_KEY_SAMPLE_PX);
-    const double left = fmax(4, (canvas.width - step * (double)columns) / 2 + FRD_CANVAS_RIGHT_PX);
+    const double left =
+        fmax(4, (canvas.width - step * (double)columns) / 2 + (double)FRD_CANVAS_RIGHT_PX);
 
     for (size_t i = 0; i < count; i++) {
         const size_t row = i / columns;
         const double x = left + step * (double)(i % columns);
         const double y =
-            (canvas.key_rows - (double)row - 0.4) * FRD_CANVAS_KEY_ROW_PX / canvas.height;
+            (canvas.key_rows - (double)row - 0.4) * (double)FRD_CANVAS_KEY_ROW_PX / canvas.height;
         fprintf(plot->script, "set arrow from screen %f, %f to screen %f, %f nohead ls %zu\n",
                 x / canvas.width, y, (x + 24) / canvas.width, y, i + 1);
         if (with_markers)

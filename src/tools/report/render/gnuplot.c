@@ -147,20 +147,18 @@ static void put_titled_svg(const struct frd_plot *plot, FILE *out, const char *s
     fputs("</g></svg>\n", out);
 }
 
-/* The picture, which the caller frees, or NULL. The files have no names, but gnuplot inherits them.
- */
+/* The picture, which the caller frees, or NULL. */
 static char *run(struct frd_plot *plot, FILE *picture)
 {
     struct frd_gnuplot *const gnuplot = plot->gnuplot;
-    char set_output[48], script[32], complaint[256];
-    snprintf(set_output, sizeof set_output, "set output '/dev/fd/%d'", fileno(picture));
-    snprintf(script, sizeof script, "/dev/fd/%d", fileno(plot->script));
+    char complaint[256];
 
     const struct frd_child child = {
         .path = gnuplot->path,
-        .arguments =
-            (const char *[]){"gnuplot", "--default-settings", "-e", set_output, script, NULL},
+        .arguments = (const char *[]){"gnuplot", "--default-settings", NULL},
         .patience_ns = PATIENCE_NS,
+        .input = plot->script,
+        .product = picture,
     };
     if (fflush(plot->script) != 0 || ferror(plot->script) || plot->texts.failed) {
         frd_error_set(&gnuplot->trouble, FRD_FAILED, "cannot write gnuplot's script: %s",

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tools/common/sort.h"
 #include "tools/report/results/spelling.h"
 #include "tools/report/results/stages.h"
 
@@ -149,7 +150,7 @@ static void choose_figures(struct frd_report *report)
 
 static void place_on_axis(struct frd_report *report, struct frd_cell **cells)
 {
-    qsort_r(cells, report->cell_count, sizeof *cells, axis_order, report);
+    frd_sort(cells, report->cell_count, sizeof *cells, axis_order, report);
     for (size_t i = 0; i < report->cell_count; i++) {
         if (i == 0 || axis_order(&cells[i - 1], &cells[i], report) != 0)
             report->positions[report->position_count++] = cells[i]->setup;
@@ -172,7 +173,7 @@ static void make_series(struct frd_report *report)
     for (size_t i = 0; i < report->cell_count; i++)
         cells[i] = &report->cells[i];
     place_on_axis(report, cells);
-    qsort_r(cells, report->cell_count, sizeof *cells, series_order, report);
+    frd_sort(cells, report->cell_count, sizeof *cells, series_order, report);
     for (size_t i = 0; i < report->cell_count; i++) {
         if (i == 0 || setup_order(report, cells[i - 1]->setup, cells[i]->setup, report->axis) != 0)
             report->series[report->series_count++] = (struct frd_series){
@@ -197,7 +198,7 @@ void frd_report_make_cells(struct frd_report *report)
 
     for (size_t i = 0; i < results->run_count; i++)
         runs[i] = &results->runs[i];
-    qsort_r(runs, results->run_count, sizeof *runs, run_order, report);
+    frd_sort(runs, results->run_count, sizeof *runs, run_order, report);
     for (size_t i = 0; i < results->run_count; i++) {
         if (i == 0 || setup_order(report, runs[i - 1]->setup, runs[i]->setup, NULL) != 0)
             report->cells[report->cell_count++] =

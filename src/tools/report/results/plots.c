@@ -20,8 +20,9 @@ static void put_frame(struct frd_plot *plot, struct frd_canvas canvas, const cha
     fprintf(plot->script,
             "set lmargin at screen %f\nset rmargin at screen %f\n"
             "set tmargin at screen %f\nset bmargin at screen %f\n",
-            LEFT_PX / width, 1 - FRD_CANVAS_RIGHT_PX / width, 1 - FRD_CANVAS_TOP_PX / height,
-            (key_top + FRD_CANVAS_AXIS_PX) / height);
+            (double)LEFT_PX / width, 1 - (double)FRD_CANVAS_RIGHT_PX / width,
+            1 - (double)FRD_CANVAS_TOP_PX / height,
+            (key_top + (double)FRD_CANVAS_AXIS_PX) / height);
     fprintf(plot->script, "set label %s at graph 0.5, screen %f center textcolor rgb '#444b53'\n",
             frd_plot_text(plot, x_name, canvas.key_width).quoted, (key_top + 16) / height);
     fprintf(plot->script, "set label %s at screen %f, screen %f textcolor rgb '#444b53'\n",

@@ -75,11 +75,28 @@ bool frd_same_value(const char *name, const char *a, const char *b)
     return strcasecmp(a, b) == 0 || meaning(name, a) == meaning(name, b);
 }
 
+/* "run9" before "run10". Digits that begin with a 0 may be a fraction, so they count as text. */
+static int natural_order(const char *a, const char *b)
+{
+    static const char digits[] = "0123456789";
+    size_t same = 0;
+    size_t number = 0; /* where the digits before the first difference begin */
+    for (; a[same] == b[same] && a[same] != '\0'; same++)
+        if (strchr(digits, a[same]) == NULL)
+            number = same + 1;
+
+    const size_t a_digits = a[number] != '0' ? strspn(a + number, digits) : 0;
+    const size_t b_digits = b[number] != '0' ? strspn(b + number, digits) : 0;
+    if (a_digits > 0 && b_digits > 0 && a_digits != b_digits)
+        return a_digits < b_digits ? -1 : 1;
+    return strcmp(a + same, b + same);
+}
+
 int frd_value_order(const char *name, const char *a, const char *b)
 {
     const double x = frd_spelled_number(name, a);
     const double y = frd_spelled_number(name, b);
     if (!isnan(x) != !isnan(y))
         return isnan(x) ? 1 : -1;
-    return x < y ? -1 : x > y ? 1 : strverscmp(a, b);
+    return x < y ? -1 : x > y ? 1 : natural_order(a, b);
 }

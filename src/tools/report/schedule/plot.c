@@ -184,7 +184,7 @@ static void put_column(FILE *script, const struct frd_schedules *schedules,
         fprintf(script,
                 "set tmargin at screen %f\nset bmargin at screen %f\n"
                 "set label '%s' at graph 0, screen %f textcolor rgb '#444b53'\n",
-                1 - top_px / height, 1 - (top_px + PANEL) / height,
+                1 - top_px / height, 1 - (top_px + (double)PANEL) / height,
                 caption_of(schedules, panel.row), 1 - (top_px - 10) / height);
         put_panel(script, &panel, inner_px);
     }

@@ -96,7 +96,7 @@ static void take_levels(struct frd_schedule *schedule, struct frd_lane *lane,
     };
     struct frd_slice span = {.running_ns = 1};
     for (enum frd_level level = 0; level < FRD_LEVEL_COUNT; level++) {
-        const uint32_t value = (uint32_t)entry->fields[FRD_ENTRY_LEVELS + level];
+        const uint32_t value = (uint32_t)entry->fields[(size_t)FRD_ENTRY_LEVELS + level];
         instant.peaks[level] = value;
         span.peaks[level] = level == FRD_LEVEL_ALLOWED ? lane->distance : value;
         span.areas[level] = span.peaks[level];
@@ -148,7 +148,8 @@ bool frd_schedule_take(struct frd_schedule *schedule, const struct frd_entry *en
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
     if (!lane->began) {
         *lane = (struct frd_lane){
-            time_ns, time_ns, (uint32_t)entry->fields[FRD_ENTRY_LEVELS + FRD_LEVEL_ALLOWED], true};
+            time_ns, time_ns, (uint32_t)entry->fields[(size_t)FRD_ENTRY_LEVELS + FRD_LEVEL_ALLOWED],
+            true};
         schedule->client_count++;
     }
     take_levels(schedule, lane, entry, end_ns);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/os/process.h"
+#include "lib/os/system.h"
 
 struct frd_connector {
     struct frd_libpq pq;
@@ -28,12 +29,12 @@ bool frd_libpq_load(struct frd_libpq *pq, struct frd_error *error)
     };
 
     /* Never unloaded, since the thread of an abandoned connector may still be running in it. */
-    void *const library = dlopen("libpq.so.5", RTLD_NOW);
+    void *const library = dlopen(FRD_LIBPQ_FILE, RTLD_NOW);
     for (size_t i = 0; i < FRD_COUNT_OF(functions); i++) {
         void *const address = library != NULL ? dlsym(library, functions[i].name) : NULL;
         if (address == NULL)
-            return FRD_FAIL(error, FRD_IMPOSSIBLE, "cannot load libpq: %s; install libpq5",
-                            dlerror());
+            return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                            "cannot load libpq: %s; install " FRD_LIBPQ_RUNTIME_PACKAGE, dlerror());
         memcpy((char *)pq + functions[i].offset, &address, sizeof address);
     }
     return true;

@@ -1,10 +1,13 @@
 /* Stands in for link.c in a build without libpq, where no link ever opens. */
 #include "tools/wal/follow/link.h"
 
+#include "lib/os/system.h"
+
 struct frd_link *frd_link_open(const char *conninfo, struct frd_error *error)
 {
     (void)conninfo;
-    frd_error_set(error, FRD_IMPOSSIBLE, "this build has no libpq; install libpq-dev and run make");
+    frd_error_set(error, FRD_IMPOSSIBLE,
+                  "this build has no libpq; install " FRD_LIBPQ_PACKAGE " and run make");
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #if defined(__x86_64__)
 #include <nmmintrin.h>
-#define TARGET __attribute__((target("sse4.2")))
+#define TARGET __attribute__((target("sse4.2,crc32")))
 #define CPU_HAS_IT __builtin_cpu_supports("sse4.2")
 #define ADD_WORD(crc, word) (uint32_t) _mm_crc32_u64(crc, word)
 #define ADD_BYTE(crc, byte) _mm_crc32_u8(crc, byte)

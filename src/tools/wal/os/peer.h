@@ -1,14 +1,19 @@
-/* Other processes, as far as /proc shows them to this user. Looking disturbs none of them. Linux
- * only. */
+/* Other processes, as far as the system shows them to this user. Looking disturbs none of them. */
 #ifndef FRD_TOOLS_WAL_OS_PEER_H
 #define FRD_TOOLS_WAL_OS_PEER_H
+
+#include <errno.h>
+#include <signal.h>
 
 #include "lib/os/host.h"
 
 /* Hears of a title or a file's name, and returns true to end the search. */
 typedef bool frd_peer_match(const char *text, void *context);
 
-bool frd_peer_exists(int32_t pid);
+static inline bool frd_peer_exists(int32_t pid)
+{
+    return pid > 0 && (kill(pid, 0) == 0 || errno == EPERM);
+}
 
 /* 0 if unknown. */
 int32_t frd_peer_parent(int32_t pid);

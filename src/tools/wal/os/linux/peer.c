@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +18,6 @@ static struct proc_path path_of(int32_t pid, const char *name)
     struct proc_path path;
     snprintf(path.text, sizeof path.text, "/proc/%" PRId32 "/%s", pid, name);
     return path;
-}
-
-bool frd_peer_exists(int32_t pid)
-{
-    return pid > 0 && (kill(pid, 0) == 0 || errno == EPERM);
 }
 
 int32_t frd_peer_parent(int32_t pid)
