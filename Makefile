@@ -1,14 +1,15 @@
-# make              the four programs, here; on FreeBSD and macOS, the three small ones
+# make              the four programs, here; on FreeBSD, run gmake
 # make setup        install the Debian packages that the other goals on the line need
 # make demo         distance 0 beside distance 20
 # make experiments  the published experiments; results/README.md has the settings
 # make install      the programs, library, headers and manuals, under PREFIX; make uninstall removes them
 # make installable  only build those, as before `sudo make install`
 # make dist         a source archive; make deb, a Debian package; make static, programs that need no library
-# make cross        link the three small programs for FreeBSD, macOS and arm64, and run them on musl
+# make cross        link the programs for FreeBSD and macOS, and run them on arm64 under qemu, and on musl
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart, with assertions
 # make test-postgres the WAL tests against live servers of PostgreSQL 13 to 18, from conda-forge
 # make test-guests  Debian's kernels under qemu: ext4, XFS, btrfs, NFS, ZFS and cgroup v2; GUESTS=linux-6.1 picks one
+# make test-dtrace  the DTrace scripts, under DTrace 2 from Debian unstable, in an emulated guest
 # make fuzz         a short seeded run of each parser's fuzzer; FUZZ_FOR=-max_total_time=600 for a long one
 # make lint         format, static analysis and layering
 # make typecheck    gcc and clang, with warnings as errors
@@ -20,7 +21,7 @@
 
 .DEFAULT_GOAL := all
 .PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench bench-policies clean
-.PHONY: test-guests installable install uninstall dist deb static experiments cross
+.PHONY: test-guests test-dtrace installable install uninstall dist deb static experiments cross
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

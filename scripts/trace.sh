@@ -1,5 +1,5 @@
-#!/bin/bash
-# Runs one of our programs under bpftrace, and prints the tracer's histograms beside its own.
+#!/usr/bin/env bash
+# Runs one of our programs under a tracer, and prints the tracer's histograms beside its own.
 set -u
 
 me=${0##*/}
@@ -20,6 +20,8 @@ Runs a foreread program under bpftrace. After the program's own output come its
 histograms beside the kernel's, for pread, fadvise, io_uring and the block
 layer. Only the timed part is traced. With --json, standard output holds only
 the record, and the tables go to standard error. It needs root.
+
+On FreeBSD it uses DTrace, for pread and posix_fadvise in the whole process.
 
 Options:
   -h, --help            print this help
@@ -107,11 +109,22 @@ tracer_complaints() {
 # Newer versions print pages of remarks while they compile, on a script that must suit older ones
 # too and on the kernel's headers. Of those lines, only a probe that was left out matters.
 complaints_of_the_run() {
+    [ "$tracer" = bpftrace ] || lines_compiling=0
     awk -v compiled="$lines_compiling" 'NR > compiled || /ERROR|WARNING.*[Aa]ttach/' "$work/complaints" |
         grep -v RLIMIT_MEMLOCK >&2
 }
 
-# `bpftrace -c` would split arguments at spaces and hide the exit status. So the command is our own
+prepare_bpftrace() {
+    # A probe's name cannot hold every character that a path can.
+    ln -s "$program" "$work/program"
+    (cd "$work" && bpftrace -l usdt:./program:foreread:start 2>complaints) | grep -q . || {
+        tracer_complaints
+        quit 3 "$1 has no foreread probes. If it is one of our programs, install systemtap-sdt-dev \
+and build it again. A wrapper such as taskset goes before $me"
+    }
+}
+
+# A tracer's -c would split arguments at spaces and hide the exit status. So the command is our own
 # child, which waits at a gate until the probes are attached. It gives up if we die first.
 hold_command() {
     mkfifo "$work/gate" || exit 3
@@ -124,18 +137,34 @@ hold_command() {
 }
 
 # In a session of its own, so that it outlasts a Ctrl-C and sees the command's last reads.
-start_tracer() {
+start_bpftrace() {
     joined_script | sed "s/\bcpid\b/$command_pid/g" >"$work/script.bt"
-    : >"$work/maps"
     # A ring holds more than the default of 4,096 keys. The variable's name depends on the version.
     env -C "$work" BPFTRACE_MAP_KEYS_MAX=65536 BPFTRACE_MAX_MAP_KEYS=65536 \
         setsid setpriv --pdeathsig TERM bpftrace -B none script.bt ./program \
         >"$work/maps" 2>"$work/complaints" {gate}>&- &
+}
+
+# DTrace leaves an ignored signal ignored, so it outlasts a Ctrl-C. It ends if this script dies.
+start_dtrace() {
+    {
+        sed "s/[$]target/$command_pid/g" "$tracers/freebsd.d"
+        printf '%s\n' 'BEGIN { printf("attached\n"); }' "proc:::exit /pid == $$/ { exit(0); }"
+    } >"$work/script.d"
+    (
+        trap '' INT HUP
+        exec dtrace -s "$work/script.d" >"$work/maps" 2>"$work/complaints" {gate}>&-
+    ) &
+}
+
+start_tracer() {
+    : >"$work/maps"
+    if [ "$tracer" = dtrace ]; then start_dtrace; else start_bpftrace; fi
     tracer_pid=$!
     until grep -qx attached "$work/maps"; do
         if ! kill -0 "$tracer_pid" 2>/dev/null; then
             tracer_complaints
-            quit 3 "bpftrace cannot attach its probes, so the command was not run"
+            quit 3 "$tracer cannot attach its probes, so the command was not run"
         fi
         sleep 0.02
     done
@@ -167,7 +196,7 @@ stop_tracer() {
 }
 
 compare() {
-    me=$me LC_ALL=C awk -f "$tracers/compare.awk" side=ours "$work/output" side=tracer "$work/maps"
+    me=$me LC_ALL=C awk -f "$tracers/compare.awk" side=ours "$work/output" "side=$tracer" "$work/maps"
 }
 
 # The kernel gives the first PID namespace a fixed number.
@@ -186,19 +215,18 @@ esac
 [ $# -gt 0 ] || { usage >&2 && exit 2; }
 
 program=$(find_program "$1") || quit 2 "$1: no such program in PATH or in $programs"
+case $(uname -s 2>/dev/null) in
+FreeBSD) tracer=dtrace remedy="it comes with FreeBSD, in /usr/sbin" ;;
+Darwin) quit 3 "tracing needs Linux or FreeBSD" ;;
+*) tracer=bpftrace remedy="install the package of that name" ;;
+esac
 [ "$EUID" -eq 0 ] || quit 3 "tracing needs root; run it with sudo"
-command -v bpftrace >/dev/null || quit 3 "bpftrace is not in PATH; install the package of that name"
-events=$(find_events) || restart_with_tracefs "$@"
+command -v $tracer >/dev/null || quit 3 "$tracer is not in PATH; $remedy"
+[ $tracer != bpftrace ] || events=$(find_events) || restart_with_tracefs "$@"
 
 work=$(mktemp -d) || exit 3
 trap 'rm -rf "$work"' EXIT
-# A probe's name cannot hold every character that a path can.
-ln -s "$program" "$work/program"
-(cd "$work" && bpftrace -l usdt:./program:foreread:start 2>complaints) | grep -q . || {
-    tracer_complaints
-    quit 3 "$1 has no foreread probes. If it is one of our programs, install systemtap-sdt-dev \
-and build it again. A wrapper such as taskset goes before $me"
-}
+[ $tracer != bpftrace ] || prepare_bpftrace "$1"
 
 hold_command "${@:2}"
 start_tracer
@@ -210,9 +238,11 @@ traced=$?
 cat "$work/output" || status=$((status ? status : 1))
 complaints_of_the_run
 if [ "$traced" -ne 0 ]; then
-    quit $((status ? status : 1)) "bpftrace ended with status $traced, so there is no trace"
-elif ! grep -q '^@runs: [1-9]' "$work/maps"; then
+    quit $((status ? status : 1)) "$tracer ended with status $traced, so there is no trace"
+elif [ "$tracer" = bpftrace ] && ! grep -q '^@runs: [1-9]' "$work/maps"; then
     [ "$status" -ne 0 ] || explain_empty_trace
+elif [ "$status" -ne 0 ] && [ ! -s "$work/output" ] && [ "$tracer" = dtrace ]; then
+    : # the command has said why it did not run
 elif grep -q '^{"schema"' "$work/output"; then
     compare >&2
 else

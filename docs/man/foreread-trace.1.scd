@@ -9,8 +9,8 @@ foreread-trace - set the kernel's latency histograms beside a measurement's own
 # FILES
 
 _share/foreread/tracers_
-	Under the installation's prefix: the bpftrace scripts, each of which also
-	runs alone.
+	Under the installation's prefix: the scripts for bpftrace and DTrace, each
+	of which also runs alone.
 
 # SEE ALSO
 

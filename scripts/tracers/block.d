@@ -1,5 +1,5 @@
 /*
- * The twin of block.bt, for DTrace 2 on Linux. It has never been run.
+ * The twin of block.bt, for DTrace 2 on Linux.
  * The io provider sees a read before it is queued or merged, so these times include the queue.
  *
  *     dtrace -Z -s block.d -c './random-read data 20'

@@ -1,10 +1,13 @@
-# Lays a program's histograms beside bpftrace's. It reads the program's text or record with
-# side=ours, and then bpftrace's maps with side=tracer. Row 0 holds 0 ns, and row r 2^(r-1) and up.
+# Lays a program's histograms beside a tracer's. It reads the program's text or record with side=ours,
+# and then the tracer's output with side=bpftrace or side=dtrace. Row 0 holds 0 ns, and row r
+# 2^(r-1) and up.
 # An element that may be unset gets "+ 0": gawk 5.3 mishandles one that is passed or copied.
 
 BEGIN {
     TOP_ROW = 32 # bpftrace 0.17 puts everything from 2^31 ns up in one bucket
     BAR = "@@@@@@@@@@@@"
+    for (r = 0; r <= TOP_ROW; r++) # BusyBox's awk may lack ^
+        FLOOR_NS[r] = r < 2 ? r : 2 * FLOOR_NS[r - 1]
 }
 
 function add(name, floor_ns, count,    row) {
@@ -53,14 +56,16 @@ side == "ours" && /^  requests  [0-9]/ {
     }
     counted = 1
 }
-side == "ours" && /^  [a-z]+ [(]ns[)]$/ { histogram = $1 }
-side == "ours" && /^ +[0-9]+ [|][@ ]+[0-9]+$/ { add(histogram, $1 + 0, $NF) }
 
-side == "tracer" && /^@[a-z_]+_ns:/ { histogram = substr($1, 2, length($1) - 5) }
-side == "tracer" && /^@[a-z_]+: [0-9]+$/ { map[substr($1, 2, length($1) - 2)] = $2 + 0 }
+# Our histograms look like DTrace's, which has spaces at the ends of its lines.
+side != "bpftrace" && /^  [a-z]+ [(]ns[)] *$/ { histogram = $1 }
+side != "bpftrace" && /^ +[0-9]+ [|][@ ]+[0-9]+ *$/ { add(histogram, $1 + 0, $NF) }
+
+side == "bpftrace" && /^@[a-z_]+_ns:/ { histogram = substr($1, 2, length($1) - 5) }
+side == "bpftrace" && /^@[a-z_]+: [0-9]+$/ { map[substr($1, 2, length($1) - 2)] = $2 + 0 }
 
 # "[4K, 8K)   17 |@@@   |", or "[1]   3 |@   |"
-side == "tracer" && /^[[][0-9]/ {
+side == "bpftrace" && /^[[][0-9]/ {
     sub(/ *[|].*/, "")
     power = match($1, /[KMGT]/) ? index("KMGT", substr($1, RSTART, 1)) : 0
     add(histogram, substr($1, 2) * 1024 ^ power, $NF)
@@ -72,7 +77,7 @@ function warn(message) {
 }
 
 function print_row(row, columns, n,    i, count) {
-    printf "%12s", sprintf("%.0f%s", row ? 2 ^ (row - 1) : 0, row == TOP_ROW ? "+" : "")
+    printf "%12s", sprintf("%.0f%s", FLOOR_NS[row], row == TOP_ROW ? "+" : "")
     for (i = 1; i <= n; i++) {
         count = rows[columns[i], row]
         printf " |%-12s %8.0f", substr(BAR, 1, int(12 * count / total[columns[i]] + 0.5)), count
@@ -99,7 +104,7 @@ function print_table(ours, layers,    names, columns, m, n, i, row, first, last)
 
     printf "\n  %s, side by side (ns)\n%12s", ours, "value"
     for (i = 1; i <= n; i++)
-        printf "  %21s", columns[i] == ours ? "foreread" : "bpftrace " columns[i]
+        printf "  %21s", columns[i] == ours ? "foreread" : side " " columns[i]
     print ""
     for (row = first; row <= last; row++)
         print_row(row, columns, n)
@@ -111,13 +116,18 @@ function print_table(ours, layers,    names, columns, m, n, i, row, first, last)
 
 function print_counts(noun, ours, traced) {
     if (!counted) {
-        printf "  %-9s bpftrace %.0f; the command printed no count\n", noun, traced
+        printf "  %-9s %s %.0f; the command printed no count\n", noun, side, traced
         return
     }
-    printf "  %-9s foreread %.0f, bpftrace %.0f: %s\n", noun, ours, traced,
+    printf "  %-9s foreread %.0f, %s %.0f: ", noun, ours, side, traced
+    if (side == "dtrace" && traced > ours) {
+        printf "%.0f more, in the whole process\n", traced - ours
+        return
+    }
+    printf "%s\n",
         ours == traced ? "equal" : traced ? "DIFFERENT" : "none through a traced call"
     if (traced && ours != traced)
-        warn(sprintf("foreread counted %.0f %s, and bpftrace %.0f", ours, noun, traced))
+        warn(sprintf("foreread counted %.0f %s, and %s %.0f", ours, noun, side, traced))
 }
 
 function note_untimed(layer,    started) {
@@ -131,6 +141,11 @@ END {
     print_table("read", "pread io_uring block")
     print_table("advise", "fadvise")
     print ""
+    if (side == "dtrace") {
+        print_counts("reads", reads, total["pread"] + 0)
+        print_counts("hints", hints, total["fadvise"] + 0)
+        exit
+    }
     print_counts("reads", reads, map["pread_started"] + map["io_uring_started"])
     print_counts("hints", hints, map["fadvise_started"] + 0)
     if (map["block_started"])

@@ -1,5 +1,5 @@
 /*
- * The twin of fadvise.bt, for DTrace 2 on Linux. It has never been run.
+ * The twin of fadvise.bt, for DTrace 2 on Linux.
  *
  *     dtrace -Z -s fadvise.d -c './random-read data 20'
  */

@@ -1,5 +1,5 @@
 /*
- * The twin of io_uring.bt, for DTrace 2 on Linux. It has never been run.
+ * The twin of io_uring.bt, for DTrace 2 on Linux.
  *
  *     dtrace -Z -s io_uring.d -c './random-read data 20 --backend io_uring'
  */

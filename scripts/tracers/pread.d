@@ -1,5 +1,5 @@
 /*
- * The twin of pread.bt, for DTrace 2 on Linux. It has never been run.
+ * The twin of pread.bt, for DTrace 2 on Linux.
  *
  *     dtrace -Z -s pread.d -c './random-read data 20'
  */

@@ -1,5 +1,5 @@
 /*
- * The twin of probes.bt, for DTrace 2 on Linux. It has never been run.
+ * The twin of probes.bt, for DTrace 2 on Linux.
  *
  *     dtrace -Z -s probes.d -c './random-read data 20'
  */

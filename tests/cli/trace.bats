@@ -192,7 +192,7 @@ probe_agrees() {
     printf '%s\n' '@pread_ns: ' '[1]   1 |@ |' '[512, 1K)   1 |@ |' '[1M, 2M)   1 |@ |' \
         '[2G, 4G)   2 |@@|' '' '@pread_started: 6' >maps
     run -0 --separate-stderr awk -f "$ROOT/scripts/tracers/compare.awk" side=ours ours \
-        side=tracer maps
+        side=bpftrace maps
     contains "$output" "2147483648+ |@@@@@               3 |@@@@@               2"
     same "$(column "$output" read 1 | jq -c '.[:3]')" "[[0,1],[1,1],[1048576,2]]"
     same "$(column "$output" read 2 | jq -c '.[:3]')" "[[1,1],[512,1],[1048576,1]]"
@@ -206,7 +206,7 @@ probe_agrees() {
     printf '%s\n' '@io_uring_ns: ' '[1]   2 |@ |' '' '@io_uring_started: 2' >maps
     for awk in awk gawk mawk; do
         command -v "$awk" >/dev/null || continue
-        run -0 "$awk" -f "$ROOT/scripts/tracers/compare.awk" side=ours ours side=tracer maps
+        run -0 "$awk" -f "$ROOT/scripts/tracers/compare.awk" side=ours ours side=bpftrace maps
         counts_agree "$output" 2 0
         same "${lines[-1]}" "  block     no request seen"
     done
@@ -225,6 +225,64 @@ probe_agrees() {
     same "$(grep -v '^random-read: warning' <<<"$stderr")" $'WARNING: could not attach a probe\nLost 3 events'
 }
 
+# on SYSTEM: uname says so, and dtrace is a mock. It keeps its script, and when it is stopped prints
+# what a real DTrace printed for 200 reads and 200 hints.
+on() {
+    skip_unless_root
+    mkdir -p tools
+    printf '#!/bin/sh\necho %s\n' "$1" >tools/uname
+    cat >tools/dtrace <<'END'
+#!/bin/sh
+[ "$1" = -s ] && cp "$2" script.d || exit 2
+[ ! -e unloaded ] || { echo "dtrace: DTrace device not available on system" >&2 && exit 1; }
+trap 'cat "$PRINTED"; echo "dtrace: 3 dynamic variable drops" >&2; exit 0' TERM
+echo attached
+while sleep 0.02; do :; done
+END
+    chmod 755 tools/*
+    export PATH=$PWD/tools:$PATH PRINTED=$ROOT/tests/data/dtrace.txt
+}
+
+@test "on FreeBSD, DTrace gets the command's id and none of our probes, and its histograms are read" {
+    on FreeBSD
+    mkfile data 4M
+    run -0 --separate-stderr "$TRACE" sh -c 'echo $$ >pid; exec "$@"' sh "$BIN/random-read" data 20 200
+    grep -qx 'syscall::pread:entry,' script.d
+    grep -qx 'syscall::posix_fadvise:entry' script.d
+    same "$(grep -c "^/pid == $(<pid)[ /]" script.d)" 2
+    same "$(grep -c 'foreread\|[$]target' script.d)" 0
+
+    contains "$output" "dtrace pread"
+    same "$(column "$output" read 2)" \
+        '[[8192,18],[16384,62],[32768,107],[65536,6],[131072,4],[1048576,1],[4194304,1],[8388608,1]]'
+    same "$(column_total "$output" advise 2)" 200
+    same "$(column_total "$output" read 1)" 200
+    contains "$output" "reads     foreread 200, dtrace 200: equal"
+    contains "$output" "hints     foreread 200, dtrace 200: equal"
+    [[ ${lines[-1]} == "  hints "* ]] # and nothing of the block layer, which was not traced
+    contains "$stderr" "3 dynamic variable drops"
+
+    run -0 --separate-stderr "$TRACE" random-read data 20 198 --json
+    same "$(jq .totals.reads <<<"$output")" 198
+    contains "$stderr" "reads     foreread 198, dtrace 200: 2 more, in the whole process"
+    run -0 --separate-stderr "$TRACE" random-read data 20 201
+    contains "$stderr" "warning: foreread counted 201 reads, and dtrace 200"
+    run -2 --separate-stderr "$TRACE" random-read missing
+    same "$output" ""
+}
+
+@test "the command is not run if DTrace cannot attach, nor on macOS" {
+    on FreeBSD
+    touch unloaded
+    run -3 "$TRACE" touch ran
+    contains "$output" "DTrace device not available"
+    contains "$output" "dtrace cannot attach its probes"
+    on Darwin
+    run -3 "$TRACE" touch ran
+    contains "$output" "tracing needs Linux or FreeBSD"
+    [ ! -e ran ]
+}
+
 @test "without root it says so" {
     local as=(./trace.sh)
     if [ "$(id -u)" -eq 0 ]; then
@@ -239,7 +297,7 @@ probe_agrees() {
 @test "without bpftrace it says so" {
     skip_unless_root
     mkdir tools
-    ln -s "$(command -v readlink)" tools
+    ln -s "$(command -v readlink)" "$BASH" tools
     run -3 env PATH="$PWD/tools" "$TRACE" "$BIN/random-read" data
     contains "$output" "bpftrace is not in PATH"
 }
