@@ -163,6 +163,23 @@ due() {
     [ "${#lines[@]}" -eq 3 ]
 }
 
+@test "a report draws no conclusion from times that the rate has set" {
+    for distance in 0 16; do
+        for seed in 1 2 3 4 5; do
+            sim latency=1ms,channels=8 --count 3000 --rate 900 --distance $distance --seed $seed
+            echo "$output" >>runs.jsonl
+        done
+    done
+    run -0 foreread report runs.jsonl
+    contains "$output" "rate=900"
+    contains "$output" "no distance is chosen, because --rate"
+    run -0 foreread report --format csv runs.jsonl
+    [[ $output != *,yes,* ]]
+    # At distance 0 the responses take four times as long.
+    run -3 foreread report --fail-slower 10 --baseline distance=16 runs.jsonl
+    contains "$output" "because --rate sets its time"
+}
+
 @test "a signal ends a run that is waiting for its next access" {
     mkfile data 1M
     run -130 --separate-stderr timeout --preserve-status -s INT -k 20 0.5 \

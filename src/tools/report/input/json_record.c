@@ -134,6 +134,7 @@ static void take_setup(struct record_reader *reader, json_t *record, const char 
 
     if (reader->run.outcome == FRD_OUTCOME_OK && json_is_number(json_object_get(params, "time_ns")))
         results->time_limited = true;
+    reader->run.has_rate = json_is_number(json_object_get(params, "rate"));
 }
 
 static void add_detail(struct record_reader *reader, struct frd_detail detail)

@@ -132,6 +132,7 @@ void frd_cell_summarise(const struct frd_report *report, struct frd_cell *cell, 
 
     for (size_t i = 0; i < cell->run_count; i++) {
         cell->outcomes[cell->runs[i]->outcome]++;
+        cell->has_rate |= cell->runs[i]->has_rate;
         if (cell->runs[i]->outcome == FRD_OUTCOME_OK)
             cell->setup = cell->runs[i]->setup;
     }

@@ -50,7 +50,7 @@ static bool is_worth_saying(const struct frd_column *column)
         "program",    "file",      "backend",    "policy",     "pattern",
         "distance",   "direction", "count",      "block_size", "cache",
         "device",     "kernel",    "filesystem", "cpu",        "memory_limit_bytes",
-        "iops_limit",
+        "iops_limit", "rate",
     };
     for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
         if (strcmp(column->name, names[i]) == 0)

@@ -76,6 +76,14 @@ static void choose_distance(struct frd_report *report, const struct frd_series *
         return;
     }
 
+    if (cells[0]->has_rate) {
+        frd_set_format(&report->advice,
+                       "%sno distance is chosen, because --rate sets the time of every run that "
+                       "keeps up. Compare the response times.",
+                       name);
+        return;
+    }
+
     const struct frd_choice choice = frd_choose(samples, count);
     const char *const best = frd_report_value(report, report->axis, cells[choice.best]->setup);
     const char *const enough = frd_report_value(report, report->axis, cells[choice.enough]->setup);

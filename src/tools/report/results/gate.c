@@ -37,6 +37,8 @@ const char *frd_cell_why_unchecked(const struct frd_report *report, const struct
         return "some of its runs were skipped";
     if (cell->cache_differs)
         return "it and its baseline found the cache in different states";
+    if (cell->has_rate && !frd_cell_regressed(report, cell))
+        return "--rate sets its time, and the limit does not cover response times";
     return isnan(cell->relative.low) ? "it or its baseline has fewer than 5 runs" : NULL;
 }
 

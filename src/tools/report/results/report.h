@@ -68,6 +68,7 @@ struct frd_cell {
     struct frd_sample times; /* in ns for each unit of the basis */
     struct frd_estimate time;
     double figures[FRD_FIGURE_LIMIT]; /* medians over the runs, by row of frd_figures */
+    bool has_rate;
     bool is_baseline;
     const struct frd_cell *baseline; /* NULL: it has none */
     struct frd_estimate relative;

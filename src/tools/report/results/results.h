@@ -67,6 +67,7 @@ struct frd_run_summary {
     size_t first_detail;
     size_t first_section, section_count;
     const char *section_name; /* NULL for a whole run */
+    bool has_rate;            /* then its time is that of its arrivals, unless it fell behind */
     double elapsed_ns, accesses, bytes;
     double figures[FRD_FIGURE_LIMIT]; /* by row of frd_figures, not yet scaled */
 };
