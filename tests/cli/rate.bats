@@ -99,12 +99,30 @@ due() {
     done
 }
 
+@test "rate_not_met counts what was still queued, even if one response or none was timed" {
+    sim latency=1ms --count 1000000 --segment 1000 --rate 100 --time 500ms
+    holds '.latency.response == null'
+    warns rate_not_met "100 scans a second fell due and 0 were done" "the next had waited"
+    sim latency=1ms --count 1000000 --segment 1000 --rate 100 --time 1500ms
+    holds '.latency.response.count == 1'
+    warns rate_not_met "100 scans a second fell due and 1 were done"
+    sim latency=1s --count 1000000 --rate 1000 --time 500ms
+    holds '.latency.response.count == 1'
+    warns rate_not_met "1,000 accesses a second fell due"
+}
+
 @test "a queue that is long, or uneven, and does not grow draws no warning" {
     for seed in 1 2 3 4 5 6; do
         sim latency=1s --count 5000 --rate 1000 --distance 2000 --seed $seed
         warns_only
         sim latency=1ms,channels=1,jitter=0.5 --count 5000 --rate 850 --seed $seed
         warns_only
+        for time in 500ms 5s; do
+            sim latency=1s --count 100000 --rate 1000 --distance 2000 --seed $seed --time $time
+            warns_only
+            sim latency=1ms,jitter=0.5 --count 100000 --segment 10 --rate 70 --seed $seed --time $time
+            warns_only
+        done
     done
 }
 

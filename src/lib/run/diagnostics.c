@@ -83,18 +83,27 @@ static void check_schedule(struct frd_result *result)
                  frd_show_ns(spent_ns).text, frd_show_ns(result->elapsed_ns).text);
 }
 
-/*
- * How many more arrivals a client had queued at its end than at its best. A queue that grows
- * steadily ends with twice its mean wait, and one that is only long or uneven does not.
- */
-static double queue_growth(const struct frd_stream *stream, uint64_t responses)
+/* How long the oldest arrival that a client never began had waited when the run ended. */
+static double left_waiting_ns(const struct frd_client *client)
 {
-    const struct frd_histogram *const all = &stream->io.stats.latency[FRD_OP_RESPONSE];
-    const double last_ns = (double)stream->arrivals.last_response_ns;
-    const double mean_ns = (double)all->sum_ns / (double)responses;
+    const double end_ns = (double)(client->ramp_end_ns + client->elapsed_ns);
+    return client->stream.exhausted ? 0 : fmax(end_ns - client->stream.arrivals.next_due_ns, 0);
+}
 
-    return fmin(last_ns - (double)all->min_ns, 2 * (last_ns - mean_ns)) /
-           stream->config.mean_gap_ns;
+/*
+ * How much longer a client's queue was at its end than at its best. A queue that grows steadily
+ * ends with twice its mean wait, and one that is only long or uneven does not.
+ */
+static double queue_growth_ns(const struct frd_client *client, uint64_t responses)
+{
+    const struct frd_histogram *const all = &client->stream.io.stats.latency[FRD_OP_RESPONSE];
+    if (responses < 2)
+        return left_waiting_ns(client);
+
+    const double last_ns =
+        fmax((double)client->stream.arrivals.last_response_ns, left_waiting_ns(client));
+    const double mean_ns = (double)all->sum_ns / (double)responses;
+    return fmin(last_ns - (double)all->min_ns, 2 * (last_ns - mean_ns));
 }
 
 /* By chance, a queue that is only just served wanders by about the root of its arrivals. */
@@ -102,23 +111,27 @@ static void check_rate(struct frd_result *result, const struct frd_client *clien
 {
     const struct frd_histogram *const all = &result->stats.latency[FRD_OP_RESPONSE];
 
-    for (uint32_t i = 0; i < result->client_count; i++) {
+    for (uint32_t i = 0; i < result->client_count && result->spec.run.rate != FRD_NONE; i++) {
         const struct frd_stream *const stream = &clients[i].stream;
         const uint64_t responses = frd_histogram_count(&stream->io.stats.latency[FRD_OP_RESPONSE]);
-        if (responses == 0 || queue_growth(stream, responses) <= 2 * sqrt((double)responses) + 10)
+        if (queue_growth_ns(&clients[i], responses) <=
+            (2 * sqrt((double)responses) + 10) * stream->config.mean_gap_ns)
             continue;
 
         const double due =
             result->client_count * (double)FRD_SECOND_NS / stream->config.mean_gap_ns;
-        const double done =
-            (double)frd_histogram_count(all) * (double)FRD_SECOND_NS / (double)result->elapsed_ns;
+        const double done = (double)frd_histogram_count(all) * (double)FRD_SECOND_NS /
+                            (double)frd_max(result->elapsed_ns, 1);
+        const uint64_t took_ns = stream->arrivals.last_response_ns;
+        const uint64_t waited_ns = (uint64_t)left_waiting_ns(&clients[i]);
         frd_warn(&result->warnings, FRD_WARN_RATE_NOT_MET,
-                 "%s %s a second fell due and %s were done, so the queue grew and the last took "
-                 "%s; a longer run would give longer response times, so lower --rate",
+                 "%s %s a second fell due and %s were done, so the queue grew and %s %s; a longer "
+                 "run would give longer response times, so lower --rate",
                  frd_show_count((uint64_t)(due + 0.5)).text,
                  stream->config.script.segment > 0 ? "scans" : "accesses",
                  frd_show_count((uint64_t)(done + 0.5)).text,
-                 frd_show_ns(stream->arrivals.last_response_ns).text);
+                 waited_ns > took_ns ? "the next had waited" : "the last took",
+                 frd_show_ns(frd_max(waited_ns, took_ns)).text);
     }
 }
 
