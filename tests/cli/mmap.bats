@@ -111,6 +111,11 @@ END
     record sequential-read "$DISK/data" --backend mmap
     holds 'all(.warnings[]; .code != "read_amplified")'
 
+    # A pool's hits touch no page of the file.
+    record foreread stream "$DISK/data" --pattern random --count 20 --seed 1 --backend mmap --pool 1M --loops 100
+    holds '.totals.hits >= 1980'
+    warns read_amplified "the device supplied"
+
     # What another section reads at the same time is no waste.
     printf '%s\n' '[global]' "filename=$DISK/data" '[few]' rw=randread size=8k '[all]' >two.fio
     record foreread job two.fio --backend mmap

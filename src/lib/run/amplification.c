@@ -1,6 +1,7 @@
 #include "lib/run/amplification.h"
 
 #include "lib/base/units.h"
+#include "lib/run/cache_check.h"
 
 /* Accesses that straddle pages can account for less than this factor. */
 enum {
@@ -15,8 +16,9 @@ uint64_t frd_wanted_bytes(const struct frd_result *result)
     const struct frd_counts *const counts = &result->stats.counts;
     if (!result->uses_cache)
         return 0;
-    return frd_max(counts->bytes + counts->wasted_bytes,
-                   (counts->accesses + counts->wasted_blocks) * (uint64_t)sysconf(_SC_PAGESIZE));
+    const uint64_t touches = counts->accesses - frd_min(counts->hits, counts->accesses);
+    return frd_max(frd_asked_bytes(result) + counts->wasted_bytes,
+                   (touches + counts->wasted_blocks) * (uint64_t)sysconf(_SC_PAGESIZE));
 }
 
 void frd_check_amplification(struct frd_result *result, uint64_t wanted_bytes)
