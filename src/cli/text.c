@@ -63,7 +63,8 @@ void text_print_setup(const struct frd_spec *spec, struct text_setup words)
     if (spec->run.clients > 1)
         printf("%" PRIu32 " clients, ", spec->run.clients);
     if (spec->run.rate != FRD_NONE)
-        printf("%s %s a second, ", frd_show_count(spec->run.rate).text,
+        printf("%s%s %s a second, ", words.shares_rate ? "a share of " : "",
+               frd_show_count(spec->run.rate).text,
                spec->pattern.script.segment > 0 ? "scans" : "accesses");
     if (words.length != NULL)
         printf("%s, ", words.length);

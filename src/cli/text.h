@@ -9,6 +9,7 @@ struct text_setup {
     const char *title;  /* in place of the program's name */
     const char *reads;  /* what is read, such as "randread" */
     const char *length; /* how much of it, such as "3 loops" */
+    bool shares_rate;   /* with others that run at the same time */
 };
 
 /* What runs, on one line. */

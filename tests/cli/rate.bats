@@ -164,6 +164,10 @@ due() {
     printf '[global]\nfilename=data\nbs=8k\n[a]\n[b]\n[c]\nnumjobs=2\n' >three.fio
     record foreread job three.fio --backend null --rate 4000
     holds 'all(.clients[]; .accesses == 128 and .elapsed_ns > 100e6)' # each has 1,000 a second
+    printf '[d]\nstonewall\n' >>three.fio
+    run -0 foreread job three.fio --dry-run --rate 4000
+    [ "$(grep -c ', a share of 4,000 accesses a second' <<<"$output")" -eq 3 ]
+    grep -q '\[d\].*, 4,000 accesses a second' <<<"$output"
 
     printf '[global]\nfilename=none\nsize=1g\nbs=8k\nruntime=20\nramp_time=5\nstonewall\n[a]\n[b]\n' >two.fio
     record foreread job two.fio --backend sim --device latency=0 --rate 1000

@@ -7,8 +7,17 @@
 #include "lib/config/options.h"
 #include "tools/job/run.h"
 
-static void print_setup(const struct frd_job *job, const struct frd_spec *spec)
+static bool has_company(const struct frd_job_run *run, uint32_t index)
 {
+    const uint32_t stage = run->jobs[index].stage;
+    return (index > 0 && run->jobs[index - 1].stage == stage) ||
+           (index + 1 < run->result_count && run->jobs[index + 1].stage == stage);
+}
+
+static void print_setup(const struct frd_job_run *run, uint32_t index)
+{
+    const struct frd_job *const job = &run->jobs[index];
+    const struct frd_spec *const spec = &run->results[index]->spec;
     char title[sizeof job->name + 8];
     char length[64] = "";
 
@@ -22,6 +31,7 @@ static void print_setup(const struct frd_job *job, const struct frd_spec *spec)
         .title = title,
         .reads = job->shape.order == FRD_JOB_FORWARD ? "read" : "randread",
         .length = length[0] != '\0' ? length : NULL,
+        .shares_rate = has_company(run, index),
     };
     text_print_setup(spec, words);
 }
@@ -55,12 +65,14 @@ static void print_values(const struct frd_job *job, const struct frd_section *se
     }
 }
 
-static void print_plan(const struct frd_job *job, const struct frd_result *result)
+static void print_plan(const struct frd_job_run *run, uint32_t index)
 {
+    const struct frd_job *const job = &run->jobs[index];
+    const struct frd_result *const result = run->results[index];
     const struct frd_spec *const spec = &result->spec;
 
     printf("  runs as   ");
-    print_setup(job, spec);
+    print_setup(run, index);
     printf("  cache     %s%s, advice %s\n", frd_cache_goal_name(spec->target.cache).text,
            job->invalidate ? ", evicted before each loop" : "",
            frd_option_word(spec, "advice").text);
@@ -79,7 +91,7 @@ static void print_dry_run(const struct frd_job_run *run)
             printf("\n[%s] %s\n", console_plain(job->name).text,
                    job->stage != job[-1].stage ? "after those above" : "beside the one above");
         print_values(job, &run->jobfile.sections[i]);
-        print_plan(job, run->results[i]);
+        print_plan(run, i);
     }
 }
 
@@ -148,7 +160,7 @@ void frd_job_run_print(const struct frd_job_run *run)
         return;
 
     for (uint32_t i = 0; i < run->result_count; i++)
-        print_setup(&run->jobs[i], &run->results[i]->spec);
+        print_setup(run, i);
     text_print_summary(run->total);
     if (run->total->client_count > 1)
         print_shares(run);
