@@ -51,3 +51,8 @@ setup() {
     record -3 random-read data 1025 2000 --backend posix_aio
     contains "$stderr" "at most 1,024 reads"
 }
+
+@test "it is named among the backends that take --direct" {
+    record -3 random-read data 4 10 --direct
+    contains "$stderr" posix_aio
+}

@@ -52,7 +52,7 @@
 #define FRD_LIBPQ_PACKAGE "libpq-dev"
 #define FRD_LIBPQ_RUNTIME_PACKAGE "libpq5"
 #define FRD_ASYNCHRONOUS_BACKENDS "io_uring, libaio or workers"
-#define FRD_DIRECT_BACKENDS "pread, io_uring, libaio or workers"
+#define FRD_DIRECT_BACKENDS "pread, io_uring, libaio, posix_aio or workers"
 #define FRD_MISSING_LIBRARY_REMEDY "run 'make setup' and build again"
 #else
 #define FRD_JANSSON_PACKAGE "jansson and pkgconf"
