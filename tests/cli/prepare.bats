@@ -52,6 +52,14 @@ PATH=$ROOT/scripts:$PATH
     holds '.status == "interrupted"'
 }
 
+@test "without a terminal, a signal ends the programs that it started too" {
+    mkfile data 1M
+    # The pipe stays open for as long as any of them lives.
+    setsid -w random-read data --prepare '(sleep 5; touch outlived) & kill $PPID; wait' 2>&1 | cat >log
+    grep -q "prepare: interrupted" log
+    [ ! -e outlived ]
+}
+
 @test "it is not run after a bad option, for a dry run, from a scenario or from a record" {
     mkfile data 1M
     printf '[a]\nfilename=data\n' >a.fio
