@@ -65,11 +65,16 @@ static void print_group(enum frd_option_group group, const struct frd_option *op
 
 static void print_backends_and_units(void)
 {
-    printf("Backends:");
-    for (const struct frd_backend *const *backend = frd_backends; *backend != NULL; backend++)
-        printf(" %s%s%c", (*backend)->name,
-               (*backend)->missing_library != NULL ? " (not built)" : "",
-               backend[1] != NULL ? ',' : '.');
+    int column = printf("Backends:");
+    for (const struct frd_backend *const *backend = frd_backends; *backend != NULL; backend++) {
+        char item[LINE_WIDTH];
+        const int length = snprintf(item, sizeof item, "%s%s%c", (*backend)->name,
+                                    (*backend)->missing_library != NULL ? " (not built)" : "",
+                                    backend[1] != NULL ? ',' : '.');
+        const bool fits = column + 1 + length <= LINE_WIDTH;
+        printf("%c%s", fits ? ' ' : '\n', item);
+        column = fits ? column + 1 + length : length;
+    }
     puts("\nSizes: 512, 8K, 1.5G (powers of 1024). Counts: 100000, 100_000, 1e5, 100k.\n"
          "Times need a unit: ns, us, ms, s or m.\n");
 }

@@ -6,7 +6,7 @@ load ../support/common
 EVERY_WAY=("${READING_WAYS[@]}" "--backend mmap" "--backend posix_aio" "--backend posix_aio --direct")
 
 @test "these tests leave out no backend that reads" {
-    diff <(random-read --help | sed -n 's/ (not built)//g; s/^Backends: //p' | grep -o '[a-z_]*' | sort) \
+    diff <(random-read --help | sed -n '/^Backends: /,/\.$/{s/ (not built)//g; s/^Backends: //; p}' | grep -o '[a-z_]*' | sort) \
         <(printf '%s\n' "${EVERY_WAY[@]}" "- null" "- sim" | cut -d' ' -f2 | sort -u)
 }
 

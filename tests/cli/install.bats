@@ -82,6 +82,7 @@ completes() {
     done <<'END'
 random-read --no-r|epeat
 random-read data --backend io|_uring
+random-read data --backend si|m
 sequential-read --cache=wa|rm
 prefetch-threads -n 2 a-f|ile
 random-read --seed a-f|
