@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-experiment "Do experiments 1 to 3 come out the same on ZFS? (emulated)" "Thomas Munro, in some-io-tests (2019)" \
+experiment "Do experiments 1 to 3 come out the same on an emulated ZFS machine?" "Thomas Munro, in some-io-tests (2019)" \
     "**Every figure here is emulated.** It needs a guest: [zfs-sweep.sh](../scripts/experiments/zfs-sweep.sh) boots Linux 6.12 with
 OpenZFS 2.3 under qemu, on a disk that delays each read by 10 ms. The guest has 320 MiB of memory, and the file 800 MiB, in records
 of 8 KiB. Munro had 4 GB and 10 GB, on FreeBSD, with a patch of his own for hints. The scans read only the start of the file, so the

@@ -52,7 +52,7 @@ show_command() {
 # show_runs NAME BASELINE COMMAND...
 show_runs() {
     local name=$id.$1 table plot
-    local report=(foreread report --title "$1" "$output/records/$name.jsonl")
+    local report=(foreread report --title "$question (${1//-/ })" "$output/records/$name.jsonl")
     [ -z "$(select_runs "$1" "$2")" ] || report+=(--baseline "$2")
     table=$("${report[@]}" --format markdown | sed '1,2d; s/^### Notes$/Notes:/')
     if "${report[@]}" --format svg >plot.svg 2>plot.log; then
