@@ -13,7 +13,7 @@ for goal in "$@"; do
     test | test-postgres)
         packages="$packages libcmocka-dev bats jq time util-linux util-linux-extra"
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
-        packages="$packages busybox libnss-wrapper"
+        packages="$packages busybox original-awk libnss-wrapper"
         packages="$packages python3 procps"
         packages="$packages fio bc sqlite3"
         packages="$packages xz-utils"

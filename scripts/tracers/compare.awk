@@ -104,7 +104,7 @@ function print_table(ours, layers,    names, columns, m, n, i, row, first, last)
 
     printf "\n  %s, side by side (ns)\n%12s", ours, "value"
     for (i = 1; i <= n; i++)
-        printf "  %21s", columns[i] == ours ? "foreread" : side " " columns[i]
+        printf "  %21s", (columns[i] == ours ? "foreread" : side " " columns[i])
     print ""
     for (row = first; row <= last; row++)
         print_row(row, columns, n)
@@ -124,8 +124,7 @@ function print_counts(noun, ours, traced) {
         printf "%.0f more, in the whole process\n", traced - ours
         return
     }
-    printf "%s\n",
-        ours == traced ? "equal" : traced ? "DIFFERENT" : "none through a traced call"
+    print (ours == traced ? "equal" : traced ? "DIFFERENT" : "none through a traced call")
     if (traced && ours != traced)
         warn(sprintf("foreread counted %.0f %s, and %s %.0f", ours, noun, side, traced))
 }

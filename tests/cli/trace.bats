@@ -204,7 +204,7 @@ probe_agrees() {
 @test "layers that saw nothing count as 0 in every awk" {
     echo '{"schema": 1, "totals": {"reads": 2, "hints": 0}}' >ours
     printf '%s\n' '@io_uring_ns: ' '[1]   2 |@ |' '' '@io_uring_started: 2' >maps
-    for awk in awk gawk mawk; do
+    for awk in awk gawk mawk original-awk; do # the last is FreeBSD's and macOS's
         command -v "$awk" >/dev/null || continue
         run -0 "$awk" -f "$ROOT/scripts/tracers/compare.awk" side=ours ours side=bpftrace maps
         counts_agree "$output" 2 0
