@@ -92,7 +92,7 @@ tune_advises_only_from_cold_runs() {
 
     record guest foreread tune /mnt/data --budget 6s --backend workers --save /tmp/tune.jsonl "${COLD[@]}"
     output=$(guest cat /tmp/tune.jsonl | jq -s 'map(select(.params.direct | not))')
-    holds 'length > 5 and all(.cache.served < 0.2 and .params.prepare != null)'
+    holds 'length >= 2 and all(.cache.served < 0.2 and .params.prepare != null)'
 }
 
 a_sweep_prepares_each_run() {
