@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/replay/trace/format.h"
+#include "tools/common/trace/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

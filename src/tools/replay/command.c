@@ -5,7 +5,7 @@
 #include "lib/os/watched.h"
 #include "tools/commands.h"
 #include "tools/common/replays.h"
-#include "tools/replay/trace/format.h"
+#include "tools/common/trace/format.h"
 
 static struct frd_trace trace = {.options.survey = frd_survey_path};
 

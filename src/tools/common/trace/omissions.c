@@ -1,11 +1,11 @@
-#include "tools/replay/trace/omissions.h"
+#include "tools/common/trace/omissions.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
 #include "lib/base/units.h"
-#include "tools/replay/trace/names.h"
+#include "tools/common/trace/names.h"
 
 enum {
     /* Mappings this small, such as SQLite's index of its WAL, cannot hide much. */

@@ -7,7 +7,7 @@
 
 #include "lib/base/random.h"
 #include "lib/base/units.h"
-#include "tools/replay/trace/format.h"
+#include "tools/common/trace/format.h"
 
 #define DELIMITERS ",;\t|"
 

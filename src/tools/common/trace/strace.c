@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/replay/trace/format.h"
-#include "tools/replay/trace/strace_omissions.h"
+#include "tools/common/trace/format.h"
+#include "tools/common/trace/strace_omissions.h"
 
 enum {
     CLONE_FS_BIT = 0x200,

@@ -1,9 +1,9 @@
-#include "tools/replay/trace/strace_calls.h"
+#include "tools/common/trace/strace_calls.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "tools/replay/trace/names.h"
+#include "tools/common/trace/names.h"
 
 /* Linux's values, because the trace has those whichever system reads it. */
 enum {

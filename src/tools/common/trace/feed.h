@@ -1,6 +1,6 @@
 /* A trace's lines, with a look ahead that works on a pipe too. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_FEED_H
-#define FRD_TOOLS_REPLAY_TRACE_FEED_H
+#ifndef FRD_TOOLS_COMMON_TRACE_FEED_H
+#define FRD_TOOLS_COMMON_TRACE_FEED_H
 
 #include "lib/base/lines.h"
 #include "lib/base/watch.h"

@@ -1,4 +1,4 @@
-#include "tools/replay/trace/tasks.h"
+#include "tools/common/trace/tasks.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/base/units.h"
-#include "tools/replay/trace/omissions.h"
+#include "tools/common/trace/omissions.h"
 
 /* In the order in which they best explain why nothing is left. */
 static const struct {

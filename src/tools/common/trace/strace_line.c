@@ -1,10 +1,10 @@
-#include "tools/replay/trace/strace_line.h"
+#include "tools/common/trace/strace_line.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/replay/trace/feed.h"
+#include "tools/common/trace/feed.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 

@@ -1,4 +1,4 @@
-#include "tools/replay/os/survey.h"
+#include "tools/common/os/survey.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Takes reads as they were recorded, finds their files here, and keeps those that can be made. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_COLLECT_H
-#define FRD_TOOLS_REPLAY_TRACE_COLLECT_H
+#ifndef FRD_TOOLS_COMMON_TRACE_COLLECT_H
+#define FRD_TOOLS_COMMON_TRACE_COLLECT_H
 
 #include "tools/common/set.h"
-#include "tools/replay/trace/feed.h"
-#include "tools/replay/trace/trace.h"
+#include "tools/common/trace/feed.h"
+#include "tools/common/trace/trace.h"
 
 struct frd_recorded {
     const char *name;

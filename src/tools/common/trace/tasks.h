@@ -5,11 +5,11 @@
  *
  * Threads share a table. fork copies the table and shares the open files, and so does dup.
  */
-#ifndef FRD_TOOLS_REPLAY_TRACE_TASKS_H
-#define FRD_TOOLS_REPLAY_TRACE_TASKS_H
+#ifndef FRD_TOOLS_COMMON_TRACE_TASKS_H
+#define FRD_TOOLS_COMMON_TRACE_TASKS_H
 
-#include "tools/replay/trace/feed.h"
-#include "tools/replay/trace/renames.h"
+#include "tools/common/trace/feed.h"
+#include "tools/common/trace/renames.h"
 
 struct frd_open_file {
     uint32_t references;

@@ -1,6 +1,6 @@
 /* The syntax of strace's output. Everything here works in place, on the line that it is given. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_STRACE_LINE_H
-#define FRD_TOOLS_REPLAY_TRACE_STRACE_LINE_H
+#ifndef FRD_TOOLS_COMMON_TRACE_STRACE_LINE_H
+#define FRD_TOOLS_COMMON_TRACE_STRACE_LINE_H
 
 #include "lib/base/base.h"
 

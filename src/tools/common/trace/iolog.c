@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "tools/replay/trace/format.h"
+#include "tools/common/trace/format.h"
 
 #define BLANKS " \t"
 

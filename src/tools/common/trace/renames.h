@@ -1,6 +1,6 @@
 /* The names of the files that a traced program opened, which may change while they are open. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_RENAMES_H
-#define FRD_TOOLS_REPLAY_TRACE_RENAMES_H
+#ifndef FRD_TOOLS_COMMON_TRACE_RENAMES_H
+#define FRD_TOOLS_COMMON_TRACE_RENAMES_H
 
 #include "tools/common/set.h"
 

@@ -1,6 +1,6 @@
 /* File names as text: nothing here looks at a disk. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_NAMES_H
-#define FRD_TOOLS_REPLAY_TRACE_NAMES_H
+#ifndef FRD_TOOLS_COMMON_TRACE_NAMES_H
+#define FRD_TOOLS_COMMON_TRACE_NAMES_H
 
 #include "lib/base/base.h"
 

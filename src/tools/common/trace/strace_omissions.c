@@ -1,4 +1,4 @@
-#include "tools/replay/trace/strace_omissions.h"
+#include "tools/common/trace/strace_omissions.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "tools/replay/trace/collect.h"
+#include "tools/common/trace/collect.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "lib/base/array.h"
 #include "lib/base/units.h"
-#include "tools/replay/trace/names.h"
+#include "tools/common/trace/names.h"
 
 static void add_to_tally(const struct frd_collector *collector, struct frd_trace_tally *tally,
                          uint64_t count, const char *name)

@@ -1,10 +1,10 @@
 /* What each system call does to descriptors and positions, and what it reads. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_STRACE_CALLS_H
-#define FRD_TOOLS_REPLAY_TRACE_STRACE_CALLS_H
+#ifndef FRD_TOOLS_COMMON_TRACE_STRACE_CALLS_H
+#define FRD_TOOLS_COMMON_TRACE_STRACE_CALLS_H
 
-#include "tools/replay/trace/collect.h"
-#include "tools/replay/trace/strace_line.h"
-#include "tools/replay/trace/tasks.h"
+#include "tools/common/trace/collect.h"
+#include "tools/common/trace/strace_line.h"
+#include "tools/common/trace/tasks.h"
 
 /* A call that succeeded. */
 struct frd_syscall {

@@ -1,4 +1,4 @@
-#include "tools/replay/trace/renames.h"
+#include "tools/common/trace/renames.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What a name stands for, found without opening anything but a block device. */
-#ifndef FRD_TOOLS_REPLAY_OS_SURVEY_H
-#define FRD_TOOLS_REPLAY_OS_SURVEY_H
+#ifndef FRD_TOOLS_COMMON_OS_SURVEY_H
+#define FRD_TOOLS_COMMON_OS_SURVEY_H
 
 #include "lib/base/base.h"
 

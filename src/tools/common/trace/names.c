@@ -1,4 +1,4 @@
-#include "tools/replay/trace/names.h"
+#include "tools/common/trace/names.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,13 +3,13 @@
  *
  *     lines (feed.c) -> reads by name (one file for each format) -> reads of files (collect.c)
  */
-#ifndef FRD_TOOLS_REPLAY_TRACE_TRACE_H
-#define FRD_TOOLS_REPLAY_TRACE_TRACE_H
+#ifndef FRD_TOOLS_COMMON_TRACE_TRACE_H
+#define FRD_TOOLS_COMMON_TRACE_TRACE_H
 
 #include "lib/base/watch.h"
 #include "lib/config/options.h"
 #include "lib/pattern/access_list.h"
-#include "tools/replay/os/survey.h"
+#include "tools/common/os/survey.h"
 
 enum {
     FRD_TRACE_RULE_LIMIT = 64, /* of --map, and of --only */

@@ -1,11 +1,11 @@
-#include "tools/replay/trace/trace.h"
+#include "tools/common/trace/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "tools/replay/trace/format.h"
+#include "tools/common/trace/format.h"
 
 static const struct frd_trace_format *const formats[] = {
     &frd_trace_iolog,

@@ -1,8 +1,8 @@
 /* A trace format: one file, and one row in trace.c. */
-#ifndef FRD_TOOLS_REPLAY_TRACE_FORMAT_H
-#define FRD_TOOLS_REPLAY_TRACE_FORMAT_H
+#ifndef FRD_TOOLS_COMMON_TRACE_FORMAT_H
+#define FRD_TOOLS_COMMON_TRACE_FORMAT_H
 
-#include "tools/replay/trace/collect.h"
+#include "tools/common/trace/collect.h"
 
 struct frd_trace_format {
     const char *name;

@@ -1,4 +1,4 @@
-#include "tools/replay/trace/feed.h"
+#include "tools/common/trace/feed.h"
 
 #include <inttypes.h>
 #include <math.h>
