@@ -1,0 +1,50 @@
+/* One thing that a program did with a file, as its trace tells it. */
+#ifndef FRD_TOOLS_COMMON_TRACE_ENTRY_H
+#define FRD_TOOLS_COMMON_TRACE_ENTRY_H
+
+#include "lib/base/base.h"
+
+enum frd_op {
+    FRD_OP_READ,
+    FRD_OP_READ_DIRECT, /* with O_DIRECT */
+    FRD_OP_FAULT,       /* a first touch of a mapped page */
+
+    /* posix_fadvise. A length of 0 reaches to the file's end. readahead(2) counts as WILLNEED. */
+    FRD_OP_FADV_WILLNEED,
+    FRD_OP_FADV_DONTNEED,
+    FRD_OP_FADV_NORMAL,
+    FRD_OP_FADV_RANDOM,
+    FRD_OP_FADV_SEQUENTIAL,
+    FRD_OP_FADV_NOREUSE,
+
+    /* madvise, on the part of a mapping that holds this range of the file. */
+    FRD_OP_MADV_WILLNEED,
+    FRD_OP_MADV_NORMAL,
+    FRD_OP_MADV_RANDOM,
+    FRD_OP_MADV_SEQUENTIAL,
+
+    FRD_OP_COUNT,
+};
+
+/* The words of a CSV's `op` column. */
+extern const char *const frd_op_names[FRD_OP_COUNT];
+
+/* A comment that begins like this says what the recorder could not see. */
+#define FRD_TRACE_UNSEEN_COMMENT "# reads_unseen: "
+
+struct frd_trace_entry {
+    const char *path; /* absolute; valid only during the call that passes it */
+    uint64_t offset;
+    uint64_t length;
+    uint64_t time_ns; /* from any origin, or FRD_UNKNOWN */
+    uint64_t thread;  /* any number that tells it from the others; 0 if unknown */
+    enum frd_op op;
+};
+
+/* Takes entries in the trace's order. */
+struct frd_entry_sink {
+    void (*take)(void *context, const struct frd_trace_entry *entry);
+    void *context;
+};
+
+#endif
