@@ -341,7 +341,7 @@ void text_print_summary(const struct frd_result *result)
 
 void text_print_histograms(const struct frd_result *result)
 {
-    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+    for (enum frd_operation operation = 0; operation < FRD_LATENCY_COUNT; operation++)
         print_histogram(frd_operation_name(operation), &result->stats.latency[operation]);
     if (result->load.neighbour.ran)
         print_histogram("neighbour's reads, from due to done", &result->load.neighbour.latency);

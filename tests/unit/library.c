@@ -63,8 +63,9 @@ static void check_against(const struct frd_result *plain, const struct frd_resul
     assert_int_equal(counts->accesses, plain->stats.counts.accesses);
     assert_int_equal(counts->bytes, plain->stats.counts.bytes);
     assert_int_equal(counts->wasted_bytes, 0);
-    assert_int_equal(frd_histogram_count(&result->stats.latency[FRD_OP_READ]), counts->reads);
-    assert_int_equal(frd_histogram_count(&result->stats.latency[FRD_OP_ADVISE]), counts->hints);
+    assert_int_equal(frd_histogram_count(&result->stats.latency[FRD_LATENCY_READ]), counts->reads);
+    assert_int_equal(frd_histogram_count(&result->stats.latency[FRD_LATENCY_ADVISE]),
+                     counts->hints);
     assert_int_equal(result->work_sum, plain->work_sum);
     assert_true(frd_result_figures(result).mean_distance <= result->spec.lookahead.distance);
     if (result->spec.io.order == FRD_ORDER_STREAM)

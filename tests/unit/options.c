@@ -209,7 +209,7 @@ static uint64_t footprint_of(const struct frd_result *result)
         result->load.neighbour.ran,
         result->load.writer.ran,
         result->stats.timed,
-        frd_histogram_count(&result->stats.latency[FRD_OP_RESPONSE]),
+        frd_histogram_count(&result->stats.latency[FRD_LATENCY_RESPONSE]),
         result->intervals != NULL,
         (uintptr_t)result->chosen.backend,
         (uintptr_t)engine->clock,
@@ -256,9 +256,9 @@ static void check_figures(const struct frd_result *result)
     HOLDS(counts->hits == FRD_UNKNOWN ? counts->read_bytes >= counts->bytes
                                       : counts->hits <= counts->accesses);
     HOLDS((counts->wasted_bytes == 0) == (counts->wasted_blocks == 0));
-    HOLDS(frd_histogram_count(&latency[FRD_OP_READ]) == (timed ? counts->reads : 0));
-    HOLDS(frd_histogram_count(&latency[FRD_OP_ADVISE]) == (timed ? counts->hints : 0));
-    HOLDS(frd_histogram_count(&latency[FRD_OP_STALL]) ==
+    HOLDS(frd_histogram_count(&latency[FRD_LATENCY_READ]) == (timed ? counts->reads : 0));
+    HOLDS(frd_histogram_count(&latency[FRD_LATENCY_ADVISE]) == (timed ? counts->hints : 0));
+    HOLDS(frd_histogram_count(&latency[FRD_LATENCY_STALL]) ==
           (timed && counts->waits != FRD_UNKNOWN ? counts->waits : 0));
     HOLDS(isnan(figures.cached_share) || (figures.cached_share >= 0 && figures.cached_share <= 1));
 

@@ -118,7 +118,7 @@ void frd_async_flush(struct frd_io *io)
         frd_stats_mark(&io->stats);
         const uint64_t submitted_ns = io->stats.mark_ns;
         const int result = io->backend->flush(io);
-        frd_stats_lap(&io->stats, FRD_OP_SUBMIT);
+        frd_stats_lap(&io->stats, FRD_LATENCY_SUBMIT);
 
         if (FRD_LIKELY(result > 0)) {
             note_submitted(io, (uint32_t)result, submitted_ns);

@@ -54,8 +54,8 @@ static void mark_unmeasured(struct frd_result *result, const struct frd_plan *pl
     if (has_data && !frd_backend_has(plan->backend, FRD_ASYNCHRONOUS)) {
         /* A pread does not say whether it waited. Those seen were for another client's reads. */
         stats->counts.waits = FRD_UNKNOWN;
-        stats->latency[FRD_OP_POOL_WAIT] = stats->latency[FRD_OP_STALL];
-        frd_histogram_init(&stats->latency[FRD_OP_STALL]);
+        stats->latency[FRD_LATENCY_POOL_WAIT] = stats->latency[FRD_LATENCY_STALL];
+        frd_histogram_init(&stats->latency[FRD_LATENCY_STALL]);
     }
     if (!consumer->checksum || !has_data)
         result->checksum = FRD_UNKNOWN;

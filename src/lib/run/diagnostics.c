@@ -96,7 +96,7 @@ static double left_waiting_ns(const struct frd_client *client)
  */
 static double queue_growth_ns(const struct frd_client *client, uint64_t responses)
 {
-    const struct frd_histogram *const all = &client->stream.io.stats.latency[FRD_OP_RESPONSE];
+    const struct frd_histogram *const all = &client->stream.io.stats.latency[FRD_LATENCY_RESPONSE];
     if (responses < 2)
         return left_waiting_ns(client);
 
@@ -109,11 +109,12 @@ static double queue_growth_ns(const struct frd_client *client, uint64_t response
 /* By chance, a queue that is only just served wanders by about the root of its arrivals. */
 static void check_rate(struct frd_result *result, const struct frd_client *clients)
 {
-    const struct frd_histogram *const all = &result->stats.latency[FRD_OP_RESPONSE];
+    const struct frd_histogram *const all = &result->stats.latency[FRD_LATENCY_RESPONSE];
 
     for (uint32_t i = 0; i < result->client_count && result->spec.run.rate != FRD_NONE; i++) {
         const struct frd_stream *const stream = &clients[i].stream;
-        const uint64_t responses = frd_histogram_count(&stream->io.stats.latency[FRD_OP_RESPONSE]);
+        const uint64_t responses =
+            frd_histogram_count(&stream->io.stats.latency[FRD_LATENCY_RESPONSE]);
         if (queue_growth_ns(&clients[i], responses) <=
             (2 * sqrt((double)responses) + 10) * stream->config.mean_gap_ns)
             continue;

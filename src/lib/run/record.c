@@ -316,7 +316,7 @@ void frd_record_measurements(struct frd_json *json, const struct frd_result *res
     write_totals(result, json);
     write_clients(result, json);
     frd_json_open(json, "latency", '{');
-    for (enum frd_operation operation = 0; operation < FRD_OP_COUNT; operation++)
+    for (enum frd_operation operation = 0; operation < FRD_LATENCY_COUNT; operation++)
         write_histogram(&result->stats.latency[operation], frd_operation_name(operation), json);
     frd_json_close(json, '}');
     write_neighbour(&result->load.neighbour, json);

@@ -34,7 +34,7 @@ struct frd_figures frd_result_figures(const struct frd_result *result)
 
     return (struct frd_figures){
         .misses = counts->hits == FRD_UNKNOWN ? FRD_UNKNOWN : counts->accesses - counts->hits,
-        .stall_ns = knows_stalls ? stats->latency[FRD_OP_STALL].sum_ns : FRD_UNKNOWN,
+        .stall_ns = knows_stalls ? stats->latency[FRD_LATENCY_STALL].sum_ns : FRD_UNKNOWN,
         .mean_distance = mean(counts->distance_sum, counts->accesses),
         .mean_in_flight = mean(counts->in_flight_sum, counts->accesses),
         .cached_share = cache->supplied_bytes == FRD_UNKNOWN

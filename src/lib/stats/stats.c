@@ -2,9 +2,10 @@
 
 const char *frd_operation_name(enum frd_operation operation)
 {
-    static const char *const names[FRD_OP_COUNT] = {
-        [FRD_OP_READ] = "read",   [FRD_OP_ADVISE] = "advise",       [FRD_OP_SUBMIT] = "submit",
-        [FRD_OP_STALL] = "stall", [FRD_OP_POOL_WAIT] = "pool_wait", [FRD_OP_RESPONSE] = "response",
+    static const char *const names[FRD_LATENCY_COUNT] = {
+        [FRD_LATENCY_READ] = "read",           [FRD_LATENCY_ADVISE] = "advise",
+        [FRD_LATENCY_SUBMIT] = "submit",       [FRD_LATENCY_STALL] = "stall",
+        [FRD_LATENCY_POOL_WAIT] = "pool_wait", [FRD_LATENCY_RESPONSE] = "response",
     };
     return names[operation];
 }
@@ -17,14 +18,14 @@ void frd_stats_init(struct frd_stats *stats, struct frd_clock clock, bool timed)
     stats->is_helper = false;
     stats->sink = NULL;
     stats->mark_ns = 0;
-    for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
+    for (size_t operation = 0; operation < FRD_LATENCY_COUNT; operation++)
         frd_histogram_init(&stats->latency[operation]);
 }
 
 void frd_stats_restart(struct frd_stats *stats)
 {
     frd_counts_restart(&stats->counts);
-    for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
+    for (size_t operation = 0; operation < FRD_LATENCY_COUNT; operation++)
         frd_histogram_init(&stats->latency[operation]);
 }
 
@@ -50,6 +51,6 @@ void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
 void frd_stats_merge(struct frd_stats *into, const struct frd_stats *from)
 {
     frd_counts_merge(&into->counts, &from->counts);
-    for (size_t operation = 0; operation < FRD_OP_COUNT; operation++)
+    for (size_t operation = 0; operation < FRD_LATENCY_COUNT; operation++)
         frd_histogram_merge(&into->latency[operation], &from->latency[operation]);
 }

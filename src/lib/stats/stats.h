@@ -8,13 +8,14 @@
 #include "lib/stats/histogram.h"
 
 enum frd_operation {
-    FRD_OP_READ,
-    FRD_OP_ADVISE,
-    FRD_OP_SUBMIT,
-    FRD_OP_STALL,
-    FRD_OP_POOL_WAIT, /* the stalls of a backend that cannot tell when its own reads wait */
-    FRD_OP_RESPONSE,  /* with a rate: from when an access or a scan fell due until it was done */
-    FRD_OP_COUNT,
+    FRD_LATENCY_READ,
+    FRD_LATENCY_ADVISE,
+    FRD_LATENCY_SUBMIT,
+    FRD_LATENCY_STALL,
+    FRD_LATENCY_POOL_WAIT, /* the stalls of a backend that cannot tell when its own reads wait */
+    FRD_LATENCY_RESPONSE,  /* with a rate: from when an access or a scan fell due until it was done
+                            */
+    FRD_LATENCY_COUNT,
 };
 
 enum frd_note_kind {
@@ -49,7 +50,7 @@ struct frd_stats {
     bool is_helper;
     struct frd_event_sink *sink; /* may be NULL */
     uint64_t mark_ns; /* the last clock reading: one operation's end is the next one's start */
-    struct frd_histogram latency[FRD_OP_COUNT];
+    struct frd_histogram latency[FRD_LATENCY_COUNT];
 };
 
 const char *frd_operation_name(enum frd_operation operation);
@@ -110,7 +111,7 @@ FRD_HOT uint64_t frd_stats_lap(struct frd_stats *stats, enum frd_operation opera
 /* A synchronous read that has just returned. */
 FRD_HOT void frd_stats_read(struct frd_stats *stats, const struct frd_extent *extent)
 {
-    const uint64_t duration_ns = frd_stats_lap(stats, FRD_OP_READ);
+    const uint64_t duration_ns = frd_stats_lap(stats, FRD_LATENCY_READ);
     stats->counts.reads++;
     stats->counts.read_bytes += extent->length;
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
@@ -128,14 +129,14 @@ FRD_HOT void frd_stats_submitted(struct frd_stats *stats, const struct frd_exten
 FRD_HOT void frd_stats_reaped(struct frd_stats *stats, const struct frd_extent *extent,
                               uint64_t submitted_ns)
 {
-    const uint64_t duration_ns = frd_stats_span(stats, FRD_OP_READ, submitted_ns);
+    const uint64_t duration_ns = frd_stats_span(stats, FRD_LATENCY_READ, submitted_ns);
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
     frd_stats_note(stats, FRD_NOTE_DONE, extent, duration_ns);
 }
 
 FRD_HOT void frd_stats_hint(struct frd_stats *stats, const struct frd_extent *extent)
 {
-    const uint64_t duration_ns = frd_stats_lap(stats, FRD_OP_ADVISE);
+    const uint64_t duration_ns = frd_stats_lap(stats, FRD_LATENCY_ADVISE);
     stats->counts.hints++;
     FRD_PROBE3(hint, extent->offset, extent->length, duration_ns);
     frd_stats_note(stats, FRD_NOTE_HINT, extent, duration_ns);
@@ -144,7 +145,7 @@ FRD_HOT void frd_stats_hint(struct frd_stats *stats, const struct frd_extent *ex
 /* The consumer waited until the mark. */
 FRD_HOT void frd_stats_wait(struct frd_stats *stats, uint64_t since_ns)
 {
-    const uint64_t duration_ns = frd_stats_span(stats, FRD_OP_STALL, since_ns);
+    const uint64_t duration_ns = frd_stats_span(stats, FRD_LATENCY_STALL, since_ns);
     stats->counts.waits++;
     FRD_PROBE1(wait, duration_ns);
     frd_stats_note(stats, FRD_NOTE_WAIT, NULL, duration_ns);

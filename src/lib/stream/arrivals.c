@@ -97,7 +97,7 @@ static void respond(struct frd_stream *stream, uint64_t due_ns)
 {
     stream->arrivals.responses++;
     stream->arrivals.last_response_ns =
-        frd_stats_add_latency(&stream->io.stats, FRD_OP_RESPONSE, due_ns, now_ns(stream));
+        frd_stats_add_latency(&stream->io.stats, FRD_LATENCY_RESPONSE, due_ns, now_ns(stream));
 }
 
 void frd_arrivals_end_access(struct frd_stream *stream, const struct frd_request *request)
