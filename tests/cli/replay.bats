@@ -182,6 +182,33 @@ END
     contains "$(warning replay_differs)" "2 threads"
 }
 
+@test "a recording's operations and its account of what it missed are understood" {
+    mkfile data 6K
+    printf '%s\n' file,offset,length,time,op,thread data,0,0,0.1,{FADV_RANDOM,madv_willneed,fadv_dontneed},7 \
+        /other,0,512,0.2,Read_Direct,7 data,4096,4096,0.3,fault,7 >table
+    plans "0:0+512 1:4096+2048" table
+    doubts replay_differs table
+    holds '.trace.shortened_reads == 0'
+    contains "$(warning replay_differs)" "Line 6: it made 1 fault on mapped files"
+    contains "$(warning replay_differs)" "Line 3: it already prefetches, with 1 hint"
+    contains "$(warning replay_differs)" "Line 2: it gave advice"
+    contains "$(warning replay_differs)" "Line 5: it made 1 read with O_DIRECT"
+
+    echo '# reads_unseen: it read 1,024 bytes, 2 times, "elsewhere' >>table
+    doubts "reads_unseen replay_differs" table
+    contains "$(warning reads_unseen)" 'Line 7: it read 1,024 bytes, 2 times, "elsewhere'
+    refuses "Line 2: it read 1,024" < <(sed 2,6d table)
+}
+
+@test "--only takes globs, and a name that looks like one" {
+    printf '%s\n' /db/1.sst,1,1 /db/LOG,2,1 /db/old/2.sst,3,1 '/a[1]/x,4,1' /a1/y,5,1 >trace
+    plans "0:1+1" trace --only '/db/*.sst'
+    plans "0:3+1" trace --only '/d?/o*'
+    plans "0:4+1" trace --only '/a[1]/[xz]'
+    plans "0:4+1 1:5+1" trace --only '/a[1]'
+    refuses "--only leaves no read" --only '/db/LOG/*' <trace
+}
+
 @test "a CSV's doubtful times and its totals are not passed over" {
     refuses "bad:3: time: '1,250' is ambiguous" --gaps <<<$'file,offset,length,time_ms\n/a,0,1,0\n/a,0,1,"1,250"'
     refuses "bad:3: time: '1.250' is ambiguous" --gaps <<<$'file;offset;length;time_ms\n/a;0;1;0,5\n/a;0;1;1.250'

@@ -19,7 +19,7 @@ static char format_words[FRD_TRACE_WORDS_BYTES];
 
 /* clang-format off */
 static const struct frd_option options[] = {
-    {"only", "PREFIX", NULL, "keep only this file, or those under this directory; repeatable",
+    {"only", "PREFIX", NULL, "keep only this file, directory or glob; repeatable",
      .type = &frd_trace_prefix_value},
     {"map", "OLD=NEW", NULL, "read the files that were under OLD from under NEW; repeatable",
      .type = &frd_trace_map_value},

@@ -29,35 +29,21 @@ void frd_collector_omit(struct frd_collector *collector, enum frd_omission omiss
     add_to_tally(collector, &collector->omissions[omission], count, name);
 }
 
+void frd_collector_add_unseen(struct frd_collector *collector, const char *text)
+{
+    char *const unseen = collector->unseen;
+    if (unseen[0] != '\0')
+        strncat(unseen, "; ", sizeof collector->unseen - strlen(unseen) - 1);
+    frd_name_show(unseen + strlen(unseen), sizeof collector->unseen - strlen(unseen), text);
+    frd_collector_omit(collector, FRD_OMITS_BY_RECORDER, 1, "");
+}
+
 void frd_collector_use(const struct frd_collector *collector, struct frd_file_use *use,
                        uint64_t amount)
 {
     if (use->amount == 0)
         use->first_line = collector->feed->number;
     use->amount += frd_min(amount, INT64_MAX - use->amount);
-}
-
-/* Libraries, locales, settings and shared memory. */
-static bool is_system_file(const char *path)
-{
-    static const char *const places[] = {"/usr/lib",
-                                         "/usr/lib64",
-                                         "/usr/share",
-                                         "/usr/local/lib",
-                                         "/usr/local/share",
-                                         "/lib",
-                                         "/lib64",
-                                         "/etc",
-                                         "/nix/store",
-                                         "/dev/shm",
-                                         "/run",
-                                         "/var/cache/nscd",
-                                         "/var/cache/fontconfig",
-                                         "/var/lib/sss"};
-    for (size_t i = 0; i < FRD_COUNT_OF(places); i++)
-        if (frd_name_after(path, places[i]) != NULL)
-            return true;
-    return false;
 }
 
 /* Applies the rule whose OLD is longest. Returns false if the result is too long. */
@@ -94,7 +80,7 @@ static bool is_wanted(struct frd_collector *collector, const char *recorded, con
     for (uint32_t i = 0; i < options->prefix_count; i++) {
         char prefix[FRD_PATH_BYTES];
         if (frd_name_join(prefix, options->directory, options->prefixes[i]) &&
-            (frd_name_after(recorded, prefix) != NULL || frd_name_after(mapped, prefix) != NULL))
+            (frd_name_matches(recorded, prefix) || frd_name_matches(mapped, prefix)))
             wanted = collector->prefix_used[i] = true;
     }
     return wanted;
@@ -158,7 +144,7 @@ static bool look_up(struct frd_collector *collector, const char *name, uint32_t 
 
     struct frd_found found = {.is_filtered = !is_wanted(collector, recorded, path),
                               .is_incidental =
-                                  options->prefix_count == 0 && is_system_file(recorded),
+                                  options->prefix_count == 0 && frd_name_is_system(recorded),
                               .file = FRD_FOUND_UNREAD};
     if (!found.is_filtered)
         found.survey = options->survey(path);
@@ -212,7 +198,9 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
         found->file = workload->file_count - 1;
     }
 
-    if (read.is_direct) {
+    if (read.op == FRD_OP_FAULT)
+        frd_collector_omit(collector, FRD_OMITS_FAULTS, 1, found->path);
+    if (read.op == FRD_OP_READ_DIRECT) {
         frd_collector_omit(collector, FRD_OMITS_DIRECT, 1, found->path);
         found->advised.amount = FRD_ADVICE_NORMAL; /* advice does nothing for such reads */
     }
@@ -230,8 +218,49 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
                                     error);
 }
 
+/* Returns false if there is no sink. */
+static bool pass_to_sink(const struct frd_collector *collector, const struct frd_found *found,
+                         struct frd_recorded recorded)
+{
+    const struct frd_entry_sink *const sink = &collector->trace->options.sink;
+    if (sink->take != NULL)
+        sink->take(sink->context,
+                   &(struct frd_trace_entry){found->path, recorded.offset, recorded.length,
+                                             recorded.time_ns, recorded.thread, recorded.op});
+    return sink->take != NULL;
+}
+
+static void note_advice(const struct frd_collector *collector, struct frd_found *found,
+                        enum frd_op op)
+{
+    static const enum frd_advice advice[FRD_OP_COUNT] = {
+        [FRD_OP_FADV_RANDOM] = FRD_ADVICE_RANDOM,
+        [FRD_OP_MADV_RANDOM] = FRD_ADVICE_RANDOM,
+        [FRD_OP_FADV_SEQUENTIAL] = FRD_ADVICE_SEQUENTIAL,
+        [FRD_OP_MADV_SEQUENTIAL] = FRD_ADVICE_SEQUENTIAL,
+        [FRD_OP_FADV_NOREUSE] = FRD_ADVICE_NOREUSE,
+    };
+    if (op == FRD_OP_FADV_WILLNEED || op == FRD_OP_MADV_WILLNEED)
+        frd_collector_use(collector, &found->hints, 1);
+    else if (op != FRD_OP_FADV_DONTNEED)
+        found->advised = (struct frd_file_use){advice[op], collector->feed->number};
+}
+
+static bool collect_advice(struct frd_collector *collector, struct frd_recorded recorded)
+{
+    struct frd_found *const found = frd_collector_find(collector, recorded.name);
+    if (found == NULL)
+        return false;
+    note_advice(collector, found, recorded.op);
+    if (!found->is_filtered && !found->survey.is_special && found->survey.cause == 0)
+        pass_to_sink(collector, found, recorded);
+    return true;
+}
+
 bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
 {
+    if (!frd_op_reads(recorded.op))
+        return collect_advice(collector, recorded);
     if (recorded.length == 0)
         return true;
     struct frd_found *const found = frd_collector_find(collector, recorded.name);
@@ -256,10 +285,11 @@ bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
     } else {
         if (recorded.is_guess)
             frd_collector_note(collector, FRD_TRACE_GUESSED, found->path);
-        if (recorded.length > survey->size_bytes - recorded.offset)
+        /* A fault is of a whole page, even the file's last. */
+        if (recorded.length > survey->size_bytes - recorded.offset && recorded.op != FRD_OP_FAULT)
             frd_collector_note(collector, FRD_TRACE_SHORTENED, found->path);
         recorded.length = frd_min(recorded.length, survey->size_bytes - recorded.offset);
-        return add_read(collector, found, recorded);
+        return pass_to_sink(collector, found, recorded) || add_read(collector, found, recorded);
     }
     return true;
 }

@@ -11,9 +11,9 @@ struct frd_recorded {
     uint64_t offset; /* neither is above INT64_MAX */
     uint64_t length;
     uint64_t time_ns; /* from any origin, or FRD_UNKNOWN */
+    enum frd_op op;   /* of all but a write */
     bool is_write;
-    bool is_guess; /* the trace does not prove its file or its offset */
-    bool is_direct;
+    bool is_guess;   /* the trace does not prove its file or its offset */
     uint64_t thread; /* any number that tells it from the others; 0 if unknown */
 };
 
@@ -24,6 +24,8 @@ enum frd_omission {
     FRD_OMITS_CHILDREN, /* threads or processes that were not traced */
     FRD_OMITS_OVERLAP,  /* a thread read again, after another that was still running */
     FRD_OMITS_DIRECT,
+    FRD_OMITS_FAULTS,
+    FRD_OMITS_BY_RECORDER, /* `unseen` says what */
     FRD_OMITS_TIME,
     FRD_OMITS_COLUMNS,
     FRD_OMISSION_COUNT,
@@ -66,6 +68,7 @@ struct frd_collector {
     int missing_cause; /* the errno of the first */
 
     struct frd_trace_tally omissions[FRD_OMISSION_COUNT];
+    char unseen[512];
     struct frd_set threads; /* that have read */
     uint64_t last_thread;   /* the latest to read, or 0 once it has ended */
 };
@@ -79,6 +82,9 @@ void frd_collector_note(struct frd_collector *collector, enum frd_trace_event ev
 
 void frd_collector_omit(struct frd_collector *collector, enum frd_omission omission, uint64_t count,
                         const char *name);
+
+/* Takes the recorder's own account of what it missed. */
+void frd_collector_add_unseen(struct frd_collector *collector, const char *text);
 
 /* Valid until the collector is next called. NULL with the feed's error set. */
 struct frd_found *frd_collector_find(struct frd_collector *collector, const char *name);

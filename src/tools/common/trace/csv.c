@@ -222,12 +222,23 @@ static void name_unused_columns(struct frd_collector *collector, const struct la
     frd_collector_omit(collector, FRD_OMITS_COLUMNS, count, names);
 }
 
+static bool takes_unseen(struct frd_collector *collector, const char *line)
+{
+    const size_t length = strlen(FRD_TRACE_UNSEEN_COMMENT);
+    if (strncmp(line, FRD_TRACE_UNSEEN_COMMENT, length) != 0)
+        return false;
+    frd_collector_add_unseen(collector, line + length);
+    return true;
+}
+
 /* Skips any title lines, and returns the first row of data. */
 static char *find_layout(struct frd_collector *collector, struct layout *layout)
 {
     struct frd_feed *const feed = collector->feed;
     bool may_be_header = false;
     for (char *line; (line = frd_feed_take(feed)) != NULL;) {
+        if (takes_unseen(collector, line))
+            continue;
         if (fits(line, is_header, layout)) {
             if (layout->is_ambiguous)
                 frd_feed_refuse(feed, "two columns have the same heading; rename one");
@@ -342,12 +353,13 @@ static bool take_operation(struct frd_collector *collector, const char *word,
     static const char *const hints[] = {"readahead", "willneed", "prefetch", NULL};
     static const char *const not_reads[] = {"readdir", "readlink", "thread", NULL};
 
-    if (contains_any(word, hints)) {
-        struct frd_found *const found = frd_collector_find(collector, recorded.name);
-        if (found != NULL)
-            frd_collector_use(collector, &found->hints, 1);
-        return found != NULL;
-    }
+    for (recorded.op = 0; recorded.op < FRD_OP_COUNT; recorded.op++)
+        if (strcasecmp(word, frd_op_names[recorded.op]) == 0)
+            return frd_collect(collector, recorded);
+    recorded.op = contains_any(word, hints) ? FRD_OP_FADV_WILLNEED : FRD_OP_READ;
+    if (recorded.op != FRD_OP_READ)
+        return frd_collect(collector, recorded);
+
     recorded.is_write = strcasecmp(word, "w") == 0 || strcasestr(word, "write") != NULL;
     const bool is_read = strcasecmp(word, "r") == 0 ||
                          (strcasestr(word, "read") != NULL && !contains_any(word, not_reads));
@@ -360,6 +372,8 @@ static bool take_operation(struct frd_collector *collector, const char *word,
 static uint64_t thread_of(const char *text)
 {
     uint64_t thread = 0;
+    if (frd_is_count(text, &thread) && thread != 0)
+        return thread;
     for (; *text != '\0'; text++)
         thread = frd_hash(thread + (uint8_t)*text);
     return thread;
@@ -429,7 +443,8 @@ static void read_table(struct frd_feed *feed, struct frd_collector *collector)
 {
     struct layout layout;
     for (char *line = find_layout(collector, &layout); line != NULL; line = frd_feed_take(feed))
-        take_row(collector, &layout, line);
+        if (!takes_unseen(collector, line))
+            take_row(collector, &layout, line);
 }
 
 const struct frd_trace_format frd_trace_csv = {"csv", "CSV", recognises, read_table};

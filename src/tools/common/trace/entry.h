@@ -29,6 +29,12 @@ enum frd_op {
 /* The words of a CSV's `op` column. */
 extern const char *const frd_op_names[FRD_OP_COUNT];
 
+/* Whether it fetches data for the program, and is not a hint or advice. */
+static inline bool frd_op_reads(enum frd_op op)
+{
+    return op == FRD_OP_READ || op == FRD_OP_READ_DIRECT || op == FRD_OP_FAULT;
+}
+
 /* A comment that begins like this says what the recorder could not see. */
 #define FRD_TRACE_UNSEEN_COMMENT "# reads_unseen: "
 

@@ -1,5 +1,6 @@
 #include "tools/common/trace/names.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -38,6 +39,49 @@ const char *frd_name_after(const char *path, const char *prefix)
     if (strncmp(path, prefix, length) != 0 || (path[length] != '\0' && path[length] != '/'))
         return NULL;
     return path + length + (path[length] == '/');
+}
+
+static bool component_matches(const char *name, size_t name_length, const char *glob,
+                              size_t glob_length)
+{
+    if (name_length == glob_length && memcmp(name, glob, name_length) == 0)
+        return true;
+    if (name_length == 0 || strcspn(glob, "*?[") >= glob_length)
+        return false;
+
+    char name_text[FRD_PATH_BYTES], glob_text[FRD_PATH_BYTES];
+    snprintf(name_text, sizeof name_text, "%.*s", (int)name_length, name);
+    snprintf(glob_text, sizeof glob_text, "%.*s", (int)glob_length, glob);
+    return fnmatch(glob_text, name_text, 0) == 0;
+}
+
+/* By components, so that a glob works under a directory whose own name has brackets. */
+bool frd_name_matches(const char *path, const char *pattern)
+{
+    while (*pattern != '\0') {
+        const size_t name_length = strcspn(path, "/"), glob_length = strcspn(pattern, "/");
+        if (!component_matches(path, name_length, pattern, glob_length))
+            return false;
+        path += name_length + (path[name_length] == '/');
+        pattern += glob_length + (pattern[glob_length] == '/');
+    }
+    return true;
+}
+
+bool frd_name_is_system(const char *path)
+{
+    /* clang-format off */
+    static const char *const places[] = {
+        "/bin", "/sbin", "/lib", "/lib64", "/etc", "/run", "/proc", "/sys", "/dev/shm",
+        "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share",
+        "/usr/local/bin", "/usr/local/lib", "/usr/local/share", "/nix/store",
+        "/var/cache/nscd", "/var/cache/fontconfig", "/var/lib/sss",
+    };
+    /* clang-format on */
+    for (size_t i = 0; i < FRD_COUNT_OF(places); i++)
+        if (frd_name_after(path, places[i]) != NULL)
+            return true;
+    return false;
 }
 
 void frd_name_show(char *shown, size_t size, const char *name)

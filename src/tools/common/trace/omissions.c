@@ -28,7 +28,7 @@ FRD_PRINTF(3, 4) static void add(struct causes *causes, uint64_t line, const cha
     va_end(arguments);
 
     const size_t used = strlen(causes->text);
-    snprintf(causes->text + used, sizeof causes->text - used, ". Line %" PRIu64 ": %.400s", line,
+    snprintf(causes->text + used, sizeof causes->text - used, ". Line %" PRIu64 ": %.512s", line,
              cause);
 }
 
@@ -84,8 +84,11 @@ static struct causes find_unseen(const struct frd_collector *collector)
     const struct frd_trace_tally *const aio = &collector->omissions[FRD_OMITS_AIO];
     const struct frd_trace_tally *const ring = &collector->omissions[FRD_OMITS_IO_URING];
     const struct frd_trace_tally *const children = &collector->omissions[FRD_OMITS_CHILDREN];
+    const struct frd_trace_tally *const recorder = &collector->omissions[FRD_OMITS_BY_RECORDER];
     struct causes causes = {""};
 
+    if (recorder->count > 0)
+        add(&causes, recorder->first_line, "%s", collector->unseen);
     add_mappings(&causes, collector);
     if (children->count > 0)
         add(&causes, children->first_line,
@@ -135,6 +138,7 @@ static struct causes find_differences(const struct frd_collector *collector)
 {
     const struct frd_trace_tally *const overlap = &collector->omissions[FRD_OMITS_OVERLAP];
     const struct frd_trace_tally *const direct = &collector->omissions[FRD_OMITS_DIRECT];
+    const struct frd_trace_tally *const faults = &collector->omissions[FRD_OMITS_FAULTS];
     const struct frd_trace_tally *const times = &collector->omissions[FRD_OMITS_TIME];
     const struct frd_trace_tally *const columns = &collector->omissions[FRD_OMITS_COLUMNS];
     struct causes causes = {""};
@@ -149,6 +153,10 @@ static struct causes find_differences(const struct frd_collector *collector)
             "%s threads or processes read side by side, and the replay makes their reads in one "
             "sequence, so distance 0 may be slower than the program",
             frd_show_count(collector->threads.count).text);
+    if (faults->count > 0)
+        add(&causes, faults->first_line,
+            "it made %s fault%s on mapped files, and the replay makes a read of each",
+            frd_show_count(faults->count).text, plural(faults->count));
     add_hints_and_advice(&causes, collector);
     if (direct->count > 0 && !collector->trace->options.is_direct)
         add(&causes, direct->first_line,

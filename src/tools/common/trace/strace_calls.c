@@ -124,7 +124,7 @@ static void transfer(struct frd_syscall *call, int descriptor_at, int offset_at,
         file->is_guess |= is_write && file->appends;
     }
     recorded.name = name_of(call, file);
-    recorded.is_direct = file->is_direct;
+    recorded.op = file->is_direct ? FRD_OP_READ_DIRECT : FRD_OP_READ;
     frd_collect(call->collector, recorded);
 }
 

@@ -16,6 +16,7 @@ enum {
     ADVICE_RANDOM = 1,
     ADVICE_SEQUENTIAL = 2,
     ADVICE_WILLNEED = 3,
+    ADVICE_DONTNEED = 4,
     ADVICE_NOREUSE = 5,
 
     COMMAND_PREAD = 0,
@@ -46,11 +47,24 @@ static void on_map(struct frd_syscall *call)
         frd_collector_use(call->collector, &found->mapped, bytes);
 }
 
+/* Both calls begin with the descriptor, the offset and the length. */
+static void collect_advice(struct frd_syscall *call, enum frd_op op)
+{
+    struct frd_recorded recorded = {frd_syscall_file_name(call, call->text.arguments[0]),
+                                    .time_ns = call->time_ns, .op = op,
+                                    .thread = call->task->birth};
+    if (recorded.name == NULL || recorded.name[0] == '\0' ||
+        !frd_is_count(call->text.arguments[1], &recorded.offset))
+        return;
+    /* A length too large to read reaches to the file's end, as 0 does. */
+    if (!frd_is_count(call->text.arguments[2], &recorded.length))
+        recorded.length = 0;
+    frd_collect(call->collector, recorded);
+}
+
 static void on_readahead(struct frd_syscall *call)
 {
-    struct frd_found *const found = found_at(call, 0);
-    if (found != NULL)
-        frd_collector_use(call->collector, &found->hints, 1);
+    collect_advice(call, FRD_OP_FADV_WILLNEED);
 }
 
 static void on_advice(struct frd_syscall *call)
@@ -58,23 +72,18 @@ static void on_advice(struct frd_syscall *call)
     static const struct {
         const char *name;
         uint64_t value;
+        enum frd_op op;
     } kinds[] = {
-        [FRD_ADVICE_NORMAL] = {"POSIX_FADV_NORMAL", ADVICE_NORMAL},
-        [FRD_ADVICE_RANDOM] = {"POSIX_FADV_RANDOM", ADVICE_RANDOM},
-        [FRD_ADVICE_SEQUENTIAL] = {"POSIX_FADV_SEQUENTIAL", ADVICE_SEQUENTIAL},
-        [FRD_ADVICE_NOREUSE] = {"POSIX_FADV_NOREUSE", ADVICE_NOREUSE},
+        {"POSIX_FADV_NORMAL", ADVICE_NORMAL, FRD_OP_FADV_NORMAL},
+        {"POSIX_FADV_RANDOM", ADVICE_RANDOM, FRD_OP_FADV_RANDOM},
+        {"POSIX_FADV_SEQUENTIAL", ADVICE_SEQUENTIAL, FRD_OP_FADV_SEQUENTIAL},
+        {"POSIX_FADV_WILLNEED", ADVICE_WILLNEED, FRD_OP_FADV_WILLNEED},
+        {"POSIX_FADV_DONTNEED", ADVICE_DONTNEED, FRD_OP_FADV_DONTNEED},
+        {"POSIX_FADV_NOREUSE", ADVICE_NOREUSE, FRD_OP_FADV_NOREUSE},
     };
-    const char *const advice = call->text.arguments[3];
-
-    if (frd_strace_is_constant(advice, "POSIX_FADV_WILLNEED", ADVICE_WILLNEED))
-        on_readahead(call);
-    for (size_t i = 0; i < FRD_COUNT_OF(kinds); i++) {
-        struct frd_found *const found =
-            frd_strace_is_constant(advice, kinds[i].name, kinds[i].value) ? found_at(call, 0)
-                                                                          : NULL;
-        if (found != NULL)
-            found->advised = (struct frd_file_use){i, call->collector->feed->number};
-    }
+    for (size_t i = 0; i < FRD_COUNT_OF(kinds); i++)
+        if (frd_strace_is_constant(call->text.arguments[3], kinds[i].name, kinds[i].value))
+            collect_advice(call, kinds[i].op);
 }
 
 /* Ends the member of a structure whose value starts here, and returns what follows it. */

@@ -10,6 +10,7 @@
 #include "lib/config/options.h"
 #include "lib/pattern/access_list.h"
 #include "tools/common/os/survey.h"
+#include "tools/common/trace/entry.h"
 
 enum {
     FRD_TRACE_RULE_LIMIT = 64, /* of --map, and of --only */
@@ -29,6 +30,11 @@ struct frd_trace_options {
     enum frd_advice advice;
     const char *directory; /* where relative names start */
     struct frd_survey (*survey)(const char *path);
+    /*
+     * If `take` is set, it gets every read, fault, hint and advice that is kept, in place of the
+     * workload, which gets only warnings. A trace that leaves it nothing is then no error.
+     */
+    struct frd_entry_sink sink;
 };
 
 /* What can befall a line or a read. From FILTERED to PAST_END, a read is left out. */

@@ -64,8 +64,8 @@ static void warn_of_idle_options(const struct frd_collector *collector)
     for (uint32_t i = 0; i < options->prefix_count; i++)
         if (!collector->prefix_used[i])
             frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
-                     "--only %.400s matches no file; it must be whole components from the start "
-                     "of a name in the trace",
+                     "--only %.400s matches no file; it must match whole components from the "
+                     "start of a name in the trace",
                      options->prefixes[i]);
     if (options->gaps && trace->span_ns == 0)
         frd_warn(warnings, FRD_WARN_OPTION_IGNORED,
@@ -100,6 +100,8 @@ void frd_collector_warn(const struct frd_collector *collector)
     const struct frd_feed *const feed = collector->feed;
 
     frd_omissions_warn(collector);
+    if (collector->trace->options.sink.take != NULL)
+        return;
     if (workload->count == 0 && collector->missing_bytes == 0 &&
         tallies[FRD_TRACE_PAST_END].count == 0)
         refuse_as_empty(collector);
