@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/common/trace/format.h"
+#include "tools/replay/lanes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -37,6 +38,47 @@ static void check_reads(const struct frd_trace *trace)
     }
 }
 
+/* Runs the lanes' passes as their clients would, to show that each gets its turn. */
+static void check_turns(const struct frd_lanes *lanes)
+{
+    bool *const has_finished = calloc(lanes->pass_count + 1, sizeof *has_finished);
+    uint32_t done[FRD_THREAD_LIMIT] = {0}, finished_below = 0;
+    require(has_finished != NULL);
+
+    for (bool has_moved = true; has_moved;) {
+        has_moved = false;
+        for (uint32_t i = 0; i < lanes->count; i++) {
+            const uint32_t pass = lanes->each[i].first_pass + done[i];
+            if (pass == lanes->each[i].end_pass || lanes->passes[pass].awaits > finished_below)
+                continue;
+            has_moved = has_finished[lanes->passes[pass].rank] = true;
+            done[i]++;
+            while (has_finished[finished_below])
+                finished_below++;
+        }
+    }
+    require(finished_below == lanes->pass_count);
+    free(has_finished);
+}
+
+static void check_lanes(struct frd_trace *trace)
+{
+    struct frd_lanes lanes = {0};
+    struct frd_error error = {0};
+    if (frd_lanes_make(&lanes, trace, 0, &error)) {
+        require(lanes.reads.count == trace->workload.count &&
+                lanes.reads.read_bytes == trace->workload.read_bytes);
+        for (const struct frd_cue *cue = lanes.cues; cue < lanes.cues + lanes.cue_count; cue++) {
+            require(cue->file < lanes.reads.file_count && cue->region.size_bytes > 0);
+            require(cue->region.offset + cue->region.size_bytes <=
+                    lanes.reads.files[cue->file].size_bytes);
+            require(!frd_op_is_madvise(cue->op) || lanes.ways[cue->file] == FRD_WAY_MAPPED);
+        }
+        check_turns(&lanes);
+    }
+    frd_lanes_free(&lanes);
+}
+
 /* The input's length chooses the options, so that a seed is a plain trace. */
 static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data, size_t size)
 {
@@ -47,6 +89,8 @@ static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data
                                   .prefixes = {"/a", "."},
                                   .prefix_count = size & 4 ? 2 : 0,
                                   .gaps = (size & 8) != 0,
+                                  .as_recorded = (size & 32) != 0,
+                                  .keeps_steps = true,
                                   .has_virtual_files = (size & 16) != 0,
                                   .directory = "/here",
                                   .survey = imagine,
@@ -57,11 +101,13 @@ static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data
     FILE *const in = fmemopen(memcpy(text, data, size), size, "r");
     require(in != NULL);
 
-    if (frd_trace_read(&trace, in, "input", &(struct frd_watch){0}, &error))
+    if (frd_trace_read(&trace, in, "input", &(struct frd_watch){0}, &error)) {
         check_reads(&trace);
-    else
+        check_lanes(&trace);
+    } else {
         require(error.status == FRD_INVALID && strstr(error.message, "input") != NULL);
-    frd_access_list_free(&trace.workload);
+    }
+    frd_trace_free(&trace);
     fclose(in);
     free(text);
     return 0;

@@ -207,6 +207,19 @@ extern const struct frd_backend *const frd_plain_backend;
 extern const struct frd_backend *const frd_hinting_backend;
 extern const struct frd_backend *const frd_threaded_backend;
 
+/* Touches of a mapping. */
+extern const struct frd_backend *const frd_mapping_backend;
+
+/* Reads each file in one of these ways. Its workload must lend the clients their files. */
+extern const struct frd_backend *const frd_mixed_backend;
+
+enum frd_file_way {
+    FRD_WAY_BUFFERED,
+    FRD_WAY_DIRECT,
+    FRD_WAY_MAPPED,
+    FRD_WAY_COUNT,
+};
+
 /* For a tool that maps another program's words onto ours. NULL if there is none. */
 const struct frd_backend *frd_backend_named(const char *name);
 

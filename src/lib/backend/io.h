@@ -108,6 +108,7 @@ struct frd_io {
     const struct frd_mapping *mappings; /* one for each file, if the backend maps them */
     struct frd_stats stats;
     struct frd_error error;
+    const enum frd_file_way *ways; /* one for each file, if the backend is the mixed one */
 };
 
 /* The caller has set the backend, config, client, files and stats. */

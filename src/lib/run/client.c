@@ -74,7 +74,7 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
         frd_seed_for(frd_plan_client_seed(plan, number), client->pattern.seed);
 
     const bool ok = (workload->open_client == NULL || workload->open_client(plan, client)) &&
-                    open_files(client, plan, number) &&
+                    (io->files != NULL || open_files(client, plan, number)) &&
                     frd_stream_open(&client->stream, &plan->stream_config);
     client->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns();
     return ok;
@@ -247,6 +247,8 @@ void frd_client_run(struct frd_run_shared *shared, uint32_t number)
     client->interrupted = frd_watch_stopped(shared->watch);
     if (client->stream.io.error.status != FRD_OK)
         *shared->failed = true;
+    if (shared->plan->workload.type->end_client != NULL)
+        shared->plan->workload.type->end_client(shared->plan, client);
     frd_stream_stop(&client->stream);
     frd_sampler_end(&client->sampler);
     if (timeline != NULL)

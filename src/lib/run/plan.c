@@ -288,6 +288,8 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
 
 void frd_plan_close(struct frd_plan *plan)
 {
+    if (plan->workload_state != NULL)
+        plan->workload.type->close(plan->workload_state);
     frd_targets_close(&plan->targets);
     free(plan->blocks.numbers);
     free(plan->preload.numbers);

@@ -33,6 +33,7 @@ struct frd_plan {
     struct frd_targets targets;
     struct frd_block_list blocks;  /* of --blocks */
     struct frd_block_list preload; /* of --preload */
+    void *workload_state;          /* what its clients share; may be NULL */
 
     /* frd_plan_make works these out. */
     const struct frd_backend *backend;

@@ -45,12 +45,19 @@ static void describe_targets(struct frd_result *result, const struct frd_targets
     frd_targets_leave(targets, most_read);
 }
 
+static uint32_t count_clients(const struct frd_spec *spec, struct frd_workload workload)
+{
+    return workload.type->count_clients != NULL ? workload.type->count_clients(workload.source)
+                                                : spec->run.clients;
+}
+
 static bool resolve(const struct frd_spec *asked, struct frd_result *result)
 {
     const struct frd_workload workload = result->workload;
     struct frd_error *const error = &result->error;
 
     result->spec = *asked;
+    result->spec.run.clients = count_clients(asked, workload);
     memset(&result->warnings, 0, sizeof result->warnings); /* of a dry run */
     frd_error_merge(error, &asked->error);
     return error->status == FRD_OK &&
@@ -66,9 +73,9 @@ static bool plan_run(struct run *run, const struct frd_run_task *task,
     struct frd_plan *const plan = &run->plan;
 
     run->asked = task->spec;
-    *plan = (struct frd_plan){&result->spec, &result->chosen, .workload = result->workload,
-                              .watch = watch,
-                              .other_clients = run->all_clients - task->spec->run.clients};
+    *plan = (struct frd_plan){
+        &result->spec, &result->chosen, .workload = result->workload, .watch = watch,
+        .other_clients = run->all_clients - count_clients(task->spec, result->workload)};
     if (!resolve(task->spec, result) || !plan->workload.type->open(plan, &result->error))
         return false;
     describe_targets(result, &plan->targets);
@@ -279,7 +286,7 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
     uint32_t opened = 0;
     uint32_t all_clients = 0;
     for (uint32_t i = 0; i < count; i++)
-        all_clients += tasks[i].spec->run.clients;
+        all_clients += count_clients(tasks[i].spec, tasks[i].result->workload);
 
     /* Clients open first, so that a backend that cannot run is refused before any eviction. */
     bool ok = runs != NULL;
@@ -298,7 +305,7 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
 
 bool frd_dry_run(const struct frd_run_task *task)
 {
-    struct run run = {.all_clients = task->spec->run.clients};
+    struct run run = {.all_clients = count_clients(task->spec, task->result->workload)};
     const bool ok = plan_run(&run, task, &(struct frd_watch){0});
     frd_plan_close(&run.plan);
     return ok;
@@ -307,7 +314,7 @@ bool frd_dry_run(const struct frd_run_task *task)
 struct frd_result *frd_run_workload(const struct frd_spec *spec, struct frd_workload workload,
                                     const struct frd_watch *watch)
 {
-    struct frd_result *const result = frd_result_new(spec, workload, spec->run.clients);
+    struct frd_result *const result = frd_result_new(spec, workload, count_clients(spec, workload));
     if (result != NULL)
         frd_run_concurrent(&(struct frd_run_task){spec, result, NULL}, 1, watch);
     return result;

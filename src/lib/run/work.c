@@ -21,22 +21,13 @@ static void spin(const struct frd_work *work, uint64_t duration_ns)
         continue;
 }
 
-/* The consumer reaches no recorded read before its time. If it is late, it catches up. */
-static void await_next(struct frd_work *work)
+static void await(const struct frd_work *work, uint64_t reading_ns)
 {
     const struct frd_spec *const spec = work->plan->spec;
     const struct frd_clock *const clock = &work->io->stats.clock;
-    if (work->due_ns == NULL)
-        return;
+    const uint64_t due_ns = frd_min(
+        reading_ns, spec->run.time_ns > 0 ? work->began_ns + spec->run.time_ns : UINT64_MAX);
 
-    if (++work->position == work->loop_length) {
-        work->position = 0;
-        work->loop_began_ns = frd_clock_now_ns(clock);
-        return;
-    }
-    const uint64_t due_ns =
-        frd_min(work->loop_began_ns + work->due_ns[work->position],
-                spec->run.time_ns > 0 ? work->began_ns + spec->run.time_ns : UINT64_MAX);
     for (uint64_t now_ns; (now_ns = frd_clock_now_ns(clock)) < due_ns;) {
         if (frd_backend_has(work->plan->backend, FRD_VIRTUAL_TIME))
             work->plan->backend->timeline->spend(work->io, due_ns - now_ns);
@@ -45,6 +36,25 @@ static void await_next(struct frd_work *work)
         else if (frd_nap_ns(due_ns - now_ns) > 0)
             frd_sleep_ns(frd_nap_ns(due_ns - now_ns));
     }
+}
+
+void frd_work_await(const struct frd_work *work, uint64_t due_ns)
+{
+    await(work, work->began_ns + due_ns);
+}
+
+/* The consumer reaches no recorded read before its time. If it is late, it catches up. */
+static void await_next(struct frd_work *work)
+{
+    if (work->due_ns == NULL)
+        return;
+
+    if (++work->position == work->loop_length) {
+        work->position = 0;
+        work->loop_began_ns = frd_clock_now_ns(&work->io->stats.clock);
+        return;
+    }
+    await(work, work->loop_began_ns + work->due_ns[work->position]);
 }
 
 /* In short naps, so that a signal is heard. */

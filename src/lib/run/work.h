@@ -27,4 +27,7 @@ void frd_work_init(struct frd_work *work, const struct frd_plan *plan,
                    const struct frd_pattern *pattern, const struct frd_watch *watch,
                    struct frd_io *io);
 
+/* Waits until this long after the start, or until the run is to end. */
+void frd_work_await(const struct frd_work *work, uint64_t due_ns);
+
 #endif

@@ -3,9 +3,10 @@
  * says whether another pass follows, and writes its own part of the record. Nothing of it is called
  * for each access: the engine takes those from the pattern, in batches.
  *
- *   generated.c            a pattern over one file, or over one file for each client
- *   listed.c               reads that were listed beforehand, from a trace or from WAL
- *   tools/job/section.c    one section of a fio job file
+ *   generated.c                   a pattern over one file, or over one file for each client
+ *   listed.c                      reads that were listed beforehand, from a trace or from WAL
+ *   tools/job/section.c           one section of a fio job file
+ *   tools/replay/as_recorded.c    a trace's threads, each with its own reads and hints
  */
 #ifndef FRD_RUN_WORKLOAD_H
 #define FRD_RUN_WORKLOAD_H
@@ -29,6 +30,8 @@ struct frd_workload_type {
 
     /* ---- Planning, on the calling thread. Nothing here may change the page cache. ---- */
 
+    /* For a workload that decides it. Without this function, the spec does. */
+    uint32_t (*count_clients)(const void *source);
     /*
      * Fits the run's copy of the spec to the reads, before it is resolved: sets what the workload
      * decides, such as the block size.
@@ -51,7 +54,10 @@ struct frd_workload_type {
 
     /* ---- Running, on each client's own thread. Errors go to `client->stream.io.error`. ---- */
 
-    /* Off the clock. Gives `client->pattern.state` one allocation, which the client will free(). */
+    /*
+     * Off the clock. Gives `client->pattern.state` one allocation, which the client will free(). It
+     * may lend the client's `io` open files, in place of its own, and give the stream a consumer.
+     */
     bool (*open_client)(const struct frd_plan *plan, struct frd_client *client);
     /*
      * On the clock: before the first access, and again each time that the pattern has ended and all
@@ -59,6 +65,8 @@ struct frd_workload_type {
      * there is one pass.
      */
     bool (*begin_pass)(const struct frd_plan *plan, struct frd_client *client, bool is_first);
+    /* The client has stopped, whether or not it reached the end of its last pass. */
+    void (*end_client)(const struct frd_plan *plan, struct frd_client *client);
 
     /* ---- Afterwards, on the calling thread, with the counts in the result. ---- */
 
@@ -79,6 +87,8 @@ struct frd_workload_type {
      * concurrent run reads some of the same region.
      */
     const char *(*repeats_remedy)(const struct frd_plan *plan, bool is_shared);
+    /* Frees `plan->workload_state`. It is called whenever that was set, even if `open` failed. */
+    void (*close)(void *state);
 
     /* ---- The record. These are called for a run that was refused, too. ---- */
 

@@ -86,9 +86,9 @@ bool frd_prepare_cache(const struct frd_preparation *preparation)
     return true;
 }
 
-static bool restore_one(const struct frd_preparation *preparation, uint32_t index)
+static bool restore_one(const struct frd_preparation *preparation, const struct frd_target *target,
+                        uint32_t index)
 {
-    const struct frd_target *const target = &preparation->targets->each[index];
     if (preparation->state == FRD_CACHE_WARM)
         return frd_cache_top_up(target, preparation->watch, preparation->error);
 
@@ -104,9 +104,13 @@ bool frd_restore_cache(const struct frd_preparation *preparation)
         return true;
 
     const uint64_t start_ns = frd_monotonic_ns();
-    for (uint32_t i = 0; i < targets->count; i++)
-        if (!restore_one(preparation, i))
+    for (uint32_t i = 0; i < targets->count; i++) {
+        const struct frd_target *const target = frd_targets_visit(targets, i, preparation->error);
+        const bool ok = target != NULL && restore_one(preparation, target, i);
+        frd_targets_leave(targets, i);
+        if (!ok)
             return false;
+    }
     preparation->report->prepare_ns += frd_monotonic_ns() - start_ns;
     return true;
 }

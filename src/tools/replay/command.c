@@ -6,8 +6,10 @@
 #include "tools/commands.h"
 #include "tools/common/replays.h"
 #include "tools/common/trace/format.h"
+#include "tools/replay/as_recorded.h"
 
 static struct frd_trace trace = {.options.survey = frd_survey_path};
+static struct frd_lanes lanes;
 
 static const struct frd_program program = {
     .name = "replay",
@@ -23,6 +25,8 @@ static const struct frd_option options[] = {
      .type = &frd_trace_prefix_value},
     {"map", "OLD=NEW", NULL, "read the files that were under OLD from under NEW; repeatable",
      .type = &frd_trace_map_value},
+    {"as-recorded", NULL, NULL, "keep the program's threads, hints, advice, mappings and O_DIRECT",
+     FRD_FIELD(frd_value_switch, struct frd_trace_options, as_recorded)},
     {"gaps", NULL, NULL, "keep the recorded times, instead of running flat out",
      FRD_FIELD(frd_value_switch, struct frd_trace_options, gaps)},
     {"format", format_words, "auto", "what TRACE is", .type = &frd_trace_format_value},
@@ -39,7 +43,10 @@ static void load(const struct frd_spec *spec, const struct frd_watch *watch,
     trace.options.is_direct =
         spec->io.direct || frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT);
     trace.options.advice = spec->target.advice;
+    trace.options.keeps_steps = trace.options.as_recorded;
 
+    if (trace.options.as_recorded && !frd_as_recorded_check(spec, error))
+        return;
     if (frd_userfile_same(spec->target.file, spec->run.schedule)) {
         frd_error_set(error, FRD_INVALID, "%s: is the trace; give --schedule another name",
                       spec->run.schedule);
@@ -53,6 +60,9 @@ static void load(const struct frd_spec *spec, const struct frd_watch *watch,
     frd_trace_read(&trace, in, frd_userfile_title(spec->target.file), watch, error);
     *workload = frd_listed_workload(&trace.workload);
     fclose(in);
+    if (error->status == FRD_OK && trace.options.as_recorded &&
+        frd_lanes_make(&lanes, &trace, spec->pattern.count, error))
+        *workload = frd_as_recorded_workload(&lanes);
 }
 
 static void print_count(const char *before, uint64_t count, const char *noun, const char *after)
@@ -101,6 +111,7 @@ int replay_main(int argc, char **argv)
 {
     frd_trace_format_words(format_words);
     const int status = reader_main(&replay, argc, argv);
-    frd_access_list_free(&trace.workload);
+    frd_lanes_free(&lanes);
+    frd_trace_free(&trace);
     return status;
 }

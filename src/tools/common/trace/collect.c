@@ -177,6 +177,33 @@ void frd_collector_end_thread(struct frd_collector *collector, uint64_t thread)
         collector->last_thread = 0;
 }
 
+/* Until all is read, a step's file is its place in `found`. */
+static bool add_step(struct frd_collector *collector, const struct frd_found *found,
+                     struct frd_recorded recorded)
+{
+    if (!collector->trace->options.keeps_steps)
+        return true;
+    const struct frd_step step = {
+        .offset = recorded.offset,
+        .length = recorded.length,
+        .time_ns = recorded.time_ns,
+        .line = collector->feed->number,
+        .file = (uint32_t)(found - collector->found),
+        .thread = frd_set_add(&collector->step_threads, &recorded.thread, sizeof recorded.thread),
+        .op = recorded.op,
+    };
+    return collector->step_threads.failed
+               ? frd_feed_out_of_memory(collector->feed)
+               : frd_steps_add(&collector->trace->steps, step, collector->feed->error);
+}
+
+void frd_collector_number_steps(const struct frd_collector *collector)
+{
+    const struct frd_steps *const steps = &collector->trace->steps;
+    for (uint32_t i = 0; i < steps->count; i++)
+        steps->each[i].file = collector->found[steps->each[i].file].file;
+}
+
 static bool add_read(struct frd_collector *collector, struct frd_found *found,
                      struct frd_recorded read)
 {
@@ -215,7 +242,8 @@ static bool add_read(struct frd_collector *collector, struct frd_found *found,
     trace->span_ns = frd_max(trace->span_ns, due_ns);
     const struct frd_extent access = {read.offset, (uint32_t)read.length, found->file};
     return frd_access_list_add_read(workload, access, trace->options.gaps ? due_ns : FRD_UNKNOWN,
-                                    error);
+                                    error) &&
+           add_step(collector, found, read);
 }
 
 /* Returns false if there is no sink. */
@@ -240,7 +268,7 @@ static void note_advice(const struct frd_collector *collector, struct frd_found 
         [FRD_OP_MADV_SEQUENTIAL] = FRD_ADVICE_SEQUENTIAL,
         [FRD_OP_FADV_NOREUSE] = FRD_ADVICE_NOREUSE,
     };
-    if (op == FRD_OP_FADV_WILLNEED || op == FRD_OP_MADV_WILLNEED)
+    if (frd_op_hints(op))
         frd_collector_use(collector, &found->hints, 1);
     else if (op != FRD_OP_FADV_DONTNEED)
         found->advised = (struct frd_file_use){advice[op], collector->feed->number};
@@ -252,9 +280,21 @@ static bool collect_advice(struct frd_collector *collector, struct frd_recorded 
     if (found == NULL)
         return false;
     note_advice(collector, found, recorded.op);
-    if (!found->is_filtered && !found->survey.is_special && found->survey.cause == 0)
-        pass_to_sink(collector, found, recorded);
-    return true;
+    if (found->is_filtered || found->survey.is_special || found->survey.cause != 0 ||
+        pass_to_sink(collector, found, recorded))
+        return true;
+
+    /* Past the end there is nothing to fetch or drop. But fadvise's advice is for the whole file.
+     */
+    const uint64_t size_bytes = found->survey.size_bytes;
+    if (recorded.offset >= size_bytes && recorded.op >= FRD_OP_FADV_NORMAL &&
+        recorded.op <= FRD_OP_FADV_NOREUSE)
+        recorded.offset = 0;
+    if (recorded.offset >= size_bytes)
+        return true;
+    if (recorded.length == 0 || recorded.length > size_bytes - recorded.offset)
+        recorded.length = size_bytes - recorded.offset;
+    return add_step(collector, found, recorded);
 }
 
 bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded)
@@ -303,4 +343,5 @@ void frd_collector_free(struct frd_collector *collector)
     free(collector->found_by_name);
     frd_set_free(&collector->identities);
     frd_set_free(&collector->threads);
+    frd_set_free(&collector->step_threads);
 }

@@ -49,7 +49,7 @@ struct frd_found {
     struct frd_file_use advised; /* the amount is the latest enum frd_advice */
 };
 
-#define FRD_FOUND_UNREAD UINT32_MAX
+#define FRD_FOUND_UNREAD FRD_STEP_UNREAD_FILE
 
 /* The caller sets the first two and zeroes the rest. */
 struct frd_collector {
@@ -71,6 +71,7 @@ struct frd_collector {
     char unseen[512];
     struct frd_set threads; /* that have read */
     uint64_t last_thread;   /* the latest to read, or 0 once it has ended */
+    struct frd_set step_threads;
 };
 
 /* Returns false with the feed's error set. */
@@ -94,6 +95,9 @@ void frd_collector_use(const struct frd_collector *collector, struct frd_file_us
                        uint64_t amount);
 
 void frd_collector_end_thread(struct frd_collector *collector, uint64_t thread);
+
+/* Once all is read: gives the steps their files' numbers in the workload. */
+void frd_collector_number_steps(const struct frd_collector *collector);
 
 void frd_collector_free(struct frd_collector *collector);
 

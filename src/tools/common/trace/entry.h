@@ -35,6 +35,16 @@ static inline bool frd_op_reads(enum frd_op op)
     return op == FRD_OP_READ || op == FRD_OP_READ_DIRECT || op == FRD_OP_FAULT;
 }
 
+static inline bool frd_op_hints(enum frd_op op)
+{
+    return op == FRD_OP_FADV_WILLNEED || op == FRD_OP_MADV_WILLNEED;
+}
+
+static inline bool frd_op_is_madvise(enum frd_op op)
+{
+    return op >= FRD_OP_MADV_WILLNEED && op <= FRD_OP_MADV_SEQUENTIAL;
+}
+
 /* A comment that begins like this says what the recorder could not see. */
 #define FRD_TRACE_UNSEEN_COMMENT "# reads_unseen: "
 

@@ -134,13 +134,38 @@ static void add_hints_and_advice(struct causes *causes, const struct frd_collect
             words[advice.largest.amount]);
 }
 
-static struct causes find_differences(const struct frd_collector *collector)
+/* What --as-recorded would repeat. Returns whether there is any. */
+static bool add_manner(struct causes *causes, const struct frd_collector *collector)
 {
     const struct frd_trace_tally *const overlap = &collector->omissions[FRD_OMITS_OVERLAP];
     const struct frd_trace_tally *const direct = &collector->omissions[FRD_OMITS_DIRECT];
     const struct frd_trace_tally *const faults = &collector->omissions[FRD_OMITS_FAULTS];
+    const size_t earlier_length = strlen(causes->text);
+
+    if (overlap->count >= LEAST_OVERLAPS)
+        add(causes, overlap->first_line,
+            "%s threads or processes read side by side, and the replay makes their reads in one "
+            "sequence, so distance 0 may be slower than the program",
+            frd_show_count(collector->threads.count).text);
+    if (faults->count > 0)
+        add(causes, faults->first_line,
+            "it made %s fault%s on mapped files, and the replay makes a read of each",
+            frd_show_count(faults->count).text, plural(faults->count));
+    add_hints_and_advice(causes, collector);
+    if (direct->count > 0 && !collector->trace->options.is_direct)
+        add(causes, direct->first_line,
+            "it made %s read%s with O_DIRECT, and the replay uses the page cache; add --direct, "
+            "with a backend such as pread or io_uring",
+            frd_show_count(direct->count).text, plural(direct->count));
+    return strlen(causes->text) > earlier_length;
+}
+
+static void warn_of_differences(const struct frd_collector *collector)
+{
+    struct frd_trace *const trace = collector->trace;
     const struct frd_trace_tally *const times = &collector->omissions[FRD_OMITS_TIME];
     const struct frd_trace_tally *const columns = &collector->omissions[FRD_OMITS_COLUMNS];
+    const struct frd_trace_tally *const writes = &trace->tallies[FRD_TRACE_WRITE];
     struct causes causes = {""};
 
     if (columns->count > 0)
@@ -148,27 +173,21 @@ static struct causes find_differences(const struct frd_collector *collector)
             "the column%s %.160s went unused; if one gives the length, the time or "
             "the operation, head it length, time or op",
             plural(columns->count), columns->first_name);
-    if (overlap->count >= LEAST_OVERLAPS)
-        add(&causes, overlap->first_line,
-            "%s threads or processes read side by side, and the replay makes their reads in one "
-            "sequence, so distance 0 may be slower than the program",
-            frd_show_count(collector->threads.count).text);
-    if (faults->count > 0)
-        add(&causes, faults->first_line,
-            "it made %s fault%s on mapped files, and the replay makes a read of each",
-            frd_show_count(faults->count).text, plural(faults->count));
-    add_hints_and_advice(&causes, collector);
-    if (direct->count > 0 && !collector->trace->options.is_direct)
-        add(&causes, direct->first_line,
-            "it made %s read%s with O_DIRECT, and the replay uses the page cache; add --direct, "
-            "with a backend such as pread or io_uring",
-            frd_show_count(direct->count).text, plural(direct->count));
+    const bool has_remedy = !trace->options.as_recorded && add_manner(&causes, collector);
+    if (writes->count > 0 && trace->options.as_recorded)
+        add(&causes, writes->first_line, "it made %s write%s, and a replay never writes",
+            frd_show_count(writes->count).text, plural(writes->count));
     if (times->count > 0)
         add(&causes, times->first_line,
             "the time '%.32s' is ambiguous or no number, so the trace's times are dropped; write "
             "plain numbers",
             times->first_name);
-    return causes;
+
+    if (causes.text[0] != '\0')
+        frd_warn(&trace->workload.warnings, FRD_WARN_REPLAY_DIFFERS,
+                 "%.100s: the replay differs from the recorded program%s%s",
+                 collector->feed->lines.path, has_remedy ? " (--as-recorded comes closer)" : "",
+                 causes.text);
 }
 
 void frd_omissions_warn(const struct frd_collector *collector)
@@ -182,8 +201,5 @@ void frd_omissions_warn(const struct frd_collector *collector)
                  "%.100s: the program may have made many reads that the trace does not show%s",
                  path, unseen.text);
 
-    const struct causes differences = find_differences(collector);
-    if (differences.text[0] != '\0')
-        frd_warn(&workload->warnings, FRD_WARN_REPLAY_DIFFERS,
-                 "%.100s: the replay differs from the recorded program%s", path, differences.text);
+    warn_of_differences(collector);
 }

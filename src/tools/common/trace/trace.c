@@ -91,6 +91,7 @@ static void write_params(const struct frd_access_list *workload, struct frd_json
     write_list(json, "map", options->maps, options->map_count);
     write_list(json, "only", options->prefixes, options->prefix_count);
     frd_json_bool(json, "gaps", options->gaps);
+    frd_json_bool(json, "as_recorded", options->as_recorded);
 }
 
 static void write_facts(const struct frd_access_list *workload, struct frd_json *json)
@@ -161,9 +162,16 @@ bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
         trace->format->read(feed, &collector);
     if (error->status == FRD_OK) {
         trace->workload.write_facts = write_facts;
+        frd_collector_number_steps(&collector);
         frd_collector_warn(&collector);
     }
     frd_collector_free(&collector);
     frd_feed_free(feed);
     return error->status == FRD_OK;
+}
+
+void frd_trace_free(struct frd_trace *trace)
+{
+    frd_access_list_free(&trace->workload);
+    free(trace->steps.each);
 }

@@ -10,7 +10,7 @@
 #include "lib/config/options.h"
 #include "lib/pattern/access_list.h"
 #include "tools/common/os/survey.h"
-#include "tools/common/trace/entry.h"
+#include "tools/common/trace/steps.h"
 
 enum {
     FRD_TRACE_RULE_LIMIT = 64, /* of --map, and of --only */
@@ -25,6 +25,8 @@ struct frd_trace_options {
     const char *prefixes[FRD_TRACE_RULE_LIMIT]; /* if there are any, only files under one */
     uint32_t prefix_count;
     bool gaps;
+    bool as_recorded; /* the replay will have the threads, hints, advice and ways of reading */
+    bool keeps_steps;
     bool has_virtual_files; /* a file that is missing is as long as it needs to be */
     bool is_direct;         /* these two say how the replay will read */
     enum frd_advice advice;
@@ -63,7 +65,8 @@ struct frd_trace {
     struct frd_trace_options options;
     const struct frd_trace_format *format;
     struct frd_trace_tally tallies[FRD_TRACE_EVENT_COUNT];
-    uint64_t span_ns; /* from the first read to the last; FRD_UNKNOWN without times */
+    struct frd_steps steps; /* with `keeps_steps` */
+    uint64_t span_ns;       /* from the first read to the last; FRD_UNKNOWN without times */
 };
 
 /* The values of --format, --map and --only. Each fills a whole struct frd_trace_options. */
@@ -73,8 +76,9 @@ extern const struct frd_value_type frd_trace_format_value, frd_trace_map_value,
 /* What --format takes, as "auto|fio|...". */
 void frd_trace_format_words(char words[FRD_TRACE_WORDS_BYTES]);
 
-/* `path` is for messages. Free the workload either way. */
+/* `path` is for messages. Free the trace either way. */
 bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
                     const struct frd_watch *watch, struct frd_error *error);
+void frd_trace_free(struct frd_trace *trace);
 
 #endif
