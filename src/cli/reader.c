@@ -48,19 +48,17 @@ static void print_text(const struct reader *reader, const struct frd_result *res
     timeline_print(result, NULL);
 }
 
-int reader_main(const struct reader *reader, int argc, char **argv)
+int reader_run(const struct reader *reader, struct frd_spec *spec, bool json)
 {
-    static struct frd_spec spec; /* too large for a small stack */
-    const bool json = reader_parse(reader, argc, argv, &spec);
     const struct frd_watch *const watch = console_watch();
 
     struct frd_workload workload = frd_generated_workload();
-    frd_run_prepare_command(&spec, watch, &spec.error);
-    if (reader->load != NULL && spec.error.status == FRD_OK) {
+    frd_run_prepare_command(spec, watch, &spec->error);
+    if (reader->load != NULL && spec->error.status == FRD_OK) {
         frd_allow_many_files();
-        reader->load(&spec, watch, &workload, &spec.error);
+        reader->load(spec, watch, &workload, &spec->error);
     }
-    struct frd_result *const result = frd_run_workload(&spec, workload, watch);
+    struct frd_result *const result = frd_run_workload(spec, workload, watch);
     if (result == NULL)
         return console_finish(&(struct frd_error){FRD_IMPOSSIBLE, .message = "out of memory"});
 
@@ -76,4 +74,11 @@ int reader_main(const struct reader *reader, int argc, char **argv)
     const int status = console_finish(&result->error);
     frd_result_free(result);
     return status;
+}
+
+int reader_main(const struct reader *reader, int argc, char **argv)
+{
+    static struct frd_spec spec; /* too large for a small stack */
+    const bool json = reader_parse(reader, argc, argv, &spec);
+    return reader_run(reader, &spec, json);
 }

@@ -29,4 +29,7 @@ int reader_main(const struct reader *reader, int argc, char **argv);
  * given. */
 bool reader_parse(const struct reader *reader, int argc, char **argv, struct frd_spec *spec);
 
+/* The rest of reader_main. */
+int reader_run(const struct reader *reader, struct frd_spec *spec, bool json);
+
 #endif

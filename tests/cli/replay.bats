@@ -427,6 +427,49 @@ END
     holds '.totals.elapsed_ns == 2000000'
 }
 
+@test "--align rounds reads outward for --direct, and says what that adds" {
+    skip_unless_runs --direct
+    mkfile data 100000
+    printf '%s\n' data,1,1 data,8191,2 data,16384,4096 data,99999,1 >trace
+    record -3 foreread replay trace --backend direct
+    contains "$stderr" "--align"
+
+    record foreread replay trace --backend direct --align
+    local unit last
+    unit=$(field .trace.alignment_bytes)
+    last=$((99999 / unit * unit))
+    holds ".trace | .bytes == 4100 and .extra_bytes == 3 * $unit + 100000 - $last - 4"
+    holds '.totals.bytes == .trace.bytes + .trace.extra_bytes'
+    [ "$(calls data foreread replay trace --backend direct --align | xargs)" = \
+        "read 0 $unit read $((8192 - unit)) $((2 * unit)) read 16384 4096 read $last $unit" ]
+    grep -q '^  aligned   to ' calls.out
+    record foreread replay trace
+    holds '.trace | .alignment_bytes == null and .extra_bytes == null'
+}
+
+@test "--dry-run describes a trace, and neither reads nor evicts its files" {
+    mkfile data 1M
+    printf '%s\n' file,offset,length,op,thread data,0,0,fadv_random,1 data,0,100,read,1 data,500,8192,read,2 \
+        data,100,200,read,1 data,0,1,fadv_willneed,3 data,8692,300,read,2 gone,0,4096,fault,1 >trace
+    record strace -qq -o calls.log -P "$PWD/data" foreread replay trace --dry-run --prepare 'touch prepared'
+    holds '.params.dry_run and .totals.elapsed_ns == null and .trace.files == 2 and .trace.reads == 5'
+    holds '.summary | [.threads, .min_read_bytes, .median_read_bytes, .max_read_bytes, .sequential_share, .hints]
+        == [2, 100, 300, 8192, 0.4, 1]'
+    holds '.summary.operations | .read == 4 and .fault == 1 and .fadv_random == 1'
+    holds '[.summary.most_read[] | .reads, .bytes, .sequential_share, .hints] == [4, 8792, 0.5, 1, 1, 4096, 0, 0]'
+    contains "$(warning files_missing)" "/gone: No such file"
+    run -1 grep -E '^(open|p?read|fadvise|mmap)' calls.log
+    [ ! -e prepared ]
+
+    run -0 foreread replay trace --dry-run
+    contains "$output" "reads     5, of 12.6 KiB; 40.0% sequential"
+    seq 12 | sed 's|.*|/&,0,&|' >trace
+    record foreread replay trace --dry-run
+    holds '.summary | .threads == null and [.most_read[].bytes] == [range(12; 2; -1)]'
+    record -2 foreread replay none --dry-run
+    holds '.summary == null'
+}
+
 @test "more files than descriptors replay" {
     local i
     for i in {1..200}; do

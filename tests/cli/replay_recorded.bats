@@ -148,10 +148,11 @@ END
     recording data,0,1,1,read,1
     local option
     for option in --backend=fadvise --direct --advice=random --clients=2 --loops=2 --rate=9 \
-        --shared-pattern --reset-every=2; do
+        --shared-pattern --reset-every=2 --align; do
         record -3 foreread replay trace --as-recorded $option
-        contains "$stderr" "drop it, or ${option%=*}"
+        contains "$stderr" "${option%=*}"
     done
+    record -2 foreread replay trace --backend recorded
     record -3 foreread replay trace --as-recorded --pool 1M
     contains "$stderr" "--pool none"
     recording data,0,1,{1,2},read,{1..1025}

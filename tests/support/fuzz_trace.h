@@ -86,8 +86,9 @@ static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data
                                   .format = size & 1 ? format : NULL,
                                   .maps = {"/a=/b/c", "/a/a=d"},
                                   .map_count = size & 2 ? 2 : 0,
-                                  .prefixes = {"/a", "."},
+                                  .prefixes = {"/a", format->needs_onto ? "*[0-4]" : "."},
                                   .prefix_count = size & 4 ? 2 : 0,
+                                  .onto = format->needs_onto && size % 7 != 0 ? "/a/h" : NULL,
                                   .gaps = (size & 8) != 0,
                                   .as_recorded = (size & 32) != 0,
                                   .keeps_steps = true,
@@ -104,6 +105,9 @@ static int fuzz_trace(const struct frd_trace_format *format, const uint8_t *data
     if (frd_trace_read(&trace, in, "input", &(struct frd_watch){0}, &error)) {
         check_reads(&trace);
         check_lanes(&trace);
+        frd_access_list_align(&trace.workload, 512);
+        require(trace.workload.boundaries % 512 == 0);
+        check_reads(&trace);
     } else {
         require(error.status == FRD_INVALID && strstr(error.message, "input") != NULL);
     }

@@ -76,6 +76,23 @@ bool frd_access_list_add_read(struct frd_access_list *workload, struct frd_exten
     return true;
 }
 
+void frd_access_list_align(struct frd_access_list *workload, uint32_t alignment_bytes)
+{
+    const uint64_t count = workload->count;
+    workload->count = workload->boundaries = workload->read_bytes = 0;
+    for (uint32_t i = 0; i < workload->file_count; i++)
+        workload->files[i].read_bytes = 0;
+
+    for (; workload->count < count; workload->count++) {
+        struct frd_extent *const access = &workload->accesses[workload->count];
+        const uint64_t end = frd_min(frd_round_up(access->offset + access->length, alignment_bytes),
+                                     workload->files[access->file].size_bytes);
+        access->offset -= access->offset % alignment_bytes;
+        access->length = (uint32_t)(end - access->offset);
+        note_read(workload, *access);
+    }
+}
+
 void frd_access_list_free(struct frd_access_list *workload)
 {
     for (uint32_t i = 0; i < workload->file_count; i++)

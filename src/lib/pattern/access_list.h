@@ -31,6 +31,8 @@ struct frd_access_list {
     uint64_t boundaries; /* every offset, and every end but a file's own, ORed together */
     uint64_t read_bytes;
 
+    const char *alignment_remedy; /* besides reading buffered; may be NULL */
+
     /* What the list's maker adds to the run's record. Either function may be NULL. */
     struct frd_warnings warnings;
     void (*write_params)(const struct frd_access_list *workload, struct frd_json *json);
@@ -44,6 +46,9 @@ bool frd_access_list_add_file(struct frd_access_list *workload, const char *path
 /* A read that is not empty, and lies within its file. Give every read a time, or FRD_UNKNOWN. */
 bool frd_access_list_add_read(struct frd_access_list *workload, struct frd_extent access,
                               uint64_t due_ns, struct frd_error *error);
+
+/* Rounds each read outward to multiples of a power of two, or to its file's end. */
+void frd_access_list_align(struct frd_access_list *workload, uint32_t alignment_bytes);
 
 void frd_access_list_free(struct frd_access_list *workload);
 

@@ -33,14 +33,16 @@ static bool check_alignment(struct frd_plan *plan, const struct frd_target *targ
 {
     const struct frd_access_list *const list = plan->workload.source;
     const uint32_t alignment = frd_targets_align(&plan->targets, target, error);
+    const char *const remedy = list->alignment_remedy;
 
     if (alignment == 0)
         return false;
     return list->boundaries % alignment == 0 ||
            FRD_FAIL(error, FRD_IMPOSSIBLE,
                     "%s: direct reads need an alignment of %" PRIu32
-                    " bytes, which some of the recorded reads lack; replay them buffered",
-                    target->path, alignment);
+                    " bytes, which some of the recorded reads lack; replay them buffered%s%s",
+                    target->path, alignment, remedy != NULL ? ", or " : "",
+                    remedy != NULL ? remedy : "");
 }
 
 static bool open_targets(struct frd_plan *plan, struct frd_error *error)

@@ -1,9 +1,3 @@
 #include "tools/common/replays.h"
 
-#include "tools/common/policy.h"
-
-const struct frd_option_change replay_option_changes[] = {
-    {"policy", .type = &policy_value},
-    {"count", .help = "make only the first N reads"},
-    {0},
-};
+const struct frd_option_change replay_option_changes[] = {REPLAY_OPTION_CHANGES, {0}};

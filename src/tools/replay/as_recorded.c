@@ -45,17 +45,47 @@ static const struct frd_workload_type *listed(void)
     return frd_listed_workload(NULL).type;
 }
 
+static bool parse_backend(const struct frd_option *option, const char *text, void *field,
+                          struct frd_error *error)
+{
+    if (strcmp(text, frd_mixed_backend->name) != 0)
+        return frd_value_backend.parse(option, text, field, error);
+    *(const struct frd_backend **)field = frd_mixed_backend;
+    return true;
+}
+
+static void write_backend(const struct frd_option *option, const void *field, struct frd_json *json,
+                          const char *key)
+{
+    frd_value_backend.write(option, field, json, key);
+}
+
+const struct frd_value_type frd_replay_backend_value = {parse_backend, write_backend};
+
+static bool refuse_option(const char *name, struct frd_error *error)
+{
+    return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "--as-recorded makes each read once, as the program did; drop it, or --%s",
+                    name);
+}
+
 bool frd_as_recorded_check(const struct frd_spec *spec, struct frd_error *error)
 {
-    static const char *const chosen[] = {"direct", "advice",         "clients",    "loops",
+    static const char *const chosen[] = {"direct", "advice",         "loops",
                                          "rate",   "shared-pattern", "reset-every"};
-    const char *given = frd_spec_has(spec, "backend") ? "backend" : NULL;
-    for (size_t i = 0; i < FRD_COUNT_OF(chosen) && given == NULL; i++)
-        given = frd_spec_changes(spec, chosen[i]) ? chosen[i] : NULL;
-    return given == NULL ||
-           FRD_FAIL(error, FRD_IMPOSSIBLE,
-                    "--as-recorded makes each read once, as the program did; drop it, or --%s",
-                    given);
+    if (frd_spec_has(spec, "backend") && spec->io.backend != frd_mixed_backend)
+        return refuse_option("backend", error);
+    for (size_t i = 0; i < FRD_COUNT_OF(chosen); i++)
+        if (frd_spec_changes(spec, chosen[i]))
+            return refuse_option(chosen[i], error);
+    return true;
+}
+
+bool frd_as_recorded_check_clients(const struct frd_spec *spec, const struct frd_lanes *lanes,
+                                   struct frd_error *error)
+{
+    return !frd_spec_has(spec, "clients") || spec->run.clients == lanes->count ||
+           refuse_option("clients", error);
 }
 
 /* ---- Planning ---- */

@@ -6,8 +6,13 @@
 #include "lib/run/workload.h"
 #include "tools/replay/lanes.h"
 
-/* Refuses the options that would choose what the trace has chosen already. */
+/* --backend, which also takes the name in such a run's `params`, so that those can repeat it. */
+extern const struct frd_value_type frd_replay_backend_value;
+
+/* These refuse options that contradict the trace: before it is read, and afterwards. */
 bool frd_as_recorded_check(const struct frd_spec *spec, struct frd_error *error);
+bool frd_as_recorded_check_clients(const struct frd_spec *spec, const struct frd_lanes *lanes,
+                                   struct frd_error *error);
 
 struct frd_workload frd_as_recorded_workload(const struct frd_lanes *lanes);
 

@@ -6,15 +6,23 @@
 #include "tools/commands.h"
 #include "tools/common/replays.h"
 #include "tools/common/trace/format.h"
+#include "tools/replay/align.h"
 #include "tools/replay/as_recorded.h"
+#include "tools/replay/dry_run.h"
 
 static struct frd_trace trace = {.options.survey = frd_survey_path};
 static struct frd_lanes lanes;
 
+static const struct frd_option_change changes[] = {
+    REPLAY_OPTION_CHANGES,
+    {"backend", .type = &frd_replay_backend_value},
+    {0},
+};
+
 static const struct frd_program program = {
     .name = "replay",
     .option_sets = REPLAY_OPTION_SETS,
-    .changes = replay_option_changes,
+    .changes = changes,
 };
 
 static char format_words[FRD_TRACE_WORDS_BYTES];
@@ -27,6 +35,12 @@ static const struct frd_option options[] = {
      .type = &frd_trace_map_value},
     {"as-recorded", NULL, NULL, "keep the program's threads, hints, advice, mappings and O_DIRECT",
      FRD_FIELD(frd_value_switch, struct frd_trace_options, as_recorded)},
+    {"align", NULL, NULL, "round each read outward, as --direct needs",
+     FRD_FIELD(frd_value_switch, struct frd_trace_options, aligns)},
+    {"onto", "FILE", NULL, "read a block trace from this file or device",
+     FRD_FIELD(frd_value_text, struct frd_trace_options, onto)},
+    {"dry-run", NULL, NULL, "describe the trace, and read nothing",
+     FRD_FIELD(frd_value_switch, struct frd_trace_options, is_dry_run)},
     {"gaps", NULL, NULL, "keep the recorded times, instead of running flat out",
      FRD_FIELD(frd_value_switch, struct frd_trace_options, gaps)},
     {"format", format_words, "auto", "what TRACE is", .type = &frd_trace_format_value},
@@ -34,24 +48,37 @@ static const struct frd_option options[] = {
 };
 /* clang-format on */
 
+static bool check_options(const struct frd_spec *spec, struct frd_error *error)
+{
+    if (trace.options.onto != NULL && trace.options.onto[0] == '\0')
+        return FRD_FAIL(error, FRD_INVALID, "onto: the name is empty; is a shell variable unset?");
+    if (frd_userfile_same(spec->target.file, spec->run.schedule))
+        return FRD_FAIL(error, FRD_INVALID, "%s: is the trace; give --schedule another name",
+                        spec->run.schedule);
+    if (trace.options.as_recorded && trace.options.aligns)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE,
+                        "--align changes the reads; drop it, or --as-recorded");
+    if (!trace.options.as_recorded && spec->io.backend == frd_mixed_backend)
+        return FRD_FAIL(error, FRD_INVALID, "backend: '%s' needs --as-recorded",
+                        frd_mixed_backend->name);
+    return !trace.options.as_recorded || frd_as_recorded_check(spec, error);
+}
+
 static void load(const struct frd_spec *spec, const struct frd_watch *watch,
                  struct frd_workload *workload, struct frd_error *error)
 {
     static char directory[FRD_PATH_BYTES];
     trace.options.directory = getcwd(directory, sizeof directory) != NULL ? directory : "";
-    trace.options.has_virtual_files = frd_backend_has(spec->io.backend, FRD_NO_FILE);
+    trace.options.has_virtual_files =
+        trace.options.is_dry_run || frd_backend_has(spec->io.backend, FRD_NO_FILE);
     trace.options.is_direct =
         spec->io.direct || frd_backend_has(spec->io.backend, FRD_IMPLIES_DIRECT);
+    trace.options.maps_files = frd_backend_has(spec->io.backend, FRD_MAPS_FILES);
     trace.options.advice = spec->target.advice;
-    trace.options.keeps_steps = trace.options.as_recorded;
+    trace.options.keeps_steps = trace.options.as_recorded || trace.options.is_dry_run;
 
-    if (trace.options.as_recorded && !frd_as_recorded_check(spec, error))
+    if (!check_options(spec, error))
         return;
-    if (frd_userfile_same(spec->target.file, spec->run.schedule)) {
-        frd_error_set(error, FRD_INVALID, "%s: is the trace; give --schedule another name",
-                      spec->run.schedule);
-        return;
-    }
     FILE *const in = frd_watched_open(spec->target.file, watch);
     if (in == NULL) {
         frd_userfile_refuse(spec->target.file, "a trace", error);
@@ -60,8 +87,14 @@ static void load(const struct frd_spec *spec, const struct frd_watch *watch,
     frd_trace_read(&trace, in, frd_userfile_title(spec->target.file), watch, error);
     *workload = frd_listed_workload(&trace.workload);
     fclose(in);
-    if (error->status == FRD_OK && trace.options.as_recorded &&
-        frd_lanes_make(&lanes, &trace, spec->pattern.count, error))
+    if (error->status != FRD_OK)
+        return;
+
+    if (trace.options.aligns)
+        frd_trace_align(&trace);
+    if (trace.options.as_recorded && !trace.options.is_dry_run &&
+        frd_lanes_make(&lanes, &trace, spec->pattern.count, error) &&
+        frd_as_recorded_check_clients(spec, &lanes, error))
         *workload = frd_as_recorded_workload(&lanes);
 }
 
@@ -85,9 +118,12 @@ static void print(const struct frd_result *result)
     if (trace.span_ns != FRD_UNKNOWN)
         printf(" over %s", frd_show_ns(trace.span_ns).text);
     printf(", %s", trace.options.gaps ? "gaps kept" : "run flat out");
+    if (trace.options.as_recorded)
+        print_count(", ", trace.steps.thread_count, "thread", " as recorded");
     print_count(", ", left_out, "read", " left out");
     print_count(", ", trace.tallies[FRD_TRACE_WRITE].count, "write", " skipped");
     putchar('\n');
+    frd_trace_print_alignment(&trace);
 }
 
 static const struct reader replay = {
@@ -95,10 +131,13 @@ static const struct reader replay = {
     .usage = "foreread replay [OPTION]... TRACE",
     .operands = {"file"},
     .about = "Makes the reads that TRACE recorded, with any backend, policy and distance.\n"
-             "TRACE is strace's output, a fio I/O log, or CSV with the columns file, offset,\n"
-             "length and perhaps time; - is standard input. Writes are counted and skipped.",
-    .examples = "  strace -f -y -ttt -s0 -o app.trace sqlite3 app.db 'SELECT ...'\n"
+             "TRACE is from 'foreread record' or strace, a fio I/O log, a block trace, or CSV\n"
+             "with the columns file, offset, length and perhaps time; - is standard input.\n"
+             "Writes are counted and skipped.",
+    .examples = "  foreread record -o app.trace -- sqlite3 app.db 'SELECT ...'\n"
                 "  foreread replay app.trace --only app.db --distance 16\n"
+                "  foreread replay app.trace --as-recorded\n"
+                "  foreread replay hm_0.csv --onto data --backend io_uring --direct --distance 8\n"
                 "  foreread replay fio.log --map /srv/db=/mnt/copy --gaps\n"
                 "  foreread replay reads.csv --backend sim --device cloud --policy pg19",
     .options = options,
@@ -109,8 +148,11 @@ static const struct reader replay = {
 
 int replay_main(int argc, char **argv)
 {
+    static struct frd_spec spec; /* too large for a small stack */
     frd_trace_format_words(format_words);
-    const int status = reader_main(&replay, argc, argv);
+    const bool json = reader_parse(&replay, argc, argv, &spec);
+    const int status = trace.options.is_dry_run ? replay_dry_run(&replay, &spec, &trace, json)
+                                                : reader_run(&replay, &spec, json);
     frd_lanes_free(&lanes);
     frd_trace_free(&trace);
     return status;

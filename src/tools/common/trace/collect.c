@@ -86,6 +86,16 @@ static bool is_wanted(struct frd_collector *collector, const char *recorded, con
     return wanted;
 }
 
+bool frd_collector_wants_volume(struct frd_collector *collector, const char *name)
+{
+    const struct frd_trace_options *const options = &collector->trace->options;
+    bool wanted = options->prefix_count == 0;
+    for (uint32_t i = 0; i < options->prefix_count; i++)
+        if (frd_name_matches(name, options->prefixes[i]))
+            wanted = collector->prefix_used[i] = true;
+    return wanted;
+}
+
 /* Two names for one file must share an entry, or its pages would be counted twice. */
 static bool keep(struct frd_collector *collector, const char *path, struct frd_found found,
                  uint32_t *index)
@@ -142,10 +152,11 @@ static bool look_up(struct frd_collector *collector, const char *name, uint32_t 
                                "the file's name is too long; the limit is %d bytes",
                                FRD_PATH_BYTES - 1);
 
-    struct frd_found found = {.is_filtered = !is_wanted(collector, recorded, path),
-                              .is_incidental =
-                                  options->prefix_count == 0 && frd_name_is_system(recorded),
-                              .file = FRD_FOUND_UNREAD};
+    struct frd_found found = {.file = FRD_FOUND_UNREAD};
+    if (!collector->is_nameless) {
+        found.is_filtered = !is_wanted(collector, recorded, path);
+        found.is_incidental = options->prefix_count == 0 && frd_name_is_system(recorded);
+    }
     if (!found.is_filtered)
         found.survey = options->survey(path);
     return (keep(collector, path, found, index) && remember(collector, name, *index)) ||
@@ -192,6 +203,7 @@ static bool add_step(struct frd_collector *collector, const struct frd_found *fo
         .thread = frd_set_add(&collector->step_threads, &recorded.thread, sizeof recorded.thread),
         .op = recorded.op,
     };
+    collector->trace->steps.tells_threads |= recorded.thread != 0;
     return collector->step_threads.failed
                ? frd_feed_out_of_memory(collector->feed)
                : frd_steps_add(&collector->trace->steps, step, collector->feed->error);

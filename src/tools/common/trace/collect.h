@@ -26,6 +26,7 @@ enum frd_omission {
     FRD_OMITS_DIRECT,
     FRD_OMITS_FAULTS,
     FRD_OMITS_BY_RECORDER, /* `unseen` says what */
+    FRD_OMITS_VOLUMES,     /* after the first */
     FRD_OMITS_TIME,
     FRD_OMITS_COLUMNS,
     FRD_OMISSION_COUNT,
@@ -51,10 +52,11 @@ struct frd_found {
 
 #define FRD_FOUND_UNREAD FRD_STEP_UNREAD_FILE
 
-/* The caller sets the first two and zeroes the rest. */
+/* The caller sets the first three and zeroes the rest. */
 struct frd_collector {
     struct frd_trace *trace;
     struct frd_feed *feed;
+    bool is_nameless; /* the trace names no file, so --onto does */
 
     struct frd_found *found;
     uint32_t found_count;
@@ -76,6 +78,9 @@ struct frd_collector {
 
 /* Returns false with the feed's error set. */
 bool frd_collect(struct frd_collector *collector, struct frd_recorded recorded);
+
+/* Whether --only keeps a block trace's volume. */
+bool frd_collector_wants_volume(struct frd_collector *collector, const char *name);
 
 /* Counts an event at the line last taken. */
 void frd_collector_note(struct frd_collector *collector, enum frd_trace_event event,

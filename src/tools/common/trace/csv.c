@@ -8,13 +8,11 @@
 #include "lib/base/random.h"
 #include "lib/base/units.h"
 #include "tools/common/trace/format.h"
-
-#define DELIMITERS ",;\t|"
+#include "tools/common/trace/row.h"
 
 enum {
-    FIELD_LIMIT = 256,
     HEADING_BYTES = 32,
-    ABSENT = FIELD_LIMIT,
+    ABSENT = FRD_ROW_FIELD_LIMIT,
 };
 
 enum column {
@@ -63,12 +61,8 @@ static const struct {
     {"ns", 1},
 };
 
-struct row {
-    uint32_t count; /* up to the last field that is not empty */
-    char *fields[FIELD_LIMIT];
-};
-
 struct layout {
+    bool is_nameless; /* its rows are all of the one file that --onto names */
     char delimiter;
     uint32_t width;
     uint32_t places[COLUMN_COUNT];
@@ -76,49 +70,6 @@ struct layout {
     bool is_ambiguous;
     bool has_decimal_comma; /* a time has shown one that cannot separate thousands */
 };
-
-/* Returns what follows the closing quote, or NULL if there is none. */
-static char *unquote(char *field)
-{
-    char *out = field;
-    for (char *in = field + 1; *in != '\0'; *out++ = *in++)
-        if (*in == '"' && *++in != '"') {
-            *out = '\0';
-            return in;
-        }
-    return NULL;
-}
-
-/* Returns what is wrong, or NULL. */
-static const char *split(char *line, char delimiter, struct row *row)
-{
-    const char *const blanks = delimiter == '\t' ? " " : " \t";
-    row->count = 0;
-
-    for (uint32_t i = 0; i < FIELD_LIMIT; i++) {
-        char *const field = line + strspn(line, blanks);
-        const bool is_quoted = *field == '"';
-        char *end =
-            is_quoted ? unquote(field) : field + strcspn(field, (const char[]){delimiter, '\0'});
-        if (end == NULL)
-            return "a quote is not closed; a field cannot span lines";
-        end += strspn(end, blanks);
-        if (*end != delimiter && *end != '\0')
-            return "text follows a closing quote; write a quote inside a field twice";
-
-        const bool is_last = *end == '\0';
-        line = end + 1;
-        while (!is_quoted && end > field && strchr(blanks, end[-1]) != NULL)
-            end--;
-        *end = '\0';
-        row->fields[i] = field;
-        if (*field != '\0')
-            row->count = i + 1;
-        if (is_last)
-            return NULL;
-    }
-    return "there are too many fields; the limit is 256";
-}
 
 static uint64_t time_unit_ns(const char *word)
 {
@@ -148,10 +99,10 @@ static const struct heading *find_heading(const char *field, uint64_t *unit_ns)
     return NULL;
 }
 
-static bool is_header(const struct row *row, struct layout *layout)
+static bool is_header(const struct frd_row *row, struct layout *layout)
 {
     const struct heading *chosen[COLUMN_COUNT] = {0};
-    *layout = (struct layout){layout->delimiter, row->count,
+    *layout = (struct layout){layout->is_nameless, layout->delimiter, row->count,
                               .places = {ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT}};
 
     for (uint32_t i = 0; i < row->count; i++) {
@@ -167,28 +118,31 @@ static bool is_header(const struct row *row, struct layout *layout)
         if (heading->column == TIME)
             layout->time_unit_ns = unit_ns;
     }
-    return chosen[NAME] != NULL && chosen[OFFSET] != NULL && chosen[LENGTH] != NULL;
+    return (chosen[NAME] == NULL) == layout->is_nameless && chosen[OFFSET] != NULL &&
+           chosen[LENGTH] != NULL;
 }
 
 /* Without a header, the columns are file, offset, length and perhaps time. */
-static bool is_bare_row(const struct row *row, struct layout *layout)
+static bool is_bare_row(const struct frd_row *row, struct layout *layout)
 {
+    if (layout->is_nameless)
+        return false;
     *layout = (struct layout){
-        layout->delimiter, 4, {0, 1, 2, 3, ABSENT, ABSENT}, .time_unit_ns = FRD_SECOND_NS};
+        false, layout->delimiter, 4, {0, 1, 2, 3, ABSENT, ABSENT}, .time_unit_ns = FRD_SECOND_NS};
     return row->count >= 3 && row->count <= 4 && isdigit((unsigned char)row->fields[1][0]) &&
            isdigit((unsigned char)row->fields[2][0]) &&
            (row->count == 3 || isdigit((unsigned char)row->fields[3][0]));
 }
 
-static bool fits(const char *line, bool (*test)(const struct row *, struct layout *),
+static bool fits(const char *line, bool (*test)(const struct frd_row *, struct layout *),
                  struct layout *layout)
 {
     char copy[FRD_LINE_LIMIT_BYTES + 1];
-    struct row row;
-    for (const char *delimiter = DELIMITERS; *delimiter != '\0'; delimiter++) {
+    struct frd_row row;
+    for (const char *delimiter = FRD_ROW_DELIMITERS; *delimiter != '\0'; delimiter++) {
         layout->delimiter = *delimiter;
         memcpy(copy, line, strlen(line) + 1);
-        if (split(copy, *delimiter, &row) == NULL && test(&row, layout))
+        if (frd_row_split(copy, *delimiter, &row) == NULL && test(&row, layout))
             return true;
     }
     return false;
@@ -196,18 +150,23 @@ static bool fits(const char *line, bool (*test)(const struct row *, struct layou
 
 static bool recognises(char *line)
 {
-    struct layout layout;
+    struct layout layout = {0};
     return fits(line, is_header, &layout) || fits(line, is_bare_row, &layout);
+}
+
+static bool recognises_nameless(char *line)
+{
+    return fits(line, is_header, &(struct layout){.is_nameless = true});
 }
 
 /* Any other column might change what a row means, such as by marking writes. */
 static void name_unused_columns(struct frd_collector *collector, const struct layout *layout,
                                 char *header)
 {
-    struct row row;
+    struct frd_row row;
     char names[sizeof collector->omissions[0].first_name] = "";
     uint32_t count = 0;
-    split(header, layout->delimiter, &row);
+    frd_row_split(header, layout->delimiter, &row);
 
     for (uint32_t i = 0; i < row.count; i++) {
         uint64_t unit_ns;
@@ -254,12 +213,14 @@ static char *find_layout(struct frd_collector *collector, struct layout *layout)
          * A line of three fields is an unknown header or a bad row, and must not be skipped as a
          * title: the columns below it could be in any order.
          */
-        const char *const first = strpbrk(line, DELIMITERS);
+        const char *const first = strpbrk(line, FRD_ROW_DELIMITERS);
         const char *const second = first != NULL ? strchr(first + 1, *first) : NULL;
-        may_be_header |= line[0] != '#' && second != NULL && second[strspn(second, DELIMITERS)];
+        may_be_header |=
+            line[0] != '#' && second != NULL && second[strspn(second, FRD_ROW_DELIMITERS)];
     }
-    frd_feed_refuse(feed, "no header above this line has the columns file, offset and "
-                          "length; add one, or correct the rows above");
+    frd_feed_refuse(
+        feed, "no header above this line has the columns %s; add one, or correct the rows above",
+        layout->is_nameless ? "offset and length, and none for a file" : "file, offset and length");
     return NULL;
 }
 
@@ -405,8 +366,8 @@ static bool take_row(struct frd_collector *collector, struct layout *layout, cha
 {
     const struct frd_feed *const feed = collector->feed;
     const bool has_hash = line[0] == '#';
-    struct row row;
-    const char *const fault = split(line, layout->delimiter, &row);
+    struct frd_row row;
+    const char *const fault = frd_row_split(line, layout->delimiter, &row);
 
     const char *cells[COLUMN_COUNT];
     for (size_t i = 0; i < COLUMN_COUNT; i++)
@@ -427,6 +388,8 @@ static bool take_row(struct frd_collector *collector, struct layout *layout, cha
     if (row.count > layout->width)
         return frd_feed_refuse(feed, "there are more fields than columns; put quotes round "
                                      "a field that holds the separator");
+    if (layout->is_nameless)
+        cells[NAME] = collector->trace->options.onto;
     if (cells[NAME][0] == '\0' || cells[OFFSET][0] == '\0' || cells[LENGTH][0] == '\0')
         return frd_feed_refuse(feed, "a row needs a file, an offset and a length");
 
@@ -439,12 +402,30 @@ static bool take_row(struct frd_collector *collector, struct layout *layout, cha
                 : take_operation(collector, cells[OPERATION], recorded));
 }
 
-static void read_table(struct frd_feed *feed, struct frd_collector *collector)
+static void take_rows(struct frd_collector *collector, struct layout layout)
 {
-    struct layout layout;
-    for (char *line = find_layout(collector, &layout); line != NULL; line = frd_feed_take(feed))
+    for (char *line = find_layout(collector, &layout); line != NULL;
+         line = frd_feed_take(collector->feed))
         if (!takes_unseen(collector, line))
             take_row(collector, &layout, line);
 }
 
-const struct frd_trace_format frd_trace_csv = {"csv", "CSV", recognises, read_table};
+static void read_table(struct frd_feed *feed, struct frd_collector *collector)
+{
+    (void)feed;
+    take_rows(collector, (struct layout){0});
+}
+
+static void read_nameless(struct frd_feed *feed, struct frd_collector *collector)
+{
+    if (collector->trace->options.onto != NULL)
+        take_rows(collector, (struct layout){.is_nameless = true});
+    else
+        frd_error_set(feed->error, FRD_INVALID,
+                      "%s: no column names a file; head one 'file', or name the file with --onto",
+                      feed->lines.path);
+}
+
+const struct frd_trace_format frd_trace_csv = {"csv", "CSV", recognises, .read = read_table};
+const struct frd_trace_format frd_trace_offsets = {"offsets", "CSV of offsets", recognises_nameless,
+                                                   read_nameless, .needs_onto = true};

@@ -11,8 +11,11 @@ struct frd_trace_format {
     bool (*recognises)(char *line);
     /* Hands the collector every read, from the first line on, or sets the feed's error. */
     void (*read)(struct frd_feed *feed, struct frd_collector *collector);
+    bool needs_onto; /* it names no file */
 };
 
 extern const struct frd_trace_format frd_trace_iolog, frd_trace_strace, frd_trace_csv;
+extern const struct frd_trace_format frd_trace_blkparse, frd_trace_msr, frd_trace_spc,
+    frd_trace_alibaba, frd_trace_tencent, frd_trace_offsets;
 
 #endif

@@ -150,4 +150,5 @@ static void read_log(struct frd_feed *feed, struct frd_collector *collector)
         collector->trace->span_ns = collector->trace->options.gaps ? 0 : FRD_UNKNOWN;
 }
 
-const struct frd_trace_format frd_trace_iolog = {"fio", "fio I/O log", recognises, read_log};
+const struct frd_trace_format frd_trace_iolog = {"fio", "fio I/O log", recognises,
+                                                 .read = read_log};

@@ -147,12 +147,18 @@ static bool add_manner(struct causes *causes, const struct frd_collector *collec
             "%s threads or processes read side by side, and the replay makes their reads in one "
             "sequence, so distance 0 may be slower than the program",
             frd_show_count(collector->threads.count).text);
-    if (faults->count > 0)
+    if (faults->count > 0 && !collector->trace->options.maps_files)
         add(causes, faults->first_line,
             "it made %s fault%s on mapped files, and the replay makes a read of each",
             frd_show_count(faults->count).text, plural(faults->count));
     add_hints_and_advice(causes, collector);
-    if (direct->count > 0 && !collector->trace->options.is_direct)
+    if (direct->count > 0 && !collector->trace->options.is_direct &&
+        collector->trace->volumes.count > 0)
+        add(causes, direct->first_line,
+            "a block trace has the reads that reached the device, and the replay puts the page "
+            "cache and its readahead before that; add --direct, with a backend such as pread or "
+            "io_uring");
+    else if (direct->count > 0 && !collector->trace->options.is_direct)
         add(causes, direct->first_line,
             "it made %s read%s with O_DIRECT, and the replay uses the page cache; add --direct, "
             "with a backend such as pread or io_uring",
@@ -166,6 +172,7 @@ static void warn_of_differences(const struct frd_collector *collector)
     const struct frd_trace_tally *const times = &collector->omissions[FRD_OMITS_TIME];
     const struct frd_trace_tally *const columns = &collector->omissions[FRD_OMITS_COLUMNS];
     const struct frd_trace_tally *const writes = &trace->tallies[FRD_TRACE_WRITE];
+    const struct frd_trace_tally *const volumes = &collector->omissions[FRD_OMITS_VOLUMES];
     struct causes causes = {""};
 
     if (columns->count > 0)
@@ -174,9 +181,18 @@ static void warn_of_differences(const struct frd_collector *collector)
             "the operation, head it length, time or op",
             plural(columns->count), columns->first_name);
     const bool has_remedy = !trace->options.as_recorded && add_manner(&causes, collector);
-    if (writes->count > 0 && trace->options.as_recorded)
+    if (writes->count > 0 && (trace->options.as_recorded || collector->is_nameless))
         add(&causes, writes->first_line, "it made %s write%s, and a replay never writes",
             frd_show_count(writes->count).text, plural(writes->count));
+    if (trace->volumes.count > 1)
+        add(&causes, volumes->first_line,
+            "it read %s volumes, which the replay lays end to end in one file; choose one with "
+            "--only, such as --only %.64s",
+            frd_show_count(trace->volumes.count).text, volumes->first_name);
+    if (trace->volumes.count > 0 && trace->options.as_recorded)
+        add(&causes, collector->omissions[FRD_OMITS_DIRECT].first_line,
+            "the device may have had many reads of one process in flight, and the replay makes "
+            "them one at a time");
     if (times->count > 0)
         add(&causes, times->first_line,
             "the time '%.32s' is ambiguous or no number, so the trace's times are dropped; write "
@@ -186,7 +202,8 @@ static void warn_of_differences(const struct frd_collector *collector)
     if (causes.text[0] != '\0')
         frd_warn(&trace->workload.warnings, FRD_WARN_REPLAY_DIFFERS,
                  "%.100s: the replay differs from the recorded program%s%s",
-                 collector->feed->lines.path, has_remedy ? " (--as-recorded comes closer)" : "",
+                 collector->feed->lines.path,
+                 has_remedy && !collector->is_nameless ? " (--as-recorded comes closer)" : "",
                  causes.text);
 }
 

@@ -23,6 +23,7 @@ struct frd_steps {
     struct frd_step *each;
     uint32_t count;
     uint32_t thread_count;
+    bool tells_threads; /* or else all count as one */
 };
 
 bool frd_steps_add(struct frd_steps *steps, struct frd_step step, struct frd_error *error);

@@ -265,4 +265,5 @@ static void read_calls(struct frd_feed *feed, struct frd_collector *collector)
     free(reading);
 }
 
-const struct frd_trace_format frd_trace_strace = {"strace", "strace", recognises, read_calls};
+const struct frd_trace_format frd_trace_strace = {"strace", "strace", recognises,
+                                                  .read = read_calls};

@@ -10,7 +10,14 @@
 static const struct frd_trace_format *const formats[] = {
     &frd_trace_iolog,
     &frd_trace_strace,
+    &frd_trace_blkparse, /* before CSV, since two devices' numbers make three fields of a line */
     &frd_trace_csv,
+    &frd_trace_msr,
+    &frd_trace_spc,
+    &frd_trace_alibaba,
+    &frd_trace_tencent,
+    /* Last, because the headers of the block traces have an offset and a length too. */
+    &frd_trace_offsets,
 };
 
 enum {
@@ -92,6 +99,9 @@ static void write_params(const struct frd_access_list *workload, struct frd_json
     write_list(json, "only", options->prefixes, options->prefix_count);
     frd_json_bool(json, "gaps", options->gaps);
     frd_json_bool(json, "as_recorded", options->as_recorded);
+    frd_json_bool(json, "align", options->aligns);
+    frd_json_string(json, "onto", options->onto);
+    frd_json_bool(json, "dry_run", options->is_dry_run);
 }
 
 static void write_facts(const struct frd_access_list *workload, struct frd_json *json)
@@ -108,12 +118,18 @@ static void write_facts(const struct frd_access_list *workload, struct frd_json 
         [FRD_TRACE_UNREADABLE_LINE] = "skipped_lines",
     };
     const struct frd_trace *const trace = (const struct frd_trace *)workload;
+    const bool is_aligned = trace->alignment.bytes > 0;
 
     frd_json_open(json, "trace", '{');
     frd_json_string(json, "format", trace->format->name);
     frd_json_count(json, "files", workload->file_count);
     frd_json_count(json, "reads", workload->count);
-    frd_json_count(json, "bytes", workload->read_bytes);
+    frd_json_count(json, "bytes", workload->read_bytes - trace->alignment.extra_bytes);
+    frd_json_count(json, "alignment_bytes", is_aligned ? trace->alignment.bytes : FRD_UNKNOWN);
+    frd_json_count(json, "extra_bytes", is_aligned ? trace->alignment.extra_bytes : FRD_UNKNOWN);
+    frd_json_count(json, "volumes", trace->volumes.count > 0 ? trace->volumes.count : FRD_UNKNOWN);
+    frd_json_count(json, "onto_bytes",
+                   trace->volumes.count > 0 ? trace->volumes.bytes : FRD_UNKNOWN);
     frd_json_count(json, "span_ns", workload->count > 0 ? trace->span_ns : FRD_UNKNOWN);
     for (size_t i = 0; i < FRD_TRACE_EVENT_COUNT; i++)
         frd_json_count(json, keys[i], trace->tallies[i].count);
@@ -131,8 +147,9 @@ static const struct frd_trace_format *find_format(struct frd_feed *feed)
 
     if (frd_feed_take(feed) == NULL)
         frd_error_set(feed->error, FRD_INVALID, "%s: is empty", feed->lines.path);
-    frd_feed_refuse(feed, "this is not the start of a fio I/O log, of strace's output, or of "
-                          "CSV with the columns file, offset and length; --format names one");
+    frd_feed_refuse(
+        feed, "this is not the start of a fio I/O log, of strace's output, of a block "
+              "trace, or of CSV with the columns file, offset and length; --format names one");
     return NULL;
 }
 
@@ -147,6 +164,7 @@ bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
                     const struct frd_watch *watch, struct frd_error *error)
 {
     trace->workload.write_params = write_params;
+    trace->workload.alignment_remedy = "round them outward with --align";
     struct frd_feed *const feed = calloc(1, sizeof *feed);
     if (feed == NULL)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
@@ -156,9 +174,14 @@ bool frd_trace_read(struct frd_trace *trace, FILE *in, const char *path,
     feed->error = error;
     feed->size_bytes = size_of(in);
 
-    struct frd_collector collector = {.trace = trace, .feed = feed};
     trace->format = trace->options.format != NULL ? trace->options.format : find_format(feed);
-    if (trace->format != NULL)
+    struct frd_collector collector = {
+        trace, feed, .is_nameless = trace->format != NULL && trace->format->needs_onto};
+    if (trace->format != NULL && trace->options.onto != NULL && !trace->format->needs_onto)
+        frd_error_set(error, FRD_INVALID,
+                      "%s: --onto is for block traces, and this %s names its files; use --map",
+                      path, trace->format->title);
+    else if (trace->format != NULL)
         trace->format->read(feed, &collector);
     if (error->status == FRD_OK) {
         trace->workload.write_facts = write_facts;

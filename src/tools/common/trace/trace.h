@@ -24,11 +24,15 @@ struct frd_trace_options {
     uint32_t map_count;
     const char *prefixes[FRD_TRACE_RULE_LIMIT]; /* if there are any, only files under one */
     uint32_t prefix_count;
+    const char *onto; /* the file that a block trace is read from; may be NULL */
     bool gaps;
+    bool aligns;
+    bool is_dry_run;
     bool as_recorded; /* the replay will have the threads, hints, advice and ways of reading */
     bool keeps_steps;
     bool has_virtual_files; /* a file that is missing is as long as it needs to be */
-    bool is_direct;         /* these two say how the replay will read */
+    bool is_direct;         /* these three say how the replay will read */
+    bool maps_files;
     enum frd_advice advice;
     const char *directory; /* where relative names start */
     struct frd_survey (*survey)(const char *path);
@@ -67,6 +71,17 @@ struct frd_trace {
     struct frd_trace_tally tallies[FRD_TRACE_EVENT_COUNT];
     struct frd_steps steps; /* with `keeps_steps` */
     uint64_t span_ns;       /* from the first read to the last; FRD_UNKNOWN without times */
+
+    /* Of a block trace: those that are read, and how long a file they need. */
+    struct {
+        uint32_t count;
+        uint64_t bytes;
+    } volumes;
+    /* Zero until the reads have been rounded outward. */
+    struct {
+        uint32_t bytes;
+        uint64_t extra_bytes;
+    } alignment;
 };
 
 /* The values of --format, --map and --only. Each fills a whole struct frd_trace_options. */

@@ -34,18 +34,35 @@ struct sentence {
     char text[sizeof((struct frd_warnings){0}.messages[0])];
 };
 
+static struct sentence remedy_for(const struct frd_collector *collector, size_t remark)
+{
+    const struct frd_trace *const trace = collector->trace;
+    const enum frd_trace_event event = remarks[remark].event;
+    struct sentence remedy;
+
+    if (trace->volumes.count > 0 && (event == FRD_TRACE_PAST_END || event == FRD_TRACE_SHORTENED))
+        snprintf(remedy.text, sizeof remedy.text,
+                 "give --onto a file of %" PRIu64 " bytes (%s), which foreread mkfile can make",
+                 trace->volumes.bytes, frd_show_bytes(trace->volumes.bytes).text);
+    else if (collector->is_nameless && (event == FRD_TRACE_MISSING || event == FRD_TRACE_SPECIAL))
+        snprintf(remedy.text, sizeof remedy.text, "give --onto a file that you may read");
+    else
+        snprintf(remedy.text, sizeof remedy.text, "%s", remarks[remark].remedy);
+    return remedy;
+}
+
 static struct sentence describe(const struct frd_collector *collector, size_t remark)
 {
     const struct frd_trace_tally *const tally = &collector->trace->tallies[remarks[remark].event];
     const bool has_cause = remarks[remark].event == FRD_TRACE_MISSING;
     struct sentence sentence;
 
-    snprintf(sentence.text, sizeof sentence.text, "%.200s:%" PRIu64 ": %s%s%s: %s %s%s %s%s; %s",
-             collector->feed->lines.path, tally->first_line, tally->first_name,
-             has_cause ? ": " : "", has_cause ? strerror(collector->missing_cause) : "",
-             frd_show_count(tally->count).text, remarks[remark].noun,
-             tally->count == 1 ? " was" : "s were", remarks[remark].fate,
-             tally->count == 1 ? "" : ", the first on this line", remarks[remark].remedy);
+    snprintf(
+        sentence.text, sizeof sentence.text, "%.200s:%" PRIu64 ": %s%s%s: %s %s%s %s%s; %.150s",
+        collector->feed->lines.path, tally->first_line, tally->first_name, has_cause ? ": " : "",
+        has_cause ? strerror(collector->missing_cause) : "", frd_show_count(tally->count).text,
+        remarks[remark].noun, tally->count == 1 ? " was" : "s were", remarks[remark].fate,
+        tally->count == 1 ? "" : ", the first on this line", remedy_for(collector, remark).text);
     return sentence;
 }
 
@@ -85,6 +102,10 @@ static void refuse_as_empty(const struct frd_collector *collector)
 
     if (unseen[0] != '\0' && (has_matched || filtered->count == 0))
         frd_error_set(feed->error, FRD_INVALID, "no read is left to replay\n%s", unseen);
+    else if (filtered->count > 0 && collector->is_nameless)
+        frd_error_set(feed->error, FRD_INVALID,
+                      "%s: --only leaves no read; the trace has volumes such as %s",
+                      feed->lines.path, filtered->first_name);
     else if (filtered->count > 0)
         frd_error_set(feed->error, FRD_INVALID,
                       "%s: --only leaves no read; a relative name starts from the current "
@@ -122,6 +143,11 @@ void frd_collector_warn(const struct frd_collector *collector)
                           sentence.text);
         if (workload->count == 0)
             frd_error_set(feed->error, FRD_INVALID, "no read is left to replay\n%s", sentence.text);
+        /* What a short file keeps of a block trace is no sample of it. */
+        if (remarks[i].event == FRD_TRACE_PAST_END && collector->is_nameless &&
+            tallies[FRD_TRACE_PAST_END].count > workload->count)
+            frd_error_set(feed->error, FRD_INVALID, "most of the reads lie past the end\n%s",
+                          sentence.text);
     }
     if (workload->count == 0)
         frd_error_set(feed->error, FRD_INVALID, "%s: holds no read%s", feed->lines.path,
