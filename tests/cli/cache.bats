@@ -347,3 +347,36 @@ many_come_out_cold() {
     contains "$(grep -m1 '^model name' /proc/cpuinfo)" ": $(field .host.cpu)"
     holds ".host.virtual == ($(grep -cw hypervisor /proc/cpuinfo) > 0)"
 }
+
+@test "a directory gets one line for its regular files, and links are not followed out of it" {
+    mkdir -p tree/deep outside empty
+    mkfile tree/a 1M
+    mkfile tree/deep/b 3M
+    mkfile outside/c 1M
+    : >tree/nothing
+    ln tree/a tree/deep/same
+    ln -s ../outside tree/folder
+    ln -s ../outside/c tree/file
+    ln -s tree link
+    mkfifo tree/fifo
+
+    run -0 foreread cache warm link outside/c
+    [ "$output" = $'link: 100% of 4 MiB cached, in 3 files\noutside/c: 100% of 1 MiB cached' ]
+    run -0 strace -qq -o calls.log -e trace=openat foreread cache evict link/ empty
+    [ "$output" = $'link/: 0% of 4 MiB cached, in 3 files\nempty: 0% of 0 B cached, in 0 files' ]
+    run -1 grep -E 'outside|folder|/file"|fifo' calls.log
+    foreread cache warm tree/a
+    run -0 foreread cache status tree
+    [ "$output" = "tree: 25.0% of 4 MiB cached, in 3 files" ]
+}
+
+@test "a directory's troubles are told once, and do not stop its other files" {
+    mkdir tree
+    mkfile tree/a 8K
+    tee tree/{b,c} <tree/a >out
+    run -2 --separate-stderr strace -qq -o calls.log -P tree/b -P tree/c -e trace=openat -e inject=openat:error=EACCES \
+        foreread cache evict tree
+    [ "$output" = "tree: 0% of 8 KiB cached, in 1 file" ]
+    [ "$(grep -c 'Permission denied' <<<"$stderr")" -eq 1 ]
+    contains "$stderr" "2 of its files failed"
+}

@@ -1,0 +1,139 @@
+#include "tools/cache/directory.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/console.h"
+#include "lib/base/units.h"
+
+/* Thousands of files may have the same trouble, so only the first is told in full. */
+struct troubles {
+    uint64_t count;
+    struct frd_error first;
+};
+
+static void add_trouble(struct troubles *troubles, const struct frd_error *error)
+{
+    if (troubles->count++ == 0 || error->status == FRD_INTERRUPTED)
+        troubles->first = *error;
+}
+
+struct total {
+    uint64_t files;
+    uint64_t bytes;
+    double cached_bytes;
+    uint64_t hidden_files; /* whose state cannot be seen; they are not among the others */
+    uint64_t hidden_bytes;
+    const char *hidden_reason;
+    bool has_server;
+};
+
+static void add_to_total(struct total *total, const struct frd_target *target)
+{
+    const double resident = frd_cache_resident(target);
+    total->has_server |= target->facts.store == FRD_STORE_NETWORK;
+    if (isnan(resident)) {
+        total->hidden_files++;
+        total->hidden_bytes += target->facts.size_bytes;
+        total->hidden_reason = frd_cache_hidden_reason(target);
+    } else {
+        total->files++;
+        total->bytes += target->facts.size_bytes;
+        total->cached_bytes += resident * (double)target->facts.size_bytes;
+    }
+}
+
+static double cached_share(const struct total *total)
+{
+    return total->bytes > 0 ? total->cached_bytes / (double)total->bytes : 0;
+}
+
+static void print_total(const char *directory, const struct total *total)
+{
+    const bool has_known = total->files > 0 || total->hidden_files == 0;
+
+    console_clear_progress();
+    printf("%s: ", console_plain(directory).text);
+    if (has_known)
+        printf("%s of %s cached, in %s file%s", frd_show_percent(cached_share(total)).text,
+               frd_show_bytes(total->bytes).text, frd_show_count(total->files).text,
+               total->files == 1 ? "" : "s");
+    if (total->hidden_files > 0)
+        printf("%sunknown how much of %s is cached, in %s%s file%s", has_known ? "; " : "",
+               frd_show_bytes(total->hidden_bytes).text, frd_show_count(total->hidden_files).text,
+               has_known ? " more" : "", total->hidden_files == 1 ? "" : "s");
+    putchar('\n');
+    if (total->hidden_files > 0)
+        console_warn("%s: %s", directory, total->hidden_reason);
+}
+
+static void apply_to_tree(const struct cache_task *task, const struct frd_tree *tree,
+                          const uint64_t *begun_ns, struct troubles *troubles)
+{
+    for (size_t i = 0; i < tree->count && troubles->first.status != FRD_INTERRUPTED; i++) {
+        struct frd_error error = {0};
+        struct frd_target target;
+        if (!cache_apply(task, &target, tree->paths[i], begun_ns[i], &error))
+            add_trouble(troubles, &error);
+        frd_target_close(&target);
+    }
+}
+
+/* A pass of its own, because warming one file may push out another. */
+static bool measure_tree(const struct cache_task *task, const struct frd_tree *tree,
+                         struct total *total, struct frd_error *error)
+{
+    for (size_t i = 0; i < tree->count; i++) {
+        struct frd_error ignored = {0}; /* it came before */
+        struct frd_target target;
+        if (!frd_watch_step(task->watch, "measuring", (double)i / (double)tree->count, error))
+            return false;
+        if (cache_open_target(task, &target, tree->paths[i], &ignored))
+            add_to_total(total, &target);
+        frd_target_close(&target);
+    }
+    return true;
+}
+
+/* The kernel may reclaim a few pages unasked while thousands of files are warmed. */
+static void top_up_tree(const struct cache_task *task, const struct frd_tree *tree,
+                        struct troubles *troubles)
+{
+    for (size_t i = 0; i < tree->count && troubles->count == 0; i++) {
+        struct frd_error error = {0};
+        struct frd_target target;
+        if (!cache_open_target(task, &target, tree->paths[i], &error) ||
+            (frd_cache_resident(&target) < 1 && !frd_cache_top_up(&target, task->watch, &error)))
+            add_trouble(troubles, &error);
+        frd_target_close(&target);
+    }
+}
+
+void cache_apply_to_directory(struct cache_task *task, const char *directory,
+                              const struct frd_tree *tree, const uint64_t *begun_ns)
+{
+    struct troubles troubles = {0};
+    struct total total = {0};
+    struct frd_error error = {0};
+
+    apply_to_tree(task, tree, begun_ns, &troubles);
+    if (task->action == CACHE_WARM)
+        top_up_tree(task, tree, &troubles);
+    if (measure_tree(task, tree, &total, &error))
+        print_total(directory, &total);
+    if (task->action == CACHE_EVICT && total.has_server)
+        console_warn("%s: its server may still have it cached", directory);
+
+    if (troubles.count > 0 && troubles.first.status != FRD_INTERRUPTED)
+        cache_note_trouble(task, &troubles.first);
+    if (troubles.count > 1)
+        frd_error_set(&error, troubles.first.status, "%s: %s of its files failed in all", directory,
+                      frd_show_count(troubles.count).text);
+    if (troubles.count == 0 && task->action == CACHE_WARM &&
+        total.cached_bytes < (double)total.bytes)
+        frd_error_set(&error, FRD_IMPOSSIBLE,
+                      "%s: cannot make it warm: only %s stays cached; name fewer files", directory,
+                      frd_show_percent(cached_share(&total)).text);
+    if (error.status != FRD_OK)
+        cache_note_trouble(task, &error);
+}

@@ -1,0 +1,36 @@
+/* What `foreread cache` does to one file. */
+#ifndef FRD_TOOLS_CACHE_TASK_H
+#define FRD_TOOLS_CACHE_TASK_H
+
+#include "lib/target/cache.h"
+
+enum cache_action {
+    CACHE_STATUS,
+    CACHE_EVICT,
+    CACHE_WARM,
+};
+
+/* One file's trouble does not stop the others. The last trouble sets the exit status. */
+struct cache_task {
+    enum cache_action action;
+    double share; /* of each file */
+    const struct frd_watch *watch;
+    struct frd_error last;
+};
+
+void cache_note_trouble(struct cache_task *task, const struct frd_error *error);
+
+/* Fills in the `begun_ns` that the functions below take. */
+void cache_begin_evictions(const struct cache_task *task, char *const *paths, size_t count,
+                           uint64_t *begun_ns);
+
+/* After these two, close the target whether or not they succeed. */
+bool cache_open_target(const struct cache_task *task, struct frd_target *target, const char *path,
+                       struct frd_error *error);
+bool cache_apply(const struct cache_task *task, struct frd_target *target, const char *path,
+                 uint64_t begun_ns, struct frd_error *error);
+
+/* Prints the file's line, or notes its trouble. */
+void cache_apply_to_file(struct cache_task *task, const char *path, uint64_t begun_ns);
+
+#endif
