@@ -183,6 +183,7 @@ END
     holds '.totals.bytes == 59135000'
     record foreread job "$PUBLISHED"/9-*.fio --backend null
     holds '.totals.reads == 1249600 and .totals.bytes == 1249600 * 64000'
+    holds '.totals.max_in_flight == 1' # after many passes too
     contains "$(field '.notes[0]')" "64KiB is 64,000"
 }
 

@@ -23,7 +23,7 @@ static void see(struct frd_event_sink *notes, const struct frd_note *note)
         event.distance = stream->policy.limits.distance;
         event.combine = stream->policy.limits.combine;
         event.held = stream->window.held;
-        event.in_flight = stream->window.reads - stream->quiet_reads;
+        event.in_flight = frd_stream_issued_reads(stream);
     }
     writer->sink->take(writer->sink->context, &event);
 }

@@ -180,7 +180,7 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, bool is_paced
     counts->bytes += block.length;
     if (shape == FRD_GENERAL) {
         counts->hits += request->source != FRD_SOURCE_READ;
-        counts->in_flight_sum += stream->window.reads - stream->quiet_reads - io->staged_reads +
+        counts->in_flight_sum += frd_stream_issued_reads(stream) - io->staged_reads +
                                  (is_first && request->source == FRD_SOURCE_READ);
     }
 

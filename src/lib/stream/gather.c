@@ -223,11 +223,10 @@ static void start_front(struct frd_stream *stream)
     window->pending -= count;
     window->held += count;
     window->reads += !hit;
-    request->is_quiet = !hit && (request->source == FRD_SOURCE_JOIN || is_on_demand(stream) ||
-                                 io->backend->start == NULL);
+    request->is_quiet = !hit && (request->source == FRD_SOURCE_JOIN || is_on_demand(stream));
     stream->quiet_reads += request->is_quiet;
     counts->max_distance = frd_max(counts->max_distance, window->held);
-    counts->max_in_flight = frd_max(counts->max_in_flight, window->reads - stream->quiet_reads);
+    counts->max_in_flight = frd_max(counts->max_in_flight, frd_stream_issued_reads(stream));
     if (!io->keeps_finished)
         frd_stream_append(stream, request);
 

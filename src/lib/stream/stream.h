@@ -109,6 +109,12 @@ struct frd_stream {
 bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *config);
 void frd_stream_close(struct frd_stream *stream);
 
+/* The outstanding reads for which a read or a hint was really issued. */
+static inline uint32_t frd_stream_issued_reads(const struct frd_stream *stream)
+{
+    return stream->io.backend->start != NULL ? stream->window.reads - stream->quiet_reads : 0;
+}
+
 /* The memory that a stream needs besides its buffers. */
 uint64_t frd_stream_bytes(const struct frd_stream_config *config);
 
