@@ -148,6 +148,14 @@ struct frd_shown frd_show_count(uint64_t count)
     return shown;
 }
 
+struct frd_shown frd_show_counted(uint64_t count, const char *noun)
+{
+    struct frd_shown shown = frd_show_count(count);
+    const size_t used = strlen(shown.text);
+    snprintf(shown.text + used, sizeof shown.text - used, " %s%s", noun, count == 1 ? "" : "s");
+    return shown;
+}
+
 /* Three significant digits, in the largest of `names` that leaves a whole part. */
 static struct frd_shown show_scaled(uint64_t value, uint64_t step, const char *const *names)
 {

@@ -26,6 +26,7 @@ struct frd_shown {
 };
 
 struct frd_shown frd_show_count(uint64_t count);
+struct frd_shown frd_show_counted(uint64_t count, const char *noun); /* "1 file", "2 files" */
 struct frd_shown frd_show_bytes(uint64_t bytes);
 struct frd_shown frd_show_ns(uint64_t ns);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/array.h"
 #include "lib/base/random.h"
 
 struct frd_member {
@@ -99,6 +100,23 @@ uint32_t frd_set_format(struct frd_set *set, const char *format, ...)
     const uint32_t number = frd_set_add(set, text, (size_t)length);
     free(text);
     return number;
+}
+
+bool frd_set_with_item(struct frd_set *set, const void *bytes, size_t size, void *array,
+                       size_t item_bytes, uint32_t *number)
+{
+    if (frd_set_find(set, bytes, size, number))
+        return true;
+    uint8_t *items;
+    memcpy(&items, array, sizeof items);
+    items = frd_array_grown(items, set->count, item_bytes);
+    set->failed |= items == NULL;
+    if (items != NULL) {
+        memcpy(array, &items, sizeof items);
+        memset(items + set->count * item_bytes, 0, item_bytes);
+        *number = frd_set_add(set, bytes, size);
+    }
+    return !set->failed;
 }
 
 bool frd_set_find(const struct frd_set *set, const void *bytes, size_t size, uint32_t *number)

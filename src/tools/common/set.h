@@ -19,6 +19,13 @@ uint32_t frd_set_add(struct frd_set *set, const void *bytes, size_t size);
 uint32_t frd_set_add_text(struct frd_set *set, const char *text);
 uint32_t frd_set_format(struct frd_set *set, const char *format, ...) FRD_PRINTF(2, 3);
 
+/*
+ * Finds or adds a member of a set that has an array beside it, with an item for each member.
+ * `array` is the address of the pointer to that. A new member's item is zeroed.
+ */
+bool frd_set_with_item(struct frd_set *set, const void *bytes, size_t size, void *array,
+                       size_t item_bytes, uint32_t *number);
+
 bool frd_set_find(const struct frd_set *set, const void *bytes, size_t size, uint32_t *number);
 
 /* Followed by a NUL, aligned for uint32_t, and valid until the set is freed. */

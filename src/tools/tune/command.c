@@ -1,6 +1,5 @@
 #include "tools/tune/command.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #include "cli/args.h"
@@ -8,6 +7,7 @@
 #include "lib/base/userfile.h"
 #include "tools/commands.h"
 #include "tools/common/datafile.h"
+#include "tools/common/records.h"
 
 /* A file of its own grows with the budget, so that writing it takes a small part of that. */
 #define BYTES_FOR_A_SECOND (32 * FRD_MIB)
@@ -68,22 +68,12 @@ static bool make_own_file(struct frd_tuning *tuning, const char *directory,
            frd_spec_set(&tuning->base, "file", scratch->path) == FRD_OK;
 }
 
-/* Records are added only to a file of records, so that a slip cannot damage a data file. */
 static bool open_records(struct frd_tuning *tuning, const char *path)
 {
     if (frd_userfile_same(path, tuning->base.target.file))
         return FRD_FAIL(&tuning->error, FRD_INVALID,
                         "%s: is the file to read; name a new file for --save", path);
-    if (!frd_userfile_may_write(path, "{\"schema\""))
-        return FRD_FAIL(&tuning->error, FRD_INVALID,
-                        "%s: exists and holds no records; name a new file for --save", path);
-
-    const int cause = frd_output_open(&tuning->records, path, FRD_OUTPUT_APPEND, tuning->watch);
-    if (cause == EINTR)
-        return FRD_FAIL(&tuning->error, FRD_INTERRUPTED,
-                        "%s: interrupted while waiting for a reader", path);
-    return cause == 0 ||
-           FRD_FAIL(&tuning->error, FRD_INVALID, "%s: cannot write it: %s", path, strerror(cause));
+    return frd_records_open(&tuning->records, path, tuning->watch, &tuning->error);
 }
 
 static void run(struct invocation *invocation, struct tune_subject *subject)
@@ -109,11 +99,7 @@ static void run(struct invocation *invocation, struct tune_subject *subject)
         frd_tune(tuning);
 
     frd_own_file_close(&scratch);
-    const int cause = frd_output_close(&tuning->records);
-    if (cause != 0)
-        frd_error_set(&tuning->error, cause == EINTR ? FRD_INTERRUPTED : FRD_FAILED,
-                      "%s: some records could not be written: %s", invocation->save_path,
-                      strerror(cause));
+    frd_records_close(&tuning->records, &tuning->error);
 }
 
 int tune_main(int argc, char **argv)
