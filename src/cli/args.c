@@ -141,6 +141,7 @@ struct operands args_parse(const struct command *command, int argc, char **argv,
         char *const word = argv[optind];
         if (options_ended || is_operand(word)) {
             operands.each[operands.count++] = argv[optind++];
+            options_ended |= operands.count == command->command_operand;
             continue;
         }
         if (strcmp(word, "--") == 0) {
@@ -159,6 +160,7 @@ struct operands args_parse(const struct command *command, int argc, char **argv,
         else
             act(command, &parser, index, value, error);
     }
+    operands.each[operands.count] = NULL;
     return operands;
 }
 

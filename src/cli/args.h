@@ -17,6 +17,10 @@ struct command {
     void *settings;                   /* the struct that those fill */
     struct frd_spec *spec;            /* the command takes the options of its program too */
     bool *json;                       /* where --json goes */
+
+    /* Not 0: the operand of this number, from 1, starts a command line that is not ours to parse.
+     */
+    size_t command_operand;
 };
 
 /* `main` takes the subcommand's name as argv[0], and returns the exit status. */
@@ -33,7 +37,7 @@ struct operands {
 
 /*
  * Reads the whole line even after an error, so that --json is heard wherever it stands. Reorders
- * `argv`. For --help and --version it prints and exits.
+ * `argv`, and ends the operands with a NULL. For --help and --version it prints and exits.
  */
 struct operands args_parse(const struct command *command, int argc, char **argv,
                            struct frd_error *error);

@@ -50,6 +50,19 @@ static void catch_signal(int number)
     }
 }
 
+static void catch_nothing(int number)
+{
+    (void)number;
+}
+
+/* A handler, unlike SIG_IGN, is not inherited by the commands that we run for the user. */
+static void survive(int number)
+{
+    if (signal(number, SIG_IGN) != SIG_IGN)
+        sigaction(number, &(struct sigaction){.sa_handler = catch_nothing, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
 void console_start(const char *name)
 {
     static char buffer[1 << 18]; /* a record leaves in one write, so that appends never mix */
@@ -57,12 +70,12 @@ void console_start(const char *name)
 
     /* Otherwise a data file could become descriptor 1 or 2. Writes to these still fail. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
             _exit(FRD_FAILED);
 
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
 }
 
 /* In place, since the text never grows. */

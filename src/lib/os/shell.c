@@ -35,7 +35,7 @@ static int start(const char *command, bool has_own_group, pid_t *pid)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 
-    /* Our programs ignore these, and a child would inherit that. */
+    /* The library's caller may ignore these, and a child would inherit that. */
     sigset_t usual;
     sigemptyset(&usual);
     sigaddset(&usual, SIGPIPE);
