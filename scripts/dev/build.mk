@@ -57,20 +57,24 @@ READERS := sequential-read random-read prefetch-threads
 # CORE_ONLY=yes builds only the readers.
 PROGRAMS := $(addprefix $(BIN)/,$(READERS) $(if $(CORE_ONLY),,foreread))
 
+# It lies beside foreread, which loads it into the programs that it watches.
+PRELOAD := $(if $(ON_LINUX),$(if $(CORE_ONLY),,$(BIN)/libforeread-preload.so))
+
 UNBUILT := $(if $(HAVE_JANSSON),,src/tools/report/input/json_%.c) \
 	$(addprefix src/tools/wal/follow/,$(if $(HAVE_LIBPQ),link_absent.c,link.c libpq.c))
 sources = $(filter-out $(UNBUILT),$(wildcard $(1:%=%/*.c)))
 LIBRARY_SOURCES := $(call sources,src/lib/* $(addprefix src/lib/,$(OS_DIRECTORIES)))
 CLI_SOURCES := $(call sources,src/cli)
 TOOL_SOURCES := $(call sources,src/tools/* src/tools/*/* $(addprefix src/tools/*/,$(OS_DIRECTORIES)))
-SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES) $(call sources,src/readers src/tools)
+SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(TOOL_SOURCES) $(call sources,src/readers src/tools) \
+	$(if $(PRELOAD),$(call sources,src/preload))
 
 objects = $(1:%.c=$(BUILD)/%.o)
 LIBRARY := $(BUILD)/libforeread.a
 # All of `foreread` but its main function, for the tests and the fuzzers to link against too.
 TOOLS := $(BUILD)/tools.a
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(PRELOAD)
 
 # These two are rewritten only when their text changes. Other flags or libraries rebuild everything,
 # and another list of sources rebuilds the archives, so that a deleted source leaves them.
@@ -103,6 +107,12 @@ $(addprefix $(BIN)/,$(READERS)): $(BIN)/%: $(BUILD)/src/readers/%.o $(call objec
 $(BIN)/foreread: $(BUILD)/src/tools/main.o $(TOOLS) $(LIBRARY)
 	@echo "link $@"
 	@$(LINK) $^ $(LIBS) $(REPORT_LIBS) -o $@
+
+# Never sanitized or static: it goes into other people's programs.
+$(BIN)/libforeread-preload.so: $(wildcard src/preload/*) $(addprefix src/lib/,base/base.h base/random.h os/file.h) $(BUILD)/flags
+	@echo "link $@"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -pthread -fPIC -fvisibility=hidden \
+		-shared -Wl,-z,now $(filter %.c,$^) -ldl -o $@
 
 demo: all
 	@scripts/demo.sh
@@ -222,7 +232,7 @@ typecheck-clang:
 .PHONY: lint-format lint-shell lint-layers lint-tidy typecheck-gcc typecheck-clang
 
 clean:
-	rm -rf build $(READERS) foreread
+	rm -rf build $(READERS) foreread libforeread-preload.so
 
 include scripts/dev/cross.mk
 include scripts/dev/install.mk

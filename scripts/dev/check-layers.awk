@@ -76,6 +76,11 @@ function directory_of(path) {
     return path
 }
 
+# All of preload/ is for Linux alone.
+function may_depend_on_system(path) {
+    return is_in_os(path) || path ~ /^preload\/.*\.c$/
+}
+
 function is_in_os(path) {
     return path ~ /^(lib|tools\/[^\/]*)\/os\//
 }
@@ -99,9 +104,10 @@ function check_direction(header,    to, user, used) {
     else if (part == "preload") {
         if (to != "preload" && header !~ /^lib\/(base|os)\//)
             complain("preload/ may use only lib/base and lib/os, not " header)
-    } else if (to == "preload")
-        complain("nothing may include preload/")
-    else if (to != part) {
+    } else if (to == "preload") {
+        if (part != "tool" || header !~ /^preload\/(channel|follow)\.h$/)
+            complain("only a tool may include preload/, and only channel.h and follow.h")
+    } else if (to != part) {
         if (!((part ">" to) in MAY_USE))
             complain("including " header " points the wrong way")
     } else if (part == "tool" && user != used)
@@ -127,7 +133,7 @@ function check_system_header(header,    name) {
     if (name ~ /(^|\/)(jansson|libpq)/) {
         if (FILENAME !~ /^tools\//)
             complain("only tools/ may use " header)
-    } else if (!is_in_os(FILENAME) && !(name in PORTABLE) && name != OWN_HEADER[FILENAME])
+    } else if (!may_depend_on_system(FILENAME) && !(name in PORTABLE) && name != OWN_HEADER[FILENAME])
         complain("only os/ may include " header ", which some systems lack")
 }
 

@@ -21,7 +21,7 @@ fill_tree() {
     DESTDIR=$root PREFIX=/usr LIBDIR=$libdir ZSH_FUNCTIONS=vendor-completions \
         scripts/package/install.sh install >/dev/null
     rm "$root/usr/share/foreread/installed-files" # dpkg keeps its own list
-    find "$root/usr/bin" "$root$libdir" -type f ! -name '*.pc' ! -name '*.a' \
+    find "$root/usr/bin" "$root/usr/lib" -type f ! -name '*.pc' ! -name '*.a' \
         -exec strip --strip-unneeded --remove-section=.comment {} +
     strip --strip-debug --enable-deterministic-archives --remove-section=.comment "$root$libdir/libforeread.a"
 
@@ -40,7 +40,7 @@ write_control() {
     (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 
     printf 'Source: foreread\n\nPackage: foreread\nArchitecture: any\n' >"$work/debian/control"
-    depends=$(cd "$work" && dpkg-shlibdeps -O "$root$libdir/libforeread.so.$VERSION" \
+    depends=$(cd "$work" && dpkg-shlibdeps -O "$root$libdir/libforeread.so.$VERSION" "$root"/usr/lib/foreread/*.so \
         "$root/usr/bin/foreread" "$root"/usr/bin/*-read "$root/usr/bin/prefetch-threads")
     printf '%s\n' "Package: foreread" "Version: $VERSION" "Architecture: $architecture" \
         "Maintainer: $maintainer" "Installed-Size: $size_kb" "Depends: ${depends#shlibs:Depends=}" |

@@ -55,6 +55,8 @@ install_commands() {
     for program in $PROGRAMS; do
         put 755 bin "$BIN/$program"
     done
+    # foreread looks here, whatever LIBDIR is. Only Linux has the library.
+    [ ! -e "$BIN/libforeread-preload.so" ] || put 644 lib/foreread "$BIN/libforeread-preload.so"
     for script in $SCRIPTS; do
         put 755 share/foreread "scripts/$script.sh"
         link "bin/foreread-$script" "../share/foreread/$script.sh"

@@ -7,11 +7,14 @@ static const struct subcommand subcommands[] = {
     {"cache", "show, evict or warm a file's pages in the cache", cache_main},
     {"doctor", "try what works here, and say what to do about the rest", doctor_main},
     {"tune", "find the best way to read here, and PostgreSQL's settings", tune_main},
+    {"whatif", "measure what prefetching would gain a program of yours", whatif_main},
+    {"record", "run a program, and write a trace of its reads", record_main},
+    {"prefetch", "run a program with the reads of a trace hinted ahead", prefetch_main},
     {"report", "turn result records into tables and plots, or compare two sets", report_main},
     {"stream", "try adaptive read-ahead policies, on a file or in virtual time", stream_main},
     {"suite", "check a policy against scenarios, and compare it with another", suite_main},
     {"job", "run the read jobs of a fio job file, with or without prefetching", job_main},
-    {"replay", "make the reads that strace, fio or a CSV file recorded", replay_main},
+    {"replay", "make the reads that record, strace or fio traced", replay_main},
     {"wal", "list, time or prefetch the blocks that PostgreSQL's WAL names", wal_main},
 };
 

@@ -129,7 +129,7 @@ may_not_include() {
     check lib/backend/io_uring.c '#include <liburing.h>' lib/backend/libaio.c '#include <libaio.h>'
     for line in '#include <jansson.h>' '#include <libpq-fe.h>'; do
         check tools/report/a.c "$line"
-        for file in lib/run/a.c lib/os/a.c cli/a.c readers/a.c preload/a.c; do
+        for file in lib/run/a.c lib/os/a.c cli/a.c readers/a.c preload/a.h; do
             rejects "only tools/ may use" "$file" "$line"
         done
     done
@@ -170,11 +170,12 @@ may_not_include() {
     check lib/run/a.c $'fprintf(out, "/dev/stdout"); snprintf(a); /* not\nto stderr */ // nor exit()'
 }
 
-@test "preload uses only lib/base and lib/os, and nothing includes it" {
+@test "preload uses only lib/base and lib/os, and tools include only what the two share" {
     may_include preload/a.c preload/b.h lib/base/b.h lib/os/b.h
     may_not_include "only lib/base and lib/os" preload/a.c lib/pattern/b.h cli/b.h tools/common/b.h
-    may_not_include "nothing may include" lib/os/a.c preload/b.h
-    may_not_include "nothing may include" tools/main.c preload/b.h
+    may_include tools/x/a.c preload/channel.h preload/follow.h
+    may_not_include "only a tool may include" tools/x/a.c preload/b.h
+    may_not_include "only a tool may include" lib/os/a.c preload/channel.h
 }
 
 # variables FILE: the names in its writable sections. Constants that hold addresses are in .data.rel.ro.

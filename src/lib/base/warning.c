@@ -40,6 +40,7 @@ const char *frd_warning_code(enum frd_warning warning)
         [FRD_WARN_RAMP_UNFINISHED] = "ramp_unfinished",
         [FRD_WARN_READS_UNSEEN] = "reads_unseen",
         [FRD_WARN_REPLAY_DIFFERS] = "replay_differs",
+        [FRD_WARN_TRACE_NOT_FOLLOWED] = "trace_not_followed",
         [FRD_WARN_NEIGHBOUR_BEHIND] = "neighbour_behind",
         [FRD_WARN_NEIGHBOUR_CACHED] = "neighbour_cached",
         [FRD_WARN_WRITER_BEHIND] = "writer_behind",

@@ -266,7 +266,7 @@ static bool pass_to_sink(const struct frd_collector *collector, const struct frd
     if (sink->take != NULL)
         sink->take(sink->context,
                    &(struct frd_trace_entry){found->path, recorded.offset, recorded.length,
-                                             recorded.time_ns, recorded.thread, recorded.op});
+                                             recorded.time_ns, recorded.thread, .op = recorded.op});
     return sink->take != NULL;
 }
 

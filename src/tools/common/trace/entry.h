@@ -55,6 +55,7 @@ struct frd_trace_entry {
     uint64_t time_ns; /* from any origin, or FRD_UNKNOWN */
     uint64_t thread;  /* any number that tells it from the others; 0 if unknown */
     enum frd_op op;
+    bool is_imposed; /* advice that the recorder gave, and not the program */
 };
 
 /* Takes entries in the trace's order. */

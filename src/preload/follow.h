@@ -1,0 +1,154 @@
+/*
+ * Following a running thread through a recording, to tell which hints are due. The preloaded
+ * library does this for read calls, and foreread for faults.
+ */
+#ifndef FRD_PRELOAD_FOLLOW_H
+#define FRD_PRELOAD_FOLLOW_H
+
+#include "lib/base/random.h"
+
+enum {
+    FRD_FOLLOW_WINDOW = 32, /* how many recorded steps a thread may skip and keep its place */
+    FRD_FULL_TRUST = 8,
+    FRD_HINTS_FOR_TRUST = 4, /* the distance that each point allows, short of full trust */
+};
+
+/* One recorded read or fault. */
+struct frd_follow_step {
+    uint64_t key;
+    uint32_t next_hint; /* the first hint for a later step */
+    uint32_t lane : 31;
+    uint32_t is_hot : 1; /* it was read shortly before, so meeting it proves little */
+};
+
+/* One thread's reads, or its faults. Its steps lie together, and so do its hints. */
+struct frd_follow_lane {
+    uint32_t step_end;
+    uint32_t hint_end;
+};
+
+struct frd_identity {
+    uint64_t key; /* of the device and the inode */
+    uint64_t file;
+};
+
+struct frd_follow_shape {
+    uint32_t distance;
+    uint32_t file_count;
+    uint32_t step_count;
+    uint32_t hint_count;
+    uint32_t lane_count;
+    uint32_t pair_slots; /* a power of two */
+};
+
+/* Where a plan's arrays lie in this process. */
+struct frd_follow_plan {
+    struct frd_follow_shape shape;
+    struct frd_identity *identities; /* in order of key */
+    struct frd_follow_step *steps;
+    struct frd_extent *hints;
+    struct frd_follow_lane *lanes;
+    /* A hash table of 1 + a step's number, by its key and that of the step before. 0 is empty. */
+    uint32_t *pairs;
+};
+
+/* A running thread's place. Zeroed, it has none. */
+struct frd_cursor {
+    uint64_t last_key;
+    uint32_t next_step;
+    uint32_t next_hint;
+    uint32_t trust;
+};
+
+struct frd_hints_due {
+    uint32_t first;
+    uint32_t end;
+};
+
+static inline size_t frd_follow_bytes(struct frd_follow_shape shape)
+{
+    return shape.file_count * sizeof(struct frd_identity) +
+           shape.step_count * sizeof(struct frd_follow_step) +
+           shape.hint_count * sizeof(struct frd_extent) +
+           shape.lane_count * sizeof(struct frd_follow_lane) + shape.pair_slots * sizeof(uint32_t);
+}
+
+static inline struct frd_follow_plan frd_follow_at(void *memory, struct frd_follow_shape shape)
+{
+    struct frd_follow_plan plan = {shape, .identities = memory};
+    plan.steps = (struct frd_follow_step *)(plan.identities + shape.file_count);
+    plan.hints = (struct frd_extent *)(plan.steps + shape.step_count);
+    plan.lanes = (struct frd_follow_lane *)(plan.hints + shape.hint_count);
+    plan.pairs = (uint32_t *)(plan.lanes + shape.lane_count);
+    return plan;
+}
+
+static inline uint64_t frd_key_of(uint64_t first, uint64_t second)
+{
+    return frd_seed_for(first, second);
+}
+
+static inline uint64_t frd_step_key(uint32_t file, uint64_t offset, bool is_fault)
+{
+    return frd_key_of((uint64_t)file << 1 | is_fault, offset);
+}
+
+/* The slot that holds the pair, or the empty one where it belongs. */
+static inline uint32_t *frd_pair_slot(const struct frd_follow_plan *plan, uint64_t last_key,
+                                      uint64_t key)
+{
+    for (uint64_t place = frd_key_of(last_key, key);; place++) {
+        uint32_t *const slot = &plan->pairs[place & (plan->shape.pair_slots - 1)];
+        if (*slot == 0 || plan->steps[*slot - 1].key == key)
+            return slot;
+    }
+}
+
+/* 1 + the number of a step with that key just ahead of the cursor, or 0. */
+static inline uint32_t frd_step_nearby(const struct frd_follow_plan *plan, uint32_t next_step,
+                                       uint64_t key)
+{
+    if (next_step == 0)
+        return 0;
+    const uint64_t end = frd_min(next_step + FRD_FOLLOW_WINDOW,
+                                 plan->lanes[plan->steps[next_step - 1].lane].step_end);
+    for (uint32_t step = next_step; step < end; step++)
+        if (plan->steps[step].key == key)
+            return step + 1;
+    return 0;
+}
+
+/*
+ * Moves the cursor for one access. A thread that has lost its place finds it again by two accesses
+ * in their recorded order. Each access that was foreseen earns trust, and each surprise costs some,
+ * so a thread that goes its own way soon gets no hints.
+ */
+static inline struct frd_hints_due frd_follow(const struct frd_follow_plan *plan,
+                                              struct frd_cursor *cursor, uint64_t key)
+{
+    uint32_t found = frd_step_nearby(plan, cursor->next_step, key);
+    if (found == 0) {
+        found = *frd_pair_slot(plan, cursor->last_key, key);
+        cursor->trust -= cursor->trust > 0;
+    }
+    cursor->last_key = key;
+    if (found == 0)
+        return (struct frd_hints_due){0};
+
+    const struct frd_follow_step step = plan->steps[found - 1];
+    const uint32_t trust = (uint32_t)frd_min(cursor->trust + (step.is_hot ? 0 : 2), FRD_FULL_TRUST);
+    const uint64_t reach = trust == FRD_FULL_TRUST ? plan->shape.distance
+                                                   : frd_min(plan->shape.distance,
+                                                             (uint64_t)trust * FRD_HINTS_FOR_TRUST);
+    const uint32_t hinted = cursor->next_hint;
+    const bool is_ahead =
+        hinted > step.next_hint && hinted - step.next_hint <= plan->shape.distance;
+
+    struct frd_hints_due due = {is_ahead ? hinted : step.next_hint, 0};
+    due.end = (uint32_t)frd_max(due.first,
+                                frd_min(step.next_hint + reach, plan->lanes[step.lane].hint_end));
+    *cursor = (struct frd_cursor){key, found, due.end, trust};
+    return due;
+}
+
+#endif

@@ -1,0 +1,223 @@
+#include "tools/program/hint_plan.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/base/array.h"
+#include "lib/base/units.h"
+#include "lib/os/file.h"
+
+/* A fault also maps the cached pages in a window this long, so touching those makes no fault. */
+#define FAULT_AROUND_BYTES (64 * FRD_KIB)
+
+/* The latest sequential run of reads, or of faults, in a file. */
+struct run {
+    struct frd_region last; /* its latest access; empty if there is no run */
+    uint32_t lane;
+    uint32_t hint;  /* its latest, in that lane */
+    bool is_random; /* the program has turned the kernel's readahead off */
+};
+
+struct frd_planned_file {
+    struct run runs[2];    /* by whether they are of faults */
+    bool shows_every_page; /* the recorder turned readahead off for its mappings */
+};
+
+struct planned_step {
+    uint64_t key;
+    uint32_t next_hint;
+    bool is_hot;
+    bool continues; /* a run */
+};
+
+struct frd_planned_lane {
+    struct planned_step *steps;
+    struct frd_extent *hints;
+    uint32_t step_count;
+    uint32_t hint_count;
+};
+
+static bool add_hint(struct frd_hint_plan *plan, struct run *run, struct frd_extent extent)
+{
+    struct frd_planned_lane *const lane = &plan->lanes[run->lane];
+    struct frd_extent *const hints = frd_array_grown(lane->hints, lane->hint_count, sizeof *hints);
+    if (hints == NULL)
+        return false;
+    lane->hints = hints;
+    run->hint = lane->hint_count++;
+    hints[run->hint] = extent;
+    plan->hint_count++;
+    return true;
+}
+
+/*
+ * One hint covers the start of a run. The rest is left to the kernel's readahead, which hints
+ * would displace, unless the program has turned that off.
+ */
+static bool continue_run(struct frd_hint_plan *plan, struct run *run, struct frd_extent extent)
+{
+    struct frd_extent *const hint = &plan->lanes[run->lane].hints[run->hint];
+    const uint64_t length = frd_max(hint->length, extent.offset + extent.length - hint->offset);
+    if (length <= FRD_HINT_LIMIT_BYTES)
+        hint->length = (uint32_t)length;
+    return length <= FRD_HINT_LIMIT_BYTES || !run->is_random || add_hint(plan, run, extent);
+}
+
+static bool add_step(struct frd_hint_plan *plan, uint32_t lane_number, struct frd_extent extent,
+                     bool is_fault)
+{
+    struct frd_planned_lane *const lane = &plan->lanes[lane_number];
+    struct run *const run = &plan->files[extent.file].runs[is_fault];
+    const uint64_t key = frd_step_key(extent.file, extent.offset, is_fault);
+    uint64_t *const recent = &plan->recent_keys[key % FRD_PLAN_RECENT_SLOTS];
+
+    /* Any page in the window may be touched unseen, and a miss there would set off readahead. */
+    if (is_fault && !run->is_random && !plan->files[extent.file].shows_every_page) {
+        extent = (struct frd_extent){extent.offset - extent.offset % FAULT_AROUND_BYTES,
+                                     FAULT_AROUND_BYTES, extent.file};
+        plan->vague_count++;
+    }
+
+    struct planned_step step = {key, .is_hot = *recent == key,
+                                .continues =
+                                    run->last.size_bytes > 0 && run->lane == lane_number &&
+                                    extent.offset >= run->last.offset &&
+                                    extent.offset - run->last.offset <= run->last.size_bytes};
+    *recent = key;
+    if (step.continues || !step.is_hot) {
+        run->last = (struct frd_region){extent.offset, extent.length};
+        run->lane = lane_number;
+        if (!(step.continues ? continue_run(plan, run, extent) : add_hint(plan, run, extent)))
+            return false;
+    }
+
+    struct planned_step *const steps = frd_array_grown(lane->steps, lane->step_count, sizeof step);
+    if (steps == NULL)
+        return false;
+    lane->steps = steps;
+    step.next_hint = lane->hint_count;
+    steps[lane->step_count++] = step;
+    plan->step_count++;
+    plan->fault_count += is_fault;
+    return true;
+}
+
+static bool take(struct frd_hint_plan *plan, const struct frd_trace_entry *entry)
+{
+    const bool is_fault = entry->op == FRD_OP_FAULT;
+    const uint64_t thread[] = {entry->thread, is_fault};
+    uint32_t file, lane;
+    if (!frd_set_with_item(&plan->paths, entry->path, strlen(entry->path), &plan->files,
+                           sizeof *plan->files, &file))
+        return false;
+
+    switch (entry->op) {
+    case FRD_OP_READ:
+    case FRD_OP_FAULT:
+        return frd_set_with_item(&plan->threads, thread, sizeof thread, &plan->lanes,
+                                 sizeof *plan->lanes, &lane) &&
+               add_step(plan, lane,
+                        (struct frd_extent){entry->offset, (uint32_t)entry->length, file},
+                        is_fault);
+    case FRD_OP_FADV_NORMAL:
+    case FRD_OP_FADV_RANDOM:
+    case FRD_OP_FADV_SEQUENTIAL:
+        plan->files[file].runs[false].is_random = entry->op == FRD_OP_FADV_RANDOM;
+        return true;
+    case FRD_OP_MADV_NORMAL:
+    case FRD_OP_MADV_RANDOM:
+    case FRD_OP_MADV_SEQUENTIAL:
+        plan->files[file].shows_every_page |= entry->is_imposed;
+        if (!entry->is_imposed)
+            plan->files[file].runs[true].is_random = entry->op == FRD_OP_MADV_RANDOM;
+        return true;
+    default: /* a hint for a direct read would only fetch its data twice */
+        return true;
+    }
+}
+
+void frd_hint_plan_take(void *context, const struct frd_trace_entry *entry)
+{
+    struct frd_hint_plan *const plan = context;
+    plan->failed = plan->failed || plan->step_count == FRD_PLAN_STEP_LIMIT || !take(plan, entry);
+}
+
+bool frd_hint_plan_check(const struct frd_hint_plan *plan, struct frd_error *error)
+{
+    return !plan->failed ||
+           FRD_FAIL(error, FRD_IMPOSSIBLE,
+                    "there is room for only %s reads to prefetch; choose fewer with --only",
+                    frd_show_count(plan->step_count).text);
+}
+
+struct frd_follow_shape frd_hint_plan_shape(const struct frd_hint_plan *plan, uint32_t distance)
+{
+    /* A step is in at most two pairs, so some slot stays empty. */
+    const uint64_t pair_slots = frd_power_of_two_from(3 * (uint64_t)plan->step_count);
+    return (struct frd_follow_shape){distance,         plan->paths.count,   plan->step_count,
+                                     plan->hint_count, plan->threads.count, (uint32_t)pair_slots};
+}
+
+static int compare_identities(const void *left, const void *right)
+{
+    const struct frd_identity *const a = left, *const b = right;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+/* Of equal pairs, the first stays. */
+static void add_pair(const struct frd_follow_plan *out, uint64_t last_key, uint32_t step)
+{
+    uint32_t *const slot = frd_pair_slot(out, last_key, out->steps[step].key);
+    if (*slot == 0)
+        *slot = step + 1;
+}
+
+static void lay_out_lane(const struct frd_planned_lane *lane, uint32_t number,
+                         const struct frd_follow_plan *out)
+{
+    const struct frd_follow_lane before =
+        number > 0 ? out->lanes[number - 1] : (struct frd_follow_lane){0};
+    uint64_t last_key = 0, run_key = 0;
+
+    for (uint32_t i = 0; i < lane->hint_count; i++)
+        out->hints[before.hint_end + i] = lane->hints[i];
+    for (uint32_t i = 0; i < lane->step_count; i++) {
+        const struct planned_step step = lane->steps[i];
+        out->steps[before.step_end + i] = (struct frd_follow_step){
+            step.key, before.hint_end + step.next_hint, number & INT32_MAX, step.is_hot};
+        add_pair(out, last_key, before.step_end + i);
+        last_key = step.key;
+        /* Once a run has been prefetched, its first fault may be its only one. */
+        if (!step.continues) {
+            add_pair(out, run_key, before.step_end + i);
+            run_key = step.key;
+        }
+    }
+    out->lanes[number] = (struct frd_follow_lane){before.step_end + lane->step_count,
+                                                  before.hint_end + lane->hint_count};
+}
+
+void frd_hint_plan_lay_out(const struct frd_hint_plan *plan, const struct frd_follow_plan *out)
+{
+    for (uint32_t file = 0; file < plan->paths.count; file++) {
+        struct stat status;
+        if (stat(frd_set_get(&plan->paths, file), &status) == 0)
+            out->identities[file] =
+                (struct frd_identity){frd_key_of((uint64_t)status.st_dev, status.st_ino), file};
+    }
+    qsort(out->identities, plan->paths.count, sizeof *out->identities, compare_identities);
+    for (uint32_t lane = 0; lane < plan->threads.count; lane++)
+        lay_out_lane(&plan->lanes[lane], lane, out);
+}
+
+void frd_hint_plan_free(struct frd_hint_plan *plan)
+{
+    for (uint32_t lane = 0; lane < plan->threads.count; lane++) {
+        free(plan->lanes[lane].steps);
+        free(plan->lanes[lane].hints);
+    }
+    free(plan->lanes);
+    free(plan->files);
+    frd_set_free(&plan->threads);
+    frd_set_free(&plan->paths);
+}

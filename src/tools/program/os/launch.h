@@ -1,0 +1,46 @@
+/* Running the user's command, and what the kernel counted for it. Only Linux has this. */
+#ifndef FRD_TOOLS_PROGRAM_OS_LAUNCH_H
+#define FRD_TOOLS_PROGRAM_OS_LAUNCH_H
+
+#include "lib/base/watch.h"
+
+struct frd_command {
+    char *const *arguments; /* up to a NULL */
+    /*
+     * NULL: it has our input and output, and is passed our signals. Otherwise its output is
+     * discarded, its input is ours only if that is a file, and it is ended when this says stop.
+     */
+    const struct frd_watch *unattended;
+};
+
+struct frd_preloading {
+    const char *library;
+    const char *channel; /* the value of FRD_CHANNEL_VARIABLE */
+};
+
+/* The counts take in the descendants that it waited for. */
+struct frd_ending {
+    int status; /* as a shell gives it: 128 + a signal, or 126 or 127 if it did not start */
+    uint64_t elapsed_ns;
+    uint64_t user_ns;
+    uint64_t system_ns;
+    uint64_t major_faults;
+    uint64_t call_bytes;   /* returned by read calls of any kind. It may be FRD_UNKNOWN, */
+    uint64_t device_bytes; /* as may this, which includes what our own hints fetched */
+};
+
+/* Called again and again while the command runs. Returns how long to wait before the next call. */
+struct frd_attendant {
+    uint64_t (*attend)(void *context);
+    void *context;
+};
+
+/* `preloading` and `attendant` may be NULL. Fails only if the command did not start. */
+bool frd_launch(const struct frd_command *command, const struct frd_preloading *preloading,
+                const struct frd_attendant *attendant, struct frd_ending *ending,
+                struct frd_error *error);
+
+/* The library to preload, by a name that LD_PRELOAD can hold. NULL with the error set. */
+const char *frd_preload_library(struct frd_error *error);
+
+#endif

@@ -1,0 +1,148 @@
+#include "tools/program/whatif/answer.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Times relative to cold: a gain is at most the first, and little is surely above the second. */
+#define GAIN 0.9
+#define LITTLE 0.8
+#define MUCH_SHARE 0.1
+
+/* A scan needs a hint or two to get going, and then the odd one where it jumps. */
+#define SCAN_HINTS 4
+#define SCAN_BYTES_FOR_A_HINT (16 * FRD_MIB)
+
+/* clang-format off */
+const struct frd_reason_text frd_reasons[] = {
+    [FRD_REASON_FASTER] = {FRD_WHATIF_GAIN, "faster", NULL},
+    [FRD_REASON_STOPPED] = {FRD_WHATIF_CANNOT_TELL, "stopped", "the runs were not all made."},
+    [FRD_REASON_UNSEEN] = {FRD_WHATIF_CANNOT_TELL, "reads_unseen",
+        "the recording missed some of its reading, which could not be prefetched."},
+    [FRD_REASON_NO_MATCH] = {FRD_WHATIF_CANNOT_TELL, "no_match",
+        "it read no file that --only names."},
+    [FRD_REASON_NO_DATA] = {FRD_WHATIF_LITTLE, "no_data",
+        "it reads no data file but those that it makes. To count the system's\n"
+        "  files as data, name them with --only."},
+    [FRD_REASON_NOT_COLD] = {FRD_WHATIF_CANNOT_TELL, "not_cold",
+        "its cold runs were not seen to read from a device. On ZFS or a network\n"
+        "  filesystem, give a --prepare command that empties the cache."},
+    [FRD_REASON_DIRECT] = {FRD_WHATIF_CANNOT_TELL, "direct",
+        "it reads with O_DIRECT, which hints cannot help. Record it, and replay\n"
+        "  the trace with --backend io_uring --direct at several distances."},
+    [FRD_REASON_NO_WAIT] = {FRD_WHATIF_LITTLE, "no_wait", "it is about as fast cold as warm."},
+    [FRD_REASON_SEQUENTIAL] = {FRD_WHATIF_LITTLE, "sequential",
+        "its reads are few or sequential, and the kernel already reads ahead of\n"
+        "  those, so there was next to nothing to hint."},
+    [FRD_REASON_STRAYED] = {FRD_WHATIF_CANNOT_TELL, "not_followed",
+        "most of the recorded reads could not be prefetched."},
+    [FRD_REASON_VAGUE] = {FRD_WHATIF_CANNOT_TELL, "pages_hidden",
+        "it maps files without the C library, so its faults did not show every\n"
+        "  page that it touched."},
+    [FRD_REASON_NO_FASTER] = {FRD_WHATIF_LITTLE, "no_faster",
+        "none of these distances took as much as a fifth off its time."},
+    [FRD_REASON_FEW_RUNS] = {FRD_WHATIF_CANNOT_TELL, "few_runs",
+        "these are too few runs to be sure of a difference; raise --repeat."},
+    [FRD_REASON_NOISE] = {FRD_WHATIF_CANNOT_TELL, "noise",
+        "its times vary too much. Raise --repeat, or use a quieter machine."},
+};
+/* clang-format on */
+
+static const struct frd_estimate unmeasured = {NAN, NAN, NAN};
+
+/* Where the kernel cannot count a device's bytes, only the times can show it. */
+static bool was_cold(const struct frd_whatif *whatif, const struct frd_whatif_answer *answer)
+{
+    const uint64_t device_bytes = whatif->arms[0].device_bytes;
+    return (device_bytes > 0 && device_bytes != FRD_UNKNOWN) ||
+           answer->relative[whatif->arm_count - 1].high < LITTLE;
+}
+
+/* It is not when the data does not fit in memory, or is read directly. */
+static bool was_warm(const struct frd_whatif *whatif)
+{
+    const uint64_t warm_bytes = whatif->arms[whatif->arm_count - 1].device_bytes;
+    return warm_bytes == FRD_UNKNOWN ||
+           (double)warm_bytes <= MUCH_SHARE * (double)whatif->arms[0].device_bytes;
+}
+
+static enum frd_whatif_reason explain_no_gain(const struct frd_whatif *whatif,
+                                              const struct frd_whatif_answer *answer,
+                                              bool has_enough_runs)
+{
+    const struct frd_recording *const recording = &whatif->recording;
+    if (whatif->error.status != FRD_OK)
+        return FRD_REASON_STOPPED;
+    if (recording->coverage.doubt[0] != '\0')
+        return FRD_REASON_UNSEEN;
+    if (whatif->arm_count == 0)
+        return whatif->options.only.prefix_count > 0 ? FRD_REASON_NO_MATCH : FRD_REASON_NO_DATA;
+    if (!was_cold(whatif, answer))
+        return FRD_REASON_NOT_COLD;
+    if ((double)recording->direct_bytes > MUCH_SHARE * (double)recording->bytes)
+        return FRD_REASON_DIRECT;
+    if (answer->waiting_share.high < 1 - LITTLE)
+        return FRD_REASON_NO_WAIT;
+    if (whatif->plan.hint_count <= SCAN_HINTS + recording->bytes / SCAN_BYTES_FOR_A_HINT)
+        return FRD_REASON_SEQUENTIAL;
+
+    bool none_faster = true;
+    for (uint32_t i = 1; i < whatif->arm_count - 1; i++) {
+        if (2 * whatif->arms[i].short_runs > whatif->arms[i].runs)
+            return FRD_REASON_STRAYED;
+        none_faster &= answer->relative[i].low > LITTLE;
+    }
+    if (whatif->plan.vague_count > 0)
+        return FRD_REASON_VAGUE;
+    return none_faster       ? FRD_REASON_NO_FASTER
+           : has_enough_runs ? FRD_REASON_NOISE
+                             : FRD_REASON_FEW_RUNS;
+}
+
+/* The best of several distances must beat cold by more than luck would let any of them. */
+static uint32_t choose_arm(const struct frd_whatif *whatif, const struct frd_sample *samples,
+                           const struct frd_whatif_answer *answer)
+{
+    const uint32_t count = whatif->arm_count - 2;
+    const struct frd_choice choice = frd_choose(samples + 1, count);
+    const size_t arms[] = {1 + choice.enough, 1 + choice.best};
+
+    for (size_t i = 0; i < FRD_COUNT_OF(arms); i++)
+        if (answer->relative[arms[i]].value <= GAIN && answer->relative[arms[i]].high < 1 &&
+            whatif->arms[arms[i]].hints > (uint64_t)SCAN_HINTS * whatif->arms[arms[i]].runs &&
+            frd_slower_among(samples[0], samples[arms[i]], count))
+            return (uint32_t)arms[i];
+    return 0;
+}
+
+struct frd_whatif_answer frd_whatif_answer(const struct frd_whatif *whatif)
+{
+    struct frd_whatif_answer answer = {.waiting_share = unmeasured};
+    double times_ns[FRD_COUNT_OF(whatif->arms)][FRD_WHATIF_REPEAT_LIMIT];
+    struct frd_sample samples[FRD_COUNT_OF(whatif->arms)] = {{0}};
+
+    for (uint32_t i = 0; i < whatif->arm_count; i++) {
+        const struct frd_arm *const arm = &whatif->arms[i];
+        memcpy(times_ns[i], arm->elapsed_ns, sizeof times_ns[i]);
+        samples[i] = frd_sample_of(times_ns[i], arm->runs);
+        answer.time_ns[i] = arm->runs > 0 ? frd_median(samples[i]) : unmeasured;
+        answer.relative[i] =
+            arm->runs > 0 && samples[0].count > 0 ? frd_ratio(samples[i], samples[0]) : unmeasured;
+        answer.hints_on_another_cpu |=
+            whatif->usable_cpus > 1 && (double)arm->outside_hints > MUCH_SHARE * (double)arm->hints;
+    }
+
+    const bool is_whole = whatif->arm_count > 0 && whatif->error.status == FRD_OK;
+    if (is_whole && was_cold(whatif, &answer) && was_warm(whatif)) {
+        const struct frd_estimate warm = answer.relative[whatif->arm_count - 1];
+        answer.waiting_share = (struct frd_estimate){1 - warm.value, 1 - warm.high, 1 - warm.low};
+    }
+    answer.chosen = is_whole ? choose_arm(whatif, samples, &answer) : 0;
+    const uint32_t repeat = whatif->options.repeat;
+    answer.reason = answer.chosen > 0
+                        ? FRD_REASON_FASTER
+                        : explain_no_gain(whatif, &answer,
+                                          repeat >= FRD_REPEATS_FOR_INTERVAL &&
+                                              frd_enough_among(repeat, repeat,
+                                                               whatif->options.distances.count));
+    return answer;
+}

@@ -1,0 +1,81 @@
+/*
+ * The experiment behind `foreread whatif`: record a command, then time it cold, cold with
+ * prefetching, and warm, in shuffled rounds.
+ */
+#ifndef FRD_TOOLS_PROGRAM_WHATIF_WHATIF_H
+#define FRD_TOOLS_PROGRAM_WHATIF_WHATIF_H
+
+#include <time.h>
+
+#include "lib/os/host.h"
+#include "lib/os/watched.h"
+#include "tools/common/estimate.h"
+#include "tools/program/prefetching.h"
+#include "tools/program/recording.h"
+#include "tools/program/whatif/data.h"
+
+enum {
+    FRD_WHATIF_DISTANCE_LIMIT = 16,
+    FRD_WHATIF_REPEAT_LIMIT = 200,
+    FRD_WHATIF_RECORDINGS = 2, /* one to find the files, and one with those cold */
+};
+
+struct frd_distances {
+    uint32_t count;
+    uint32_t each[FRD_WHATIF_DISTANCE_LIMIT]; /* ascending, and none is 0 */
+};
+
+struct frd_whatif_options {
+    struct frd_trace_options only;
+    struct frd_distances distances;
+    uint32_t repeat;
+    char prepare[FRD_PATH_BYTES]; /* "" for none */
+};
+
+/* One way of running the command, and what its runs gave. Each array has `runs` values. */
+struct frd_arm {
+    uint32_t distance; /* 0: the command runs untouched */
+    bool is_warm;
+    uint32_t runs;
+    double elapsed_ns[FRD_WHATIF_REPEAT_LIMIT];
+    uint64_t device_bytes; /* these are sums over the runs. This may be FRD_UNKNOWN */
+    uint64_t hints;
+    uint64_t outside_hints;
+    uint32_t short_runs; /* in which too few of the hints could be given */
+};
+
+/* The caller sets those above `error`, and zeroes the rest. */
+struct frd_whatif {
+    struct frd_whatif_options options;
+    struct frd_command command; /* whose watch is that of the whole */
+    struct frd_output records;  /* may be closed */
+    /* Called once the files are known, and before any of them is evicted. */
+    void (*announce)(const struct frd_whatif *whatif);
+    /* Called after each timed run, while `records` is open. */
+    void (*save)(struct frd_whatif *whatif, const struct frd_arm *arm,
+                 const struct frd_prefetching *run, double resident);
+
+    struct frd_error error;
+    struct frd_warnings warnings;
+    time_t started;
+    struct frd_host host;
+    struct frd_disk disk; /* of the largest data file */
+    uint32_t usable_cpus;
+
+    bool is_recorded;
+    struct frd_recording recording; /* the later one */
+    struct frd_hint_plan plan;
+    struct frd_data data;
+
+    uint32_t runs_made;
+    uint32_t arm_count; /* cold, each distance, and warm; 0 if there was nothing to evict */
+    struct frd_arm arms[FRD_WHATIF_DISTANCE_LIMIT + 2];
+};
+
+/* How many times the command runs, at the most. */
+uint32_t frd_whatif_run_count(const struct frd_whatif_options *options);
+
+void frd_whatif_run(struct frd_whatif *whatif);
+void frd_whatif_free(struct frd_whatif *whatif);
+
+#endif
