@@ -141,10 +141,17 @@ $(PROBE): tests/support/probe.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(LDFLAGS) $< -o $@
 
+# The program that record, prefetch and whatif are tried on.
+SUBJECTS := $(BUILD)/tests/support/subject $(BUILD)/tests/support/subject-static
+
+$(SUBJECTS): tests/support/subject.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(if $(filter %-static,$@),-static) $< -o $@
+
 MATRIX := $(BUILD)/scripts/bench/matrix
 CHOSEN_UNIT_TESTS := $(filter $(addprefix %/,$(TESTS)) $(if $(TESTS),,%),$(UNIT_TESTS))
 
-test: all $(TEST_DISK) $(PROBE) $(CHOSEN_UNIT_TESTS) $(if $(SANITIZE),,$(MATRIX))
+test: all $(TEST_DISK) $(PROBE) $(SUBJECTS) $(CHOSEN_UNIT_TESTS) $(if $(SANITIZE),,$(MATRIX))
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
 test-postgres: all $(PROBE)
@@ -193,6 +200,14 @@ instructions: all
 
 bench: instructions $(BARE)
 	@BIN=$(call quoted,$(abspath $(BIN))) BARE=$(call quoted,$(abspath $(BARE))) scripts/bench/speed.sh $(ROWS)
+
+LOOKUPS := $(BUILD)/scripts/bench/lmdb-lookups
+
+$(LOOKUPS): %: %.o
+	@$(LINK) $^ -llmdb -o $@
+
+bench-programs: all $(LOOKUPS)
+	@BIN=$(call quoted,$(abspath $(BIN))) LOOKUPS=$(call quoted,$(abspath $(LOOKUPS))) scripts/bench/programs.sh $(ROWS)
 
 bench-policies: all $(MATRIX) $(TEST_DISK)
 	@$(MATRIX) $(or $(SEED),2026) 256

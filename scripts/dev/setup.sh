@@ -19,10 +19,11 @@ for goal in "$@"; do
         packages="$packages xz-utils"
         packages="$packages dpkg-dev zsh man-db git g++"
         ;;
-    lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev" ;;
+    lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev liblmdb-dev" ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
+    bench-programs) packages="$packages jq python3 sqlite3 rocksdb-tools liblmdb-dev" ;;
     bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
     cross) packages="$packages python3 python3-pip musl-tools file jq qemu-user libc6-arm64-cross" ;;
     test-guests) packages="$packages $guests bats jq" ;;

@@ -18,7 +18,7 @@ struct frd_follow_step {
     uint64_t key;
     uint32_t next_hint; /* the first hint for a later step */
     uint32_t lane : 31;
-    uint32_t is_hot : 1; /* it was read shortly before, so meeting it proves little */
+    uint32_t is_hot : 1; /* it was read shortly before too */
 };
 
 /* One thread's reads, or its faults. Its steps lie together, and so do its hints. */
@@ -126,17 +126,21 @@ static inline uint32_t frd_step_nearby(const struct frd_follow_plan *plan, uint3
 static inline struct frd_hints_due frd_follow(const struct frd_follow_plan *plan,
                                               struct frd_cursor *cursor, uint64_t key)
 {
+    const uint64_t last_key = cursor->last_key;
     uint32_t found = frd_step_nearby(plan, cursor->next_step, key);
+    const bool was_foreseen = found != 0 || last_key == 0;
     if (found == 0) {
-        found = *frd_pair_slot(plan, cursor->last_key, key);
+        found = *frd_pair_slot(plan, last_key, key);
         cursor->trust -= cursor->trust > 0;
     }
     cursor->last_key = key;
-    if (found == 0)
+    /* A hot block is read all over the recording, so it cannot show where the thread is. */
+    if (found == 0 || (plan->steps[found - 1].is_hot && found != cursor->next_step + 1))
         return (struct frd_hints_due){0};
 
     const struct frd_follow_step step = plan->steps[found - 1];
-    const uint32_t trust = (uint32_t)frd_min(cursor->trust + (step.is_hot ? 0 : 2), FRD_FULL_TRUST);
+    const uint32_t trust =
+        (uint32_t)frd_min(cursor->trust + (was_foreseen && !step.is_hot ? 2 : 0), FRD_FULL_TRUST);
     const uint64_t reach = trust == FRD_FULL_TRUST ? plan->shape.distance
                                                    : frd_min(plan->shape.distance,
                                                              (uint64_t)trust * FRD_HINTS_FOR_TRUST);
