@@ -203,7 +203,9 @@ static uint64_t attend(void *context)
     look(run, now_ns);
     if (run->monitor->pause != NULL)
         run->monitor->pause(run->monitor->context);
-    return now_ns - run->active_ns < IDLE_AFTER_NS ? run->monitor->busy_nap_ns : IDLE_NAP_NS;
+    return now_ns - run->active_ns < IDLE_AFTER_NS
+               ? run->monitor->busy_nap_ns
+               : frd_max(IDLE_NAP_NS, run->monitor->busy_nap_ns);
 }
 
 bool frd_monitor_run(struct frd_monitor *monitor, const struct frd_command *command,

@@ -6,8 +6,8 @@
 #include "lib/os/clock.h"
 #include "lib/pattern/access_list.h"
 
-/* Short enough that the kernel's buffer of faults does not fill. */
-#define NAP_NS FRD_MILLISECOND_NS
+/* Each look disturbs the command, but the kernel's buffer of faults must not fill between two. */
+#define NAP_NS (5 * FRD_MILLISECOND_NS)
 
 struct recorder {
     struct frd_recording *recording;

@@ -1,0 +1,26 @@
+/* Writing a recording as the CSV that replay and prefetch read. docs/whatif.md has the format. */
+#ifndef FRD_TOOLS_PROGRAM_TRACE_WRITER_H
+#define FRD_TOOLS_PROGRAM_TRACE_WRITER_H
+
+#include "lib/os/watched.h"
+#include "tools/common/trace/entry.h"
+
+/* Zero it first. Close `output` at the end. */
+struct frd_trace_writer {
+    struct frd_output output;
+    bool has_begun;
+    uint64_t unnamable; /* rows whose file has a line break in its name, which a row cannot hold */
+};
+
+/* It replaces only an earlier recording, and only once there is something to write or flush. */
+bool frd_trace_writer_open(struct frd_trace_writer *writer, const char *path,
+                           struct frd_error *error);
+
+/* The context is the writer. Rows leave whole, so the trace opens even if we are killed. */
+void frd_trace_writer_take(void *context, const struct frd_trace_entry *entry);
+void frd_trace_writer_flush(void *context);
+
+/* `unseen` says what the recording missed, or is "". */
+void frd_trace_writer_finish(struct frd_trace_writer *writer, const char *unseen);
+
+#endif
