@@ -93,7 +93,7 @@ enum frd_slot_state {
 };
 
 struct frd_slot {
-    _Atomic uint32_t state;
+    _Alignas(64) _Atomic uint32_t state; /* a slot is one cache line */
     struct frd_message message;
 };
 

@@ -122,6 +122,8 @@ void frd_link_send(struct frd_message message)
             atomic_compare_exchange_strong(&slot->state, &state, FRD_SLOT_WRITING)) {
             slot->message = message;
             atomic_store_explicit(&slot->state, FRD_SLOT_FULL, memory_order_release);
+            /* foreread's CPU had the next slot last. Fetch it while the program reads. */
+            __builtin_prefetch(&shared->ring[(head + 1) % FRD_RING_SLOTS], 1);
             return;
         }
     }
