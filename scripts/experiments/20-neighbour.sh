@@ -5,7 +5,7 @@ experiment "On a capped disk, who pays for reading further ahead?" \
 which needs root. One client reads it at random with io_uring and O_DIRECT. Under the same cap,
 [a neighbour](../docs/conditions.md#other-work-on-the-disk) makes 5 reads a second. We expect the cap to fix the throughput, and
 the neighbour to queue behind the client's reads: by Little's law, 256 of them take 85 ms. The kernel grants a cap in bursts, so
-a short queue can also have to wait for the next one."
+a short queue can also have to wait for the next one. Where it grants a long queue less than the cap, it does that to fio too."
 
 data data "$(by_scale 8M 512M 10G)"
 collect capped-disk distance=4 capped-sweep.sh data 3000 -r "$(by_scale 1 7 9)" distance=4,16,64,256 \

@@ -40,6 +40,7 @@ add_programs() {
     for name in foreread sequential-read random-read prefetch-threads; do
         add_program "${BIN:-$ROOT}/$name" "$GUEST_DIR/tools"
     done
+    cp "${BIN:-$ROOT}/libforeread-preload.so" "$image/usr/local/bin/"
     for name in ${zfs:+zfs zpool}; do
         add_program "$(realpath "$zfs/sbin/$name")" "$zfs"
     done

@@ -37,6 +37,7 @@ prepare() {
     grep -q 'foreread mkfile data' "$ROOT/$1" || mkfile data 8M
 
     case $1 in
+    README.md) sqlite3 app.db "CREATE TABLE orders(customer, note)" ;;
     docs/report.md)
         scripts/sweep.sh -r 1 backend=pread,fadvise -- random-read data 4 100 --backend '{backend}' &>/dev/null
         for name in lab1 lab2 lab3 before after; do cp "$COMPAT/records/sweep.jsonl" $name.jsonl; done

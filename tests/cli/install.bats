@@ -48,7 +48,7 @@ setup() {
     export PKG_CONFIG_PATH=$INSTALLED/lib/pkgconfig
 }
 
-# works_from PREFIX: a measurement, a sweep and its report, with nothing of ours on PATH.
+# works_from PREFIX: a measurement, a sweep, its report and a recording, with nothing of ours on PATH.
 works_from() {
     "$1/bin/foreread" mkfile data 256K
     record "$1/bin/random-read" data 4 100 --cache keep
@@ -56,6 +56,8 @@ works_from() {
     run -0 --separate-stderr "$1/bin/foreread-sweep" -r 1 d=0,4 -- random-read data '{d}' 10 --cache keep
     contains "$stderr" "foreread-sweep: 2 ok, 0 failed"
     [ "$output" = "$("$1/bin/foreread" report sweep.jsonl)" ]
+    "$1/bin/foreread" record -- cksum data
+    grep -q '/data,0,.*,read,' reads.csv
 }
 
 # Each command and subcommand, on a line.

@@ -28,3 +28,7 @@ setup_file() {
 @test "under cgroup v2, limit.sh sets limits that the record shows, and thrashing is seen" {
     limits_hold_under_cgroup_v2
 }
+
+@test "whatif follows faults for root, and tells others that it missed them" {
+    programs_are_watched
+}

@@ -5,9 +5,12 @@ load ../support/common
 load ../support/system
 load ../support/guest
 load ../support/guest_zfs
+load ../support/compat
 
 setup_file() {
-    boot_zfs 6.1
+    cd "$BATS_FILE_TMPDIR" || return
+    seq 200000 >data && compat_cluster added/cluster
+    boot_zfs 6.1 --add "$PWD/added"
 }
 
 @test "without root, a cold run's record has the misses that the ARC and the disk counted" {
@@ -50,4 +53,12 @@ setup_file() {
     record guest random-read /mnt/wide 0 50 --backend direct --block-size 1000 "${COLD[@]}"
     holds '.zfs.arc.demand_misses > 40'
     warns option_ignored "direct reads need OpenZFS 2.3"
+}
+
+@test "wal follow and whatif say that hints are ignored" {
+    guest cp -r /cluster /mnt/
+    record guest foreread wal follow /mnt/cluster --no-connect --time 1s
+    holds 'any(.warnings[]; .code == "hints_ignored")'
+    whatif_on_zfs --repeat 1 "${COLD[@]}"
+    warns distance_ignored "before 2.2"
 }

@@ -73,3 +73,8 @@ setup_file() {
     output=$(jq -s . results/records/*.jsonl)
     holds 'length == 6 and all(.status == "ok" and .zfs.arc.misses >= 20 and .labels.emulated == "qemu")'
 }
+
+@test "whatif does not take runs that the ARC served for cold ones" {
+    whatif_on_zfs --repeat 1
+    holds '.reason == "not_cold" and .waiting_share == null'
+}

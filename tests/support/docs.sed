@@ -5,6 +5,7 @@ s/(mkfile [^ ]+) [0-9.]+[MGT]/\1 8M/
 s/(sweep(\.sh)?) (-r [0-9]+ )?/\1 -r 1 /
 s/io_size=100M/io_size=2M/
 s/i < 300000/i < 3000/
+s/foreread whatif/& --repeat 1/
 /foreread tune/ {
     s/ --budget [^ ]+//
     s/foreread tune/& --budget 1s/

@@ -62,3 +62,14 @@ limits_hold_under_cgroup_v2() {
     run -0 guest find /sys/fs/cgroup -mindepth 1 -type d
     [ -z "$output" ]
 }
+
+# Debian's kernels sample faults only for root.
+programs_are_watched() {
+    local mapped=(random-read /mnt/data 0 200 --no-repeat --seed 1 --backend mmap --block-size 4K --advice random)
+    guest eval "umount /mnt; make_filesystem ext4 && foreread mkfile /mnt/data 32M && chmod 644 /mnt/data"
+    run -0 --separate-stderr guest foreread whatif --json --repeat 1 --distance 8 -- "${mapped[@]}" --cache keep
+    holds '.recording.faults == 200 and .unseen_share < 0.02 and .prefetched[0].hints > 150'
+    run -0 --separate-stderr without_root foreread whatif --json --repeat 1 --distance 8 -- "${mapped[@]}" --cache keep
+    holds '.verdict == "cannot_tell" and .unseen_share > 0.5'
+    warns reads_unseen perf_event_paranoid
+}

@@ -5,9 +5,9 @@
 EMPTY_THE_ARC='zpool export tank && zpool import -d /dev/dm-0 tank'
 COLD=(--prepare "$EMPTY_THE_ARC")
 
-# boot_zfs KERNEL
+# boot_zfs KERNEL [OPTION]...
 boot_zfs() {
-    boot --kernel "$1" --zfs
+    boot --zfs --kernel "$@"
     guest eval 'make_pool recordsize=8k && foreread mkfile /mnt/data 32M &&
         zfs set recordsize=128k tank && foreread mkfile /mnt/wide 64M && chmod 644 /mnt/* && delay_reads 10'
 }
@@ -100,4 +100,11 @@ a_sweep_prepares_each_run() {
         random-read /mnt/data '{distance}' 50 --seed 1 --no-repeat --backend workers "${COLD[@]}"
     output=$(guest cat /tmp/sweep.jsonl | jq -s .)
     holds 'length == 4 and all(.zfs.arc.misses >= 50)'
+}
+
+# whatif_on_zfs OPTION...: leaves the record in $output.
+whatif_on_zfs() {
+    run -0 --separate-stderr guest foreread whatif --json --distance 16 "$@" -- \
+        random-read /mnt/data 0 200 --no-repeat --seed 1 --cache keep
+    holds '.recording.reads >= 200 and .cold.device_bytes == null and .verdict != "little_to_gain"'
 }

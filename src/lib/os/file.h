@@ -18,6 +18,12 @@ enum frd_store {
     FRD_STORE_OTHER,
 };
 
+/* Whether the kernel's count of bytes from devices takes in this store's reads. */
+static inline bool frd_store_is_counted(enum frd_store store)
+{
+    return store != FRD_STORE_REMOTE && store != FRD_STORE_NETWORK && store != FRD_STORE_OWN_CACHE;
+}
+
 enum frd_advice {
     FRD_ADVICE_NORMAL,
     FRD_ADVICE_RANDOM,

@@ -68,7 +68,7 @@ static void mark_unmeasured(struct frd_result *result, const struct frd_plan *pl
     }
     for (uint32_t i = 0; i < plan->targets.count; i++) {
         const enum frd_store store = plan->targets.each[i].facts.store;
-        if (store == FRD_STORE_REMOTE || store == FRD_STORE_NETWORK || store == FRD_STORE_OWN_CACHE)
+        if (!frd_store_is_counted(store))
             result->usage.device_bytes = FRD_UNKNOWN;
     }
 }

@@ -33,6 +33,9 @@ const struct frd_reason_text frd_reasons[] = {
     [FRD_REASON_SEQUENTIAL] = {FRD_WHATIF_LITTLE, "sequential",
         "its reads are few or sequential, and the kernel already reads ahead of\n"
         "  those, so there was next to nothing to hint."},
+    [FRD_REASON_IGNORED] = {FRD_WHATIF_CANNOT_TELL, "hints_ignored",
+        "this filesystem ignores hints. Record the command, and replay the trace\n"
+        "  with --backend workers at several distances."},
     [FRD_REASON_STRAYED] = {FRD_WHATIF_CANNOT_TELL, "not_followed",
         "most of the recorded reads could not be prefetched."},
     [FRD_REASON_VAGUE] = {FRD_WHATIF_CANNOT_TELL, "pages_hidden",
@@ -84,6 +87,8 @@ static enum frd_whatif_reason explain_no_gain(const struct frd_whatif *whatif,
         return FRD_REASON_NO_WAIT;
     if (whatif->plan.hint_count <= SCAN_HINTS + recording->bytes / SCAN_BYTES_FOR_A_HINT)
         return FRD_REASON_SEQUENTIAL;
+    if (whatif->warnings.messages[FRD_WARN_DISTANCE_IGNORED][0] != '\0')
+        return FRD_REASON_IGNORED;
 
     bool none_faster = true;
     for (uint32_t i = 1; i < whatif->arm_count - 1; i++) {

@@ -6,6 +6,7 @@
 #include "lib/base/units.h"
 #include "lib/os/process.h"
 #include "lib/os/shell.h"
+#include "lib/target/target.h"
 
 /* A run with more than this share of the data cached is not a cold one. */
 #define COLD_RESIDUE 0.05
@@ -118,6 +119,8 @@ static bool time_run(struct frd_whatif *whatif, const char *library, struct frd_
         !may_go_on(whatif, &run.ending, moment_ns))
         return false;
 
+    if (!frd_store_is_counted(whatif->store))
+        run.ending.device_bytes = FRD_UNKNOWN;
     arm->elapsed_ns[arm->runs++] = (double)run.ending.elapsed_ns;
     arm->device_bytes = frd_known_sum(arm->device_bytes, run.ending.device_bytes);
     arm->hints += run.hints;
@@ -167,11 +170,21 @@ static void describe_machine(struct frd_whatif *whatif)
 
 static void describe_disk(struct frd_whatif *whatif)
 {
-    struct frd_file file;
-    if (frd_file_open(&file, frd_set_get(&whatif->data.paths, whatif->data.largest), false,
-                      &(struct frd_error){0}))
-        frd_disk_describe(&whatif->disk, &file);
-    frd_file_close(&file);
+    struct frd_target target;
+    if (frd_target_open(&target, frd_set_get(&whatif->data.paths, whatif->data.largest),
+                        &(struct frd_error){0})) {
+        frd_disk_describe(&whatif->disk, &target.file);
+        whatif->store = target.facts.store;
+    }
+    frd_target_close(&target);
+
+    const char *const doubt = frd_file_hint_doubt(whatif->store);
+    if (doubt != NULL)
+        frd_warn(&whatif->warnings, FRD_WARN_DISTANCE_IGNORED, "%s", doubt);
+    if (whatif->store == FRD_STORE_NETWORK)
+        frd_warn(&whatif->warnings, FRD_WARN_SERVER_CACHE,
+                 "only this machine's cache is emptied, so the server may have answered the cold "
+                 "runs from its own; empty that with --prepare");
 }
 
 void frd_whatif_run(struct frd_whatif *whatif)

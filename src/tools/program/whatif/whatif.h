@@ -59,7 +59,8 @@ struct frd_whatif {
     struct frd_warnings warnings;
     time_t started;
     struct frd_host host;
-    struct frd_disk disk; /* of the largest data file */
+    struct frd_disk disk; /* these two are of the largest data file */
+    enum frd_store store;
     uint32_t usable_cpus;
 
     bool is_recorded;
