@@ -41,11 +41,11 @@ _Static_assert(sizeof(long) == 8, "pread64 and its like are taken to be pread un
 typedef void any_function(void);
 
 struct next {
-    const char *symbol;
+    const char *name;
     any_function *_Atomic function;
 };
 
-#define DECLARE_NEXT(function, symbol) static struct next next_##function = {symbol, NULL};
+#define DECLARE_NEXT(function, symbol) static struct next next_##function = {.name = (symbol)};
 INTERPOSED(DECLARE_NEXT)
 
 static long missing(void)
@@ -59,7 +59,7 @@ static any_function *resolve(struct next *next)
 {
     any_function *function = next->function;
     if (function == NULL) {
-        *(void **)&function = dlsym(RTLD_NEXT, next->symbol);
+        *(void **)&function = dlsym(RTLD_NEXT, next->name);
         next->function = function = function != NULL ? function : (any_function *)missing;
     }
     return function;

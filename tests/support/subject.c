@@ -206,7 +206,8 @@ static void locks(void)
 static void streams(void)
 {
     FILE *const stream = fdopen(data, "r");
-    CHECK(setvbuf(stream, malloc(BLOCK), _IOFBF, BLOCK) == 0);
+    static char buffer[BLOCK];
+    CHECK(setvbuf(stream, buffer, _IOFBF, BLOCK) == 0);
     for (long i = 0; i < count; i++) {
         CHECK(fseek(stream, offset_of(i), SEEK_SET) == 0 && getc(stream) != EOF);
         tell(path, offset_of(i));

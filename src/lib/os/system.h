@@ -43,6 +43,13 @@
 #define FRD_LIBPQ_FILE "libpq.so.5"
 #endif
 
+/* The member of struct stat that says when a file's data or metadata last changed. */
+#ifdef __APPLE__
+#define FRD_CHANGE_TIME st_ctimespec
+#else
+#define FRD_CHANGE_TIME st_ctim
+#endif
+
 #define FRD_MKFILE "'foreread mkfile'"
 #define FRD_MKFILE_EXAMPLE "'foreread mkfile FILE 1G'"
 

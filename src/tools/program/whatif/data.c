@@ -9,6 +9,7 @@
 #include "lib/base/array.h"
 #include "lib/os/clock.h"
 #include "lib/os/process.h"
+#include "lib/os/system.h"
 #include "lib/target/cache.h"
 
 /* Files are stamped by a clock that can be a tick behind. */
@@ -88,7 +89,7 @@ const char *frd_data_changed(const struct frd_data *data, uint64_t moment_ns)
     for (uint32_t i = 0; i < data->paths.count; i++) {
         const char *const path = frd_set_get(&data->paths, i);
         struct stat status;
-        if (stat(path, &status) != 0 || ns_of(status.st_ctim) > moment_ns)
+        if (stat(path, &status) != 0 || ns_of(status.FRD_CHANGE_TIME) > moment_ns)
             return path;
     }
     return NULL;
