@@ -6,10 +6,6 @@
 #include "lib/os/port.h"
 #include "lib/os/system.h"
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 static const char *describe_kind(mode_t mode)
 {
     if (S_ISDIR(mode))

@@ -43,11 +43,10 @@
 #define FRD_LIBPQ_FILE "libpq.so.5"
 #endif
 
-/* The member of struct stat that says when a file's data or metadata last changed. */
+/* macOS has its own names for these members of struct stat. */
 #ifdef __APPLE__
-#define FRD_CHANGE_TIME st_ctimespec
-#else
-#define FRD_CHANGE_TIME st_ctim
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
 #endif
 
 #define FRD_MKFILE "'foreread mkfile'"

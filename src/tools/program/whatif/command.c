@@ -86,8 +86,7 @@ static bool has_piped_input(void)
 
 static void introduce(const struct frd_whatif *whatif)
 {
-    console_note("running the command up to %u times, with its output discarded. The first run "
-                 "finds its data files",
+    console_note("running the command up to %u times, first to find its files",
                  frd_whatif_run_count(&whatif->options));
     if (has_piped_input())
         console_warn("the command does not get what is piped in, since that can be read only "

@@ -89,7 +89,7 @@ const char *frd_data_changed(const struct frd_data *data, uint64_t moment_ns)
     for (uint32_t i = 0; i < data->paths.count; i++) {
         const char *const path = frd_set_get(&data->paths, i);
         struct stat status;
-        if (stat(path, &status) != 0 || ns_of(status.FRD_CHANGE_TIME) > moment_ns)
+        if (stat(path, &status) != 0 || ns_of(status.st_ctim) > moment_ns)
             return path;
     }
     return NULL;
