@@ -24,21 +24,21 @@ enum {
 
 /* Each comment names the members that the kind fills, besides the time and the thread. */
 enum frd_message_kind {
-    FRD_MESSAGE_NAME, /* file, text. `detail` numbers the pieces; the last one holds a NUL */
-    FRD_MESSAGE_OPEN, /* file. `offset` is its time of birth or FRD_UNKNOWN; `length`, its size */
-    FRD_MESSAGE_READ, /* file, offset, length. `detail` has frd_read_flags */
+    FRD_MESSAGE_NAME,    /* file, text. `detail` numbers the pieces; the last one holds a NUL */
+    FRD_MESSAGE_OPEN,    /* file, born_ns. `length` is its size */
+    FRD_MESSAGE_READ,    /* file, offset, length. `detail` has frd_read_flags */
     FRD_MESSAGE_FADVISE, /* file, offset, length. `detail` is an frd_message_advice */
-    FRD_MESSAGE_HINT,    /* `offset` numbers a hint of the plan, whose file the process lacks */
+    FRD_MESSAGE_HINT,    /* hint: one of the plan's, for a file that the process lacks */
 
     /* These have a process, an address and a length. */
     FRD_MESSAGE_MAP,     /* file, offset. `detail` has frd_map_flags */
     FRD_MESSAGE_UNMAP,   /* or mapped to something other than a file */
-    FRD_MESSAGE_REMAP,   /* `offset` is the new address; `old_length` */
+    FRD_MESSAGE_REMAP,   /* new_address, old_length */
     FRD_MESSAGE_MADVISE, /* `detail` is an frd_message_advice */
 
     /* Only the kernel tells of these. They have a process. */
     FRD_MESSAGE_FAULT, /* address. `detail` is 1 if it read from the device */
-    FRD_MESSAGE_FORK,  /* `thread` is the parent process */
+    FRD_MESSAGE_FORK,  /* parent */
     FRD_MESSAGE_EXEC,
     FRD_MESSAGE_QUEUE, /* it set up io_uring or libaio */
 };
@@ -72,10 +72,18 @@ struct frd_message {
     uint16_t detail;
     union {
         struct {
-            uint64_t offset;
+            union {
+                uint64_t offset;
+                uint64_t born_ns; /* since 1970, or FRD_UNKNOWN */
+                uint64_t hint;
+                uint64_t new_address;
+            };
             uint64_t length;
             uint64_t address;
-            uint64_t old_length;
+            union {
+                uint64_t old_length;
+                uint32_t parent;
+            };
         };
         char text[FRD_NAME_PIECE_BYTES];
     };
@@ -113,6 +121,7 @@ struct frd_channel {
     _Atomic uint64_t programs;    /* that loaded the library */
     _Atomic uint64_t libraries;   /* that the loader read for them */
     _Atomic uint64_t other_bytes; /* read from pipes, sockets, terminals and nameless files */
+    _Atomic uint64_t other_calls; /* those reads, and any that returned no data */
     _Atomic uint64_t lost_messages;
     _Atomic uint64_t hints; /* given from inside the program */
 

@@ -67,7 +67,7 @@ __attribute__((noinline)) static uint32_t announce(int fd, uint64_t size_bytes, 
         frd_link_send(message);
     }
     frd_link_send((struct frd_message){now_ns, .file = message.file, .kind = FRD_MESSAGE_OPEN,
-                                       .offset = birth_ns(fd), .length = size_bytes});
+                                       .born_ns = birth_ns(fd), .length = size_bytes});
     return message.file;
 }
 

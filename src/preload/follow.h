@@ -5,12 +5,15 @@
 #ifndef FRD_PRELOAD_FOLLOW_H
 #define FRD_PRELOAD_FOLLOW_H
 
+#include <stdatomic.h>
+
 #include "lib/base/random.h"
 
 enum {
     FRD_FOLLOW_WINDOW = 32, /* how many recorded steps a thread may skip and keep its place */
     FRD_FULL_TRUST = 8,
     FRD_HINTS_FOR_TRUST = 4, /* the distance that each point allows, short of full trust */
+    FRD_RECENT_HINTS = 4096, /* a hint is not repeated until this many others have been given */
 };
 
 /* One recorded read or fault. */
@@ -24,7 +27,8 @@ struct frd_follow_step {
 /* One thread's reads, or its faults. Its steps lie together, and so do its hints. */
 struct frd_follow_lane {
     uint32_t step_end;
-    uint32_t hint_end;
+    uint32_t hint_end;  /* past those of the next lanes too, while each begins as the last ends */
+    uint32_t is_sequel; /* the lane before had ended when it began */
 };
 
 struct frd_identity {
@@ -50,6 +54,8 @@ struct frd_follow_plan {
     struct frd_follow_lane *lanes;
     /* A hash table of 1 + a step's number, by its key and that of the step before. 0 is empty. */
     uint32_t *pairs;
+    _Atomic uint32_t *claims;     /* how many hints have been claimed */
+    _Atomic uint32_t *claimed_at; /* for each hint, that count when it last was; or 0 */
 };
 
 /* A running thread's place. Zeroed, it has none. */
@@ -70,7 +76,8 @@ static inline size_t frd_follow_bytes(struct frd_follow_shape shape)
     return shape.file_count * sizeof(struct frd_identity) +
            shape.step_count * sizeof(struct frd_follow_step) +
            shape.hint_count * sizeof(struct frd_extent) +
-           shape.lane_count * sizeof(struct frd_follow_lane) + shape.pair_slots * sizeof(uint32_t);
+           shape.lane_count * sizeof(struct frd_follow_lane) +
+           ((size_t)shape.pair_slots + 1 + shape.hint_count) * sizeof(uint32_t);
 }
 
 static inline struct frd_follow_plan frd_follow_at(void *memory, struct frd_follow_shape shape)
@@ -80,6 +87,8 @@ static inline struct frd_follow_plan frd_follow_at(void *memory, struct frd_foll
     plan.hints = (struct frd_extent *)(plan.steps + shape.step_count);
     plan.lanes = (struct frd_follow_lane *)(plan.hints + shape.hint_count);
     plan.pairs = (uint32_t *)(plan.lanes + shape.lane_count);
+    plan.claims = (_Atomic uint32_t *)(plan.pairs + shape.pair_slots);
+    plan.claimed_at = plan.claims + 1;
     return plan;
 }
 
@@ -139,8 +148,12 @@ static inline struct frd_hints_due frd_follow(const struct frd_follow_plan *plan
         return (struct frd_hints_due){0};
 
     const struct frd_follow_step step = plan->steps[found - 1];
+    /* A process for each file, as from a shell's loop, would end before it had earned any. */
+    const bool inherits_trust = last_key == 0 && plan->lanes[step.lane].is_sequel;
     const uint32_t trust =
-        (uint32_t)frd_min(cursor->trust + (was_foreseen && !step.is_hot ? 2 : 0), FRD_FULL_TRUST);
+        inherits_trust ? FRD_FULL_TRUST
+                       : (uint32_t)frd_min(cursor->trust + (was_foreseen && !step.is_hot ? 2 : 0),
+                                           FRD_FULL_TRUST);
     const uint64_t reach = trust == FRD_FULL_TRUST ? plan->shape.distance
                                                    : frd_min(plan->shape.distance,
                                                              (uint64_t)trust * FRD_HINTS_FOR_TRUST);
@@ -153,6 +166,16 @@ static inline struct frd_hints_due frd_follow(const struct frd_follow_plan *plan
                                 frd_min(step.next_hint + reach, plan->lanes[step.lane].hint_end));
     *cursor = (struct frd_cursor){key, found, due.end, trust};
     return due;
+}
+
+/* Several threads may find one hint due. Returns whether the caller is to give it. */
+static inline bool frd_claim_hint(const struct frd_follow_plan *plan, uint32_t hint)
+{
+    const uint32_t claimed_at = plan->claimed_at[hint];
+    if (claimed_at != 0 && *plan->claims - claimed_at < FRD_RECENT_HINTS)
+        return false;
+    plan->claimed_at[hint] = ++*plan->claims;
+    return true;
 }
 
 #endif

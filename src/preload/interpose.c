@@ -263,11 +263,22 @@ static int on_posix_madvise(void *address, size_t length, int advice)
 
 static void *on_mmap(void *wanted, size_t length, int protection, int flags, int fd, off_t offset)
 {
+    if ((flags & MAP_ANONYMOUS) != 0)
+        return NEXT(on_mmap)(wanted, length, protection, flags, fd, offset);
+
+    /* Such a mapping is read here and now, and never faults. */
+    const bool is_read = (flags & (MAP_POPULATE | MAP_LOCKED)) != 0;
+    struct frd_reading reading =
+        is_read ? frd_observe_read_start(fd, offset) : (struct frd_reading){0};
     void *const address = NEXT(on_mmap)(wanted, length, protection, flags, fd, offset);
-    if (address != MAP_FAILED && (flags & MAP_ANONYMOUS) == 0) {
-        frd_observe_map(address, length, protection, fd, offset);
-        frd_observe_every_page(address, length);
-    }
+    if (address == MAP_FAILED)
+        return address;
+
+    reading.flags = FRD_READ_UNCOUNTED;
+    if (is_read)
+        frd_observe_read_end(&reading, (ssize_t)length);
+    frd_observe_map(address, length, protection, fd, offset);
+    frd_observe_every_page(address, length);
     return address;
 }
 

@@ -18,7 +18,7 @@ static void give_hint(struct frd_channel *channel, uint32_t number, uint64_t now
     const struct frd_extent hint = frd_link_plan()->hints[number];
     const int fd = frd_descriptor_of(hint.file);
     if (fd < 0) {
-        frd_link_send((struct frd_message){now_ns, .kind = FRD_MESSAGE_HINT, .offset = number});
+        frd_link_send((struct frd_message){now_ns, .kind = FRD_MESSAGE_HINT, .hint = number});
         return;
     }
     for (uint64_t done = 0; done < hint.length; done += FRD_HINT_LIMIT_BYTES)
@@ -45,7 +45,8 @@ struct frd_reading frd_observe_read_start(int fd, off_t offset)
         const struct frd_hints_due due = frd_follow(
             frd_link_plan(), &cursor, frd_step_key(described.file, (uint64_t)offset, false));
         for (uint32_t hint = due.first; hint < due.end; hint++)
-            give_hint(channel, hint, now_ns);
+            if (frd_claim_hint(frd_link_plan(), hint))
+                give_hint(channel, hint, now_ns);
     }
     errno = cause;
     return (struct frd_reading){
@@ -68,13 +69,18 @@ static bool knows_offset(const struct frd_reading *reading, ssize_t count)
 ssize_t frd_observe_read_end(const struct frd_reading *reading, ssize_t count)
 {
     struct frd_channel *const channel = recording_channel();
-    if (channel == NULL || count <= 0)
+    if (channel == NULL)
         return count;
+    if (reading->file == FRD_NO_MESSAGE_FILE || count <= 0) {
+        if ((reading->flags & FRD_READ_UNCOUNTED) == 0) {
+            channel->other_calls++;
+            channel->other_bytes += count > 0 ? (uint64_t)count : 0;
+        }
+        return count;
+    }
 
     const int cause = errno;
-    if (reading->file == FRD_NO_MESSAGE_FILE)
-        channel->other_bytes += reading->flags & FRD_READ_UNCOUNTED ? 0 : (uint64_t)count;
-    else if (knows_offset(reading, count))
+    if (knows_offset(reading, count))
         frd_link_send((struct frd_message){reading->time_ns, .file = reading->file,
                                            .kind = FRD_MESSAGE_READ, .detail = reading->flags,
                                            .offset = (uint64_t)reading->offset,
@@ -188,6 +194,6 @@ void frd_observe_remap(const void *old, size_t old_length, const void *address, 
 {
     send_about_memory(old, length,
                       (struct frd_message){.kind = FRD_MESSAGE_REMAP,
-                                           .offset = (uintptr_t)address,
+                                           .new_address = (uintptr_t)address,
                                            .old_length = old_length});
 }

@@ -84,6 +84,14 @@ END
     [ "$(grep -c "fadvise64([0-9]*<$PWD/files/" log)" -ge 200 ]
 }
 
+@test "a process for each file is hinted ahead by the ones before it, and no file twice" {
+    mkdir files && head -c 200K data | split -b 5K - files/
+    loop=(find files -type f -exec cksum {} ';')
+    foreread record -- "${loop[@]}" >expected
+    [ "$(hinted --distance 16 reads.csv -- "${loop[@]}" | grep -c hint)" -eq 39 ]
+    cmp expected told
+}
+
 @test "a mapping's pages are hinted before they are touched" {
     skip_unless_faults_sampled
     foreread cache evict data

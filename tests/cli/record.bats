@@ -27,7 +27,7 @@ agrees_with_strace() {
 
 @test "threads, children, handlers, reused descriptors, locks and stdio run as without us, and are all seen" {
     cp data data.2
-    for habit in plain threads forks vforks signals reuses locks streams; do
+    for habit in plain threads forks vforks signals reuses locks streams populates; do
         echo "$habit"
         foreread record -- subject "$habit" data 400 >told 2>err
         [ ! -s err ]
@@ -91,6 +91,11 @@ agrees_with_strace() {
     record foreread replay reads.csv
     holds '.totals.reads == 300 and any(.warnings[]; .code == "reads_unseen" and (.message | test("missed 7")))'
 
+    run -0 foreread record -- subject crumbs data 1000
+    contains "$output" "missed 100% of the command's reading (9"
+    run -0 foreread record -- subject-static plain data 1
+    contains "$output" "may have missed reads"
+
     foreread cache evict data
     run -0 unsampled foreread record -- subject maps data 200
     contains "$output" "missed 100%"
@@ -125,6 +130,11 @@ agrees_with_strace() {
     kill $!
     wait $! || ended=$?
     [ "$ended" -eq 9 ]
+
+    # Python tells death by a signal from a status of 130.
+    [ "$(python3 -c 'import subprocess; print(subprocess.call(["foreread", "record", "sh", "-c", "kill -TERM $$"]))')" = -15 ]
+    foreread record -- sh -c 'exec >&-; until [ -e heard ]; do sleep 0.01; done' | { timeout 10 cat && : >early; : >heard; }
+    [ -e early ]
 
     foreread record -- subject plain data 3
     run -127 foreread record -- ./absent

@@ -73,6 +73,8 @@ answer() {
 @test "what it did not see, could not follow or could not hint is never little to gain" {
     answer -- subject-static plain data 300
     holds '.verdict == "cannot_tell" and .unseen_share == 1 and .warnings[0].code == "reads_unseen"'
+    answer -- sh -c 'cksum data; subject crumbs data 1000'
+    holds '.verdict == "cannot_tell" and .reason == "reads_unseen"'
     run -0 --separate-stderr unsampled "${QUICK[@]}" --json subject maps data 300
     holds '.verdict == "cannot_tell" and .unseen_share > 0.9 and .cold.device_bytes > 0'
     answer -- sh -c 'echo >>count; subject plain data 300 $(($(stat -c %s count) * 100))'
@@ -103,6 +105,9 @@ answer() {
 
     answer -1 -- sh -c 'echo >>count; cksum data; [ "$(stat -c %s count)" -lt 8 ] || touch data'
     holds '.verdict == "cannot_tell" and (.error | test("changed during run 4"))'
+    cp data copy
+    answer -1 --only data -- sh -c 'cksum data copy; echo >>copy'
+    contains "$stderr" "copy: changed during run 1"
     answer -2 -- ./absent
 }
 
@@ -114,6 +119,9 @@ answer() {
     answer --prepare 'rm -f copy; cp data copy; echo >>count' -- sh -c '[ $(stat -c %s copy) = 8388608 ] && subject plain copy 300 && echo >>copy'
     holds '.prefetched[0].hints >= 299 and .cold.device_bytes > 0'
     [ "$(wc -l <count)" -eq 5 ]
+    answer -1 --prepare true -- sh -c 'cksum copy; echo >>copy; echo >>again'
+    contains "$stderr" "copy: changed during run 1, and --prepare did not restore it"
+    [ "$(wc -l <again)" -eq 1 ]
     answer -1 --prepare false -- touch ran
     [ ! -e ran ]
 }
@@ -137,6 +145,11 @@ time.sleep(60)" >pid & }; until [ -s pid ]; do sleep 0.01; done; cksum data'
     output=$(cat out)
     holds '.status == "interrupted" and .verdict == "cannot_tell"'
     timeout 10 sh -c "while grep -qs '^State:.[^Z]' /proc/$(cat pid)/status; do sleep 0.01; done"
+}
+
+@test "a prompt at the terminal fails, and does not hang" {
+    run -1 timeout 20 script -qec "${QUICK[*]} sh -c 'read -r word </dev/tty'" /dev/null
+    contains "$output" "failed with status"
 }
 
 @test "bad options run nothing" {

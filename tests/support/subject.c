@@ -154,10 +154,13 @@ static void signals(void)
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = read_in_handler, .sa_flags = SA_RESTART},
               NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
-    plain();
-    pause();
+    /* One signal for each read, soon enough to land inside it. */
+    for (long i = 0; i < count; i++) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 1 + i % 20}}, NULL);
+        read_blocks(i, i + 1);
+    }
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    raise(SIGALRM);
 }
 
 /* One number stands for FILE and for FILE.2 by turns, changed in each way there is. */
@@ -255,6 +258,23 @@ static void touch(int advice)
     }
 }
 
+static void populates(void)
+{
+    for (long i = 0; i < count; i++) {
+        void *const map =
+            mmap(NULL, BLOCK, PROT_READ, MAP_SHARED | MAP_POPULATE, data, offset_of(i));
+        CHECK(map != MAP_FAILED && munmap(map, BLOCK) == 0);
+        tell(path, offset_of(i));
+    }
+}
+
+static void crumbs(void)
+{
+    char byte;
+    for (long i = 0; i < count; i++)
+        CHECK(syscall(SYS_pread64, data, &byte, 1, offset_of(i)) == 1);
+}
+
 static void maps(void)
 {
     touch(MADV_RANDOM);
@@ -278,7 +298,8 @@ int main(int argc, char **argv)
         {"reuses", reuses},   {"killed", killed},
         {"locks", locks},     {"streams", streams},
         {"raw", raw},         {"quiet", quiet},
-        {"maps", maps},       {"maps-unadvised", maps_unadvised},
+        {"maps", maps},       {"populates", populates},
+        {"crumbs", crumbs},   {"maps-unadvised", maps_unadvised},
     };
     struct stat status;
     CHECK(argc >= 4 && (data = open(argv[2], O_RDONLY)) >= 0 && fstat(data, &status) == 0);

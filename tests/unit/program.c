@@ -78,6 +78,8 @@ TEST(a_faster_run_without_hints_is_no_gain)
     struct frd_whatif *const whatif = experiment((double[]){100, 50, 50, 10}, 0.05);
     whatif->plan.hint_count = 1;
     whatif->arms[1].hints = whatif->arms[2].hints = 0;
+    assert_int_equal(reason_of(whatif), FRD_REASON_VAGUE); /* what fetched all those bytes? */
+    whatif->recording.bytes = FRD_GIB / RUNS;
     assert_int_equal(reason_of(whatif), FRD_REASON_SEQUENTIAL);
 }
 

@@ -7,7 +7,9 @@
 /* Of all files, whether or not they are data. */
 struct frd_seen {
     uint64_t file_bytes; /* by calls and by faults */
-    uint64_t call_bytes; /* those that the kernel's count of read calls takes in */
+    uint64_t file_reads;
+    uint64_t calls; /* these two are of the reads that the kernel counts as calls */
+    uint64_t call_bytes;
 };
 
 struct frd_coverage {

@@ -13,8 +13,8 @@
 /* The latest sequential run of reads, or of faults, in a file. */
 struct run {
     struct frd_region last; /* its latest access; empty if there is no run */
-    uint32_t lane;
-    uint32_t hint;  /* its latest, in that lane */
+    uint32_t lane; /* these two find its latest hint. A pool's threads may take turns at a run */
+    uint32_t hint;
     bool is_random; /* the program has turned the kernel's readahead off */
 };
 
@@ -35,15 +35,19 @@ struct frd_planned_lane {
     struct frd_extent *hints;
     uint32_t step_count;
     uint32_t hint_count;
+    uint32_t began; /* these two count the steps of all lanes */
+    uint32_t ended;
 };
 
-static bool add_hint(struct frd_hint_plan *plan, struct run *run, struct frd_extent extent)
+static bool add_hint(struct frd_hint_plan *plan, uint32_t lane_number, struct run *run,
+                     struct frd_extent extent)
 {
-    struct frd_planned_lane *const lane = &plan->lanes[run->lane];
+    struct frd_planned_lane *const lane = &plan->lanes[lane_number];
     struct frd_extent *const hints = frd_array_grown(lane->hints, lane->hint_count, sizeof *hints);
     if (hints == NULL)
         return false;
     lane->hints = hints;
+    run->lane = lane_number;
     run->hint = lane->hint_count++;
     hints[run->hint] = extent;
     plan->hint_count++;
@@ -54,13 +58,15 @@ static bool add_hint(struct frd_hint_plan *plan, struct run *run, struct frd_ext
  * One hint covers the start of a run. The rest is left to the kernel's readahead, which hints
  * would displace, unless the program has turned that off.
  */
-static bool continue_run(struct frd_hint_plan *plan, struct run *run, struct frd_extent extent)
+static bool continue_run(struct frd_hint_plan *plan, uint32_t lane_number, struct run *run,
+                         struct frd_extent extent)
 {
     struct frd_extent *const hint = &plan->lanes[run->lane].hints[run->hint];
     const uint64_t length = frd_max(hint->length, extent.offset + extent.length - hint->offset);
     if (length <= FRD_HINT_LIMIT_BYTES)
         hint->length = (uint32_t)length;
-    return length <= FRD_HINT_LIMIT_BYTES || !run->is_random || add_hint(plan, run, extent);
+    return length <= FRD_HINT_LIMIT_BYTES || !run->is_random ||
+           add_hint(plan, lane_number, run, extent);
 }
 
 static bool add_step(struct frd_hint_plan *plan, uint32_t lane_number, struct frd_extent extent,
@@ -80,14 +86,13 @@ static bool add_step(struct frd_hint_plan *plan, uint32_t lane_number, struct fr
 
     struct planned_step step = {key, .is_hot = *recent == key,
                                 .continues =
-                                    run->last.size_bytes > 0 && run->lane == lane_number &&
-                                    extent.offset >= run->last.offset &&
+                                    run->last.size_bytes > 0 && extent.offset >= run->last.offset &&
                                     extent.offset - run->last.offset <= run->last.size_bytes};
     *recent = key;
     if (step.continues || !step.is_hot) {
         run->last = (struct frd_region){extent.offset, extent.length};
-        run->lane = lane_number;
-        if (!(step.continues ? continue_run(plan, run, extent) : add_hint(plan, run, extent)))
+        if (!(step.continues ? continue_run(plan, lane_number, run, extent)
+                             : add_hint(plan, lane_number, run, extent)))
             return false;
     }
 
@@ -96,8 +101,9 @@ static bool add_step(struct frd_hint_plan *plan, uint32_t lane_number, struct fr
         return false;
     lane->steps = steps;
     step.next_hint = lane->hint_count;
+    lane->began = lane->step_count == 0 ? plan->step_count : lane->began;
+    lane->ended = ++plan->step_count;
     steps[lane->step_count++] = step;
-    plan->step_count++;
     plan->fault_count += is_fault;
     return true;
 }
@@ -194,7 +200,8 @@ static void lay_out_lane(const struct frd_planned_lane *lane, uint32_t number,
         }
     }
     out->lanes[number] = (struct frd_follow_lane){before.step_end + lane->step_count,
-                                                  before.hint_end + lane->hint_count};
+                                                  before.hint_end + lane->hint_count,
+                                                  number > 0 && lane[-1].ended <= lane->began};
 }
 
 void frd_hint_plan_lay_out(const struct frd_hint_plan *plan, const struct frd_follow_plan *out)
@@ -208,6 +215,9 @@ void frd_hint_plan_lay_out(const struct frd_hint_plan *plan, const struct frd_fo
     qsort(out->identities, plan->paths.count, sizeof *out->identities, compare_identities);
     for (uint32_t lane = 0; lane < plan->threads.count; lane++)
         lay_out_lane(&plan->lanes[lane], lane, out);
+    for (uint32_t lane = plan->threads.count; lane-- > 1;)
+        if (out->lanes[lane].is_sequel)
+            out->lanes[lane - 1].hint_end = out->lanes[lane].hint_end;
 }
 
 void frd_hint_plan_free(struct frd_hint_plan *plan)

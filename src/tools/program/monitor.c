@@ -101,8 +101,8 @@ static void change_mappings(struct run *run, const struct frd_message *message,
             frd_mappings_find(mappings, message->process, start, start + 1, &moved);
         frd_mappings_remove(mappings, message->process, start,
                             start + frd_round_up(message->old_length, run->page_bytes));
-        moved.start = message->offset;
-        moved.end = message->offset + length;
+        moved.start = message->new_address;
+        moved.end = message->new_address + length;
         if (is_file)
             frd_mappings_add(mappings, message->process, moved);
         return;
@@ -128,7 +128,7 @@ static void dispatch(struct run *run, struct frd_message message, uint64_t now_n
     switch ((enum frd_message_kind)message.kind) {
     case FRD_MESSAGE_OPEN:
         if (file != NULL && file->size_bytes == FRD_UNKNOWN) {
-            file->born_ns = message.offset;
+            file->born_ns = message.born_ns;
             file->size_bytes = message.length;
         }
         break;
@@ -155,7 +155,7 @@ static void dispatch(struct run *run, struct frd_message message, uint64_t now_n
         change_mappings(run, &message, file);
         break;
     case FRD_MESSAGE_FORK:
-        frd_mappings_copy(&run->mappings, message.thread, message.process);
+        frd_mappings_copy(&run->mappings, message.parent, message.process);
         break;
     case FRD_MESSAGE_EXEC:
         sightings->programs++;

@@ -44,9 +44,8 @@ static bool read_plan(struct frd_trace *trace, const char *path, struct frd_hint
     return is_read && frd_hint_plan_check(plan, error);
 }
 
-/* Returns the command's status. */
-static int prefetch(struct invocation *invocation, struct operands operands,
-                    struct frd_error *error)
+static struct frd_ending prefetch(struct invocation *invocation, struct operands operands,
+                                  struct frd_error *error)
 {
     static struct frd_hint_plan plan;
     static struct frd_warnings warnings;
@@ -64,7 +63,7 @@ static int prefetch(struct invocation *invocation, struct operands operands,
         console_warn_all(&warnings);
     }
     frd_hint_plan_free(&plan);
-    return prefetching.ending.status;
+    return prefetching.ending;
 }
 
 int prefetch_main(int argc, char **argv)
@@ -76,7 +75,7 @@ int prefetch_main(int argc, char **argv)
             "Runs COMMAND, and hints the reads and faults of TRACE ahead of where each of its\n"
             "threads has got to. A thread that strays from TRACE gets no hints until it is\n"
             "back. foreread record writes TRACE, and foreread whatif finds the distance.",
-        .statuses = "COMMAND's, or 128 + the signal that ended it; 126 or 127 if it could not\n"
+        .statuses = "COMMAND's, or death by the signal that ended it; 126 or 127 if it could not\n"
                     "start; 2 bad input, 3 impossible here.",
         .examples = "  foreread record -o app.csv -- ./app\n"
                     "  foreread prefetch --distance 64 app.csv -- ./app",
@@ -86,9 +85,8 @@ int prefetch_main(int argc, char **argv)
     };
     struct frd_error error = {0};
     const struct operands operands = args_parse(&command, argc, argv, &error);
-    const int status = args_expect(&command, operands, 2, SIZE_MAX, &error)
-                           ? prefetch(&invocation, operands, &error)
-                           : 0;
-    const int own_status = console_finish(&error);
-    return status != 0 ? status : own_status;
+    struct frd_ending ending = {0};
+    if (args_expect(&command, operands, command.command_operand, SIZE_MAX, &error))
+        ending = prefetch(&invocation, operands, &error);
+    return frd_end_like(&ending, console_finish(&error));
 }

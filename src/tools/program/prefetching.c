@@ -69,7 +69,7 @@ static void take(void *context, const struct frd_message *message)
 {
     struct hinter *const hinter = context;
     if (message->kind == FRD_MESSAGE_HINT) {
-        give_hint(hinter, message->offset);
+        give_hint(hinter, message->hint);
         return;
     }
     struct frd_cursor *const cursor = cursor_of(hinter, message->thread);
@@ -78,7 +78,8 @@ static void take(void *context, const struct frd_message *message)
     const struct frd_hints_due due =
         frd_follow(&hinter->plan, cursor, frd_step_key(message->file, message->offset, true));
     for (uint32_t hint = due.first; hint < due.end; hint++)
-        give_hint(hinter, hint);
+        if (frd_claim_hint(&hinter->plan, hint))
+            give_hint(hinter, hint);
 }
 
 /* The plan's files come first, so that they keep their numbers. */
@@ -104,9 +105,15 @@ bool frd_prefetch_command(struct frd_prefetching *prefetching, const struct frd_
 
     struct hinter hinter = {prefetching, .plan = frd_follow_at(ring->channel + 1, shape)};
     struct frd_used_files files = {0};
-    struct frd_monitor monitor = {prefetching->library,  ring,   &files,
-                                  plan->fault_count > 0, NAP_NS, take,
-                                  .context = &hinter};
+    struct frd_monitor monitor = {
+        .library = prefetching->library,
+        .ring = ring,
+        .files = &files,
+        .samples_faults = plan->fault_count > 0,
+        .busy_nap_ns = NAP_NS,
+        .take = take,
+        .context = &hinter,
+    };
     frd_hint_plan_lay_out(plan, &hinter.plan);
     prefetching->outside_hints = 0;
     const bool has_run =
@@ -127,10 +134,8 @@ bool frd_prefetch_command(struct frd_prefetching *prefetching, const struct frd_
 
 bool frd_prefetching_fell_short(const struct frd_prefetching *prefetching)
 {
-    /* Nothing comes before a thread's first read, to hint it by. */
-    const struct frd_hint_plan *const plan = prefetching->plan;
-    const uint64_t due = plan->hint_count - frd_min(plan->hint_count, plan->threads.count);
-    return prefetching->distance > 0 && prefetching->hints < due / 2;
+    return prefetching->distance > 0 &&
+           prefetching->hints + FRD_FEW_HINTS < prefetching->plan->hint_count / 2;
 }
 
 void frd_prefetching_warn(const struct frd_prefetching *prefetching, struct frd_warnings *warnings)
@@ -150,6 +155,9 @@ void frd_prefetching_warn(const struct frd_prefetching *prefetching, struct frd_
                          "The kernel would not sample faults (%s); that takes root, or "
                          "kernel.perf_event_paranoid at 2 or less",
                          strerror(prefetching->sampling_cause));
+    else if (prefetching->plan->threads.count > prefetching->plan->hint_count / 2)
+        frd_warn_further(warnings, FRD_WARN_TRACE_NOT_FOLLOWED,
+                         "Its reads are spread over many short threads or processes, side by side");
     else
         frd_warn_further(warnings, FRD_WARN_TRACE_NOT_FOLLOWED, "%s",
                          prefetching->is_loaded || prefetching->plan->fault_count > 0

@@ -6,6 +6,10 @@
 #include "tools/program/hint_plan.h"
 #include "tools/program/os/launch.h"
 
+enum {
+    FRD_FEW_HINTS = 4, /* too few to matter, such as those for a scan's start */
+};
+
 /* The caller sets the first three. */
 struct frd_prefetching {
     const char *library;

@@ -36,18 +36,19 @@ static void note_unseen(struct frd_trace_writer *writer, struct frd_warnings *wa
     frd_trace_writer_finish(writer, warnings->messages[FRD_WARN_READS_UNSEEN]);
 }
 
-/* Returns the command's status. */
-static int record(const struct invocation *invocation, char *const *arguments,
-                  struct frd_error *error)
+static struct frd_ending record(const struct invocation *invocation, char *const *arguments,
+                                struct frd_error *error)
 {
     static struct frd_warnings warnings;
     struct frd_trace_writer writer = {0};
-    struct frd_recording recording = {frd_preload_library(error),
-                                      {frd_trace_writer_take, &writer},
-                                      frd_trace_writer_flush,
-                                      .wants_every_page = invocation->every_page};
+    struct frd_recording recording = {
+        .library = frd_preload_library(error),
+        .sink = {frd_trace_writer_take, &writer},
+        .flush = frd_trace_writer_flush,
+        .wants_every_page = invocation->every_page,
+    };
     if (recording.library == NULL || !frd_trace_writer_open(&writer, invocation->path, error))
-        return 0;
+        return recording.ending;
 
     frd_used_files_choose(&recording.files, &invocation->only);
     const bool has_run =
@@ -64,7 +65,7 @@ static int record(const struct invocation *invocation, char *const *arguments,
         console_note("%s: %s", invocation->path, frd_recording_summary(&recording).text);
     console_warn_all(&warnings);
     frd_used_files_free(&recording.files);
-    return recording.ending.status;
+    return recording.ending;
 }
 
 int record_main(int argc, char **argv)
@@ -76,7 +77,7 @@ int record_main(int argc, char **argv)
             "Runs COMMAND, and writes its reads, its faults on mapped files and its own hints\n"
             "to a CSV file, for foreread prefetch or foreread replay. It needs no root, and\n"
             "warns of reading that it could not see. Record mapped files cold.",
-        .statuses = "COMMAND's, or 128 + the signal that ended it; 126 or 127 if it could not\n"
+        .statuses = "COMMAND's, or death by the signal that ended it; 126 or 127 if it could not\n"
                     "start; 1 the trace was lost, 2 bad input, 3 impossible here.",
         .examples = "  foreread record -o app.csv -- sqlite3 app.db 'SELECT ...'\n"
                     "  foreread record --only /srv/db -- ./nightly.sh",
@@ -86,9 +87,8 @@ int record_main(int argc, char **argv)
     };
     struct frd_error error = {0};
     const struct operands operands = args_parse(&command, argc, argv, &error);
-    const int status = args_expect(&command, operands, 1, SIZE_MAX, &error)
-                           ? record(&invocation, operands.each, &error)
-                           : 0;
-    const int own_status = console_finish(&error);
-    return status != 0 ? status : own_status;
+    struct frd_ending ending = {0};
+    if (args_expect(&command, operands, command.command_operand, SIZE_MAX, &error))
+        ending = record(&invocation, operands.each, &error);
+    return frd_end_like(&ending, console_finish(&error));
 }

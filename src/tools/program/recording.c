@@ -38,7 +38,6 @@ static enum frd_op op_of(const struct frd_message *message)
 static void count_read(struct recorder *recorder, const struct frd_message *message, enum frd_op op)
 {
     struct frd_recording *const recording = recorder->recording;
-    recording->files.each[message->file].is_read = true;
     *(op == FRD_OP_FAULT ? &recording->faults : &recording->reads) += 1;
     recording->bytes += message->length;
     recording->direct_bytes += op == FRD_OP_READ_DIRECT ? message->length : 0;
@@ -51,13 +50,18 @@ static void take(void *context, const struct frd_message *message)
 {
     struct recorder *const recorder = context;
     struct frd_recording *const recording = recorder->recording;
-    const struct frd_used_file *const file = &recording->files.each[message->file];
+    struct frd_used_file *const file = &recording->files.each[message->file];
     const bool is_call = message->kind == FRD_MESSAGE_READ;
     const bool is_read = is_call || message->kind == FRD_MESSAGE_FAULT;
 
-    recorder->seen.file_bytes += is_read ? message->length : 0;
-    recorder->seen.call_bytes +=
-        is_call && (message->detail & FRD_READ_UNCOUNTED) == 0 ? message->length : 0;
+    if (is_read) {
+        const bool is_counted = is_call && (message->detail & FRD_READ_UNCOUNTED) == 0;
+        file->is_read = true;
+        recorder->seen.file_reads++;
+        recorder->seen.file_bytes += message->length;
+        recorder->seen.calls += is_counted;
+        recorder->seen.call_bytes += is_counted ? message->length : 0;
+    }
     if (!file->is_wanted)
         return;
 
@@ -74,11 +78,12 @@ static void take(void *context, const struct frd_message *message)
     recording->own_hints += frd_op_hints(entry.op);
 
     /* A copy between files can be longer than any read that a trace may hold. */
-    if (is_read && entry.length > FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES) {
-        entry.length = FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES;
-        recording->sink.take(recording->sink.context, &entry);
-        entry.offset += entry.length;
-        entry.length = message->length - entry.length;
+    while (is_read && entry.length > FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES) {
+        struct frd_trace_entry part = entry;
+        part.length = FRD_ACCESS_LIST_LENGTH_LIMIT_BYTES;
+        recording->sink.take(recording->sink.context, &part);
+        entry.offset += part.length;
+        entry.length -= part.length;
     }
     recording->sink.take(recording->sink.context, &entry);
 }
@@ -101,8 +106,15 @@ bool frd_record_command(struct frd_recording *recording, const struct frd_comman
 
     struct recorder recorder = {recording, .origin_ns = frd_monotonic_ns()};
     struct frd_monitor monitor = {
-        recording->library,  ring, &recording->files, true, NAP_NS, take, flush,
-        .context = &recorder};
+        .library = recording->library,
+        .ring = ring,
+        .files = &recording->files,
+        .samples_faults = true,
+        .busy_nap_ns = NAP_NS,
+        .take = take,
+        .pause = flush,
+        .context = &recorder,
+    };
     const bool has_run = frd_monitor_run(&monitor, command, error);
 
     recording->ending = monitor.ending;
@@ -118,7 +130,7 @@ struct frd_recording_summary frd_recording_summary(const struct frd_recording *r
     struct frd_recording_summary summary = {"no read of a data file"};
     uint64_t files = 0;
     for (uint32_t i = 0; i < recording->files.paths.count; i++)
-        files += recording->files.each[i].is_read;
+        files += recording->files.each[i].is_read && recording->files.each[i].is_wanted;
 
     if (files > 0)
         snprintf(summary.text, sizeof summary.text, "%s%s%s (%s) of %s, by %s",

@@ -80,7 +80,7 @@ bool frd_name_is_system(const char *path)
     /* clang-format on */
     for (size_t i = 0; i < FRD_COUNT_OF(places); i++)
         if (frd_name_after(path, places[i]) != NULL)
-            return true;
+            return frd_name_after(path, "/run/media") == NULL; /* users' disks are mounted there */
     return false;
 }
 

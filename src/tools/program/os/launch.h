@@ -7,7 +7,7 @@
 struct frd_command {
     char *const *arguments; /* up to a NULL */
     /*
-     * NULL: it has our input and output, and is passed our signals. Otherwise its output is
+     * NULL: it takes over our input and output, and is passed our signals. Otherwise its output is
      * discarded, its input is ours only if that is a file, and it is ended when this says stop.
      */
     const struct frd_watch *unattended;
@@ -21,12 +21,14 @@ struct frd_preloading {
 /* The counts take in the descendants that it waited for. */
 struct frd_ending {
     int status; /* as a shell gives it: 128 + a signal, or 126 or 127 if it did not start */
+    int signal; /* that ended it, or 0 */
     uint64_t elapsed_ns;
     uint64_t user_ns;
     uint64_t system_ns;
     uint64_t major_faults;
-    uint64_t call_bytes;   /* returned by read calls of any kind. It may be FRD_UNKNOWN, */
-    uint64_t device_bytes; /* as may this, which includes what our own hints fetched */
+    uint64_t calls;        /* read calls of any kind. It may be FRD_UNKNOWN, as may the next two */
+    uint64_t call_bytes;   /* that those returned */
+    uint64_t device_bytes; /* with what our own hints fetched */
 };
 
 /* Called again and again while the command runs. Returns how long to wait before the next call. */
@@ -39,6 +41,12 @@ struct frd_attendant {
 bool frd_launch(const struct frd_command *command, const struct frd_preloading *preloading,
                 const struct frd_attendant *attendant, struct frd_ending *ending,
                 struct frd_error *error);
+
+/*
+ * Ends us as the command ended, if that was by a signal: a shell stops a script at Ctrl-C only when
+ * its child dies of it. Otherwise returns the command's status, or `own_status` if that is 0.
+ */
+int frd_end_like(const struct frd_ending *ending, int own_status);
 
 /* The library to preload, by a name that LD_PRELOAD can hold. NULL with the error set. */
 const char *frd_preload_library(struct frd_error *error);

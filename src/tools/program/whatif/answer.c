@@ -8,9 +8,8 @@
 #define LITTLE 0.8
 #define MUCH_SHARE 0.1
 
-/* A scan needs a hint or two to get going, and then the odd one where it jumps. */
-#define SCAN_HINTS 4
-#define SCAN_BYTES_FOR_A_HINT (16 * FRD_MIB)
+/* A scan needs the odd hint where it jumps, and its readahead runs about this far past its end. */
+#define SCAN_BYTES (16 * FRD_MIB)
 
 /* clang-format off */
 const struct frd_reason_text frd_reasons[] = {
@@ -21,8 +20,8 @@ const struct frd_reason_text frd_reasons[] = {
     [FRD_REASON_NO_MATCH] = {FRD_WHATIF_CANNOT_TELL, "no_match",
         "it read no file that --only names."},
     [FRD_REASON_NO_DATA] = {FRD_WHATIF_LITTLE, "no_data",
-        "it reads no data file but those that it makes. To count the system's\n"
-        "  files as data, name them with --only."},
+        "it reads no data file itself. A server that it talks to, or a process\n"
+        "  that it leaves behind, is not watched; the system's files count only with --only."},
     [FRD_REASON_NOT_COLD] = {FRD_WHATIF_CANNOT_TELL, "not_cold",
         "its cold runs were not seen to read from a device. On ZFS or a network\n"
         "  filesystem, give a --prepare command that empties the cache."},
@@ -39,8 +38,8 @@ const struct frd_reason_text frd_reasons[] = {
     [FRD_REASON_STRAYED] = {FRD_WHATIF_CANNOT_TELL, "not_followed",
         "most of the recorded reads could not be prefetched."},
     [FRD_REASON_VAGUE] = {FRD_WHATIF_CANNOT_TELL, "pages_hidden",
-        "it maps files without the C library, so its faults did not show every\n"
-        "  page that it touched."},
+        "its calls and faults did not show every page that it uses. It may lock\n"
+        "  a mapping in memory, or map files without the C library."},
     [FRD_REASON_NO_FASTER] = {FRD_WHATIF_LITTLE, "no_faster",
         "none of these distances took as much as a fifth off its time."},
     [FRD_REASON_FEW_RUNS] = {FRD_WHATIF_CANNOT_TELL, "few_runs",
@@ -51,6 +50,12 @@ const struct frd_reason_text frd_reasons[] = {
 /* clang-format on */
 
 static const struct frd_estimate unmeasured = {NAN, NAN, NAN};
+
+/* Noise can make a warm run the slower one. NAN stays NAN. */
+static double time_saved(double relative)
+{
+    return relative > 1 ? 0 : 1 - relative;
+}
 
 /* Where the kernel cannot count a device's bytes, only the times can show it. */
 static bool was_cold(const struct frd_whatif *whatif, const struct frd_whatif_answer *answer)
@@ -66,6 +71,14 @@ static bool was_warm(const struct frd_whatif *whatif)
     const uint64_t warm_bytes = whatif->arms[whatif->arm_count - 1].device_bytes;
     return warm_bytes == FRD_UNKNOWN ||
            (double)warm_bytes <= MUCH_SHARE * (double)whatif->arms[0].device_bytes;
+}
+
+/* Far more than its few reads and their readahead account for, as with mlock. */
+static bool fetched_unseen_pages(const struct frd_whatif *whatif)
+{
+    const struct frd_arm *const cold = &whatif->arms[0];
+    return cold->device_bytes != FRD_UNKNOWN &&
+           cold->device_bytes / cold->runs > 2 * whatif->recording.bytes + SCAN_BYTES;
 }
 
 static enum frd_whatif_reason explain_no_gain(const struct frd_whatif *whatif,
@@ -85,8 +98,8 @@ static enum frd_whatif_reason explain_no_gain(const struct frd_whatif *whatif,
         return FRD_REASON_DIRECT;
     if (answer->waiting_share.high < 1 - LITTLE)
         return FRD_REASON_NO_WAIT;
-    if (whatif->plan.hint_count <= SCAN_HINTS + recording->bytes / SCAN_BYTES_FOR_A_HINT)
-        return FRD_REASON_SEQUENTIAL;
+    if (whatif->plan.hint_count <= FRD_FEW_HINTS + recording->bytes / SCAN_BYTES)
+        return fetched_unseen_pages(whatif) ? FRD_REASON_VAGUE : FRD_REASON_SEQUENTIAL;
     if (whatif->warnings.messages[FRD_WARN_DISTANCE_IGNORED][0] != '\0')
         return FRD_REASON_IGNORED;
 
@@ -113,7 +126,7 @@ static uint32_t choose_arm(const struct frd_whatif *whatif, const struct frd_sam
 
     for (size_t i = 0; i < FRD_COUNT_OF(arms); i++)
         if (answer->relative[arms[i]].value <= GAIN && answer->relative[arms[i]].high < 1 &&
-            whatif->arms[arms[i]].hints > (uint64_t)SCAN_HINTS * whatif->arms[arms[i]].runs &&
+            whatif->arms[arms[i]].hints > (uint64_t)FRD_FEW_HINTS * whatif->arms[arms[i]].runs &&
             frd_slower_among(samples[0], samples[arms[i]], count))
             return (uint32_t)arms[i];
     return 0;
@@ -139,7 +152,8 @@ struct frd_whatif_answer frd_whatif_answer(const struct frd_whatif *whatif)
     const bool is_whole = whatif->arm_count > 0 && whatif->error.status == FRD_OK;
     if (is_whole && was_cold(whatif, &answer) && was_warm(whatif)) {
         const struct frd_estimate warm = answer.relative[whatif->arm_count - 1];
-        answer.waiting_share = (struct frd_estimate){1 - warm.value, 1 - warm.high, 1 - warm.low};
+        answer.waiting_share = (struct frd_estimate){time_saved(warm.value), time_saved(warm.high),
+                                                     time_saved(warm.low)};
     }
     answer.chosen = is_whole ? choose_arm(whatif, samples, &answer) : 0;
     const uint32_t repeat = whatif->options.repeat;

@@ -81,7 +81,7 @@ static bool has_piped_input(void)
     struct stat status;
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
     return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) &&
-           poll(&input, 1, 10) == 1 && (input.revents & POLLIN) != 0;
+           poll(&input, 1, 0) >= 0 && input.revents != POLLHUP;
 }
 
 static void introduce(const struct frd_whatif *whatif)

@@ -11,6 +11,7 @@
 #include "lib/os/process.h"
 #include "lib/os/system.h"
 #include "lib/target/cache.h"
+#include "tools/common/trace/names.h"
 
 /* Files are stamped by a clock that can be a tick behind. */
 #define TICK_NS (11 * FRD_MILLISECOND_NS)
@@ -33,8 +34,9 @@ static bool is_lock_file(const char *path)
 {
     static const char *const names[] = {"LOCK",  "lock",  "lock.mdb", "*[.-]lock",
                                         "*.lck", "*-shm", "*.pid"};
+    const char *const slash = strrchr(path, '/');
     for (size_t i = 0; i < FRD_COUNT_OF(names); i++)
-        if (fnmatch(names[i], strrchr(path, '/') + 1, 0) == 0)
+        if (fnmatch(names[i], slash != NULL ? slash + 1 : path, 0) == 0)
             return true;
     return false;
 }
@@ -48,8 +50,13 @@ void frd_data_add(struct frd_data *data, const struct frd_used_files *used, uint
         const uint32_t known = data->paths.count;
         uint32_t number;
         struct stat status;
-        if (!frd_is_data(file) || !(file->is_read || file->is_mapped || is_doubtful) || is_new ||
+        if (file->is_code || !(file->is_read || file->is_mapped || is_doubtful) || is_new ||
             is_lock_file(file->path))
+            continue;
+        if (file->is_wanted || !frd_name_is_system(file->path))
+            frd_set_add_text(&data->guarded, file->path);
+        data->failed |= data->guarded.failed;
+        if (!file->is_wanted)
             continue;
 
         data->failed |= !frd_set_with_item(&data->paths, file->path, strlen(file->path),
@@ -84,12 +91,13 @@ void frd_data_note(struct frd_data *data, const struct frd_trace_entry *entry)
     }
 }
 
-const char *frd_data_changed(const struct frd_data *data, uint64_t moment_ns)
+const char *frd_data_changed(const struct frd_data *data, uint64_t from_ns, uint64_t until_ns)
 {
-    for (uint32_t i = 0; i < data->paths.count; i++) {
-        const char *const path = frd_set_get(&data->paths, i);
+    for (uint32_t i = 0; i < data->guarded.count; i++) {
+        const char *const path = frd_set_get(&data->guarded, i);
         struct stat status;
-        if (stat(path, &status) != 0 || ns_of(status.st_ctim) > moment_ns)
+        if (stat(path, &status) != 0 ||
+            (ns_of(status.st_ctim) > from_ns && ns_of(status.st_ctim) <= until_ns))
             return path;
     }
     return NULL;
@@ -159,4 +167,5 @@ void frd_data_free(struct frd_data *data)
         free(data->each[i].read);
     free(data->each);
     frd_set_free(&data->paths);
+    frd_set_free(&data->guarded);
 }

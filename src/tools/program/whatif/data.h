@@ -17,6 +17,7 @@ struct frd_data_file {
 struct frd_data {
     struct frd_set paths; /* numbered as `each` is */
     struct frd_data_file *each;
+    struct frd_set guarded; /* those, and the others that --only left out */
     uint64_t size_bytes;
     uint32_t largest;
     bool failed;
@@ -35,8 +36,8 @@ void frd_data_add(struct frd_data *data, const struct frd_used_files *used, uint
 /* Remembers a read, for warming. */
 void frd_data_note(struct frd_data *data, const struct frd_trace_entry *entry);
 
-/* The first file that has been changed, replaced or removed since that moment; or NULL. */
-const char *frd_data_changed(const struct frd_data *data, uint64_t moment_ns);
+/* The first guarded file that is missing, or was last changed between the moments; or NULL. */
+const char *frd_data_changed(const struct frd_data *data, uint64_t from_ns, uint64_t until_ns);
 
 /* What is left in the cache. */
 struct frd_data_residue {

@@ -66,15 +66,12 @@ static struct frd_shown show_time(double ns)
 static void print_arm(const struct frd_arm *arm, struct frd_estimate time_ns,
                       struct frd_estimate relative)
 {
-    char name[32], interval[80] = "";
-    if (arm->distance > 0)
-        snprintf(name, sizeof name, "distance %u", arm->distance);
-    else
-        snprintf(name, sizeof name, "%s", arm->is_warm ? "warm" : "cold");
+    char interval[80] = "";
     if (!isnan(time_ns.low))
         snprintf(interval, sizeof interval, "(%s to %s)", show_time(time_ns.low).text,
                  show_time(time_ns.high).text);
-    printf("  %-15s %9s %-22s %10s", name, show_time(time_ns.value).text, interval,
+    printf("  %-15s %9s %-22s %10s", frd_arm_name(arm).text, show_time(time_ns.value).text,
+           interval,
            arm->device_bytes != FRD_UNKNOWN ? frd_show_bytes(arm->device_bytes / arm->runs).text
                                             : "unknown");
 
@@ -86,17 +83,10 @@ static void print_arm(const struct frd_arm *arm, struct frd_estimate time_ns,
     putchar('\n');
 }
 
-static double percent(double share)
-{
-    return share > 0 ? 100 * share : 0;
-}
-
 static void print_share(const char *before, struct frd_estimate share, const char *after)
 {
-    printf("  %s %.0f%%", before, percent(share.value));
-    if (!isnan(share.low))
-        printf(" (%.0f%% to %.0f%%)", percent(share.low), percent(share.high));
-    printf(" %s", after);
+    printf("  %s %.0f%% (%.0f%% to %.0f%%) %s", before, 100 * share.value, 100 * share.low,
+           100 * share.high, after);
 }
 
 static void print_gain(const struct frd_whatif *whatif, const struct frd_whatif_answer *answer)
@@ -125,7 +115,7 @@ void whatif_print_text(const struct frd_whatif *whatif, const struct frd_whatif_
     printf("  recorded  %s", frd_recording_summary(recording).text);
     if (recording->own_hints > 0)
         printf(", with %s of its own", frd_show_counted(recording->own_hints, "hint").text);
-    if (recording->coverage.unseen_share > 0)
+    if (recording->coverage.doubt[0] != '\0' && recording->coverage.unseen_share > 0)
         printf("; %s missed", frd_show_percent(recording->coverage.unseen_share).text);
     putchar('\n');
 
@@ -138,7 +128,7 @@ void whatif_print_text(const struct frd_whatif *whatif, const struct frd_whatif_
             print_arm(&whatif->arms[i], answer->time_ns[i], answer->relative[i]);
     putchar('\n');
 
-    if (!isnan(answer->waiting_share.value))
+    if (!isnan(answer->waiting_share.low))
         print_share("Cold, it spends", answer->waiting_share,
                     "of its time waiting for the disk.\n");
     if (reason.verdict == FRD_WHATIF_GAIN)

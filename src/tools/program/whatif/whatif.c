@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "lib/base/units.h"
 #include "lib/os/process.h"
 #include "lib/os/shell.h"
 #include "lib/target/target.h"
@@ -14,6 +13,33 @@
 uint32_t frd_whatif_run_count(const struct frd_whatif_options *options)
 {
     return FRD_WHATIF_RECORDINGS + options->repeat * (options->distances.count + 2);
+}
+
+struct frd_shown frd_arm_name(const struct frd_arm *arm)
+{
+    struct frd_shown name;
+    if (arm->distance > 0)
+        snprintf(name.text, sizeof name.text, "distance %u", arm->distance);
+    else
+        snprintf(name.text, sizeof name.text, "%s", arm->is_warm ? "warm" : "cold");
+    return name;
+}
+
+/* A command that only empties a cache must not pass for one that restores the data. */
+static bool prepare(struct frd_whatif *whatif)
+{
+    if (whatif->options.prepare[0] == '\0')
+        return true;
+    const uint64_t moment_ns = frd_data_moment_ns();
+    if (!frd_shell_run("prepare", whatif->options.prepare, whatif->command.unattended,
+                       &whatif->error))
+        return false;
+
+    const char *const changed = frd_data_changed(&whatif->data, whatif->run_began_ns, moment_ns);
+    return changed == NULL || FRD_FAIL(&whatif->error, FRD_FAILED,
+                                       "%s: changed during run %u, and --prepare did not restore "
+                                       "it, so the command was not run again",
+                                       changed, whatif->runs_made - 1);
 }
 
 static bool evict(struct frd_whatif *whatif, double *resident)
@@ -39,28 +65,30 @@ static bool set_up(struct frd_whatif *whatif, const char *name, bool is_warm, do
              frd_whatif_run_count(&whatif->options), name);
 
     *resident = NAN;
-    return frd_watch_step(watch, phase, NAN, &whatif->error) &&
-           (whatif->options.prepare[0] == '\0' ||
-            frd_shell_run("prepare", whatif->options.prepare, watch, &whatif->error)) &&
-           (is_warm ? frd_data_warm(&whatif->data, watch, &whatif->error)
-                    : evict(whatif, resident));
+    if (!frd_watch_step(watch, phase, NAN, &whatif->error) || !prepare(whatif) ||
+        !(is_warm ? frd_data_warm(&whatif->data, watch, &whatif->error) : evict(whatif, resident)))
+        return false;
+    whatif->run_began_ns = frd_data_moment_ns();
+    return true;
 }
 
-static bool may_go_on(struct frd_whatif *whatif, const struct frd_ending *ending,
-                      uint64_t moment_ns)
+static bool may_go_on(struct frd_whatif *whatif, const struct frd_ending *ending)
 {
     if (frd_watch_stopped(whatif->command.unattended))
         return FRD_FAIL(&whatif->error, FRD_INTERRUPTED, "interrupted in run %u",
                         whatif->runs_made);
     if (ending->status != 0)
-        return FRD_FAIL(&whatif->error, FRD_FAILED,
-                        "%s: failed with status %d in run %u; run it alone to see its messages",
-                        whatif->command.arguments[0], ending->status, whatif->runs_made);
+        return FRD_FAIL(
+            &whatif->error, FRD_FAILED,
+            "%s: failed with status %d in run %u; 'foreread record -- COMMAND' shows its messages",
+            whatif->command.arguments[0], ending->status, whatif->runs_made);
     if (whatif->data.failed)
         return FRD_FAIL(&whatif->error, FRD_IMPOSSIBLE, "out of memory");
 
     const char *const changed =
-        whatif->options.prepare[0] == '\0' ? frd_data_changed(&whatif->data, moment_ns) : NULL;
+        whatif->options.prepare[0] == '\0'
+            ? frd_data_changed(&whatif->data, whatif->run_began_ns, UINT64_MAX)
+            : NULL;
     return changed == NULL ||
            FRD_FAIL(&whatif->error, FRD_FAILED,
                     "%s: changed during run %u, so the command was not run again. Let it work on a "
@@ -91,32 +119,26 @@ static bool record(struct frd_whatif *whatif, const char *library, struct frd_en
     *recording =
         (struct frd_recording){library, sink, .wants_every_page = whatif->data.paths.count > 0};
     frd_used_files_choose(&recording->files, &whatif->options.only);
-    const uint64_t moment_ns = frd_data_moment_ns();
     whatif->is_recorded = frd_record_command(recording, &whatif->command, &whatif->error);
     if (!whatif->is_recorded)
         return false;
 
-    frd_data_add(&whatif->data, &recording->files, moment_ns, recording->coverage.doubt[0] != '\0');
-    return may_go_on(whatif, &recording->ending, moment_ns);
+    frd_data_add(&whatif->data, &recording->files, whatif->run_began_ns,
+                 recording->coverage.doubt[0] != '\0');
+    return may_go_on(whatif, &recording->ending);
 }
 
 static bool time_run(struct frd_whatif *whatif, const char *library, struct frd_arm *arm)
 {
     struct frd_prefetching run = {library, &whatif->plan, .distance = arm->distance};
-    char name[32];
     double resident;
-    if (arm->distance > 0)
-        snprintf(name, sizeof name, "distance %u", arm->distance);
-    else
-        snprintf(name, sizeof name, "%s", arm->is_warm ? "warm" : "cold");
-    if (!set_up(whatif, name, arm->is_warm, &resident))
+    if (!set_up(whatif, frd_arm_name(arm).text, arm->is_warm, &resident))
         return false;
 
-    const uint64_t moment_ns = frd_data_moment_ns();
     if (!(arm->distance > 0
               ? frd_prefetch_command(&run, &whatif->command, &whatif->error)
               : frd_launch(&whatif->command, NULL, NULL, &run.ending, &whatif->error)) ||
-        !may_go_on(whatif, &run.ending, moment_ns))
+        !may_go_on(whatif, &run.ending))
         return false;
 
     if (!frd_store_is_counted(whatif->store))

@@ -7,6 +7,7 @@
 
 #include <time.h>
 
+#include "lib/base/units.h"
 #include "lib/os/host.h"
 #include "lib/os/watched.h"
 #include "tools/common/estimate.h"
@@ -69,9 +70,12 @@ struct frd_whatif {
     struct frd_data data;
 
     uint32_t runs_made;
-    uint32_t arm_count; /* cold, each distance, and warm; 0 if there was nothing to evict */
+    uint64_t run_began_ns; /* the latest, as a moment of data.h */
+    uint32_t arm_count;    /* cold, each distance, and warm; 0 if there was nothing to evict */
     struct frd_arm arms[FRD_WHATIF_DISTANCE_LIMIT + 2];
 };
+
+struct frd_shown frd_arm_name(const struct frd_arm *arm);
 
 /* How many times the command runs, at the most. */
 uint32_t frd_whatif_run_count(const struct frd_whatif_options *options);

@@ -21,6 +21,12 @@ bool frd_launch(const struct frd_command *command, const struct frd_preloading *
     return frd_preload_library(error) != NULL;
 }
 
+int frd_end_like(const struct frd_ending *ending, int own_status)
+{
+    (void)ending;
+    return own_status;
+}
+
 struct frd_fault_sampler *frd_fault_sampler_open(void)
 {
     errno = ENOTSUP;

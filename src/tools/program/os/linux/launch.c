@@ -38,7 +38,7 @@ struct notice {
 
 static void take_signals(const struct frd_command *command, struct signals *signals)
 {
-    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2};
     sigemptyset(&signals->awaited);
     sigaddset(&signals->awaited, SIGCHLD);
     for (size_t i = 0; i < FRD_COUNT_OF(passed_on) && command->unattended == NULL; i++)
@@ -89,7 +89,8 @@ static _Noreturn void become(const struct frd_command *command,
                              int notice_fd)
 {
     restore_signals(signals);
-    if ((command->unattended == NULL || (setpgid(0, 0) == 0 && redirect())) &&
+    /* In a session of its own it can be ended whole, and a prompt at the terminal fails at once. */
+    if ((command->unattended == NULL || (setsid() >= 0 && redirect())) &&
         (preloading == NULL || set_variables(preloading)) && notify(notice_fd, 0))
         execvp(command->arguments[0], command->arguments);
     _exit(notify(notice_fd, errno) ? NOT_FOUND : CANNOT_RUN);
@@ -115,6 +116,17 @@ static struct notice start(const struct frd_command *command,
     if (*pid > 0 && notice.cause != 0)
         waitpid(*pid, NULL, 0);
     return notice;
+}
+
+/* The other end of a pipe must hear at once when the command closes it. */
+static void let_go_of_streams(void)
+{
+    const int fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    dup2(fd, STDIN_FILENO);
+    dup2(fd, STDOUT_FILENO);
+    close(fd);
 }
 
 static void nap(pid_t pid, const struct signals *signals, uint64_t duration_ns)
@@ -154,6 +166,7 @@ static void await_end(pid_t pid, const struct frd_command *command, const struct
     }
     prctl(PR_SET_TIMERSLACK, (unsigned long)slack_ns);
 
+    ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     ending->user_ns = timeval_ns(usage.ru_utime);
     ending->system_ns = timeval_ns(usage.ru_stime);
@@ -173,6 +186,7 @@ bool frd_launch(const struct frd_command *command, const struct frd_preloading *
                 struct frd_error *error)
 {
     const uint64_t device_bytes = io_count("read_bytes"), call_bytes = io_count("rchar");
+    const uint64_t calls = io_count("syscr");
     struct signals signals;
     pid_t pid = 0;
 
@@ -180,8 +194,11 @@ bool frd_launch(const struct frd_command *command, const struct frd_preloading *
     const struct notice notice = start(command, preloading, &signals, &pid);
     *ending = (struct frd_ending){.status = notice.cause == ENOENT ? NOT_FOUND : CANNOT_RUN};
     if (notice.cause == 0) {
+        if (command->unattended == NULL)
+            let_go_of_streams();
         await_end(pid, command, &signals, attendant, ending);
         ending->elapsed_ns = frd_monotonic_ns() - notice.time_ns;
+        ending->calls = frd_known_growth(calls, io_count("syscr"));
         ending->call_bytes = frd_known_growth(call_bytes, io_count("rchar"));
         ending->device_bytes = frd_known_growth(device_bytes, io_count("read_bytes"));
     }
@@ -192,4 +209,14 @@ bool frd_launch(const struct frd_command *command, const struct frd_preloading *
     restore_signals(&signals);
     return notice.cause == 0 || FRD_FAIL(error, FRD_INVALID, "%s: cannot run it: %s",
                                          command->arguments[0], strerror((int)notice.cause));
+}
+
+int frd_end_like(const struct frd_ending *ending, int own_status)
+{
+    if (ending->signal != 0) {
+        prctl(PR_SET_DUMPABLE, 0UL); /* a core of ours would replace the command's */
+        signal(ending->signal, SIG_DFL);
+        raise(ending->signal);
+    }
+    return ending->status != 0 ? ending->status : own_status;
 }

@@ -162,7 +162,7 @@ static bool describe(const union record *record, uint64_t major_id, struct frd_m
     case PERF_RECORD_FORK:
         message->kind = FRD_MESSAGE_FORK;
         message->process = record->fork.process;
-        message->thread = record->fork.parent;
+        message->parent = record->fork.parent;
         return record->fork.process != record->fork.parent;
     case PERF_RECORD_COMM:
         message->kind = FRD_MESSAGE_EXEC;
