@@ -55,8 +55,12 @@ install_commands() {
     for program in $PROGRAMS; do
         put 755 bin "$BIN/$program"
     done
-    # foreread looks here, whatever LIBDIR is. Only Linux has the library.
-    [ ! -e "$BIN/libforeread-preload.so" ] || put 644 lib/foreread "$BIN/libforeread-preload.so"
+    # Only Linux has it. foreread looks in ../lib, whatever LIBDIR is, and beside itself.
+    preload=libforeread-preload.so
+    if [ -e "$BIN/$preload" ]; then
+        put 644 lib/foreread "$BIN/$preload"
+        [ -e "$root/bin/../lib/foreread/$preload" ] || link "bin/$preload" "$prefix/lib/foreread/$preload"
+    fi
     for script in $SCRIPTS; do
         put 755 share/foreread "scripts/$script.sh"
         link "bin/foreread-$script" "../share/foreread/$script.sh"

@@ -64,9 +64,11 @@ refuses() {
     for command in "${COMMANDS[@]}" "foreread stream --backend sim --"{blocks,preload}; do
         case $command in
         foreread | *wal | *mkfile) continue ;;
+        *record | *whatif) continue ;; # their input is a program
         *report) grep -q FRD_HAVE_JANSSON "$BUILD/flags" || continue ;;
         *cache) command+=" status" ;;
         *suite) command+=" --scenarios" ;;
+        *prefetch) command+=" absent" ;; # the trace comes before the program
         esac
         refuses "absent: No such file or directory" $command absent
     done

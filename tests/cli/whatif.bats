@@ -109,6 +109,7 @@ answer() {
     answer -1 --only data -- sh -c 'cksum data copy; echo >>copy'
     contains "$stderr" "copy: changed during run 1"
     answer -2 -- ./absent
+    holds '.error == "./absent: No such file or directory" and .warnings == [] and .unseen_share == null'
 }
 
 @test "lock files may change, and --prepare restores the rest before every run" {

@@ -24,7 +24,7 @@ REAL_WORK = re.compile(
 
 # Options, labels and the one setting of the outside policy go by their own names.
 CHOSEN_NAMES = re.compile(r"\.(params|labels)\.|\.settings\.step$")
-PAGES = {"job": "jobs", "replay": "replay", "wal replay": "wal", "wal follow": "wal-follow",
+PAGES = {"whatif": "whatif", "job": "jobs", "replay": "replay", "wal replay": "wal", "wal follow": "wal-follow",
          "doctor": "doctor", "suite": "suite", "tune": "tune"}
 SHARED_PAGES = {".engine.settings.": "policies", ".engine.device.": "simulator"}
 

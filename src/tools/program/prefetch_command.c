@@ -75,8 +75,8 @@ int prefetch_main(int argc, char **argv)
             "Runs COMMAND, and hints the reads and faults of TRACE ahead of where each of its\n"
             "threads has got to. A thread that strays from TRACE gets no hints until it is\n"
             "back. foreread record writes TRACE, and foreread whatif finds the distance.",
-        .statuses = "COMMAND's, or death by the signal that ended it; 126 or 127 if it could not\n"
-                    "start; 2 bad input, 3 impossible here.",
+        .statuses = "COMMAND's own, or its signal; 126 or 127 if it could not start;\n"
+                    "2 bad input, 3 impossible here.",
         .examples = "  foreread record -o app.csv -- ./app\n"
                     "  foreread prefetch --distance 64 app.csv -- ./app",
         .options = options,

@@ -77,8 +77,8 @@ int record_main(int argc, char **argv)
             "Runs COMMAND, and writes its reads, its faults on mapped files and its own hints\n"
             "to a CSV file, for foreread prefetch or foreread replay. It needs no root, and\n"
             "warns of reading that it could not see. Record mapped files cold.",
-        .statuses = "COMMAND's, or death by the signal that ended it; 126 or 127 if it could not\n"
-                    "start; 1 the trace was lost, 2 bad input, 3 impossible here.",
+        .statuses = "COMMAND's own, or its signal; 126 or 127 if it could not start;\n"
+                    "1 the trace was lost, 2 bad input, 3 impossible here.",
         .examples = "  foreread record -o app.csv -- sqlite3 app.db 'SELECT ...'\n"
                     "  foreread record --only /srv/db -- ./nightly.sh",
         .options = options,

@@ -228,7 +228,7 @@ void frd_whatif_run(struct frd_whatif *whatif)
             run_rounds(whatif, library);
         }
     }
-    if (whatif->recording.coverage.doubt[0] != '\0')
+    if (whatif->is_recorded && whatif->recording.coverage.doubt[0] != '\0')
         frd_warn(&whatif->warnings, FRD_WARN_READS_UNSEEN, "%s", whatif->recording.coverage.doubt);
 }
 

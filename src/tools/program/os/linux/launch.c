@@ -207,8 +207,8 @@ bool frd_launch(const struct frd_command *command, const struct frd_preloading *
     while (sigtimedwait(&signals.awaited, NULL, &(struct timespec){0}) > 0)
         ;
     restore_signals(&signals);
-    return notice.cause == 0 || FRD_FAIL(error, FRD_INVALID, "%s: cannot run it: %s",
-                                         command->arguments[0], strerror((int)notice.cause));
+    return notice.cause == 0 || FRD_FAIL(error, FRD_INVALID, "%s: %s", command->arguments[0],
+                                         strerror((int)notice.cause));
 }
 
 int frd_end_like(const struct frd_ending *ending, int own_status)
