@@ -178,12 +178,12 @@ bool args_expect(const struct command *command, struct operands operands, size_t
 int args_dispatch(struct command command, const struct subcommand *subcommands, size_t count,
                   int argc, char **argv)
 {
-    char about[1024];
+    char about[2048];
     size_t used = (size_t)snprintf(about, sizeof about, "%s", command.about);
     for (size_t i = 0; i < count; i++) {
         if (argc > 1 && strcmp(argv[1], subcommands[i].name) == 0)
             return subcommands[i].main(argc - 1, argv + 1);
-        used += (size_t)snprintf(about + used, sizeof about - used, "\n  %-8s %s",
+        used += (size_t)snprintf(about + used, sizeof about - used, "\n  %-9s %s",
                                  subcommands[i].name, subcommands[i].summary);
     }
     command.about = about;
