@@ -78,7 +78,7 @@ static bool fetched_unseen_pages(const struct frd_whatif *whatif)
 {
     const struct frd_arm *const cold = &whatif->arms[0];
     return cold->device_bytes != FRD_UNKNOWN &&
-           cold->device_bytes / cold->runs > 2 * whatif->recording.bytes + SCAN_BYTES;
+           cold->device_bytes > cold->runs * (2 * whatif->recording.bytes + SCAN_BYTES);
 }
 
 static enum frd_whatif_reason explain_no_gain(const struct frd_whatif *whatif,
