@@ -71,7 +71,8 @@ enum frd_event_kind {
     FRD_EVENT_RESET,   /* the scan was abandoned, the stream is empty, and a new scan begins */
     FRD_EVENT_PAUSE,   /* no more accesses for now; what is held will still be delivered */
     FRD_EVENT_RESUME,
-    FRD_EVENT_END, /* the scan has run out or is abandoned, and the stream is about to drain */
+    FRD_EVENT_END,      /* the scan has run out or is abandoned, and the stream is about to drain */
+    FRD_EVENT_SHORTAGE, /* --server lets only `accesses` more be held, and more are pending */
 };
 
 enum frd_waited {

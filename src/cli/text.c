@@ -29,6 +29,8 @@ static void print_policy(const struct frd_spec *spec)
         printf(" with %s", spec->lookahead.settings);
     if (spec->lookahead.concurrency != FRD_NONE)
         printf(", concurrency %" PRIu32, spec->lookahead.concurrency);
+    if (spec->lookahead.server[0] != '\0')
+        printf(", server %s", console_plain(spec->lookahead.server).text);
     printf(", ");
 }
 

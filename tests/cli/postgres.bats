@@ -9,7 +9,7 @@ load ../support/common
 load ../support/disk
 
 POLICIES=(pg18 pg19)
-EVERY_METHOD=("put back" "segment boundary" "fast hit" "fast miss" resume)
+EVERY_METHOD=("put back" "segment boundary" "fast hit" "fast miss" resume postponed shortened)
 HOLD_OFF=(hold-off "decay after hold-off")
 
 compare() {
@@ -19,8 +19,15 @@ compare() {
 }
 
 @test "pg18 and the model make the system calls that PostgreSQL 18.6 made, in all 11 recordings" {
-    compare recorded "$ROOT"/tests/data/schedules/*.txt >matched
+    compare recorded "$ROOT"/tests/data/schedules/[!p]*.txt >matched
     [ "$(grep -c ': [1-9][0-9]* calls$' matched)" -eq 11 ]
+}
+
+@test "pg19 with --server, and the model, make the calls that 19rc1 made, in all 15 recordings" {
+    cc -shared -fPIC -D_GNU_SOURCE -I"$ROOT/include" -I"$ROOT/src" -o given_waits.so \
+        "$ROOT/tests/support/given_waits.c" "$ROOT/src/lib/policy/postgres.c"
+    compare recorded "$ROOT"/tests/data/schedules/pg19-*.txt >matched
+    [ "$(grep -c ': [1-9][0-9]* calls$' matched)" -eq 15 ]
 }
 
 @test "a recording with one call changed is noticed" {
@@ -66,7 +73,60 @@ compare() {
 7 --pool 256K --clients 4
 15 --pool 256K --set reset-wait=off --reset-every 100
 32751 --pool 1G --io-concurrency 4000
+94 --server default
+376 --server shared_buffers=512MB --io-concurrency 256
+376 --server Shared_Buffers=65536 --io-concurrency 256
+15 --server max_connections=1000
+1 --server shared_buffers=128kB
 END
+}
+
+@test "a server's io_max_concurrency bounds the reads that the device has, for every policy" {
+    local most options
+    while read -r most options; do
+        record foreread stream --backend sim --device latency=1ms --pattern bitmap --count 2000 \
+            --io-concurrency 256 --schedule schedule $options
+        [ "$(jq -s '[foreach .[].event as $event (0; . + ({read: 1, done: -1}[$event // ""] // 0))] | max' \
+            schedule)" = "$most" ] || fail "not $most with $options"
+    done <<END
+256 --policy pg18
+64 --policy pg18 --server default
+64 --policy pg19 --server shared_buffers=8GB
+200 --policy pg19 --server shared_buffers=8GB,io_max_concurrency=200
+5 --policy fixed --distance 50 --server io_max_concurrency=5
+5 --policy auto --server io_max_concurrency=5
+END
+    holds '.engine.server == {shared_buffers: 134217728, max_connections: 100, io_max_concurrency: 5, pin_limit: 94}'
+    for text in shared_buffers=lots work_mem=4MB io_max_concurrency=0 fast; do
+        record -2 foreread stream --backend sim --server $text
+    done
+}
+
+@test "a table's later segments are read if a list names their blocks, or with --server" {
+    truncate -s 1G table table.1
+    head -c 16384 /dev/urandom | tee first | dd of=table bs=8K seek=131070 conv=notrunc status=none
+    head -c 8192 /dev/urandom | tee second | dd of=table.1 conv=notrunc status=none
+    head -c 24576 /dev/urandom >table.2
+    : >table.3
+    echo 131070 131071 131072 262144 262145 262146 >blocks
+    echo 262145 >preload
+    for way in "${READING_WAYS[@]:0:3}"; do
+        for policy in pg19 "fixed --distance 4 --combine 4"; do
+            record foreread stream table --blocks blocks --preload preload --checksum --cache keep \
+                --schedule schedule --policy $policy $way
+            holds ".clients[0].checksum == \"$(cat first second table.2 | crc32)\" and .totals.hits == 1"
+        done
+    done
+    [ "$(jq -c 'select(.event == "read") | [.file, .block]' schedule | xargs)" = \
+        "[0,131070] [1,131072] [2,262144] [2,262146]" ]
+
+    record foreread stream table --count 1 --server default
+    holds ".cache.region_bytes == 2 * 1073741824 + 24576"
+    record foreread stream table --count 1
+    holds '.cache.region_bytes == 1073741824'
+    echo 262147 >blocks
+    record -2 foreread stream table --blocks blocks
+    contains "$stderr" "blocks 0 to 262146"
 }
 
 # Runs, repeats near and far, and a last block of 1000 bytes. Leaves the bytes' CRC in $CRC.

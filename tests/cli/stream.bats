@@ -31,7 +31,7 @@ refuses() {
 }
 
 @test "every pattern runs on one byte and on exabytes" {
-    for pattern in forward backward random strided runs zipf cyclic index; do
+    for pattern in forward backward random strided runs zipf cyclic index bitmap; do
         record "${SIM[@]}" --policy pg19 --pattern $pattern --size 1 --count 1 --loops 3
         holds '.totals | .bytes == 3 and .reads == 1'
         record "${SIM[@]}" --pattern $pattern --size 8000000T --block-size 1 --time 5ms \

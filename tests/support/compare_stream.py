@@ -1,7 +1,8 @@
 """Holds `foreread stream` against the model in read_stream.py. It works in the current directory.
 
     compare_stream.py recorded FILE...
-        The model, and the program under strace, make the calls that a server made.
+        The model, and the program under strace, make the calls that a server made. One with
+        io_uring is repeated on a simulated device, and needs given_waits.so.
     compare_stream.py random POLICY METHOD FIRST_SEED COUNT [RULE]...
         The program does what the model does, and each RULE came into play in some case. METHOD is
         sync, traced (sync, under strace), or a simulated device's latency in nanoseconds.
@@ -19,12 +20,14 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from read_stream import SEGMENT_BLOCKS, Case, predict
 
 BLOCK_BYTES = 8192
+PROCESSES = 174  # that share a default server's buffers
 Call = tuple[str, int, int]
 
 
@@ -60,6 +63,10 @@ def command_for(case: Case) -> list[str]:
     for name in "policy io_concurrency combine scan distance reset_every pause_every".split():
         if getattr(case, name) is not None:
             command += ["--" + name.replace("_", "-"), str(getattr(case, name))]
+    if case.server_pins is not None:
+        command += ["--server", f"shared_buffers={case.server_pins * PROCESSES},io_max_concurrency=64"]
+    if case.waited is not None:
+        command += ["--policy", "./given_waits.so"]
     return command + ["--full"] * case.full
 
 
@@ -79,7 +86,7 @@ def traced_calls() -> list[Call]:
 def check(case: Case, traced: bool) -> set[str]:
     """Returns the rules that came into play."""
     command = command_for(case)
-    environment = dict(os.environ)
+    environment = dict(os.environ, WAITED=" ".join(map(str, case.waited or ())))
     if traced:
         tracer = "strace -qq -s0 -o calls.log -e trace=pread64,preadv,fadvise64 -P".split()
         command = tracer + [os.path.abspath("data")] + command
@@ -117,20 +124,23 @@ def compare(case: Case, totals: dict[str, Any], traced: bool) -> set[str]:
             "waits", [w for w in noted("wait", "time_ns", "duration_ns") if w[1]], model.waits
         )
         counts["elapsed_ns"] = counts["stall_ns"] = model.elapsed_ns
-        counts["async_reads"] = model.async_reads
+        counts["async_reads"] = sum(model.forced)
         if case.latency_ns > 0:
             counts["waits"] = len(model.waits)
     require_same("totals", {name: totals[name] for name in counts}, counts)
-    return model.rules | ({"IOSQE_ASYNC"} if model.async_reads else set())
+    return model.rules | ({"IOSQE_ASYNC"} if any(model.forced) else set())
 
 
 # ---- Cases ----
 
 
-def recorded_case(path: Path) -> tuple[Case, list[Call]]:
+def recorded_case(path: Path) -> tuple[Case, list[Call], list[bool]]:
+    """With the server's calls, and which of those that it submitted had IOSQE_ASYNC."""
     text = path.read_text()
+    policy = "pg" + re.findall(r"PostgreSQL (\d+)", text)[0]
+    buffers = [int(mib) * 128 for mib in re.findall(r"shared_buffers=(\d+)MB", text)]
     setting = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)\b", text)}
-    lists = dict(re.findall(r"^(blocks|cached):(.*)$", text, re.MULTILINE))
+    lists = dict(re.findall(r"^(blocks|cached|waited):(.*)$", text, re.MULTILINE))
     case = Case(
         blocks=tuple(map(int, lists["blocks"].split())),
         preload=frozenset(map(int, lists["cached"].split())),
@@ -139,9 +149,15 @@ def recorded_case(path: Path) -> tuple[Case, list[Call]]:
         scan="seq" if setting["sequential"] else "bitmap" if setting["per_block_data"] else "index",
         full=bool(setting["full"]),
         reset_every=setting.get("reset_every") or None,
+        policy=policy,
+        server_pins=buffers[0] // PROCESSES if buffers else None,
     )
-    calls = re.findall(r"^(advise|read) (\d+) (\d+)$", text, re.MULTILINE)
-    return case, [(kind.replace("advise", "hint"), int(block), int(n)) for kind, block, n in calls]
+    if "waited" in lists:
+        waited = frozenset(map(int, lists["waited"].split()))
+        case = replace(case, latency_ns=0, async_rule=policy, waited=waited)
+    lines = re.findall(r"^(advise|read|submit\S*) (\d+) (\d+)$", text, re.MULTILINE)
+    calls = [("hint" if kind == "advise" else "read", int(at), int(n)) for kind, at, n in lines]
+    return case, calls, [kind != "submit" for kind, _, _ in lines if kind.startswith("submit")]
 
 
 def random_blocks(chance: random.Random) -> tuple[list[int], set[int]]:
@@ -185,14 +201,16 @@ def random_case(seed: int, policy: str, latency_ns: int | None) -> Case:
         pause_every=sometimes(50),
         latency_ns=latency_ns,
         async_rule=chance.choice(["never", "pg18", "pg19"]),
+        server_pins=sometimes(40),
     )
 
 
 def check_recorded(paths: Sequence[str]) -> None:
     for path in paths:
-        case, calls = recorded_case(Path(path))
+        case, calls, forced = recorded_case(Path(path))
         require_same(f"{path}: the model's calls", predict(case).calls, calls)
-        check(case, traced=True)
+        require_same(f"{path}: the model's IOSQE_ASYNC", predict(case).forced, forced)
+        check(case, traced=case.latency_ns is None)
         print(f"{path}: {len(calls)} calls")
 
 

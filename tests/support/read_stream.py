@@ -28,6 +28,8 @@ class Case:
     pause_every: int | None = None
     latency_ns: int | None = None  # None is the synchronous method
     async_rule: str = "never"
+    server_pins: int | None = None  # what --server comes to
+    waited: frozenset[int] | None = None  # the deliveries that count as waits, whatever happened
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Outcome:
     hits: list[int] = field(default_factory=list)  # joins too
     distances: list[tuple[int, int]] = field(default_factory=list)  # read-ahead, combining
     delivered: list[int] = field(default_factory=list)
-    async_reads: int = 0
+    forced: list[bool] = field(default_factory=list)  # IOSQE_ASYNC, for each submitted read
     elapsed_ns: int = 0
     rules: set[str] = field(default_factory=set)  # the rarer ones that came into play
 
@@ -92,10 +94,8 @@ class Storage:
 
     def submit(self, read: Read) -> None:
         before = len(self.unseen)
-        if self.case.async_rule == "pg18":
-            self.outcome.async_reads += before > 4
-        elif self.case.async_rule == "pg19":
-            self.outcome.async_reads += read.count >= 4 or before + 1 > 4
+        rules = {"never": False, "pg18": before > 4, "pg19": read.count >= 4 or before + 1 > 4}
+        self.outcome.forced.append(rules[self.case.async_rule])
         read.due_ns = self.call_read(read.first, read.count)
         self.in_flight.append(read)
         self.unseen.append(read)
@@ -123,6 +123,38 @@ class Storage:
         return waited
 
 
+class Pins:
+    """A backend's pins: an array of 8, and a table for those pushed out of it."""
+
+    def __init__(self) -> None:
+        self.array: list[object | None] = [None] * 8
+        self.table: set[object] = set()
+        self.evictions = 0
+        self.waiting: deque[object] = deque()
+        self.in_use: object | None = None
+
+    def put_in_array(self, pin: object) -> None:
+        if None not in self.array:
+            self.table.add(self.array[self.evictions % 8])
+            self.array[self.evictions % 8] = None
+            self.evictions += 1
+        self.array[self.array.index(None)] = pin
+
+    def take(self) -> None:
+        self.waiting.append(object())
+        self.put_in_array(self.waiting[-1])
+
+    def use_next(self) -> None:
+        previous, self.in_use = self.in_use, self.waiting.popleft()
+        if self.in_use in self.table:
+            self.table.remove(self.in_use)
+            self.put_in_array(self.in_use)
+        if previous in self.table:
+            self.table.remove(previous)
+        elif previous is not None:
+            self.array[self.array.index(previous)] = None
+
+
 class Stream18:
     """One distance. `ahead` is 0 once the source has ended."""
 
@@ -134,8 +166,9 @@ class Stream18:
         self.advises = not self.asynchronous and case.io_concurrency > 0 and case.scan != "seq"
         self.max_reads = max(case.io_concurrency, 1)
         self.max_pins = min((case.io_concurrency + 1) * case.combine, 32767 - case.combine)
-        if case.distance is not None:
-            self.max_pins = max(min(self.max_pins, case.distance), 1)
+        for cap in case.distance, case.server_pins:
+            if cap is not None:
+                self.max_pins = max(min(self.max_pins, cap), 1)
         self.max_combine = min(case.combine, self.max_pins)
 
         self.source = deque(case.blocks)
@@ -144,6 +177,7 @@ class Stream18:
         self.put_back: int | None = None
         self.pending: list[int] = []
         self.held: deque[tuple[int, Read | None]] = deque()  # a read goes with its first block
+        self.pins = Pins()
         self.outstanding = 0
         self.expected: int | None = None
         self.marker: int | None = None
@@ -218,6 +252,7 @@ class Stream18:
         if read is None and first in self.storage.cached:
             self.outcome.hits.append(first)
             self.held.append((first, None))
+            self.pins.take()
             return 1, True
 
         if read is None:
@@ -235,32 +270,48 @@ class Stream18:
             else:
                 self.storage.submit(read)
         self.held.extend((block, read if block == first else None) for block in run[: read.count])
+        for _ in range(read.count):
+            self.pins.take()
         self.outstanding += 1
         self.expected = first + read.count
         return read.count, False
 
-    def start(self) -> None:
+    def pinnable(self) -> int:
+        if self.case.server_pins is None:
+            return len(self.pending)
+        allowance = max(self.case.server_pins - 8 - len(self.pins.table), 0 if self.held else 1)
+        if allowance >= len(self.pending):
+            return len(self.pending)
+        self.outcome.rules.add("postponed" if self.held else "shortened")
+        self.set_distances(min(self.ahead, len(self.held) + allowance), self.width)
+        return 0 if self.held else allowance
+
+    def start(self) -> bool:
+        run = self.pending[: self.pinnable()]
+        if not run:
+            return False
         if self.pending[0] == self.expected:
             advise = self.marker is not None
         else:
             self.marker = self.pending[0]
             advise = bool(self.held)
-        count, was_hit = self.begin(self.pending, advise, self.case.io_concurrency == 0)
+        count, was_hit = self.begin(run, advise, self.case.io_concurrency == 0)
         del self.pending[:count]
         if was_hit:
             self.on_hit()
+        return True
 
     def look_ahead(self) -> None:
         while self.may_look_ahead():
             if self.should_start_early():
-                self.start()
+                if not self.start():
+                    return
                 continue
             block = self.take()
             if block is None:
                 break
             while self.pending and block != self.pending[-1] + 1:
-                self.start()
-                if self.outstanding == self.max_reads:
+                if not self.start() or self.outstanding == self.max_reads:
                     self.outcome.rules.add("put back")
                     self.put_back = block
                     return
@@ -274,6 +325,8 @@ class Stream18:
         if not self.asynchronous:
             self.storage.read_now(read)
         waited = self.storage.wait_for(read.joined or read, polls=True) or read.synchronous
+        if self.case.waited is not None:
+            waited = len(self.outcome.delivered) in self.case.waited
         self.outstanding -= 1
         if read.first == self.marker:
             self.marker = None
@@ -288,6 +341,7 @@ class Stream18:
             _, self.fast = self.begin([block], True, synchronous)
             self.outcome.rules.add("fast hit" if self.fast else "fast miss")
         self.storage.land()
+        self.pins.use_next()
         return previous
 
     def deliver(self) -> int | None:
@@ -303,6 +357,7 @@ class Stream18:
         block, _ = self.held.popleft()
         self.look_ahead()
         self.storage.land()
+        self.pins.use_next()
         self.fast = (
             len(self.held) == 1
             and self.is_at_rest()
@@ -318,6 +373,7 @@ class Stream18:
         self.fast = False
         while self.deliver() is not None:
             pass
+        self.pins = Pins()
         self.holdoff = 0
         self.set_distances(1, 1)
 

@@ -118,6 +118,24 @@ TEST(zipf_draws_each_rank_as_often_as_its_law_says)
     }
 }
 
+TEST(a_bitmap_scan_ascends_through_its_share_of_the_blocks_evenly)
+{
+    static const double shares[] = {0.03, 0.5, 1};
+    for (size_t i = 0; i < FRD_COUNT_OF(shares); i++) {
+        const size_t length = (size_t)(10000 * shares[i]);
+        size_t in_first_half = 0;
+        assert_int_equal(collect(tuned(&frd_pattern_bitmap, &shares[i], 10000, length + 1), 100),
+                         length + 1);
+        for (size_t n = 1; n < length; n++) {
+            assert_true(accesses[n].offset > accesses[n - 1].offset);
+            in_first_half += accesses[n].offset < 5000;
+        }
+        assert_true(accesses[length - 1].offset < 10000);
+        assert_in_range(in_first_half, length * 4 / 10, length * 6 / 10);
+        assert_true(accesses[length].offset < 1000); /* the next scan begins */
+    }
+}
+
 TEST(an_index_scan_visits_a_page_once_for_each_row_that_is_out_of_order)
 {
     const double scattered[] = {15, 0};
@@ -166,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_shuffle_has_no_more_neighbours_than_chance_gives),
         cmocka_unit_test(each_loop_repeats_the_first),
         cmocka_unit_test(zipf_draws_each_rank_as_often_as_its_law_says),
+        cmocka_unit_test(a_bitmap_scan_ascends_through_its_share_of_the_blocks_evenly),
         cmocka_unit_test(an_index_scan_visits_a_page_once_for_each_row_that_is_out_of_order),
         cmocka_unit_test(no_pattern_depends_on_its_batches_or_leaves_its_region),
     };

@@ -206,7 +206,7 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
     set_one_of(spec, random, "pattern",
                "forward|backward|random|strided|runs:length=5|runs:length=9,gap=1|zipf|"
                "cyclic:blocks=7|cyclic:blocks=1|rhythm:miss=2,hit=3|index:correlation=0.9|phases:"
-               "length=40");
+               "length=40|bitmap:share=0.4");
     set_one_of(spec, random, "size", "64|1000|4K|16K");
     set_one_of(spec, random, "count", "1|50|400|400");
     set_one_of(spec, random, "distance", "-|-|0|1|3|9|40");
@@ -226,6 +226,8 @@ static void make_up(struct frd_spec *spec, struct frd_random *random, const char
     if (spec->pattern.script.segment > 0)
         set_one_of(spec, random, "consume", "-|1|4|40");
     set_one_of(spec, random, "rate", "-|-|-|2m|100m");
+    set_one_of(spec, random, "server",
+               "-|-|-|shared_buffers=1|shared_buffers=2100|io_max_concurrency=2");
 }
 
 /* ---- Judging them ---- */

@@ -41,7 +41,10 @@ static bool parse_value(const struct frd_parameter *parameter, const char *text,
                         ? frd_choice_find(parameter->name, parameter->words, text, &whole, error)
                         : (parameter->quantity.min == 0 && strcasecmp(text, "off") == 0) ||
                               frd_parse(parameter->quantity, parameter->name, text, &whole, error);
-    *value = (double)whole;
+    const bool is_bare = parameter->bare_unit != 0 && text[strspn(text, "0123456789_")] == '\0';
+    *value = (double)(is_bare ? frd_min(frd_saturating_product(whole, parameter->bare_unit),
+                                        parameter->quantity.max)
+                              : whole);
     return ok;
 }
 

@@ -9,8 +9,9 @@ struct frd_parameter {
     const char *preset; /* as a user would type it; NULL means 0 */
     /* A whole number, for which "off" is 0 if that is allowed, unless one of the next is set. */
     struct frd_quantity quantity;
-    const char *words; /* "a|b|c" give 0, 1 and 2 */
-    double real_max;   /* any number from 0 to this */
+    const char *words;  /* "a|b|c" give 0, 1 and 2 */
+    double real_max;    /* any number from 0 to this */
+    uint32_t bare_unit; /* not 0 if a size without a unit counts in these, and not in bytes */
 };
 
 /* `values` has an entry for each row of the table. */

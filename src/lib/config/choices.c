@@ -198,6 +198,10 @@ bool frd_spec_choose(struct frd_spec *spec, struct frd_choices *chosen, struct f
         snprintf(spec->io.device, sizeof spec->io.device, "%s", frd_device_presets[0].name);
     if (spec->io.device[0] != '\0' && !frd_device_parse(spec->io.device, &chosen->device, error))
         return false;
+    if (spec->lookahead.server[0] != '\0' &&
+        !frd_server_parse(spec->lookahead.server, spec->pattern.block_size.max_bytes,
+                          &chosen->server, error))
+        return false;
     return choose_pattern(spec, chosen, error) && choose_settings(spec, chosen, error) &&
            choose_defaults(spec, chosen, error) && check_script(spec, error);
 }

@@ -1,4 +1,4 @@
-/* The options whose text is a small language (--pattern, --device, --set), and what they imply. */
+/* The options whose text is a small language (--pattern, --device, --server, --set). */
 #ifndef FRD_CONFIG_CHOICES_H
 #define FRD_CONFIG_CHOICES_H
 

@@ -2,6 +2,7 @@
 #ifndef FRD_CONFIG_RESOLVE_H
 #define FRD_CONFIG_RESOLVE_H
 
+#include "lib/config/server.h"
 #include "lib/config/spec.h"
 #include "lib/sim/device.h"
 
@@ -11,6 +12,7 @@ struct frd_choices {
     const struct frd_pattern_type *pattern; /* NULL if a workload supplies the reads */
     double parameters[FRD_PATTERN_PARAMETERS];
     struct frd_device_model device;
+    struct frd_server_limits server;
     uint32_t settings[FRD_SETTING_LIMIT]; /* in the order of frd_setting_at */
     struct frd_async_threshold async_threshold;
 };

@@ -69,4 +69,9 @@ void frd_layout_place(const struct frd_layout *layout, struct frd_extent *access
     else
         for (size_t i = 0; i < count; i++)
             accesses[i] = varying_extent(layout, accesses[i].offset);
+
+    for (size_t i = 0; layout->file_bytes != 0 && i < count; i++) {
+        accesses[i].file = (uint32_t)(accesses[i].offset / layout->file_bytes);
+        accesses[i].offset %= layout->file_bytes;
+    }
 }

@@ -23,6 +23,7 @@ struct frd_layout {
     uint32_t size_choices;
     uint64_t seed;
     uint64_t blocks;
+    uint64_t file_bytes; /* not 0 if the region runs on through files of this size */
 };
 
 uint32_t frd_block_size_step(struct frd_block_size size);

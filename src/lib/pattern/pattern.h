@@ -59,8 +59,8 @@ struct frd_pattern {
 
 extern const struct frd_pattern_type frd_pattern_forward, frd_pattern_backward, frd_pattern_random,
     frd_pattern_shuffle, frd_pattern_strided, frd_pattern_runs, frd_pattern_zipf,
-    frd_pattern_cyclic, frd_pattern_rhythm, frd_pattern_index, frd_pattern_phases, frd_pattern_list,
-    frd_pattern_extents;
+    frd_pattern_cyclic, frd_pattern_rhythm, frd_pattern_index, frd_pattern_bitmap,
+    frd_pattern_phases, frd_pattern_list, frd_pattern_extents;
 
 /* Those that --pattern names. Ends with NULL. */
 extern const struct frd_pattern_type *const frd_patterns[];

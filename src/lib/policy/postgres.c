@@ -205,6 +205,10 @@ static void hear(void *memory, const struct frd_event *event, struct frd_limits 
     case FRD_EVENT_DELIVER:
         state->on_fast_path = suits_fast_path(state, event->window);
         break;
+    case FRD_EVENT_SHORTAGE:
+        state->now.ahead =
+            (uint32_t)frd_min(state->now.ahead, event->window->held + event->accesses);
+        break;
     case FRD_EVENT_RESET:
         begin_scan(state, 1);
         break;

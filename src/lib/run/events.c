@@ -16,7 +16,8 @@ static void see(struct frd_event_sink *notes, const struct frd_note *note)
     };
 
     if (note->extent != NULL && writer->block_bytes != 0) {
-        event.block = (note->extent->offset - writer->region_offset) / writer->block_bytes;
+        const uint64_t offset = note->extent->file * writer->file_bytes + note->extent->offset;
+        event.block = (offset - writer->region_offset) / writer->block_bytes;
         event.blocks = frd_divide_up(note->extent->length, writer->block_bytes);
     }
     if (!note->by_helper) {
@@ -40,6 +41,7 @@ void frd_event_writer_init(struct frd_event_writer *writer, const struct frd_pla
         .sink = plan->sink,
         .stream = stream,
         .region_offset = plan->spec->target.offset,
+        .file_bytes = stream->pattern->layout.file_bytes,
         .block_bytes = has_numbers ? size.max_bytes : 0,
     };
 }

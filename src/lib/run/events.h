@@ -37,6 +37,7 @@ struct frd_event_writer {
     const struct frd_stream *stream;
     uint64_t origin_ns;
     uint64_t region_offset;
+    uint64_t file_bytes;  /* as in the layout */
     uint32_t block_bytes; /* 0 if blocks have no numbers */
 };
 

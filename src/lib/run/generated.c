@@ -3,6 +3,7 @@
 
 #include "lib/base/units.h"
 #include "lib/run/distinct.h"
+#include "lib/target/segments.h"
 
 /* Accesses in each loop, where neither --count nor the region says. */
 #define USUAL_COUNT 100000
@@ -48,13 +49,32 @@ static bool open_virtual(struct frd_plan *plan, struct frd_error *error)
                "the simulated device would pass the limit of 8 EiB; read less, or give --size");
 }
 
-static bool open_file(struct frd_plan *plan, uint32_t client, struct frd_error *error)
+/* A file that the user did not name is read only if the options show that it is wanted. */
+static uint32_t count_segments(const struct frd_plan *plan)
 {
     const struct frd_spec *const spec = plan->spec;
-    struct frd_target *const target = &plan->targets.each[client];
+    const struct frd_block_size size = spec->pattern.block_size;
+    const bool lists_later_blocks =
+        frd_max(plan->blocks.highest, plan->preload.highest) >= FRD_SEGMENT_BYTES / size.max_bytes;
+    const bool is_whole_table = spec->target.offset == 0 && spec->target.size_bytes == 0 &&
+                                size.min_bytes == size.max_bytes &&
+                                FRD_SEGMENT_BYTES % size.max_bytes == 0;
+
+    return is_whole_table && (lists_later_blocks || plan->chosen->server.pin_limit != 0)
+               ? frd_segments_count(spec->target.file)
+               : 1;
+}
+
+static bool open_file(struct frd_plan *plan, uint32_t index, struct frd_error *error)
+{
+    const struct frd_spec *const spec = plan->spec;
+    struct frd_target *const target = &plan->targets.each[index];
     char path[FRD_PATH_BYTES];
 
-    frd_path_for_client(path, spec->target.file, client);
+    if (plan->targets.are_segments)
+        frd_segment_path(path, spec->target.file, index);
+    else
+        frd_path_for_client(path, spec->target.file, index);
     if (!frd_target_open(target, path, error) ||
         !frd_target_choose_region(target, &spec->target, error))
         return false;
@@ -70,11 +90,15 @@ static bool open_targets(struct frd_plan *plan, struct frd_error *error)
 
     targets->one_each = frd_path_names_clients(spec->target.file);
     if (!read_lists(plan, error) ||
-        !frd_targets_allocate(targets, targets->one_each ? spec->run.clients : 1, error))
+        !frd_targets_allocate(targets, targets->one_each ? spec->run.clients : count_segments(plan),
+                              error))
         return false;
-    for (uint32_t i = 0; i < targets->count; i++)
+    targets->are_segments = targets->rest_closed = !targets->one_each && targets->count > 1;
+    for (uint32_t i = 0; i < targets->count; i++) {
         if (spec->target.file[0] == '\0' ? !open_virtual(plan, error) : !open_file(plan, i, error))
             return false;
+        frd_targets_leave(targets, i);
+    }
     frd_targets_weigh(targets);
     return true;
 }
@@ -96,12 +120,26 @@ static uint64_t choose_count(const struct frd_plan *plan, struct frd_layout layo
         &(struct frd_pattern){.parameters = plan->chosen->parameters, .layout = layout});
 }
 
+static struct frd_layout layout_for(const struct frd_plan *plan, uint32_t client)
+{
+    const struct frd_targets *const targets = &plan->targets;
+    const uint32_t last = targets->count - 1;
+    const struct frd_region region =
+        targets->are_segments ? (struct frd_region){0, last * FRD_SEGMENT_BYTES +
+                                                           targets->each[last].region.size_bytes}
+                              : frd_target_of(targets, client)->region;
+
+    struct frd_layout layout =
+        frd_layout_of(region, plan->spec->pattern.block_size,
+                      frd_seed_for(plan->spec->run.seed, FRD_SEED_FOR_BLOCK_SIZES));
+    layout.file_bytes = targets->are_segments ? FRD_SEGMENT_BYTES : 0;
+    return layout;
+}
+
 static struct frd_pattern pattern_for(const struct frd_plan *plan, uint32_t client)
 {
     const struct frd_spec *const spec = plan->spec;
-    const struct frd_layout layout =
-        frd_layout_of(frd_target_of(&plan->targets, client)->region, spec->pattern.block_size,
-                      frd_seed_for(spec->run.seed, FRD_SEED_FOR_BLOCK_SIZES));
+    const struct frd_layout layout = layout_for(plan, client);
     struct frd_pattern pattern =
         frd_pattern_of(plan->chosen->pattern, layout, choose_count(plan, layout),
                        spec->pattern.loops, frd_plan_client_seed(plan, client));

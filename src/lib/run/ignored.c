@@ -189,7 +189,7 @@ static void check_lookahead(struct message *message, const struct frd_plan *plan
         {"io-concurrency", !adapts && spec->concurrency >= setup->max_distance,
          "a distance above it, and a backend that reads ahead"},
         {"distance", adapts && spec->distance > setup->max_distance,
-         "to be below the limit that --io-concurrency, --combine and --pool set"},
+         "to be below the limit that --io-concurrency, --combine, --pool and --server set"},
     };
     apply(message, rules, FRD_COUNT_OF(rules));
 }

@@ -61,7 +61,7 @@ static bool plan_pool(struct frd_plan *plan, struct survey found, uint32_t *shar
 {
     const struct frd_spec *const spec = plan->spec;
     const uint64_t frames = spec->lookahead.pool_bytes / spec->pattern.block_size.max_bytes;
-    const uint64_t kept = plan->keeps_block_zero ? plan->targets.count : 0;
+    const uint64_t kept = plan->keeps_block_zero ? frd_targets_sets(&plan->targets) : 0;
     const uint64_t pins = (frames - frd_min(kept, frames)) / spec->run.clients;
     const uint64_t held = (pins - (pins > 0)) / (may_abandon(&spec->pattern.script) ? 2 : 1);
     const bool has_data = !frd_backend_has(plan->backend, FRD_VIRTUAL_TIME) &&
@@ -73,7 +73,7 @@ static bool plan_pool(struct frd_plan *plan, struct survey found, uint32_t *shar
         return FRD_FAIL(error, FRD_IMPOSSIBLE,
                         "a pool of %s leaves a client no block to read ahead into; raise --pool",
                         frd_show_bytes(spec->lookahead.pool_bytes).text);
-    if (plan->preload.count * plan->targets.count + kept > frames)
+    if (plan->preload.count * frd_targets_sets(&plan->targets) + kept > frames)
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "%s: lists more than the pool holds; raise --pool",
                         spec->lookahead.preload);
 
@@ -125,7 +125,10 @@ static bool bound_fixed(struct frd_plan *plan, struct survey found, uint32_t sha
 static void bound_adaptive(struct frd_plan *plan, uint32_t share)
 {
     const struct frd_spec *const spec = plan->spec;
-    const uint64_t wanted = ((uint64_t)spec->lookahead.concurrency + 1) * spec->lookahead.combine;
+    const uint32_t server_pins = plan->chosen->server.pin_limit;
+    const uint64_t wanted =
+        frd_min(((uint64_t)spec->lookahead.concurrency + 1) * spec->lookahead.combine,
+                server_pins != 0 ? server_pins : UINT64_MAX);
     const uint64_t pins = frd_min(frd_min(wanted, PG_PIN_LIMIT - spec->lookahead.combine),
                                   frd_min(share, spec->lookahead.distance));
 
@@ -219,6 +222,8 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .is_pooled = is_pooled,
         .script = spec->pattern.script,
         .mean_gap_ns = has_rate ? (double)FRD_SECOND_NS * all_clients / spec->run.rate : 0,
+        .pin_limit = plan->chosen->server.pin_limit,
+        .in_flight_limit = setup->asynchronous ? plan->chosen->server.io_max_concurrency : 0,
     };
     plan->backend_config = (struct frd_backend_config){
         .options = &spec->io.options,

@@ -136,6 +136,20 @@ static void write_device(const struct frd_device_model *model, struct frd_json *
     frd_json_close(json, '}');
 }
 
+static void write_server(const struct frd_server_limits *server, struct frd_json *json)
+{
+    if (server->pin_limit == 0) {
+        frd_json_null(json, "server");
+        return;
+    }
+    frd_json_open(json, "server", '{');
+    frd_json_count(json, "shared_buffers", server->shared_buffers_bytes);
+    frd_json_count(json, "max_connections", server->max_connections);
+    frd_json_count(json, "io_max_concurrency", server->io_max_concurrency);
+    frd_json_count(json, "pin_limit", server->pin_limit);
+    frd_json_close(json, '}');
+}
+
 static void write_engine(const struct frd_result *result, struct frd_json *json)
 {
     const struct frd_engine *const engine = &result->engine;
@@ -157,6 +171,7 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
     if (result->ran && frd_program_takes(result->spec.program, FRD_OPTIONS_POLICY)) {
         frd_json_fact(json, "policy_file", result->spec.lookahead.policy_file);
         frd_json_count(json, "pin_limit", engine->pin_limit);
+        write_server(&result->chosen.server, json);
         write_settings(result, json);
     }
     if (result->ran && frd_backend_reads(result->spec.io.backend, "device"))

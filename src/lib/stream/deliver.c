@@ -165,6 +165,12 @@ FRD_HOT void release(struct frd_stream *stream, struct frd_request *request, enu
     frd_stream_free_request(stream, request);
 }
 
+FRD_HOT void consume_pin(struct frd_stream *stream)
+{
+    if (FRD_UNLIKELY(stream->config.pin_limit != 0))
+        frd_pins_consume(&stream->pins);
+}
+
 FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, bool is_paced)
 {
     struct frd_io *const io = &stream->io;
@@ -191,8 +197,10 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, bool is_paced
         look_ahead(stream, shape);
         flush(stream);
     }
-    if (shape == FRD_GENERAL)
+    if (shape == FRD_GENERAL) {
         frd_stream_tell(stream, FRD_EVENT_DELIVER, NULL, FRD_WAITED_NO);
+        consume_pin(stream);
+    }
 
     if (stream->consumer->take != NULL) {
         stream->consumer->take(stream->consumer, block.data, block.length);
@@ -256,6 +264,7 @@ bool frd_stream_discard(struct frd_stream *stream)
     stream->window.held--;
     frd_stream_gather(stream);
     flush(stream);
+    consume_pin(stream);
     release(stream, request, FRD_GENERAL);
     frd_stream_assert_window(stream);
     return true;

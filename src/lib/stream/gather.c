@@ -18,20 +18,28 @@ void frd_stream_begin(struct frd_stream *stream)
     report_distance(stream);
 }
 
+static void tell(struct frd_stream *stream, struct frd_event *event)
+{
+    struct frd_policy *const policy = &stream->policy;
+    const uint32_t distance = policy->limits.distance;
+    const uint32_t combine = policy->limits.combine;
+
+    event->setup = policy->setup;
+    event->window = &stream->window;
+    event->now_ns = stream->io.stats.mark_ns;
+    frd_policy_tell(policy, event);
+    if (event->kind != FRD_EVENT_OPEN &&
+        (policy->limits.distance != distance || policy->limits.combine != combine))
+        report_distance(stream);
+}
+
 void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
                      const struct frd_request *request, enum frd_waited waited)
 {
-    struct frd_policy *const policy = &stream->policy;
-    if (policy->type->hear == NULL)
+    if (stream->policy.type->hear == NULL)
         return;
 
-    struct frd_event event = {
-        .kind = kind,
-        .setup = policy->setup,
-        .window = &stream->window,
-        .now_ns = stream->io.stats.mark_ns,
-        .waited = waited,
-    };
+    struct frd_event event = {.kind = kind, .waited = waited};
     if (request != NULL) {
         event.file = request->extent.file;
         event.offset = request->extent.offset;
@@ -39,12 +47,7 @@ void frd_stream_tell(struct frd_stream *stream, enum frd_event_kind kind,
         event.accesses = request->accesses;
         event.started_ns = request->started_ns;
     }
-    const uint32_t distance = policy->limits.distance;
-    const uint32_t combine = policy->limits.combine;
-    frd_policy_tell(policy, &event);
-    if (kind != FRD_EVENT_OPEN &&
-        (policy->limits.distance != distance || policy->limits.combine != combine))
-        report_distance(stream);
+    tell(stream, &event);
 }
 
 void frd_stream_pause(struct frd_stream *stream)
@@ -169,6 +172,24 @@ static bool is_on_demand(const struct frd_stream *stream)
     return stream->policy.limits.start == FRD_START_ON_DEMAND && !stream->io.keeps_finished;
 }
 
+/* A backend of the server has only so many handles for reads in flight. */
+static void await_handle(struct frd_stream *stream)
+{
+    struct frd_io *const io = &stream->io;
+    const uint32_t limit = stream->config.in_flight_limit;
+    if (io->in_flight + io->staged_reads < limit)
+        return;
+
+    frd_async_progress(io, false);
+    const uint64_t since_ns = io->stats.mark_ns;
+    const bool must_wait = io->in_flight >= limit;
+    while (io->in_flight >= limit && io->error.status == FRD_OK)
+        frd_async_progress(io, true);
+    if (must_wait)
+        frd_stats_wait(&io->stats, since_ns);
+    frd_polling_poll(stream);
+}
+
 static void launch(struct frd_stream *stream, struct frd_request *request)
 {
     struct frd_io *const io = &stream->io;
@@ -183,13 +204,33 @@ static void launch(struct frd_stream *stream, struct frd_request *request)
     } else if (!on_demand && io->backend->start != NULL) {
         if (request->pooled != NULL)
             frd_stats_mark(&io->stats);
+        if (FRD_UNLIKELY(stream->config.in_flight_limit != 0))
+            await_handle(stream);
         frd_polling_start(stream, request);
         io->backend->start(io, request);
     }
 }
 
-/* Makes a request of the pending accesses, up to a boundary or a block that the pool has. */
-static void start_front(struct frd_stream *stream)
+/* Short of pins, a read is put off while the consumer has anything else, and otherwise cut short.
+ */
+static uint32_t count_pinnable(struct frd_stream *stream)
+{
+    const struct frd_window *const window = &stream->window;
+    const uint32_t allowance = (uint32_t)frd_max(
+        frd_pins_allowance(&stream->pins, stream->config.pin_limit), window->held == 0);
+    if (allowance >= window->pending)
+        return window->pending;
+
+    if (stream->policy.type->hear != NULL)
+        tell(stream, &(struct frd_event){.kind = FRD_EVENT_SHORTAGE, .accesses = allowance});
+    return window->held > 0 ? 0 : allowance;
+}
+
+/*
+ * Makes a request of the pending accesses, up to a boundary or a block that the pool has. Returns
+ * false if it could not.
+ */
+static bool start_front(struct frd_stream *stream)
 {
     struct frd_io *const io = &stream->io;
     struct frd_window *const window = &stream->window;
@@ -197,15 +238,20 @@ static void start_front(struct frd_stream *stream)
     struct frd_counts *const counts = &io->stats.counts;
     const uint64_t waits = counts->waits;
     const struct frd_extent *const accesses = stream->next - window->pending;
+    const bool counts_pins = stream->config.pin_limit != 0;
+    uint32_t count = FRD_UNLIKELY(counts_pins) ? count_pinnable(stream) : window->pending;
+
+    FRD_ASSERT(window->pending > 0);
+    if (count == 0)
+        return false;
     if (io->fd_cache != NULL) {
         if (!frd_fd_cache_hold(io->fd_cache, accesses->file, &io->error))
-            return;
+            return false;
         frd_stats_mark(&io->stats);
     }
     struct frd_request *const request = frd_stream_new_request(stream, accesses);
 
-    FRD_ASSERT(window->pending > 0);
-    uint32_t count = count_before_boundary(accesses, window->pending, limits->boundary_bytes);
+    count = count_before_boundary(accesses, count, limits->boundary_bytes);
     if (io->pool != NULL)
         count = frd_pages_claim(io, request, accesses, count, limits->joins && !io->keeps_finished);
     if (counts->waits != waits) /* it stalled on a block in flight */
@@ -220,6 +266,8 @@ static void start_front(struct frd_stream *stream)
 
     const bool hit = request->source == FRD_SOURCE_HIT;
     frd_stream_tell(stream, hit ? FRD_EVENT_HIT : FRD_EVENT_START, request, FRD_WAITED_NO);
+    if (FRD_UNLIKELY(counts_pins))
+        frd_pins_take(&stream->pins, count);
     window->pending -= count;
     window->held += count;
     window->reads += !hit;
@@ -232,13 +280,14 @@ static void start_front(struct frd_stream *stream)
 
     if (request->source == FRD_SOURCE_READ) {
         launch(stream, request);
-        return;
+        return true;
     }
     frd_stream_note(stream, FRD_NOTE_HIT, &request->extent);
     if (hit) {
         request->state = FRD_REQUEST_DONE;
         frd_async_bypass(io, request);
     }
+    return true;
 }
 
 /* Whether the policy's limits leave room for one more access. */
@@ -282,23 +331,23 @@ void frd_stream_gather(struct frd_stream *stream)
 
     while (may_look(stream)) {
         if (window->pending >= limits->combine) {
-            start_front(stream);
+            if (!start_front(stream))
+                return;
             continue;
         }
         if (!frd_stream_has_next(stream))
             break;
         for (const bool joins = window->pending > 0 && next_joins(stream);
              !joins && window->pending > 0;) {
-            start_front(stream);
-            stream->put_back = window->reads >= limits->reads;
+            stream->put_back = !start_front(stream) || window->reads >= limits->reads;
             if (stream->put_back || stream->io.error.status != FRD_OK)
                 return;
         }
         take_next(stream);
     }
     /* PostgreSQL starts only the front here, even if the pool has cut the read short. */
-    for (bool again = true; again && should_start(stream); again = limits->peeks)
-        start_front(stream);
+    while (should_start(stream) && start_front(stream) && limits->peeks)
+        continue;
 }
 
 bool frd_stream_demand(struct frd_stream *stream)

@@ -90,7 +90,7 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
         io->fd_cache != NULL || is_scripted(&config->script) || frd_stream_is_paced(stream) ||
-        policy->limits.reads < policy->limits.distance)
+        policy->limits.reads < policy->limits.distance || config->pin_limit != 0)
         stream->shape = FRD_GENERAL;
     else if (policy->limits.distance == 0)
         stream->shape = FRD_DEMAND;
@@ -199,6 +199,7 @@ static void reset(struct frd_stream *stream)
     FRD_ASSERT(stream->window.held == 0 || stream->io.error.status != FRD_OK || stream->exhausted);
     stream->next += stream->put_back;
     stream->put_back = stream->ended = false;
+    stream->pins = (struct frd_pins){0};
     frd_stream_tell(stream, FRD_EVENT_RESET, NULL, FRD_WAITED_NO);
 }
 
@@ -263,6 +264,7 @@ bool frd_stream_advance(struct frd_stream *stream, uint32_t count)
 void frd_stream_restart(struct frd_stream *stream)
 {
     stream->ended = stream->exhausted = false;
+    stream->pins = (struct frd_pins){0};
     frd_stream_tell(stream, FRD_EVENT_RESET, NULL, FRD_WAITED_NO);
 }
 

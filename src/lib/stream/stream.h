@@ -18,6 +18,7 @@
 #include "lib/pattern/pattern.h"
 #include "lib/policy/policy.h"
 #include "lib/stream/arrivals.h"
+#include "lib/stream/pins.h"
 #include "lib/stream/polling.h"
 
 enum frd_order {
@@ -47,6 +48,10 @@ struct frd_stream_config {
     bool is_pooled;
     struct frd_script script;
     double mean_gap_ns; /* between arrivals; 0 reads flat out */
+
+    /* A server's limits, or 0. */
+    uint32_t pin_limit;
+    uint32_t in_flight_limit;
 };
 
 /* The compiler makes a copy of the loop for each shape, without the tests that it does not need. */
@@ -99,6 +104,7 @@ struct frd_stream {
     struct iovec *vectors;
     struct frd_io io;
     struct frd_arrivals arrivals;
+    struct frd_pins pins; /* kept only under a pin limit */
 };
 
 /*

@@ -21,10 +21,11 @@ struct frd_targets {
     uint32_t alignment; /* the strictest, for a direct run; otherwise 0 */
 
     /* The workload sets these. */
-    bool one_each;    /* client N reads target N alone; otherwise each client reads them all */
-    bool rest_closed; /* there may be very many, so each is open only while it is visited */
-    bool is_recorded; /* they are a real program's, which may be mapped or hold anything */
-    bool may_overlap; /* other targets, of this run or a concurrent one, may be of the same file */
+    bool one_each;     /* client N reads target N alone; otherwise each client reads them all */
+    bool rest_closed;  /* there may be very many, so each is open only while it is visited */
+    bool is_recorded;  /* they are a real program's, which may be mapped or hold anything */
+    bool may_overlap;  /* other targets, of this run or a concurrent one, may be of the same file */
+    bool are_segments; /* they are one table, whose blocks are numbered on from file to file */
     uint64_t boundaries; /* if they are recorded: the reads' offsets and ends, ORed together */
 };
 
@@ -67,6 +68,12 @@ void frd_targets_leave(const struct frd_targets *targets, uint32_t index);
 static inline bool frd_target_is_minor(const struct frd_target *target)
 {
     return target->share < 0.01;
+}
+
+/* How many different sets of files the clients have. */
+static inline uint32_t frd_targets_sets(const struct frd_targets *targets)
+{
+    return targets->one_each ? targets->count : 1;
 }
 
 /* The first of the client's targets. */
