@@ -4,6 +4,8 @@
 set -euo pipefail
 # shellcheck source=scripts/guest/common.sh
 . "$(dirname "$0")/../guest/common.sh"
+# shellcheck source=scripts/dev/debian-suites.bash
+. "$ROOT/scripts/dev/debian-suites.bash"
 
 LIBRARIES=usr/lib/x86_64-linux-gnu
 READS=200
@@ -13,17 +15,10 @@ trap '"$ROOT/scripts/guest/guest.sh" stop "$work/guest"; rm -rf "$work"' EXIT
 
 # It needs a newer C library than the guest's, so it gets all its own, under /opt.
 fetch_dtrace() {
-    local archive deb apt=(apt-get -qq -o "Dir::Etc::sourcelist=$work/sources.list" -o Dir::Etc::sourceparts=-
-        -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work" -o Dir::State::status=/dev/null
-        -o Debug::NoLocking=1 -o APT::Sandbox::User=root)
-    # shellcheck disable=SC2016 # apt's own field
-    archive=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-    [ -n "$archive" ] || fail "apt knows no Debian archive; run apt-get update"
-    mkdir -p "$work"/{lists,archives}/partial "$work/tree"/{opt,$LIBRARIES} "$GUEST_DIR"
-    echo "deb $archive unstable main" >"$work/sources.list"
-    "${apt[@]}" update
-    "${apt[@]}" install --yes --download-only --no-install-recommends dtrace
-    for deb in "$work"/archives/*.deb; do dpkg-deb -x "$deb" "$work/tree/opt"; done
+    suites_open "$work" unstable
+    suites_fetch dtrace
+    suites_unpack "$work/tree/opt"
+    mkdir -p "$work/tree/$LIBRARIES" "$GUEST_DIR"
     rm -rf "$work/tree/opt"/{usr/share,$LIBRARIES/gconv}
     mv "$work/tree/opt/$LIBRARIES/dtrace" "$work/tree/$LIBRARIES/"
     mv "$work/tree" "$tree"
