@@ -74,8 +74,8 @@ expected_reads() {
     ' sizes -
 }
 
-@test "the samples of versions 13 to 18 give pg_waldump's references" {
-    for major in 13 14 15 16 17 18; do
+@test "the samples of versions 13 to 19 give pg_waldump's references" {
+    for major in 13 14 15 16 17 18 19; do
         sample $major
         listed data --start "$start" >ours
         xz -dc "$ROOT/tests/data/wal/$major.references.xz" | diff - ours
@@ -91,7 +91,9 @@ expected_reads() {
     grep -q '^10/0' listing
 
     "$PG_BIN/pg_waldump" -p "$LIVE/pg_wal" -s "$(cat "$LIVE.start")" >records 2>/dev/null || true
-    for kind in 'desc: TRUNCATE .* to ' 'desc: SWITCH' 'rmgr: Hash' 'desc: VISIBLE' 'rmgr: Tablespace'; do
+    all_visible='desc: VISIBLE'
+    [ "$PG_MAJOR" -lt 19 ] || all_visible='desc: PRUNE_VACUUM.* fork vm ' # pruning sets the map's bits
+    for kind in 'desc: TRUNCATE .* to ' 'desc: SWITCH' 'rmgr: Hash' "$all_visible" 'rmgr: Tablespace'; do
         grep -q "$kind" records || fail "no record has '$kind'"
     done
     sed -n 's/.* lsn: \([^,]*\),.*desc: INSERT+INIT.*/\1/p' records | sort >initialising
@@ -111,6 +113,27 @@ expected_reads() {
     listed "$LIVE" --start "$from" --end "$to" >ours
     [ -s ours ]
     wal_dump "$LIVE" -s "$from" -e "$to" | diff - ours
+}
+
+@test "a record that a live server abandoned in a crash is passed over" {
+    needs_server
+    pg_init torn --wal-segsize 1
+    pg_set torn "wal_keep_size = 64MB" "autovacuum = off"
+    pg_start torn
+    from=$(pg_sql torn "SELECT pg_current_wal_insert_lsn()")
+    pg_sql torn "CREATE TABLE t AS SELECT 1 AS n"
+    last=$(pg_sql torn "SELECT pg_walfile_name(pg_logical_emit_message(true, 'torn', repeat('x', 1200000)))")
+    pg_stop torn QUIT
+    rm "torn/pg_wal/$last"
+    pg_start torn
+    file=$(pg_sql torn "CREATE TABLE later AS SELECT 1 AS n" "SELECT pg_relation_filenode('later')")
+    pg_stop torn
+
+    "$PG_BIN/pg_waldump" -p torn/pg_wal -s "$from" >records 2>/dev/null || true
+    grep -q 'desc: OVERWRITE_CONTRECORD' records
+    listed torn --start "$from" >ours
+    grep -q "/$file main 0" ours
+    wal_dump torn -s "$from" | diff - ours
 }
 
 @test "--wal-dir reads an archive, with a last segment that is still partial" {
@@ -228,7 +251,7 @@ expected_reads() {
     mkdir other
     tar -C other --no-same-owner -xf "$ROOT/tests/data/wal/14.tar.xz"
     refused "a page is not this version's WAL" list data --wal-dir other/data/pg_wal --start "$(cat other/data.start)" --end 1/0
-    for version in 9.6 12 19; do
+    for version in 9.6 12 20; do
         echo $version >data/PG_VERSION
         refused "is from PostgreSQL $version," list data
     done

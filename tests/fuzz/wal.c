@@ -63,9 +63,9 @@ static void put_record(struct trial *trial, uint16_t kind, const uint8_t *data, 
 
 static void try_cluster(uint32_t major, const uint8_t *data, size_t bytes)
 {
-    uint8_t control[296] = {0};
+    uint8_t control[312] = {0};
     char text[FRD_PATH_BYTES];
-    const size_t crc_at = major == 18 ? 292 : 288;
+    const size_t crc_at = major == 19 ? 308 : major == 18 ? 292 : 288;
     memcpy(control, data, frd_min(bytes, sizeof control));
     const uint32_t crc = frd_crc32c(&wal.crc, 0, control, crc_at);
     memcpy(control + crc_at, &crc, sizeof crc);
@@ -149,7 +149,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     struct trial trial = {
-        WAL_BYTES, WAL_BASE_LSN, {wal.directory, 0, data[0] >> 7}, .major = 13U + data[0] % 6U};
+        WAL_BYTES, WAL_BASE_LSN, {wal.directory, 0, data[0] >> 7}, .major = 13U + data[0] % 7U};
     wal_restart(&wal);
     for (size_t at = 1, bytes; at + 5 <= size; at += 5 + bytes) {
         bytes = frd_min(frd_load16(data + at + 3), size - at - 5);

@@ -133,7 +133,7 @@ static inline struct frd_wal_cluster wal_cluster(const struct wal_writer *wal, u
     return (struct frd_wal_cluster){
         .directory = wal->directory,
         .major = major,
-        .page_magic = WAL_MAGIC,
+        .page_format = {.magic = WAL_MAGIC, .known_flags = 0xf, .abandons_flag = 0x8},
         .system_id = WAL_SYSTEM_ID,
         .redo_lsn = WAL_BASE_LSN,
         .timeline = 1,

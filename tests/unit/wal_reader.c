@@ -1,4 +1,6 @@
 /* The WAL reader on WAL written here, where every byte can be spoilt in turn. */
+#include <sys/stat.h>
+
 #include "../support/unit.h"
 #include "../support/wal_writer.h"
 #include "lib/base/random.h"
@@ -200,7 +202,55 @@ TEST(a_recycled_segment_is_the_end)
     expect(read_from(WAL_BASE_LSN, 0, 0, 0), 9, FRD_WAL_END);
 }
 
-TEST(a_record_abandoned_in_a_crash_is_passed_over)
+/* Writes a control file as that version lays it out, and reads it back. */
+static struct frd_wal_cluster cluster_of(uint32_t major)
+{
+    const struct layout {
+        uint32_t format, min_recovery_at, block_sizes_at, wal_sizes_at, crc_at;
+    } layouts[] = {
+        [13] = {1300, 136, 216, 224, 288}, [14] = {1300, 136, 216, 224, 288},
+        [15] = {1300, 136, 216, 224, 288}, [16] = {1300, 136, 216, 224, 288},
+        [17] = {1700, 136, 216, 224, 288}, [18] = {1800, 136, 216, 224, 292},
+        [19] = {1905, 144, 224, 236, 308},
+    };
+    const struct layout layout = layouts[major];
+    uint8_t control[512] = {0};
+    memcpy(control + 8, &layout.format, 4);
+    memcpy(control + layout.min_recovery_at, &(uint64_t){WAL_BASE_LSN}, 8);
+    memcpy(control + layout.block_sizes_at, (uint32_t[]){4096, 1000}, 8);
+    memcpy(control + layout.wal_sizes_at, (uint32_t[]){16384, 1U << 21}, 8);
+    memcpy(control + layout.crc_at, &(uint32_t){frd_crc32c(&wal.crc, 0, control, layout.crc_at)},
+           4);
+
+    char name[16], global[FRD_PATH_BYTES];
+    snprintf(global, sizeof global, "%s/global", wal.directory);
+    assert_int_equal(mkdir(global, 0700), 0);
+    wal_write_file(&wal, "global/pg_control", control, sizeof control);
+    wal_write_file(&wal, "PG_VERSION", name, (size_t)sprintf(name, "%u\n", major));
+
+    struct frd_wal_cluster cluster;
+    const bool is_read = frd_wal_cluster_read(&cluster, wal.directory, &(struct frd_error){0});
+    wal_write_file(&wal, "global/pg_control", NULL, 0);
+    wal_write_file(&wal, "PG_VERSION", NULL, 0);
+    rmdir(global);
+    assert_true(is_read);
+    return cluster;
+}
+
+TEST(each_versions_control_file_is_read)
+{
+    for (uint32_t major = 13; major <= 19; major++) {
+        const struct frd_wal_cluster cluster = cluster_of(major);
+        assert_int_equal(cluster.min_recovery_lsn, WAL_BASE_LSN);
+        assert_int_equal(cluster.block_bytes, 4096);
+        assert_int_equal(cluster.file_blocks, 1000);
+        assert_int_equal(cluster.page_bytes, 16384);
+        assert_int_equal(cluster.segment_bytes, 1U << 21);
+    }
+}
+
+/* Cuts a record short at the third page, which has `flags` and starts anew. */
+static void put_abandoned(uint16_t flags)
 {
     restart();
     put(100);
@@ -209,11 +259,41 @@ TEST(a_record_abandoned_in_a_crash_is_passed_over)
     wal.previous_lsn = starts[0];
     wal.used = 2UL * WAL_PAGE_BYTES;
     memset(wal.bytes + wal.used, 0, WAL_BYTES - wal.used);
-    wal_put_page_header(&wal, 0x8, 0);
+    wal_put_page_header(&wal, flags, 0);
     put(100);
     wal_save(&wal, 1, 0, WAL_BYTES);
-    expect(read_from(WAL_BASE_LSN, 0, 0, 0), 2, FRD_WAL_END);
-    expect(read_from(WAL_BASE_LSN + WAL_PAGE_BYTES, 1, 0, 0), 2, FRD_WAL_END);
+}
+
+/* Takes the meaning of a page's flags from that version. */
+static struct outcome read_as(uint32_t major, uint64_t start_lsn, uint32_t first)
+{
+    struct frd_wal_cluster cluster = wal_cluster(&wal, major);
+    cluster.page_format = cluster_of(major).page_format;
+    cluster.page_format.magic = WAL_MAGIC;
+    const struct frd_wal_options options = {.wal_directory = wal.directory};
+    struct frd_wal_reader *const reader = frd_wal_open(&cluster, &options, &(struct frd_error){0});
+    assert_non_null(reader);
+    frd_wal_seek(reader, start_lsn);
+    const struct outcome outcome = drain(reader, first);
+    frd_wal_close(reader);
+    return outcome;
+}
+
+TEST(a_record_abandoned_in_a_crash_is_passed_over)
+{
+    for (uint32_t major = 13; major <= 19; major++) {
+        put_abandoned(major >= 19 ? 0x4 : 0x8);
+        expect(read_as(major, WAL_BASE_LSN, 0), 2, FRD_WAL_END);
+        expect(read_as(major, WAL_BASE_LSN + WAL_PAGE_BYTES, 1), 2, FRD_WAL_END);
+    }
+}
+
+TEST(another_versions_flag_abandons_no_record)
+{
+    put_abandoned(0x4); /* a valid flag in 18, so the record on that page shows the damage */
+    expect(read_as(18, WAL_BASE_LSN, 0), 1, FRD_WAL_DAMAGE);
+    put_abandoned(0x8); /* no flag in 19, so the page is not WAL */
+    expect(read_as(19, WAL_BASE_LSN, 0), 1, FRD_WAL_END);
 }
 
 TEST(a_new_timeline_replaces_what_its_parent_wrote_after_the_fork)
@@ -305,7 +385,9 @@ int main(void)
         cmocka_unit_test(a_flipped_bit_is_harmless_or_damage_unless_no_later_page_has_a_record),
         cmocka_unit_test(an_end_is_damage_before_the_end_asked_for_or_the_checkpoint),
         cmocka_unit_test(a_recycled_segment_is_the_end),
+        cmocka_unit_test(each_versions_control_file_is_read),
         cmocka_unit_test(a_record_abandoned_in_a_crash_is_passed_over),
+        cmocka_unit_test(another_versions_flag_abandons_no_record),
         cmocka_unit_test(a_new_timeline_replaces_what_its_parent_wrote_after_the_fork),
         cmocka_unit_test(a_repeat_is_one_of_the_last_four_and_does_not_refresh_them),
         cmocka_unit_test(what_is_created_or_truncated_is_new_until_that_is_replayed),

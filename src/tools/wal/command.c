@@ -13,7 +13,7 @@ static const struct subcommand subcommands[] = {
 
 static const struct command command = {
     .usage = "foreread wal COMMAND [OPTION]... DATADIR",
-    .about = "Commands for PostgreSQL 13 to 18, each with its own --help:",
+    .about = "Commands for PostgreSQL 13 to 19, each with its own --help:",
     .examples = "  foreread wal list /var/lib/postgresql/17/main\n"
                 "  foreread wal replay backup --distance 32",
 };

@@ -17,27 +17,42 @@ enum {
     CHECKPOINT_AT = 32,
     REDO_AT = 40,
     TIMELINE_AT = 48,
-    MIN_RECOVERY_AT = 136,
-    BLOCK_BYTES_AT = 216,
-    FILE_BLOCKS_AT = 220,
-    PAGE_BYTES_AT = 224,
-    SEGMENT_BYTES_AT = 228,
-    CONTROL_BYTES = 296,
+    CONTROL_LIMIT_BYTES = 312, /* the longest layout */
 
     CONTROL_TRIES = 5, /* a read can meet the server's write half done */
     DEFAULT_TABLESPACE = 1663,
     GLOBAL_TABLESPACE = 1664,
 };
 
+/* The length of the control file's contents, and the places of the fields that have moved. */
+struct control_layout {
+    uint32_t bytes;
+    uint32_t min_recovery_at;
+    uint32_t block_bytes_at;
+    uint32_t file_blocks_at;
+    uint32_t page_bytes_at;
+    uint32_t segment_bytes_at;
+    uint32_t crc_at;
+};
+
+static const struct control_layout layout_13 = {296, 136, 216, 220, 224, 228, 288};
+static const struct control_layout layout_18 = {296, 136, 216, 220, 224, 228, 292};
+static const struct control_layout layout_19 = {312, 144, 224, 228, 236, 240, 308};
+
 static const struct version {
     const char *name;
     uint32_t major;
     uint32_t control_version;
-    uint32_t crc_at;
-    uint16_t page_magic;
+    const struct control_layout *layout;
+    struct frd_wal_page_format page_format;
 } versions[] = {
-    {"13", 13, 1300, 288, 0xd106}, {"14", 14, 1300, 288, 0xd10d}, {"15", 15, 1300, 288, 0xd110},
-    {"16", 16, 1300, 288, 0xd113}, {"17", 17, 1700, 288, 0xd116}, {"18", 18, 1800, 292, 0xd118},
+    {"13", 13, 1300, &layout_13, {.magic = 0xd106, .known_flags = 0xf, .abandons_flag = 0x8}},
+    {"14", 14, 1300, &layout_13, {.magic = 0xd10d, .known_flags = 0xf, .abandons_flag = 0x8}},
+    {"15", 15, 1300, &layout_13, {.magic = 0xd110, .known_flags = 0xf, .abandons_flag = 0x8}},
+    {"16", 16, 1300, &layout_13, {.magic = 0xd113, .known_flags = 0xf, .abandons_flag = 0x8}},
+    {"17", 17, 1700, &layout_13, {.magic = 0xd116, .known_flags = 0xf, .abandons_flag = 0x8}},
+    {"18", 18, 1800, &layout_18, {.magic = 0xd118, .known_flags = 0xf, .abandons_flag = 0x8}},
+    {"19", 19, 1905, &layout_19, {.magic = 0xd122, .known_flags = 0x7, .abandons_flag = 0x4}},
 };
 
 static bool take_name(void *context, const char *line)
@@ -68,26 +83,27 @@ static const struct version *find_version(const char *directory, struct frd_erro
 }
 
 static bool read_control(const char *path, const struct version *version,
-                         uint8_t control[CONTROL_BYTES], struct frd_error *error)
+                         uint8_t control[CONTROL_LIMIT_BYTES], struct frd_error *error)
 {
     struct frd_file file;
     if (!frd_wal_open_file(&file, path, error))
         return FRD_FAIL(error, FRD_INVALID, "%s: the control file is missing", path);
 
+    const struct control_layout *const layout = version->layout;
     struct frd_crc32c crc;
     int64_t count = 0;
     bool is_whole = false;
     frd_crc32c_init(&crc);
     for (int try = 0; try < CONTROL_TRIES && !is_whole; try++) {
-        count = frd_file_read_untimed(&file, control, CONTROL_BYTES, 0);
-        is_whole = count == CONTROL_BYTES && frd_crc32c(&crc, 0, control, version->crc_at) ==
-                                                 frd_load32(control + version->crc_at);
+        count = frd_file_read_untimed(&file, control, layout->bytes, 0);
+        is_whole = count == layout->bytes && frd_crc32c(&crc, 0, control, layout->crc_at) ==
+                                                 frd_load32(control + layout->crc_at);
     }
     frd_file_close(&file);
 
     if (count < 0)
         return FRD_FAIL(error, FRD_FAILED, "%s: cannot read: %s", path, strerror((int)-count));
-    if (count < CONTROL_BYTES)
+    if (count < layout->bytes)
         return FRD_FAIL(error, FRD_INVALID, "%s: is cut short, at %" PRId64 " bytes", path, count);
     if (frd_load32(control + CONTROL_VERSION_AT) != version->control_version)
         return FRD_FAIL(error, FRD_INVALID,
@@ -138,27 +154,28 @@ bool frd_wal_cluster_read(struct frd_wal_cluster *cluster, const char *directory
     if (!frd_wal_check_directory(directory, error))
         return false;
     char path[FRD_PATH_BYTES];
-    uint8_t control[CONTROL_BYTES];
+    uint8_t control[CONTROL_LIMIT_BYTES];
     const struct version *const version = find_version(directory, error);
     snprintf(path, sizeof path, "%s/global/pg_control", directory);
     if (version == NULL || !read_control(path, version, control, error))
         return false;
 
+    const struct control_layout *const layout = version->layout;
     struct frd_wal_cluster found = {
         .directory = directory,
         .major = version->major,
         .catalog_version = frd_load32(control + CATALOG_VERSION_AT),
-        .page_magic = version->page_magic,
+        .page_format = version->page_format,
         .system_id = frd_load64(control + SYSTEM_ID_AT),
         .state = frd_load32(control + STATE_AT),
         .redo_lsn = frd_load64(control + REDO_AT),
         .checkpoint_lsn = frd_load64(control + CHECKPOINT_AT),
         .timeline = frd_load32(control + TIMELINE_AT),
-        .min_recovery_lsn = frd_load64(control + MIN_RECOVERY_AT),
-        .block_bytes = frd_load32(control + BLOCK_BYTES_AT),
-        .file_blocks = frd_load32(control + FILE_BLOCKS_AT),
-        .page_bytes = frd_load32(control + PAGE_BYTES_AT),
-        .segment_bytes = frd_load32(control + SEGMENT_BYTES_AT),
+        .min_recovery_lsn = frd_load64(control + layout->min_recovery_at),
+        .block_bytes = frd_load32(control + layout->block_bytes_at),
+        .file_blocks = frd_load32(control + layout->file_blocks_at),
+        .page_bytes = frd_load32(control + layout->page_bytes_at),
+        .segment_bytes = frd_load32(control + layout->segment_bytes_at),
     };
     if (!is_power_of_two_in(found.block_bytes, FRD_KIB, 32 * FRD_KIB) ||
         !is_power_of_two_in(found.page_bytes, FRD_KIB, 64 * FRD_KIB) ||

@@ -16,11 +16,18 @@ enum frd_wal_state {
     FRD_WAL_PRODUCTION,
 };
 
+/* What differs between versions in the header of a WAL page. */
+struct frd_wal_page_format {
+    uint16_t magic;
+    uint16_t known_flags;
+    uint16_t abandons_flag; /* the record that this page should have continued was never finished */
+};
+
 struct frd_wal_cluster {
     const char *directory; /* the caller's string */
-    uint32_t major;        /* 13 to 18 */
+    uint32_t major;        /* 13 to 19 */
     uint32_t catalog_version;
-    uint16_t page_magic;
+    struct frd_wal_page_format page_format;
     uint64_t system_id;
     enum frd_wal_state state;
 

@@ -18,8 +18,6 @@ enum {
 
     CONTINUES = 0x1,
     HAS_LONG_HEADER = 0x2,
-    ABANDONS_RECORD = 0x8,
-    KNOWN_FLAGS = 0xf,
 };
 
 void frd_wal_pages_forget(struct frd_wal_pages *pages)
@@ -92,12 +90,12 @@ static const char *check_header(const struct frd_wal_cluster *cluster, const uin
     const uint16_t flags = frd_load16(bytes + FLAGS_AT);
     const bool is_first = (lsn & (cluster->segment_bytes - 1)) == 0;
 
-    if (frd_load16(bytes + MAGIC_AT) != cluster->page_magic)
+    if (frd_load16(bytes + MAGIC_AT) != cluster->page_format.magic)
         return frd_load16(bytes + MAGIC_AT) == 0 ? "a page is blank"
                                                  : "a page is not this version's WAL";
     if (frd_load64(bytes + ADDRESS_AT) != lsn)
         return "a page belongs at another position, as in a recycled segment";
-    if (flags > KNOWN_FLAGS || !(flags & HAS_LONG_HEADER) == is_first)
+    if ((flags & ~cluster->page_format.known_flags) != 0 || !(flags & HAS_LONG_HEADER) == is_first)
         return "a page has wrong flags";
     if (is_first && frd_load64(bytes + SYSTEM_ID_AT) != cluster->system_id)
         return "the segment is another cluster's";
@@ -123,7 +121,7 @@ const char *frd_wal_pages_get(struct frd_wal_pages *pages, uint64_t lsn, struct 
         .header_bytes =
             flags & HAS_LONG_HEADER ? FRD_WAL_LONG_HEADER_BYTES : FRD_WAL_SHORT_HEADER_BYTES,
         .continued_bytes = flags & CONTINUES ? frd_load32(bytes + CONTINUED_AT) : 0,
-        .abandons_record = flags & ABANDONS_RECORD,
+        .abandons_record = flags & pages->cluster->page_format.abandons_flag,
     };
     return NULL;
 }

@@ -1,5 +1,5 @@
 /*
- * Walks the WAL of PostgreSQL 13 to 18, in constant memory, while a server may be writing it.
+ * Walks the WAL of PostgreSQL 13 to 19, in constant memory, while a server may be writing it.
  *
  *     struct frd_wal_cluster cluster;
  *     frd_wal_cluster_read(&cluster, directory, &error);
