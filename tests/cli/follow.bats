@@ -17,6 +17,8 @@ setup_file() {
     pg_sql template \
         "CREATE TABLE t WITH (fillfactor = 10) AS SELECT repeat('x', 600) FROM generate_series(1, $PAGES)" \
         "CREATE TABLE doomed AS SELECT 1 AS n"
+    # Sets the rows' hint bits now. Otherwise 19 logs that too, in a second record for each page touched.
+    pg_sql template "SELECT count(*) FROM t" >/dev/null
     TABLE=$(pg_sql template "SELECT pg_relation_filepath('t')")
     export TABLE
     pg_stop template
