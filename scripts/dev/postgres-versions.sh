@@ -1,6 +1,8 @@
 #!/bin/bash
-# Runs the WAL tests against live servers of every version, or with "record" makes their samples anew.
-# A version is looked for in PG_VERSIONS_DIR/MAJOR/bin, and otherwise installed there from conda-forge.
+# postgres-versions.sh [install | record] [MAJOR]...
+# Runs the WAL tests against live servers of those versions, or of all. "record" makes their samples
+# anew, and "install" only installs. A version is looked for in PG_VERSIONS_DIR/MAJOR/bin, and
+# otherwise put there from conda-forge, or from Debian experimental if conda-forge lacks it.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 top=$PWD
@@ -8,16 +10,55 @@ top=$PWD
 . tests/support/postgres.bash
 # shellcheck source=tests/support/wal.bash
 . tests/support/wal.bash
+# shellcheck source=scripts/dev/debian-suites.bash
+. scripts/dev/debian-suites.bash
 
 : "${PG_VERSIONS_DIR:=/var/tmp/foreread-postgres}"
+export BIN=${BIN:-$top} BUILD=${BUILD:-$top/build/release} # make sets these
+declare -A INSTALLERS=([13]=from_conda [14]=from_conda [15]=from_conda [16]=from_conda [17]=from_conda
+    [18]=from_conda [19]=from_debian)
+
+# needs PROGRAM MAJOR
+needs() {
+    command -v "$1" >/dev/null ||
+        { echo "$0: install $1, or put PostgreSQL $2 in $PG_VERSIONS_DIR/$2/bin" >&2 && exit 3; }
+}
+
+from_conda() {
+    needs micromamba "$1"
+    micromamba create -q -y -p "$PG_VERSIONS_DIR/$1" --override-channels -c conda-forge "postgresql=$1"
+}
+
+# These programs need unstable's libraries, so they get their own, and their own loader. The loader
+# is written into each program, as a wrapper would change the server's idea of its own path.
+from_debian() (
+    needs apt-get "$1"
+    tree=$(realpath -m "$PG_VERSIONS_DIR/$1")
+    work=$(mktemp -d "${TEST_DIR:-/var/tmp}/foreread-debian.XXXXXX")
+    trap 'rm -rf "$work"' EXIT
+    umask 022 # root runs the server as nobody
+
+    # Of what they depend on, only the libraries: the rest brings Perl, to manage Debian's clusters.
+    suites_open "$work" unstable experimental
+    suites_fetch_alone "postgresql-$1" "postgresql-client-$1"
+    version=$(dpkg-deb -f "$work/archives/postgresql-$1"_*.deb Version)
+    mapfile -t libraries < <(for deb in "$work"/archives/*.deb; do dpkg-deb -f "$deb" Depends; done |
+        tr , '\n' | awk '$1 ~ /^z?lib/ && $1 != "libpq5" { print $1 }')
+    suites_fetch "${libraries[@]}" "libpq5=$version" patchelf
+    suites_unpack "$tree"
+
+    # Unlike a RUNPATH, an RPATH also serves the libraries' own needs, and those of loaded modules.
+    loader=$(compgen -G "$tree/usr/lib/*/ld-linux*.so.*")
+    for program in "$tree/usr/lib/postgresql/$1"/bin/*; do
+        "$loader" --library-path "${loader%/*}" "$tree/usr/bin/patchelf" \
+            --set-interpreter "$loader" --force-rpath --set-rpath "${loader%/*}" "$program"
+    done
+    ln -sT "usr/lib/postgresql/$1/bin" "$tree/bin" # last, so that a broken run is done again
+)
 
 install_version() {
     PG_BIN=$PG_VERSIONS_DIR/$1/bin
-    if [ ! -x "$PG_BIN/initdb" ]; then
-        command -v micromamba >/dev/null ||
-            { echo "$0: install micromamba, or put PostgreSQL $1 in $PG_BIN" >&2 && exit 3; }
-        micromamba create -q -y -p "$PG_VERSIONS_DIR/$1" --override-channels -c conda-forge "postgresql=$1"
-    fi
+    [ -x "$PG_BIN/initdb" ] || "${INSTALLERS[$1]}" "$1"
     pg_find
 }
 
@@ -41,8 +82,20 @@ record() (
         data/pg_wal/0* | xz -9 >"$sample.tar.xz"
 )
 
-for major in 13 14 15 16 17 18; do
+action=check
+case ${1:-} in install | record) action=$1 && shift ;; esac
+mapfile -t known < <(printf '%s\n' "${!INSTALLERS[@]}" | sort -n)
+[ $# -gt 0 ] || set -- "${known[@]}"
+for major; do
+    [[ -n $major && -n ${INSTALLERS[$major]:-} ]] ||
+        { echo "$0: '$major' is not one of the versions ${known[*]}" >&2 && exit 2; }
+done
+
+for major; do
     install_version "$major"
     "$PG_BIN/postgres" --version
-    if [ "${1:-}" = record ]; then record; else tests/run.sh wal; fi
+    case $action in
+    check) tests/run.sh wal ;;
+    record) record ;;
+    esac
 done
