@@ -59,7 +59,8 @@ from the page cache. No setting of the machine is changed.
 # SEE ALSO
 
 *random-read*(1), *sequential-read*(1), *prefetch-threads*(1), *foreread-sweep*(1),
-*foreread-fleet*(1), *foreread-trace*(1), *foreread-limit*(1), *libforeread*(3), *fio*(1)
+*foreread-fleet*(1), *foreread-trace*(1), *foreread-limit*(1), *foreread-postgres-check*(1),
+*libforeread*(3), *fio*(1)
 
 The full manual is in _share/doc/foreread/docs_ under the installation's prefix.
 Begin with the _README.md_ above that directory.

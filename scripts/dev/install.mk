@@ -46,7 +46,7 @@ $(STAGE)/foreread.pc: scripts/package/foreread.pc.in include/foreread/foreread.h
 
 # ---- Manual pages and completion, from each command's --help ----
 
-$(STAGE)/help: $(PROGRAMS) $(addprefix scripts/,sweep.sh fleet.sh trace.sh limit.sh package/help.sh)
+$(STAGE)/help: $(PROGRAMS) $(addprefix scripts/,sweep.sh fleet.sh trace.sh limit.sh postgres-check.sh package/help.sh)
 	@mkdir -p $(@D)
 	@$(PACKAGE)/help.sh >$@.new && mv $@.new $@
 

@@ -3,7 +3,7 @@
 # shellcheck shell=sh disable=SC2034
 
 PROGRAMS="sequential-read random-read prefetch-threads foreread"
-SCRIPTS="sweep fleet trace limit"
+SCRIPTS="sweep fleet trace limit postgres-check"
 umask 022
 export LC_ALL=C
 

@@ -57,4 +57,4 @@ _foreread() {
 }
 
 complete -o default -F _foreread sequential-read random-read prefetch-threads foreread \
-    foreread-sweep foreread-fleet foreread-trace foreread-limit
+    foreread-sweep foreread-fleet foreread-trace foreread-limit foreread-postgres-check

@@ -1,4 +1,4 @@
-#compdef sequential-read random-read prefetch-threads foreread foreread-sweep foreread-fleet foreread-trace foreread-limit
+#compdef sequential-read random-read prefetch-threads foreread foreread-sweep foreread-fleet foreread-trace foreread-limit foreread-postgres-check
 # Completion of foreread's commands for zsh. The build fills in the table from their --help.
 
 # _foreread_table COMMAND: sets $first (subcommands) and $specs (for _arguments).

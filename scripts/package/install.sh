@@ -70,6 +70,7 @@ install_commands() {
     put 644 share/foreread/sweep scripts/sweep/*
     put 755 share/foreread/fleet scripts/fleet/*
     put 644 share/foreread/limit scripts/limit/*
+    put 644 share/foreread/postgres-check scripts/postgres-check/*
     put 644 share/foreread/tracers scripts/tracers/*
 
     completions=share/bash-completion/completions

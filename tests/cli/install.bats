@@ -7,7 +7,7 @@
 # shellcheck disable=SC2016,SC2153,SC2154 # shell text as data; common sets $ROOT, and bats $stderr
 load ../support/common
 
-COMMANDS=(sequential-read random-read prefetch-threads foreread foreread-{sweep,fleet,trace,limit})
+COMMANDS=(sequential-read random-read prefetch-threads foreread foreread-{sweep,fleet,trace,limit,postgres-check})
 
 # The checkout's programs are not to be found.
 PATH=${PATH#"$BIN":}
@@ -112,14 +112,14 @@ END
 
 @test "the installed programs and scripts work, under the names that they were called by" {
     works_from "$INSTALLED"
-    for script in foreread-{sweep,fleet,trace,limit}; do
+    for script in foreread-{sweep,fleet,trace,limit,postgres-check}; do
         run -0 "$INSTALLED/bin/$script" --help
         [[ $output == "Usage: $script "* && $output != *.sh* ]]
         run -2 "$INSTALLED/bin/$script" --wrong
         [[ $output == "$script: unknown option"* ]]
         run -0 "$INSTALLED/bin/$script" --version
     done
-    for parts in sweep fleet limit tracers; do
+    for parts in sweep fleet limit postgres-check tracers; do
         diff -r "$ROOT/scripts/$parts" "$INSTALLED/share/foreread/$parts"
     done
 }

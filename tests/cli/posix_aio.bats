@@ -23,7 +23,7 @@ setup() {
 @test "aio_serial is true: the device gets one read at a time from each client" {
     disk_mount data
     disk delay 2000
-    record random-read "$DISK/data" 16 40 --backend posix_aio --direct
+    record random-read "$DISK/data" 16 40 --backend posix_aio --direct --block-size 4K # one extent
     warns aio_serial "one at a time" "io_uring or workers"
     disk_holds '.peak_overlap == 1'
     record random-read "$DISK/data" 1 5 --backend posix_aio

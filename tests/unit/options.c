@@ -46,6 +46,7 @@ static const struct sample {
     {"io-concurrency", "1|2|500", BY_POLICY},
     {"scan", "seq|bitmap", BY_POLICY},
     {"full", "on", BY_POLICY},
+    {"server", "default|io_max_concurrency=2", BY_POLICY},
     {"set", "async-size=1|reset-wait=off", BY_POLICY},
     {"pattern", "random|backward", BY_FOOTPRINT},
     {"count", "37", BY_FOOTPRINT},

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "../support/unit.h"
-#include "tools/tune/rounds.h"
+#include "tools/tune/tuning.h"
 
 static double block_ns(const char *device, uint32_t distance)
 {
@@ -35,7 +35,7 @@ TEST(the_fit_predicts_every_preset_within_the_tolerance)
 {
     for (const struct frd_device_preset *preset = frd_device_presets; preset->name; preset++) {
         const struct frd_candidates ladder = climb(preset->name);
-        const struct frd_fit fit = frd_fit_device(&ladder, 8192, 0);
+        const struct frd_fit fit = frd_fit_device(&ladder, 8192);
         assert_true(fit.worst_error <= FRD_FIT_TOLERANCE);
         for (size_t i = 0; i < ladder.count; i++) {
             const double predicted_ns = block_ns(fit.device, ladder.each[i].way.distance);
@@ -48,14 +48,14 @@ TEST(a_device_that_slows_down_when_pushed_fits_poorly)
 {
     struct frd_candidates ladder = climb("sata");
     ladder.each[ladder.count - 1].block_ns[0] *= 3;
-    assert_true(frd_fit_device(&ladder, 8192, 0).worst_error > FRD_FIT_TOLERANCE);
+    assert_true(frd_fit_device(&ladder, 8192).worst_error > FRD_FIT_TOLERANCE);
 }
 
 TEST(a_few_distances_are_not_fitted)
 {
     struct frd_candidates ladder = climb("sata");
     ladder.count = 3;
-    assert_string_equal(frd_fit_device(&ladder, 8192, 0).device, "");
+    assert_string_equal(frd_fit_device(&ladder, 8192).device, "");
 }
 
 TEST(a_verdict_needs_both_a_clear_interval_and_a_change_that_matters)

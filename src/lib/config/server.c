@@ -25,8 +25,8 @@ bool frd_server_parse(const char *text, uint32_t block_bytes, struct frd_server_
                             "128MB",
                             {FRD_UNIT_BYTES, 1, 8 * FRD_TIB},
                             .bare_unit = block_bytes},
-        [MAX_CONNECTIONS] = {"max_connections", "100", {FRD_UNIT_COUNT, 1, 262143}},
-        [IO_MAX_CONCURRENCY] = {"io_max_concurrency", NULL, {FRD_UNIT_COUNT, 1, 1024}},
+        [MAX_CONNECTIONS] = {"max_connections", "100", .quantity = {FRD_UNIT_COUNT, 1, 262143}},
+        [IO_MAX_CONCURRENCY] = {"io_max_concurrency", .quantity = {FRD_UNIT_COUNT, 1, 1024}},
     };
     double values[SETTING_COUNT];
 

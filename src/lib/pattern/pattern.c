@@ -1,10 +1,21 @@
 #include "lib/pattern/pattern.h"
 
+/* clang-format off */
 const struct frd_pattern_type *const frd_patterns[] = {
-    &frd_pattern_forward, &frd_pattern_backward, &frd_pattern_random, &frd_pattern_strided,
-    &frd_pattern_runs,    &frd_pattern_zipf,     &frd_pattern_cyclic, &frd_pattern_rhythm,
-    &frd_pattern_index,   &frd_pattern_bitmap,   &frd_pattern_phases, NULL,
+    &frd_pattern_forward,
+    &frd_pattern_backward,
+    &frd_pattern_random,
+    &frd_pattern_strided,
+    &frd_pattern_runs,
+    &frd_pattern_zipf,
+    &frd_pattern_cyclic,
+    &frd_pattern_rhythm,
+    &frd_pattern_index,
+    &frd_pattern_bitmap,
+    &frd_pattern_phases,
+    NULL,
 };
+/* clang-format on */
 
 static void rewind_loop(struct frd_pattern *pattern)
 {

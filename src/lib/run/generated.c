@@ -103,6 +103,12 @@ static bool open_targets(struct frd_plan *plan, struct frd_error *error)
     return true;
 }
 
+/* How many patterns go over one region. */
+static uint32_t count_lanes(const struct frd_plan *plan)
+{
+    return plan->targets.one_each ? 1 : frd_plan_pattern_count(plan);
+}
+
 static uint64_t choose_count(const struct frd_plan *plan, struct frd_layout layout)
 {
     const struct frd_spec *const spec = plan->spec;
@@ -116,8 +122,8 @@ static uint64_t choose_count(const struct frd_plan *plan, struct frd_layout layo
         return spec->pattern.count;
     if (type->natural_length == NULL || !has_own_size)
         return USUAL_COUNT;
-    return type->natural_length(
-        &(struct frd_pattern){.parameters = plan->chosen->parameters, .layout = layout});
+    return type->natural_length(&(struct frd_pattern){
+        .parameters = plan->chosen->parameters, .layout = layout, .lanes = count_lanes(plan)});
 }
 
 static struct frd_layout layout_for(const struct frd_plan *plan, uint32_t client)
@@ -146,10 +152,8 @@ static struct frd_pattern pattern_for(const struct frd_plan *plan, uint32_t clie
 
     pattern.parameters = plan->chosen->parameters;
     pattern.list = plan->blocks.numbers;
-    if (!plan->targets.one_each && !spec->pattern.is_shared) {
-        pattern.lane = client;
-        pattern.lanes = spec->run.clients;
-    }
+    pattern.lanes = count_lanes(plan);
+    pattern.lane = client % pattern.lanes;
     return pattern;
 }
 

@@ -213,3 +213,16 @@ struct frd_choice frd_choose(const struct frd_sample *candidates, size_t count)
             return choice;
     }
 }
+
+void frd_estimate_write(struct frd_estimate estimate, const char *key, struct frd_json *json)
+{
+    if (isnan(estimate.value)) {
+        frd_json_null(json, key);
+        return;
+    }
+    frd_json_open(json, key, '{');
+    frd_json_real(json, "value", estimate.value);
+    frd_json_real(json, "low", estimate.low);
+    frd_json_real(json, "high", estimate.high);
+    frd_json_close(json, '}');
+}

@@ -5,7 +5,7 @@
 #ifndef FRD_TOOLS_COMMON_ESTIMATE_H
 #define FRD_TOOLS_COMMON_ESTIMATE_H
 
-#include "lib/base/base.h"
+#include "lib/base/json.h"
 
 enum {
     /* The least and the greatest of four hold the median only 87.5% of the time; of five, 93.75%.
@@ -63,5 +63,8 @@ struct frd_choice {
 
 /* Candidates come cheapest first, as distances in ascending order. None may be empty. */
 struct frd_choice frd_choose(const struct frd_sample *candidates, size_t count);
+
+/* An object of `value`, `low` and `high`, or null without a value. */
+void frd_estimate_write(struct frd_estimate estimate, const char *key, struct frd_json *json);
 
 #endif

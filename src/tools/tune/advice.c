@@ -1,118 +1,107 @@
-/* PostgreSQL's settings, from the buffered runs, since that is how it reads. */
+#include "tools/tune/advice.h"
+
 #include <inttypes.h>
-#include <string.h>
+#include <stdio.h>
 
-#include "tools/tune/command.h"
+/* clang-format off */
+const struct frd_pg_version frd_pg_versions[] = {
+    {17, "pg18", .most_combine = 32,
+     .backend = "fadvise", .concurrency = 1, .maintenance_concurrency = 10, .combine = 16},
+    {18, "pg18", FRD_ASYNC_PG18, .has_methods = true, {"io_workers"}, .most_combine = 128, .has_caps = true,
+     .backend = "workers", .workers = 3, .concurrency = 16, .maintenance_concurrency = 16, .combine = 16},
+    /* Its pool of workers grows from 2 to 8 under load. */
+    {19, "pg19", FRD_ASYNC_PG19, .has_methods = true, {"io_min_workers", "io_max_workers"}, .most_combine = 128, .has_caps = true,
+     .backend = "workers", .workers = 8, .concurrency = 16, .maintenance_concurrency = 16, .combine = 16},
+};
+/* clang-format on */
 
-#define USUAL_COMBINED_BYTES (128 * FRD_KIB)
-#define LONGEST_COMBINED_KB 1024
+const char *const frd_pg_backends[] = {"fadvise", "io_uring", "workers", NULL};
+static const char *const methods[] = {"sync", "io_uring", "worker"};
 
-double tune_mib_per_second(const struct frd_tuning *tuning, const struct frd_candidate *candidate)
+const uint32_t frd_pg_worker_counts[] = {3, 8, 32, 0};
+const uint32_t frd_pg_concurrencies[] = {1, 4, 16, 64, 256, 0};
+const uint32_t frd_pg_combines[] = {4, 16, 32, 64, 128, 0};
+
+const char *frd_pg_method_of(const struct frd_backend *backend)
 {
-    return (double)tuning->base.pattern.block_size.max_bytes / (double)FRD_MIB *
-           (double)FRD_SECOND_NS / frd_candidate_ns(candidate);
-}
-
-/* NULL for a way that PostgreSQL lacks. */
-static const char *method_of(struct frd_io_config way)
-{
-    static const struct {
-        const char *backend;
-        const char *method;
-    } methods[] = {
-        {"io_uring", "io_uring"},
-        {"workers", "worker"},
-        {"fadvise", "sync"},
-        {"pread", "sync"},
-    };
-
-    for (size_t i = 0; i < FRD_COUNT_OF(methods) && !way.direct; i++)
-        if (way.backend == frd_backend_named(methods[i].backend))
-            return methods[i].method;
+    for (size_t i = 0; frd_pg_backends[i] != NULL; i++)
+        if (backend == frd_backend_named(frd_pg_backends[i]))
+            return methods[i];
     return NULL;
 }
 
-static void add_evidence(struct tune_advice *advice, const char *name, double mib_per_second)
+static struct frd_shown number(uint64_t value, const char *unit)
 {
-    const size_t used = strlen(advice->evidence);
-    snprintf(advice->evidence + used, sizeof advice->evidence - used, "%s %s %.*f",
-             advice->evidence[used - 1] == ':' ? "" : ",", name, mib_per_second < 10 ? 1 : 0,
-             mib_per_second);
+    struct frd_shown shown;
+    snprintf(shown.text, sizeof shown.text, "%" PRIu64 "%s", value, unit);
+    return shown;
 }
 
-static void advise_method(const struct frd_tuning *tuning, struct tune_advice *advice)
+struct frd_shown frd_pg_value(enum frd_pg_setting setting, struct frd_io_config way)
 {
-    const struct frd_answer_for *const random = &tuning->answers[FRD_TUNE_RANDOM];
-    if (random->buffered.runs == 0 || method_of(random->buffered.way) == NULL)
-        return;
+    struct frd_shown shown = {""};
+    if (way.backend == NULL)
+        return shown;
 
-    snprintf(advice->value, sizeof advice->value, "%s", method_of(random->buffered.way));
-    snprintf(advice->evidence, sizeof advice->evidence, "random MiB/s:");
-    add_evidence(advice, "no prefetching", tune_mib_per_second(tuning, &random->plain));
-    for (size_t i = 0; i < random->ways.count; i++) {
-        const struct frd_candidate *const candidate = &random->ways.each[i];
-        if (candidate->runs > 0 && method_of(candidate->way) != NULL)
-            add_evidence(advice, method_of(candidate->way), tune_mib_per_second(tuning, candidate));
+    switch (setting) {
+    case FRD_PG_METHOD:
+        snprintf(shown.text, sizeof shown.text, "%s", frd_pg_method_of(way.backend));
+        return shown;
+    case FRD_PG_WORKERS:
+        return number(way.workers, "");
+    case FRD_PG_COMBINE:
+        return number(way.combine * FRD_PG_BLOCK_BYTES / FRD_KIB, "kB");
+    default:
+        return number(way.concurrency, "");
     }
-    const size_t used = strlen(advice->evidence);
-    if (random->buffered.way.backend != NULL &&
-        frd_backend_reads(random->buffered.way.backend, "workers"))
-        snprintf(advice->evidence + used, sizeof advice->evidence - used,
-                 "; with io_workers = %" PRIu32, frd_io_config_workers(random->buffered.way));
 }
 
-static void advise_concurrency(const struct frd_tuning *tuning, struct tune_advice *advice)
+static struct frd_pg_line line_for(const struct frd_pg_advice *advice, enum frd_pg_setting setting,
+                                   const char *name)
 {
-    const struct frd_answer_for *const random = &tuning->answers[FRD_TUNE_RANDOM];
-    const uint32_t distance = random->buffered.way.distance;
-    if (random->buffered.runs == 0)
-        return;
-
-    snprintf(advice->value, sizeof advice->value, "%" PRIu32, (uint32_t)frd_max(distance, 1));
-    if (distance == 0)
-        snprintf(advice->evidence, sizeof advice->evidence,
-                 "no distance made buffered random reads 5%% faster");
-    else
-        snprintf(advice->evidence, sizeof advice->evidence,
-                 "the least within 5%% of the best buffered random reads: %.1f times plain pread",
-                 frd_candidate_ns(&random->plain) / frd_candidate_ns(&random->buffered));
+    return (struct frd_pg_line){name, setting, false,
+                                frd_pg_value(setting, advice->choices[setting].chosen)};
 }
 
-static void advise_combine(const struct frd_tuning *tuning, struct tune_advice *advice)
+static size_t add_workers(const struct frd_pg_version *version, const struct frd_pg_advice *advice,
+                          struct frd_pg_line *lines)
 {
-    const struct frd_candidates *const combines = &tuning->answers[FRD_TUNE_FORWARD].combines;
-    const uint64_t block_bytes = tuning->base.pattern.block_size.max_bytes;
-    const size_t enough = frd_candidates_enough(combines);
-    if (enough == combines->count)
-        return;
+    const struct frd_io_config way = advice->choices[FRD_PG_WORKERS].chosen;
+    size_t count = 0;
 
-    const struct frd_io_config way = combines->each[enough].way;
-    snprintf(advice->value, sizeof advice->value, "%" PRIu64 "kB",
-             frd_min(frd_round_up(way.combine * block_bytes, 8 * FRD_KIB) / FRD_KIB,
-                     LONGEST_COMBINED_KB));
-    snprintf(advice->evidence, sizeof advice->evidence,
-             "forward MiB/s with %s%s:", way.backend->name, way.direct ? " direct" : "");
-    for (size_t i = 0; i < combines->count; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "%gkB",
-                 (double)(combines->each[i].way.combine * block_bytes) / (double)FRD_KIB);
-        if (combines->each[i].runs > 0)
-            add_evidence(advice, name, tune_mib_per_second(tuning, &combines->each[i]));
+    /* To state the default for all of them would fix the size of a pool that should vary. */
+    for (size_t i = 0; way.backend != NULL && i < FRD_COUNT_OF(version->worker_settings); i++) {
+        const bool is_last = i == 1 || version->worker_settings[1] == NULL;
+        if (version->worker_settings[i] == NULL || (!is_last && way.workers == version->workers))
+            continue;
+        lines[count] = line_for(advice, FRD_PG_WORKERS, version->worker_settings[i]);
+        lines[count++].follows = !is_last;
     }
-    const size_t used = strlen(advice->evidence);
-    if (way.combine * block_bytes > USUAL_COMBINED_BYTES)
-        snprintf(advice->evidence + used, sizeof advice->evidence - used,
-                 "; raise io_max_combine_limit too");
+    return count;
 }
 
-void tune_advise(const struct frd_tuning *tuning, struct tune_advice advice[TUNE_ADVICE_COUNT])
+size_t frd_pg_lines(const struct frd_pg_question *question, const struct frd_pg_advice *advice,
+                    struct frd_pg_line lines[FRD_PG_LINE_LIMIT])
 {
-    advice[0] = (struct tune_advice){.name = "io_method"};
-    advice[1] = (struct tune_advice){.name = "effective_io_concurrency"};
-    advice[2] = (struct tune_advice){.name = "io_combine_limit"};
-    if ((tuning->base.io.backend->traits & FRD_TRAITS_TUNED_APART) != 0)
-        return;
-    advise_method(tuning, &advice[0]);
-    advise_concurrency(tuning, &advice[1]);
-    advise_combine(tuning, &advice[2]);
+    const struct frd_pg_version *const version = &frd_pg_versions[question->version];
+    const struct frd_pg_choice *const choices = advice->choices;
+    const uint32_t usual_cap = choices[FRD_PG_CONCURRENCY].chosen.io_max_concurrency;
+    const uint32_t maintenance_cap = choices[FRD_PG_MAINTENANCE].chosen.io_max_concurrency;
+    size_t count = 0;
+
+    lines[count++] = line_for(advice, FRD_PG_METHOD, "io_method");
+    count += add_workers(version, advice, &lines[count]);
+    lines[count++] = line_for(advice, FRD_PG_CONCURRENCY, "effective_io_concurrency");
+    lines[count++] = line_for(advice, FRD_PG_MAINTENANCE, "maintenance_io_concurrency");
+    if (usual_cap + maintenance_cap > 0)
+        lines[count++] = (struct frd_pg_line){
+            "io_max_concurrency",
+            usual_cap >= maintenance_cap ? FRD_PG_CONCURRENCY : FRD_PG_MAINTENANCE, true,
+            number(frd_max(usual_cap, maintenance_cap), "")};
+    lines[count++] = line_for(advice, FRD_PG_COMBINE, "io_combine_limit");
+    if (version->has_caps && choices[FRD_PG_COMBINE].chosen.combine > version->combine) {
+        lines[count] = line_for(advice, FRD_PG_COMBINE, "io_max_combine_limit");
+        lines[count++].follows = true;
+    }
+    return count;
 }

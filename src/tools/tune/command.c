@@ -1,5 +1,3 @@
-#include "tools/tune/command.h"
-
 #include <sys/stat.h>
 
 #include "cli/args.h"
@@ -8,11 +6,15 @@
 #include "tools/commands.h"
 #include "tools/common/datafile.h"
 #include "tools/common/records.h"
+#include "tools/tune/print.h"
+#include "tools/tune/tune.h"
 
 /* A file of its own grows with the budget, so that writing it takes a small part of that. */
 #define BYTES_FOR_A_SECOND (32 * FRD_MIB)
 #define SMALLEST_FILE_BYTES (32 * FRD_MIB)
 #define LARGEST_FILE_BYTES (4 * FRD_GIB)
+
+#define MOST_CLIENTS 256
 
 struct invocation {
     struct frd_tuning tuning;
@@ -27,6 +29,15 @@ struct invocation {
 static const struct frd_option options[] = {
     {"budget", "TIME", "60s", "how long to take", FIELD(frd_value_number, tuning.budget_ns),
      .quantity = {FRD_UNIT_NS, FRD_SECOND_NS, FRD_DAY_NS}},
+    {"postgres", FRD_PG_VERSION_WORDS, "18", "the version to advise",
+     FIELD(frd_value_choice, tuning.question.version)},
+    {"clients", "N", "1", "how many of its backends scan at once",
+     FIELD(frd_value_number, tuning.question.clients), .quantity = {FRD_UNIT_COUNT, 1, MOST_CLIENTS}},
+    {"server", "default|NAME=VALUE,...", "default",
+     "its shared_buffers, max_connections and io_max_concurrency",
+     FIELD(frd_value_text, tuning.question.server)},
+    {"work-time", "TIME", "2us", "its own work on each block",
+     FIELD(frd_value_number, tuning.question.work_ns), .quantity = {FRD_UNIT_NS, 0, FRD_MILLISECOND_NS}},
     {"block-size", "SIZE", "8K", "bytes in each access", FOR_EVERY_RUN},
     {"backend", "NAME", NULL, "try only this one against plain pread", FOR_EVERY_RUN},
     {"device", "NAME|FIGURES", NULL, "tune a simulated device; needs no FILE", FOR_EVERY_RUN},
@@ -112,7 +123,7 @@ int tune_main(int argc, char **argv)
                  "FILE is evicted from the cache for each run. In a DIRECTORY it makes a file of\n"
                  "its own, and removes it. It changes no setting.",
         .examples = "  foreread tune /var/lib/postgresql\n"
-                    "  foreread tune data --budget 20s --save runs.jsonl\n"
+                    "  foreread tune data --postgres 19 --clients 8 --server shared_buffers=8GB\n"
                     "  foreread tune --device latency=1ms,channels=8",
         .options = options,
         .settings = &invocation,
@@ -122,7 +133,8 @@ int tune_main(int argc, char **argv)
     frd_tuning_init(tuning);
     const struct operands operands = args_parse(&command, argc, argv, &tuning->base.error);
     struct tune_subject subject = {.path = operands.count > 0 ? operands.each[0] : NULL};
-    if (check(&tuning->base))
+    if (check(&tuning->base) && frd_server_parse(tuning->question.server, FRD_PG_BLOCK_BYTES,
+                                                 &tuning->question.limits, &tuning->base.error))
         args_expect(&command, operands, !frd_backend_has(tuning->base.io.backend, FRD_NO_FILE), 1,
                     &tuning->base.error);
     frd_error_merge(&tuning->error, &tuning->base.error);

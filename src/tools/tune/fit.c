@@ -1,13 +1,30 @@
-/* Finds the simulated device that comes closest to what was measured, by running the simulator. */
-#include <math.h>
+/* A pattern search: it moves one figure at a time while that helps, in ever smaller steps. */
+#include "tools/tune/fit.h"
 
-#include "tools/tune/rounds.h"
+#include <math.h>
+#include <stdio.h>
+
+#include "lib/sim/device.h"
 
 enum {
     GREATEST_DISTANCE = 64,
-    LEAST_POINTS = 4,
-    SHAPES = 48, /* 4 latencies, 2 numbers of channels, 2 caps and 3 jitters */
-    SIMULATED_ROUNDS = 30,
+    LEAST_DISTANCES = 4,
+    SIMULATED_ROUNDS = 24,
+    HALVINGS = 6,
+    MOST_MOVES = 12, /* with each length of step */
+};
+
+/* A limit that was never reached begins this far above the most that was seen. */
+#define FAR 16
+
+struct problem {
+    const struct frd_candidates *points;
+    uint32_t block_bytes;
+};
+
+struct errors {
+    double squares;
+    double worst;
 };
 
 static bool counts(const struct frd_candidate *point)
@@ -15,75 +32,133 @@ static bool counts(const struct frd_candidate *point)
     return point->runs > 0 && point->way.distance <= GREATEST_DISTANCE;
 }
 
-static double predict_ns(const char *device, uint32_t distance, uint32_t block_bytes)
+static uint32_t size_of(const struct problem *problem, const struct frd_candidate *point)
 {
-    struct frd_spec spec;
-    frd_spec_init(&spec, &frd_program_random_read);
-    frd_spec_set(&spec, "backend", "sim");
-    frd_spec_set(&spec, "device", device);
-    spec.pattern.block_size = (struct frd_block_size){block_bytes, block_bytes};
-    spec.lookahead.distance = distance;
-    spec.pattern.count = SIMULATED_ROUNDS * frd_max(distance, 8);
-    spec.run.seed = 1;
-    spec.run.timing = FRD_TIMING_OFF;
-
-    struct frd_result *const result = frd_run(&spec);
-    const bool ran = result != NULL && result->error.status == FRD_OK;
-    const double block_ns =
-        ran ? (double)result->elapsed_ns / (double)spec.pattern.count : INFINITY;
-    frd_result_free(result);
-    return block_ns;
+    return point->way.block_bytes != 0 ? point->way.block_bytes : problem->block_bytes;
 }
 
-/* Replaces the fit if this device's throughput is nowhere as far off. */
-static void consider(struct frd_fit *fit, struct frd_fit next, const struct frd_candidates *ladder,
-                     uint32_t block_bytes)
+/* A read starts when the one that is `distance` before it is delivered, and delivery is in order.
+ */
+static double predict_ns(const struct frd_device_model *model, uint32_t distance, uint32_t bytes)
 {
-    for (size_t i = 0; i < ladder->count && next.worst_error < fit->worst_error; i++) {
-        const struct frd_candidate *const point = &ladder->each[i];
-        if (counts(point))
-            next.worst_error =
-                fmax(next.worst_error,
-                     fabs(frd_candidate_ns(point) /
-                              predict_ns(next.device, point->way.distance, block_bytes) -
-                          1));
+    const uint32_t reads = SIMULATED_ROUNDS * (uint32_t)frd_max(distance, 8);
+    uint64_t delivered_ns[GREATEST_DISTANCE] = {0};
+    uint64_t now_ns = 0;
+    struct frd_device device;
+    struct frd_error error = {0};
+
+    const bool is_open = frd_device_open(&device, model, 1, &error);
+    for (uint32_t i = 0; is_open && i < reads; i++) {
+        const struct frd_moment end =
+            frd_device_submit(&device, delivered_ns[i % distance],
+                              (struct frd_extent){.length = bytes}, FRD_ROUTE_OWN);
+        now_ns = delivered_ns[i % distance] = frd_max(now_ns, end.time_ns);
     }
-    if (next.worst_error < fit->worst_error)
-        *fit = next;
+    frd_device_close(&device);
+    return is_open ? (double)now_ns / reads : INFINITY;
 }
 
-struct frd_fit frd_fit_device(const struct frd_candidates *ladder, uint32_t block_bytes,
-                              double bytes_per_second)
+static struct errors errors_of(const struct problem *problem, const struct frd_device_model *model)
 {
-    static const double latency_scales[] = {1, 1.1, 1.2, 0.9};
-    static const double iops_scales[] = {1, 0.9};
-    static const double channel_scales[] = {4, 1};
+    struct errors errors = {0};
+    for (size_t i = 0; i < problem->points->count; i++) {
+        const struct frd_candidate *const point = &problem->points->each[i];
+        if (!counts(point))
+            continue;
+        const double ratio = frd_candidate_ns(point) /
+                             predict_ns(model, point->way.distance, size_of(problem, point));
+        errors.squares += log(ratio) * log(ratio);
+        errors.worst = fmax(errors.worst, fabs(ratio - 1));
+    }
+    return errors;
+}
+
+/* Within what --device takes, and rounded as it will be printed. */
+static double moved(enum frd_device_figure figure, double value, double step)
+{
+    if (figure == FRD_DEVICE_JITTER)
+        return round(20 * fmin(fmax(value + step / 2, 0), 1)) / 20;
+
+    const double unit = figure == FRD_DEVICE_BANDWIDTH ? (double)FRD_MIB : 1;
+    const double units = fmax(round(value * exp2(step) / unit), 1);
+    return fmin(units * unit, (double)frd_device_parameters[figure].quantity.max);
+}
+
+/* Returns whether any move helped. */
+static bool improve(const struct problem *problem, struct frd_device_model *model, double step)
+{
+    static const enum frd_device_figure figures[] = {FRD_DEVICE_LATENCY_NS, FRD_DEVICE_JITTER,
+                                                     FRD_DEVICE_IOPS, FRD_DEVICE_BANDWIDTH,
+                                                     FRD_DEVICE_CHANNELS};
+    const double before = errors_of(problem, model).squares;
+    double least = before;
+
+    for (size_t i = 0; i < 2 * FRD_COUNT_OF(figures); i++) {
+        struct frd_device_model next = *model;
+        double *const figure = &next.figures[figures[i / 2]];
+        *figure = moved(figures[i / 2], *figure, i % 2 == 0 ? step : -step);
+        const double squares = errors_of(problem, &next).squares;
+        if (squares < least) {
+            least = squares;
+            *model = next;
+        }
+    }
+    return least < before;
+}
+
+/* Each bit of `far` says of one limit that it was not what held the reads back. */
+static struct frd_device_model search_from(const struct problem *problem, unsigned far)
+{
+    const double lone_ns = frd_candidate_ns(&problem->points->each[0]);
+    double iops = 0;
+    double bandwidth = 0;
+    for (size_t i = 0; i < problem->points->count; i++) {
+        const struct frd_candidate *const point = &problem->points->each[i];
+        const double rate = counts(point) ? (double)FRD_SECOND_NS / frd_candidate_ns(point) : 0;
+        iops = fmax(iops, rate);
+        bandwidth = fmax(bandwidth, rate * size_of(problem, point));
+    }
+
+    struct frd_device_model model = {{
+        [FRD_DEVICE_LATENCY_NS] = lone_ns,
+        [FRD_DEVICE_CHANNELS] = iops * lone_ns / (double)FRD_SECOND_NS * (far & 1 ? FAR : 1),
+        [FRD_DEVICE_IOPS] = iops * (far & 2 ? FAR : 1),
+        [FRD_DEVICE_BANDWIDTH] = bandwidth * (far & 4 ? FAR : 1),
+    }};
+    for (enum frd_device_figure figure = 0; figure <= FRD_DEVICE_IOPS; figure++)
+        model.figures[figure] = moved(figure, model.figures[figure], 0);
+    for (int halving = 0; halving < HALVINGS; halving++)
+        for (int move = 0; move < MOST_MOVES && improve(problem, &model, exp2(-halving)); move++)
+            continue;
+    return model;
+}
+
+struct frd_fit frd_fit_device(const struct frd_candidates *points, uint32_t block_bytes)
+{
+    const struct problem problem = {points, block_bytes};
     struct frd_fit fit = {.worst_error = INFINITY};
+    double least_squares = INFINITY;
 
-    size_t points = 0;
-    double least_ns = INFINITY;
-    for (size_t i = 0; i < ladder->count; i++) {
-        points += counts(&ladder->each[i]);
-        least_ns =
-            fmin(least_ns, counts(&ladder->each[i]) ? frd_candidate_ns(&ladder->each[i]) : NAN);
-    }
-    if (points < LEAST_POINTS || ladder->each[0].runs == 0)
+    size_t distances = 0;
+    for (size_t i = 0; i < points->count; i++)
+        distances += counts(&points->each[i]) && points->each[i].way.block_bytes == 0;
+    if (distances < LEAST_DISTANCES || points->each[0].runs == 0)
         return fit;
 
-    const double most_iops = (double)FRD_SECOND_NS / least_ns;
-    const double mib = ceil(fmax(bytes_per_second, most_iops * block_bytes) / (double)FRD_MIB);
-    const double transfer_ns = (double)FRD_SECOND_NS * block_bytes / (mib * (double)FRD_MIB);
-    const double lone_ns = frd_candidate_ns(&ladder->each[0]);
-
-    for (size_t shape = 0; shape < SHAPES; shape++) {
-        const double latency_ns = fmax(lone_ns * latency_scales[shape % 4] - transfer_ns, 0);
-        struct frd_fit next = {.worst_error = 0};
-        snprintf(next.device, sizeof next.device,
+    for (unsigned far = 0; far < 8; far++) {
+        const struct frd_device_model model = search_from(&problem, far);
+        const double *const figures = model.figures;
+        const struct errors errors = errors_of(&problem, &model);
+        if (errors.squares >= least_squares)
+            continue;
+        least_squares = errors.squares;
+        fit.worst_error = errors.worst;
+        snprintf(fit.device, sizeof fit.device,
                  "latency=%.*fus,channels=%.0f,bandwidth=%.0fM,iops=%.0f,jitter=%g",
-                 latency_ns < 20000 ? 2 : 0, latency_ns / 1000,
-                 fmax(round(lone_ns / least_ns * channel_scales[shape / 4 % 2]), 1), mib,
-                 ceil(most_iops * iops_scales[shape / 8 % 2]), (double)(shape >> 4) / 2);
-        consider(&fit, next, ladder, block_bytes);
+                 figures[FRD_DEVICE_LATENCY_NS] < 20000 ? 2 : 0,
+                 figures[FRD_DEVICE_LATENCY_NS] / 1000, figures[FRD_DEVICE_CHANNELS],
+                 figures[FRD_DEVICE_BANDWIDTH] / (double)FRD_MIB, figures[FRD_DEVICE_IOPS],
+                 figures[FRD_DEVICE_JITTER]);
     }
     return fit;
 }

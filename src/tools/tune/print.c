@@ -1,3 +1,5 @@
+#include "tools/tune/print.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -5,14 +7,9 @@
 #include "cli/console.h"
 #include "lib/base/utf8.h"
 #include "lib/run/record.h"
-#include "tools/tune/command.h"
+#include "tools/tune/print_advice.h"
 
 static const char *const pattern_names[FRD_TUNE_PATTERNS] = {"random", "backward", "forward"};
-
-static bool is_simulated(const struct frd_tuning *tuning)
-{
-    return frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
-}
 
 /* In $'...', which can spell out what a terminal must not be sent. */
 static void put_escaped_word(FILE *out, const char *text)
@@ -65,7 +62,7 @@ static void put_command(FILE *out, const struct frd_tuning *tuning, struct tune_
     if (pattern == FRD_TUNE_BACKWARD)
         fputs(subject.path != NULL ? " -1" : " --direction -1", out);
     fprintf(out, " --backend %s%s", way.backend->name, way.direct ? " --direct" : "");
-    if (is_simulated(tuning) && tuning->base.io.device[0] != '\0') {
+    if (frd_tuning_is_simulated(tuning) && tuning->base.io.device[0] != '\0') {
         fputs(" --device ", out);
         put_shell_word(out, tuning->base.io.device);
     }
@@ -127,11 +124,12 @@ static void print_answer(const struct frd_tuning *tuning, struct tune_subject su
            way.distance);
     if (way.combine > 1)
         printf(", combine %" PRIu32, way.combine);
-    printf(": %.1f MiB/s", tune_mib_per_second(tuning, &answer->best));
+    printf(": %.1f MiB/s", (double)tuning->base.pattern.block_size.max_bytes / (double)FRD_MIB *
+                               (double)FRD_SECOND_NS / frd_candidate_ns(&answer->best));
     if (way.distance > 0 || way.combine > 1) {
         printf(", ");
         print_gain(answer->gain);
-        printf(" plain %s", is_simulated(tuning) ? "reads" : "pread");
+        printf(" plain %s", frd_tuning_is_simulated(tuning) ? "reads" : "pread");
     }
     if (!isnan(cpu_ns))
         printf("\n  CPU    %s a block; plain pread takes %s", frd_show_ns((uint64_t)cpu_ns).text,
@@ -143,7 +141,7 @@ static void print_answer(const struct frd_tuning *tuning, struct tune_subject su
 
 static void print_heading(const struct frd_tuning *tuning, struct tune_subject subject)
 {
-    if (is_simulated(tuning))
+    if (frd_tuning_is_simulated(tuning))
         printf("tune: SIMULATED device %s", tuning->base.io.device[0] != '\0'
                                                 ? tuning->base.io.device
                                                 : frd_device_presets[0].name);
@@ -165,43 +163,50 @@ static void print_heading(const struct frd_tuning *tuning, struct tune_subject s
     putchar('\n');
 }
 
+static void print_device(const struct frd_tuning *tuning)
+{
+    const struct frd_fit *const fit = &tuning->fit;
+    const uint64_t needed_kb = tuning->needed_read_ahead_kb;
+    const char *heading = "disk";
+
+    if (tuning->cap.reads_per_second != 0) {
+        printf(tuning->cap.is_cgroups
+                   ? "%-9sA cgroup caps it at %s IOPS, and more reads in flight only queue.\n"
+                   : "%-9sIt is capped at about %s IOPS: deeper or larger reads go no faster.\n",
+               heading, frd_show_count(tuning->cap.reads_per_second).text);
+        heading = "";
+    }
+    if (needed_kb != 0) {
+        printf("%-9sread_ahead_kb is %" PRIu64, heading, tuning->disk.read_ahead_kb);
+        if (needed_kb == tuning->disk.read_ahead_kb)
+            puts(", which is enough for a forward scan (emulated).");
+        else
+            printf(", and a forward scan needs %" PRIu64 " (emulated).\n", needed_kb);
+        heading = "";
+    }
+    if (fit->device[0] != '\0')
+        printf("%-9s%s is off by up to %.0f%% for direct random reads.\n  model  --device %s\n",
+               heading,
+               fit->worst_error <= FRD_FIT_TOLERANCE ? "The simulator"
+                                                     : "A poor fit: the simulator",
+               ceil(100 * fit->worst_error), fit->device);
+    else if (!frd_tuning_is_simulated(tuning) && tuning->error.status == FRD_OK)
+        printf("%-9sNo model: that takes direct random reads at several distances.\n", heading);
+}
+
 void tune_print_text(const struct frd_tuning *tuning, struct tune_subject subject)
 {
-    struct tune_advice advice[TUNE_ADVICE_COUNT];
-    const struct frd_fit *const fit = &tuning->fit;
-
     print_heading(tuning, subject);
     for (enum frd_tune_pattern pattern = 0; pattern < FRD_TUNE_PATTERNS; pattern++)
         print_answer(tuning, subject, pattern);
-
-    tune_advise(tuning, advice);
-    if (advice[1].value[0] != '\0')
-        puts(
-            "\nFor PostgreSQL, going by one reader's buffered reads on an idle device. No setting\n"
-            "was changed. io_method needs PostgreSQL 18, and io_combine_limit 17.");
-    for (size_t i = 0; i < TUNE_ADVICE_COUNT; i++)
-        if (advice[i].value[0] != '\0')
-            printf("  %s = %s\n      # %s\n", advice[i].name, advice[i].value, advice[i].evidence);
-
-    if (fit->device[0] != '\0')
-        printf("\n%s: off by up to %.0f%% for direct random reads.\n  --device %s\n",
-               fit->worst_error <= FRD_FIT_TOLERANCE ? "A model for the simulator"
-                                                     : "The simulator's fit is poor",
-               ceil(100 * fit->worst_error), fit->device);
-    else if (!is_simulated(tuning) && tuning->error.status == FRD_OK)
-        puts("\nNo model for the simulator: it takes direct random reads at several distances.");
+    print_device(tuning);
+    if (tuning->postgres.was_sought) {
+        putchar('\n');
+        tune_print_advice(&tuning->question, &tuning->postgres);
+    }
 }
 
 /* ---- JSON ---- */
-
-static void write_estimate(struct frd_json *json, const char *key, struct frd_estimate estimate)
-{
-    frd_json_open(json, key, '{');
-    frd_json_real(json, "value", estimate.value);
-    frd_json_real(json, "low", estimate.low);
-    frd_json_real(json, "high", estimate.high);
-    frd_json_close(json, '}');
-}
 
 static void write_answer(const struct frd_tuning *tuning, struct tune_subject subject,
                          enum frd_tune_pattern pattern, struct frd_json *json)
@@ -234,8 +239,8 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
                    frd_backend_reads(way.backend, "workers") ? frd_io_config_workers(way)
                                                              : FRD_UNKNOWN);
     frd_json_string(json, "prefetching", effects[answer->effect]);
-    write_estimate(json, "prefetching_gain", answer->prefetch_gain);
-    write_estimate(json, "gain", answer->gain);
+    frd_estimate_write(answer->prefetch_gain, "prefetching_gain", json);
+    frd_estimate_write(answer->gain, "gain", json);
     frd_json_count(json, "runs", answer->best.runs);
     frd_json_real(json, "block_ns", frd_candidate_ns(&answer->best));
     frd_json_real(json, "block_cpu_ns", frd_candidate_cpu_ns(&answer->best));
@@ -245,19 +250,19 @@ static void write_answer(const struct frd_tuning *tuning, struct tune_subject su
     frd_json_close(json, '}');
 }
 
-static void write_advice(const struct frd_tuning *tuning, struct frd_json *json)
+static void write_device(const struct frd_tuning *tuning, struct frd_json *json)
 {
-    struct tune_advice advice[TUNE_ADVICE_COUNT];
-    tune_advise(tuning, advice);
+    const uint64_t needed_kb = tuning->needed_read_ahead_kb;
+    frd_json_count(json, "needed_read_ahead_kb", needed_kb != 0 ? needed_kb : FRD_UNKNOWN);
 
-    frd_json_open(json, "postgresql", '{');
-    for (size_t i = 0; i < TUNE_ADVICE_COUNT; i++) {
-        frd_json_open(json, advice[i].name, '{');
-        frd_json_fact(json, "value", advice[i].value);
-        frd_json_fact(json, "evidence", advice[i].evidence);
+    if (tuning->cap.reads_per_second != 0) {
+        frd_json_open(json, "iops_cap", '{');
+        frd_json_count(json, "value", tuning->cap.reads_per_second);
+        frd_json_string(json, "source", tuning->cap.is_cgroups ? "cgroup" : "measured");
         frd_json_close(json, '}');
+    } else {
+        frd_json_null(json, "iops_cap");
     }
-    frd_json_close(json, '}');
 
     if (tuning->fit.device[0] == '\0') {
         frd_json_null(json, "fit");
@@ -278,7 +283,7 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
 
     frd_json_open(&json, NULL, '{');
     frd_record_heading(&json, "tune", &tuning->started, &tuning->error);
-    frd_json_bool(&json, "simulated", is_simulated(tuning));
+    frd_json_bool(&json, "simulated", frd_tuning_is_simulated(tuning));
     frd_json_open(&json, "params", '{');
     frd_json_string(&json, "file", subject.path);
     frd_json_count(&json, "budget_ns", tuning->budget_ns);
@@ -288,6 +293,10 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
     frd_json_fact(&json, "device", tuning->base.io.device);
     frd_json_string(&json, "seed", seed);
     frd_json_fact(&json, "prepare", tuning->base.run.prepare);
+    frd_json_count(&json, "postgres", frd_pg_versions[tuning->question.version].major);
+    frd_json_count(&json, "clients", tuning->question.clients);
+    frd_json_string(&json, "server", tuning->question.server);
+    frd_json_count(&json, "work_time_ns", tuning->question.work_ns);
     frd_json_close(&json, '}');
     frd_record_host(&json, &tuning->host, &tuning->disk);
     frd_json_count(&json, "runs", tuning->runs);
@@ -298,7 +307,8 @@ void tune_print_json(const struct frd_tuning *tuning, struct tune_subject subjec
     for (enum frd_tune_pattern pattern = 0; pattern < FRD_TUNE_PATTERNS; pattern++)
         write_answer(tuning, subject, pattern, &json);
     frd_json_close(&json, '}');
-    write_advice(tuning, &json);
+    write_device(tuning, &json);
+    tune_write_advice(&tuning->question, &tuning->postgres, &json);
     frd_warnings_write(&tuning->warnings, &json);
     frd_json_close(&json, '}');
     putchar('\n');

@@ -1,112 +1,49 @@
 #include "tools/tune/rounds.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "lib/base/units.h"
 #include "lib/run/record.h"
 
-#define AS_GOOD 1.05
 #define HOPELESS 1.25
 #define MOST_CACHED_SHARE 0.2
 
-enum {
-    MOST_WORKERS = 32
-};
-
-uint32_t frd_io_config_workers(struct frd_io_config way)
+void frd_tune_set_workload(struct frd_tuning *tuning, enum frd_tune_pattern pattern)
 {
-    return (uint32_t)frd_min(frd_max(way.distance / way.combine, 1), MOST_WORKERS);
+    struct frd_spec *const workload = &tuning->workload;
+    const bool is_random = pattern == FRD_TUNE_RANDOM;
+
+    *workload = tuning->base;
+    workload->program = is_random ? &frd_program_random_read : &frd_program_sequential_read;
+    workload->pattern.direction = pattern == FRD_TUNE_BACKWARD ? FRD_BACKWARD : FRD_FORWARD;
+    workload->pattern.no_repeat = is_random;
+    workload->pattern.count = is_random || workload->target.file[0] == '\0' ? INT32_MAX : 0;
+    workload->run.time_ns = tuning->run_ns;
 }
 
-static double median_of(const double *values, uint32_t count)
-{
-    double copy[FRD_TUNE_ROUNDS];
-    if (count == 0 || isnan(values[0]))
-        return NAN;
-    memcpy(copy, values, sizeof copy);
-    return frd_median(frd_sample_of(copy, count)).value;
-}
-
-double frd_candidate_ns(const struct frd_candidate *candidate)
-{
-    return median_of(candidate->block_ns, candidate->runs);
-}
-
-double frd_candidate_cpu_ns(const struct frd_candidate *candidate)
-{
-    return median_of(candidate->cpu_ns, candidate->runs);
-}
-
-struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
-                                       const struct frd_candidate *other)
-{
-    struct frd_candidate a = *candidate;
-    struct frd_candidate b = *other;
-    return frd_ratio(frd_sample_of(b.block_ns, b.runs), frd_sample_of(a.block_ns, a.runs));
-}
-
-enum frd_effect frd_effect_of(struct frd_estimate gain)
-{
-    if (gain.low > 1 && gain.value > 1.05)
-        return FRD_HELPS;
-    if (gain.high < 1 && gain.value < 0.95)
-        return FRD_HURTS;
-    return gain.high < 1.25 ? FRD_DOES_NOT_HELP : FRD_TOO_NOISY;
-}
-
-void frd_candidates_add(struct frd_candidates *candidates, struct frd_io_config way)
-{
-    for (size_t i = 0; i < candidates->count; i++) {
-        const struct frd_io_config other = candidates->each[i].way;
-        if (other.backend == way.backend && other.direct == way.direct &&
-            other.distance == way.distance && other.combine == way.combine)
-            return;
-    }
-    if (way.backend != NULL && candidates->count < FRD_CANDIDATE_LIMIT)
-        candidates->each[candidates->count++] = (struct frd_candidate){.way = way};
-}
-
-size_t frd_candidates_best(const struct frd_candidates *candidates)
-{
-    size_t best = candidates->count;
-    for (size_t i = 0; i < candidates->count; i++)
-        if (candidates->each[i].runs > 0 &&
-            (best == candidates->count ||
-             frd_candidate_ns(&candidates->each[i]) < frd_candidate_ns(&candidates->each[best])))
-            best = i;
-    return best;
-}
-
-size_t frd_candidates_enough(const struct frd_candidates *candidates)
-{
-    const size_t best = frd_candidates_best(candidates);
-    for (size_t i = 0; best < candidates->count && i < best; i++)
-        if (frd_candidate_ns(&candidates->each[i]) <=
-            AS_GOOD * frd_candidate_ns(&candidates->each[best]))
-            return i;
-    return best;
-}
-
-static void make_spec(struct frd_spec *spec, const struct frd_tuning *tuning,
-                      enum frd_tune_pattern pattern, const struct frd_candidate *candidate)
+static void apply(struct frd_spec *spec, const struct frd_candidate *candidate)
 {
     const struct frd_io_config way = candidate->way;
+    char *const server = spec->lookahead.server;
 
-    *spec = tuning->base;
-    spec->program =
-        pattern == FRD_TUNE_RANDOM ? &frd_program_random_read : &frd_program_sequential_read;
-    spec->pattern.direction = pattern == FRD_TUNE_BACKWARD ? FRD_BACKWARD : FRD_FORWARD;
-    spec->pattern.no_repeat = pattern == FRD_TUNE_RANDOM;
-    spec->pattern.count = spec->pattern.no_repeat || spec->target.file[0] == '\0' ? INT32_MAX : 0;
     spec->run.seed += candidate->runs; /* a round's runs read the same blocks */
-    spec->run.time_ns = tuning->run_ns;
     spec->io.backend = way.backend;
     spec->io.direct = way.direct;
     spec->lookahead.distance = way.distance;
     spec->lookahead.combine = way.combine;
+    if (way.block_bytes != 0)
+        spec->pattern.block_size = (struct frd_block_size){way.block_bytes, way.block_bytes};
+    if (way.concurrency != 0)
+        spec->lookahead.concurrency = way.concurrency;
+    if (way.io_max_concurrency != 0)
+        snprintf(server + strlen(server), sizeof spec->lookahead.server - strlen(server),
+                 ",io_max_concurrency=%" PRIu32, way.io_max_concurrency);
     if (frd_backend_reads(way.backend, "workers"))
         spec->io.options.workers = frd_io_config_workers(way);
+    if (!frd_backend_reads(way.backend, "async"))
+        spec->io.options.async = FRD_ASYNC_NEVER;
 }
 
 static void note_unavailable(struct frd_tuning *tuning, struct frd_io_config way)
@@ -119,6 +56,12 @@ static void note_unavailable(struct frd_tuning *tuning, struct frd_io_config way
                  used > 0 ? ", " : "", name);
 }
 
+/* The remedies that these name are not tune's options. */
+static bool is_reported_apart(enum frd_warning warning)
+{
+    return warning == FRD_WARN_SHORT_RUN || warning == FRD_WARN_NEIGHBOUR_BEHIND;
+}
+
 static void keep(struct frd_tuning *tuning, const struct frd_result *result,
                  struct frd_candidate *candidate)
 {
@@ -129,13 +72,17 @@ static void keep(struct frd_tuning *tuning, const struct frd_result *result,
     candidate->block_ns[candidate->runs] = (double)frd_max(result->elapsed_ns, 1) / blocks;
     candidate->cpu_ns[candidate->runs++] =
         usage->user_ns == FRD_UNKNOWN ? NAN : (double)(usage->user_ns + usage->system_ns) / blocks;
+    if (candidate->neighbour != NULL) {
+        frd_histogram_merge(&candidate->neighbour->latency, &result->load.neighbour.latency);
+        candidate->neighbour->unserved += result->load.neighbour.unserved;
+    }
     tuning->runs++;
     tuning->disk = result->disk;
     tuning->file_bytes =
         result->spec.target.file[0] != '\0' ? result->cache.region_bytes : FRD_UNKNOWN;
 
     for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
-        if (result->warnings.messages[warning][0] != '\0' && warning != FRD_WARN_SHORT_RUN)
+        if (result->warnings.messages[warning][0] != '\0' && !is_reported_apart(warning))
             frd_warn(&tuning->warnings, warning, "%s", result->warnings.messages[warning]);
 }
 
@@ -151,6 +98,11 @@ static void save(struct frd_output *records, const struct frd_result *result)
 uint64_t frd_tuning_spent_ns(const struct frd_tuning *tuning)
 {
     return frd_monotonic_ns() - tuning->began_ns - tuning->prepare_ns;
+}
+
+double frd_tuning_spent(const struct frd_tuning *tuning)
+{
+    return (double)frd_tuning_spent_ns(tuning) / (double)tuning->budget_ns;
 }
 
 static bool prepare(struct frd_tuning *tuning)
@@ -179,17 +131,16 @@ static bool was_cold(struct frd_tuning *tuning, const struct frd_result *result)
                     frd_show_percent(cached_share).text);
 }
 
-bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
-                  struct frd_candidate *candidate)
+bool frd_tune_try(struct frd_tuning *tuning, struct frd_candidate *candidate)
 {
-    const double spent = (double)frd_tuning_spent_ns(tuning) / (double)tuning->budget_ns;
+    const double spent = frd_tuning_spent(tuning);
     const bool is_first = tuning->runs == 0;
     if (tuning->error.status != FRD_OK || (spent >= 1 && !is_first) ||
         !frd_watch_step(tuning->watch, "tuning", spent, &tuning->error) || !prepare(tuning))
         return false;
 
-    struct frd_spec spec;
-    make_spec(&spec, tuning, pattern, candidate);
+    struct frd_spec spec = tuning->workload;
+    apply(&spec, candidate);
     struct frd_result *const result = frd_run_workload(
         &spec, frd_generated_workload(), &(struct frd_watch){.stop = tuning->watch->stop});
     if (result == NULL)
@@ -219,7 +170,7 @@ static void drop_losers(struct frd_candidates *candidates)
     const double leader_ns = frd_candidate_ns(&candidates->each[frd_candidates_best(candidates)]);
     for (size_t i = 0; i < candidates->count; i++) {
         struct frd_candidate *const candidate = &candidates->each[i];
-        bool is_hopeless = true;
+        bool is_hopeless = !candidate->is_kept;
         for (uint32_t run = 0; run < candidate->runs; run++)
             is_hopeless = is_hopeless && candidate->block_ns[run] > HOPELESS * leader_ns;
         candidate->is_out = candidate->is_out || is_hopeless;
@@ -238,8 +189,8 @@ void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates
                     struct frd_round_rules rules)
 {
     const double end_ns = rules.until * (double)tuning->budget_ns;
-    const bool is_simulated = frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
-    const uint32_t rounds = is_simulated ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
+    const uint32_t rounds =
+        frd_tuning_is_simulated(tuning) ? FRD_REPEATS_FOR_INTERVAL + 1 : FRD_TUNE_ROUNDS;
 
     for (uint32_t round = 1; round <= rounds && candidates->count > 0; round++) {
         const uint64_t round_began_ns = frd_tuning_spent_ns(tuning);
@@ -248,7 +199,7 @@ void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates
         size_t ran = 0;
         for (size_t i = 0; i < candidates->count; i++) {
             struct frd_candidate *const candidate = &candidates->each[frd_permute(&order, i)];
-            ran += !candidate->is_out && frd_tune_try(tuning, rules.pattern, candidate);
+            ran += !candidate->is_out && frd_tune_try(tuning, candidate);
         }
         if (ran == 0)
             return;
@@ -259,7 +210,7 @@ void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates
         const double next_ns =
             (double)(now_ns - round_began_ns) * (double)count_running(candidates) / (double)ran;
         if ((count_running(candidates) <= 1 && round >= rules.safe_rounds) ||
-            (double)now_ns + next_ns > end_ns)
+            ((double)now_ns + next_ns > end_ns && round >= rules.least_rounds))
             return;
     }
 }

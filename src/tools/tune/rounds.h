@@ -2,37 +2,37 @@
 #ifndef FRD_TOOLS_TUNE_ROUNDS_H
 #define FRD_TOOLS_TUNE_ROUNDS_H
 
-#include "tools/tune/tune.h"
+#include "tools/tune/tuning.h"
 
-struct frd_round_rules {
-    enum frd_tune_pattern pattern;
-    double until;         /* the fraction of the budget by which it should end */
-    uint32_t safe_rounds; /* no candidate is dropped before this many */
+/* A part of the budget, as fractions of it. */
+struct frd_share {
+    double from;
+    double to;
 };
 
-/* Does nothing if a candidate already has that configuration. */
-void frd_candidates_add(struct frd_candidates *candidates, struct frd_io_config way);
+static inline double frd_share_at(struct frd_share share, double progress)
+{
+    return share.from + progress * (share.to - share.from);
+}
 
-/* The fastest of those that ran, or `count`. */
-size_t frd_candidates_best(const struct frd_candidates *candidates);
+struct frd_round_rules {
+    double until;          /* the fraction of the budget by which it should end */
+    uint32_t safe_rounds;  /* no candidate is dropped before this many */
+    uint32_t least_rounds; /* it makes these even if it is late */
+};
 
-/* How many times as fast the first is as the second. */
-struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
-                                       const struct frd_candidate *other);
+/* How much of the budget has gone: in time, and as a fraction. */
+uint64_t frd_tuning_spent_ns(const struct frd_tuning *tuning);
+double frd_tuning_spent(const struct frd_tuning *tuning);
 
-/* What a gain from prefetching, with its interval, allows us to say. */
-enum frd_effect frd_effect_of(struct frd_estimate gain);
+/* One reader's cold reads in that pattern, for the usual time. */
+void frd_tune_set_workload(struct frd_tuning *tuning, enum frd_tune_pattern pattern);
 
 /* One run. Returns whether it gave a time. */
-bool frd_tune_try(struct frd_tuning *tuning, enum frd_tune_pattern pattern,
-                  struct frd_candidate *candidate);
+bool frd_tune_try(struct frd_tuning *tuning, struct frd_candidate *candidate);
 
 /* Shuffled rounds, with clear losers dropping out. At least one, while any budget is left. */
 void frd_run_rounds(struct frd_tuning *tuning, struct frd_candidates *candidates,
                     struct frd_round_rules rules);
-
-/* From direct random reads at several distances, and the bandwidth if it is known, or else 0. */
-struct frd_fit frd_fit_device(const struct frd_candidates *ladder, uint32_t block_bytes,
-                              double bytes_per_second);
 
 #endif

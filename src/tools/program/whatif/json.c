@@ -39,19 +39,6 @@ static void write_ns(struct frd_json *json, const char *key, double ns)
     frd_json_count(json, key, isnan(ns) ? FRD_UNKNOWN : (uint64_t)ns);
 }
 
-static void write_estimate(struct frd_json *json, const char *key, struct frd_estimate estimate)
-{
-    if (isnan(estimate.value)) {
-        frd_json_null(json, key);
-        return;
-    }
-    frd_json_open(json, key, '{');
-    frd_json_real(json, "value", estimate.value);
-    frd_json_real(json, "low", estimate.low);
-    frd_json_real(json, "high", estimate.high);
-    frd_json_close(json, '}');
-}
-
 static void write_arm(struct frd_json *json, const char *key, const struct frd_whatif *whatif,
                       const struct frd_whatif_answer *answer, uint32_t number)
 {
@@ -74,7 +61,7 @@ static void write_arm(struct frd_json *json, const char *key, const struct frd_w
     frd_json_count(json, "device_bytes",
                    arm->device_bytes != FRD_UNKNOWN ? arm->device_bytes / arm->runs : FRD_UNKNOWN);
     if (number > 0)
-        write_estimate(json, "relative", answer->relative[number]);
+        frd_estimate_write(answer->relative[number], "relative", json);
     frd_json_close(json, '}');
 }
 
@@ -127,7 +114,7 @@ void whatif_print_json(const struct frd_whatif *whatif, const struct frd_whatif_
     frd_json_string(&json, "reason", frd_reasons[answer->reason].code);
     frd_json_count(&json, "distance",
                    answer->chosen > 0 ? whatif->arms[answer->chosen].distance : FRD_UNKNOWN);
-    write_estimate(&json, "waiting_share", answer->waiting_share);
+    frd_estimate_write(answer->waiting_share, "waiting_share", &json);
     frd_json_bool(&json, "hints_on_another_cpu", answer->hints_on_another_cpu);
     end_record(&json, &whatif->warnings);
 }

@@ -1,0 +1,93 @@
+#include "tools/tune/candidates.h"
+
+#include <math.h>
+#include <string.h>
+
+#define AS_GOOD 1.05
+
+enum {
+    MOST_WORKERS = 32
+};
+
+bool frd_io_config_same(struct frd_io_config a, struct frd_io_config b)
+{
+    return a.backend == b.backend && a.direct == b.direct && a.distance == b.distance &&
+           a.combine == b.combine && a.block_bytes == b.block_bytes &&
+           a.concurrency == b.concurrency && a.workers == b.workers;
+}
+
+uint32_t frd_io_config_workers(struct frd_io_config way)
+{
+    if (way.workers != 0)
+        return way.workers;
+    return (uint32_t)frd_min(frd_max(way.distance / way.combine, 1), MOST_WORKERS);
+}
+
+static double median_of(const double *values, uint32_t count)
+{
+    double copy[FRD_TUNE_ROUNDS];
+    if (count == 0 || isnan(values[0]))
+        return NAN;
+    memcpy(copy, values, sizeof copy);
+    return frd_median(frd_sample_of(copy, count)).value;
+}
+
+double frd_candidate_ns(const struct frd_candidate *candidate)
+{
+    return median_of(candidate->block_ns, candidate->runs);
+}
+
+double frd_candidate_cpu_ns(const struct frd_candidate *candidate)
+{
+    return median_of(candidate->cpu_ns, candidate->runs);
+}
+
+struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
+                                       const struct frd_candidate *other)
+{
+    struct frd_candidate a = *candidate;
+    struct frd_candidate b = *other;
+    return frd_ratio(frd_sample_of(b.block_ns, b.runs), frd_sample_of(a.block_ns, a.runs));
+}
+
+enum frd_effect frd_effect_of(struct frd_estimate gain)
+{
+    if (gain.low > 1 && gain.value > 1.05)
+        return FRD_HELPS;
+    if (gain.high < 1 && gain.value < 0.95)
+        return FRD_HURTS;
+    return gain.high < 1.25 ? FRD_DOES_NOT_HELP : FRD_TOO_NOISY;
+}
+
+struct frd_candidate *frd_candidates_add(struct frd_candidates *candidates,
+                                         struct frd_io_config way)
+{
+    for (size_t i = 0; i < candidates->count; i++)
+        if (frd_io_config_same(candidates->each[i].way, way))
+            return &candidates->each[i];
+    if (way.backend == NULL || candidates->count == FRD_CANDIDATE_LIMIT)
+        return NULL;
+    candidates->each[candidates->count] = (struct frd_candidate){.way = way};
+    return &candidates->each[candidates->count++];
+}
+
+size_t frd_candidates_best(const struct frd_candidates *candidates)
+{
+    size_t best = candidates->count;
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->each[i].runs > 0 &&
+            (best == candidates->count ||
+             frd_candidate_ns(&candidates->each[i]) < frd_candidate_ns(&candidates->each[best])))
+            best = i;
+    return best;
+}
+
+size_t frd_candidates_enough(const struct frd_candidates *candidates)
+{
+    const size_t best = frd_candidates_best(candidates);
+    for (size_t i = 0; best < candidates->count && i < best; i++)
+        if (frd_candidate_ns(&candidates->each[i]) <=
+            AS_GOOD * frd_candidate_ns(&candidates->each[best]))
+            return i;
+    return best;
+}

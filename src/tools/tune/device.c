@@ -1,0 +1,145 @@
+/* What the device itself does, by reads that bypass the page cache. */
+#include <math.h>
+
+#include "tools/tune/stages.h"
+
+#define SAME_RATE 1.1
+#define CAP_REACHED 0.8
+
+/* In KiB. Linux reads ahead in whole pages. */
+#define WINDOW_BLOCK_KB 4
+static const uint32_t windows_kb[] = {128, 512, 2048, 4096};
+
+static double rate_of(const struct frd_candidate *candidate)
+{
+    return (double)FRD_SECOND_NS / frd_candidate_ns(candidate);
+}
+
+static struct frd_io_config reads_of(const struct frd_tuning *tuning, uint32_t distance,
+                                     uint32_t blocks)
+{
+    struct frd_io_config way = tuning->device.each[0].way;
+    const uint64_t bytes = (uint64_t)blocks * tuning->base.pattern.block_size.max_bytes;
+    way.distance = (uint32_t)frd_min(distance, tuning->most_reads);
+    way.block_bytes = blocks > 1 ? (uint32_t)bytes : 0;
+    if (blocks > 1 && bytes > FRD_MIB)
+        way.backend = NULL;
+    return way;
+}
+
+/* A model needs larger reads too, to tell the latency from the bandwidth. */
+static void try_larger_reads(struct frd_tuning *tuning, struct frd_share share)
+{
+    struct frd_candidates larger = {.count = 0};
+
+    frd_tune_set_workload(tuning, FRD_TUNE_RANDOM);
+    frd_candidates_add(&larger, reads_of(tuning, 32, 4));
+    frd_candidates_add(&larger, reads_of(tuning, 1, 16));
+    frd_candidates_add(&larger, reads_of(tuning, 8, 16));
+    frd_candidates_add(&larger, reads_of(tuning, 32, 16));
+    frd_run_rounds(tuning, &larger,
+                   (struct frd_round_rules){share.to, .safe_rounds = FRD_TUNE_ROUNDS});
+    for (size_t i = 0; i < larger.count; i++)
+        tuning->device.each[tuning->device.count++] = larger.each[i];
+}
+
+/* The CPU was mostly idle, and eight times as many reads in flight did not double the rate. */
+static bool may_be_capped(const struct frd_tuning *tuning)
+{
+    const struct frd_candidate *const some = &tuning->device.each[3];
+    const struct frd_candidate *const many = &tuning->device.each[6];
+    return tuning->device.count > 6 && rate_of(many) < 4 * rate_of(some) &&
+           !(frd_candidate_cpu_ns(many) > frd_candidate_ns(many) / 2);
+}
+
+/*
+ * Under a cap, neither more reads in flight nor larger ones change the rate. A cap is often granted
+ * in bursts, so these runs are long, and their beginnings do not count.
+ */
+static uint64_t measure_cap(struct frd_tuning *tuning)
+{
+    struct frd_candidates tried = {.count = 0};
+    double least = INFINITY;
+    double most = 0;
+
+    frd_tune_set_workload(tuning, FRD_TUNE_RANDOM);
+    if (!frd_tuning_is_simulated(tuning))
+        tuning->workload.run.time_ns = tuning->budget_ns / 60;
+    tuning->workload.run.ramp_ns = tuning->workload.run.time_ns / 5;
+    frd_candidates_add(&tried, reads_of(tuning, 32, 1));
+    frd_candidates_add(&tried, reads_of(tuning, 128, 1));
+    frd_candidates_add(&tried, reads_of(tuning, 128, 2));
+    for (size_t i = 0; i < tried.count; i++) {
+        if (!frd_tune_try(tuning, &tried.each[i]))
+            return 0;
+        least = fmin(least, rate_of(&tried.each[i]));
+        most = fmax(most, rate_of(&tried.each[i]));
+    }
+    if (tried.count < 3 || most > SAME_RATE * least)
+        return 0;
+
+    const double unit = fmax(pow(10, floor(log10(most)) - 1), 1); /* two figures are all it has */
+    return (uint64_t)(round((least + most) / 2 / unit) * unit);
+}
+
+static struct frd_iops_cap find_cap(struct frd_tuning *tuning)
+{
+    const struct frd_candidate *const fastest =
+        &tuning->device.each[frd_candidates_best(&tuning->device)];
+    const uint64_t limit = tuning->disk.iops_limit;
+
+    if (limit != FRD_UNKNOWN && rate_of(fastest) > CAP_REACHED * (double)limit)
+        return (struct frd_iops_cap){limit, true};
+    return (struct frd_iops_cap){may_be_capped(tuning) ? measure_cap(tuning) : 0, false};
+}
+
+static struct frd_candidate *add_window(struct frd_candidates *windows,
+                                        const struct frd_tuning *tuning, uint64_t window_kb)
+{
+    struct frd_io_config way = tuning->device.each[0].way;
+    way.block_bytes = WINDOW_BLOCK_KB * FRD_KIB;
+    way.combine = (uint32_t)frd_min(frd_max(window_kb / WINDOW_BLOCK_KB, 1), FRD_COMBINE_LIMIT);
+    way.distance = 2 * way.combine;
+    return frd_candidates_add(windows, way);
+}
+
+/*
+ * We may not change read_ahead_kb, so we do what the kernel would: it asks for the next window as
+ * the reader enters one, and so keeps two in flight.
+ */
+static void size_read_ahead(struct frd_tuning *tuning, struct frd_share share)
+{
+    struct frd_candidates windows = {.count = 0};
+    const uint64_t present_kb = tuning->disk.read_ahead_kb;
+
+    for (size_t i = 0; i < FRD_COUNT_OF(windows_kb); i++)
+        add_window(&windows, tuning, windows_kb[i]);
+    struct frd_candidate *const present = add_window(&windows, tuning, present_kb);
+    present->is_kept = true;
+    frd_tune_set_workload(tuning, FRD_TUNE_FORWARD);
+    frd_run_rounds(tuning, &windows, (struct frd_round_rules){share.to, 2, 2});
+    if (present->runs < 2)
+        return;
+
+    const double enough_ns =
+        SAME_RATE * frd_candidate_ns(&windows.each[frd_candidates_best(&windows)]);
+    tuning->needed_read_ahead_kb = frd_max(present_kb, WINDOW_BLOCK_KB);
+    for (size_t i = FRD_COUNT_OF(windows_kb); frd_candidate_ns(present) > enough_ns && i-- > 0;)
+        if (frd_candidate_ns(&windows.each[i]) <= enough_ns && windows_kb[i] > present_kb)
+            tuning->needed_read_ahead_kb = windows_kb[i];
+}
+
+void frd_examine_device(struct frd_tuning *tuning, struct frd_share share)
+{
+    if (frd_candidates_best(&tuning->device) == tuning->device.count)
+        return;
+    tuning->cap = find_cap(tuning);
+    if (frd_tuning_is_simulated(tuning))
+        return;
+
+    try_larger_reads(tuning, (struct frd_share){share.from, frd_share_at(share, 0.35)});
+    if (tuning->error.status == FRD_OK)
+        tuning->fit = frd_fit_device(&tuning->device, tuning->base.pattern.block_size.max_bytes);
+    if (tuning->disk.read_ahead_kb != FRD_UNKNOWN)
+        size_read_ahead(tuning, share);
+}

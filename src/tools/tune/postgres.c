@@ -1,0 +1,410 @@
+/*
+ * The search for PostgreSQL's settings, by its own read stream within a server's limits. Sequential
+ * scans rule some methods out, bitmap scans choose among the rest, and fresh runs must then confirm
+ * any change from the defaults.
+ */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "tools/tune/stages.h"
+
+#define TIE 1.1
+
+enum {
+    BLOCKS_IN_RUN = 1000,
+    LONGEST_RUNS_IN_BUDGET = 240,
+    MOST_PINS = 1024, /* more would only make the pool slow to set up */
+    LEAST_ROUNDS = 2,
+    MOST_NEIGHBOUR_READS = 1000,
+};
+
+#define TOO_FEW "too few runs; raise --budget"
+#define UNCONFIRMED "fresh runs confirmed no gain from a change"
+
+struct search {
+    struct frd_tuning *tuning;
+    struct frd_share share;
+    const struct frd_pg_version *version;
+    struct frd_pg_choice *choices;
+    struct frd_io_config defaults;
+};
+
+/* ---- Workloads ---- */
+
+static void set_workload(const struct search *search, enum frd_pg_scan scan, uint32_t clients)
+{
+    struct frd_tuning *const tuning = search->tuning;
+    const struct frd_server_limits *const limits = &tuning->question.limits;
+    struct frd_spec *const spec = &tuning->workload;
+    char text[128];
+
+    frd_tune_set_workload(tuning, FRD_TUNE_FORWARD);
+    spec->program = &frd_program_stream;
+    spec->pattern.block_size = (struct frd_block_size){FRD_PG_BLOCK_BYTES, FRD_PG_BLOCK_BYTES};
+    spec->lookahead.scan = scan == FRD_PG_BITMAP ? FRD_SCAN_BITMAP : FRD_SCAN_SEQ;
+    spec->consumer.work_time_ns = tuning->question.work_ns;
+    spec->run.clients = clients;
+    spec->io.options.async = search->version->async_rule;
+    frd_spec_set(spec, "policy", search->version->policy);
+    frd_spec_set(spec, "pattern", scan == FRD_PG_BITMAP ? "bitmap" : "bitmap:share=1");
+    snprintf(text, sizeof text, "%" PRIu64,
+             clients * (frd_min(limits->pin_limit, MOST_PINS) + 1) * FRD_PG_BLOCK_BYTES);
+    frd_spec_set(spec, "pool", text);
+    snprintf(text, sizeof text,
+             "shared_buffers=%" PRIu64 "B,max_connections=%" PRIu32 ",io_max_concurrency=%" PRIu32,
+             limits->shared_buffers_bytes, limits->max_connections, limits->io_max_concurrency);
+    frd_spec_set(spec, "server", text);
+
+    if (!frd_tuning_is_simulated(tuning))
+        spec->run.time_ns =
+            frd_max(tuning->run_ns, frd_min(BLOCKS_IN_RUN * tuning->latency_ns,
+                                            tuning->budget_ns / LONGEST_RUNS_IN_BUDGET));
+}
+
+static void run_until(struct search *search, struct frd_candidates *candidates, double progress,
+                      uint32_t least_rounds)
+{
+    frd_run_rounds(search->tuning, candidates,
+                   (struct frd_round_rules){frd_share_at(search->share, progress), least_rounds,
+                                            least_rounds});
+}
+
+/* A cap that would hold it back rises with it. */
+static struct frd_io_config at_concurrency(const struct search *search, struct frd_io_config way,
+                                           uint32_t concurrency)
+{
+    const struct frd_server_limits *const limits = &search->tuning->question.limits;
+    const bool is_capped = search->version->has_caps &&
+                           frd_backend_has(way.backend, FRD_ASYNCHRONOUS) &&
+                           concurrency > search->defaults.concurrency &&
+                           frd_min(concurrency, limits->pin_limit) > limits->io_max_concurrency;
+    way.concurrency = concurrency;
+    way.io_max_concurrency = is_capped ? concurrency : 0;
+    return way;
+}
+
+/* Up to the first that the pins could not fill, and without those that leave workers idle. */
+static void add_ladder(const struct search *search, struct frd_candidates *ladder,
+                       struct frd_io_config way)
+{
+    const uint32_t usual = search->version->maintenance_concurrency;
+    const uint32_t most =
+        (uint32_t)frd_min(search->tuning->question.limits.pin_limit, search->tuning->most_reads);
+
+    for (uint32_t before = 0, i = 0; frd_pg_concurrencies[i] != 0; i++) {
+        const uint32_t concurrency = frd_pg_concurrencies[i];
+        if (before < usual && usual < concurrency)
+            frd_candidates_add(ladder, at_concurrency(search, way, usual));
+        if ((before < most || concurrency <= usual) &&
+            (way.workers <= search->defaults.workers ||
+             way.workers <= concurrency * search->tuning->question.clients))
+            frd_candidates_add(ladder, at_concurrency(search, way, concurrency));
+        before = concurrency;
+    }
+}
+
+/* ---- Choosing ---- */
+
+static bool has_value(enum frd_pg_setting setting, struct frd_io_config a, struct frd_io_config b)
+{
+    return strcmp(frd_pg_value(setting, a).text, frd_pg_value(setting, b).text) == 0;
+}
+
+static bool has_method(struct frd_io_config a, struct frd_io_config b)
+{
+    return a.backend == b.backend && a.workers == b.workers;
+}
+
+static double tie_ns(const struct frd_candidates *candidates)
+{
+    const size_t best = frd_candidates_best(candidates);
+    return best < candidates->count ? TIE * frd_candidate_ns(&candidates->each[best]) : NAN;
+}
+
+/* A value stands for the fastest candidate that has it. */
+static void offer(struct frd_pg_choice *choice, enum frd_pg_setting setting,
+                  const struct frd_candidate *candidate)
+{
+    struct frd_candidates *const values = &choice->values;
+    size_t i = 0;
+    while (i < values->count && !has_value(setting, values->each[i].way, candidate->way))
+        i++;
+    if (candidate->runs >= LEAST_ROUNDS &&
+        (i == values->count || frd_candidate_ns(candidate) < frd_candidate_ns(&values->each[i]))) {
+        values->each[i] = *candidate;
+        values->count += i == values->count;
+    }
+}
+
+static void leave_alone(struct frd_pg_choice *choice, const char *why)
+{
+    choice->chosen = (struct frd_io_config){0};
+    choice->why_not = why;
+}
+
+/* The default if it ties with the best, and otherwise the gentlest that does. */
+static void choose(struct frd_pg_choice *choice, enum frd_pg_setting setting, double limit_ns,
+                   struct frd_io_config usual)
+{
+    leave_alone(choice, TOO_FEW);
+    choice->tie_ns = limit_ns;
+    for (size_t i = 0; i < choice->values.count; i++) {
+        const struct frd_candidate *const value = &choice->values.each[i];
+        if (frd_candidate_ns(value) <= limit_ns &&
+            (choice->chosen.backend == NULL || has_value(setting, value->way, usual)))
+            choice->chosen = value->way;
+    }
+}
+
+static bool is_chosen(const struct search *search, enum frd_pg_setting setting)
+{
+    return search->choices[setting].chosen.backend != NULL;
+}
+
+/* ---- The stages ---- */
+
+static void list_methods(const struct search *search, struct frd_candidates *methods)
+{
+    const bool tries_all =
+        search->version->has_methods && !frd_spec_has(&search->tuning->base, "backend");
+
+    for (size_t i = 0; tries_all && frd_pg_backends[i] != NULL; i++) {
+        struct frd_io_config way = search->defaults;
+        way.backend = frd_backend_named(frd_pg_backends[i]);
+        way.workers = 0;
+        if (way.backend->missing_library == NULL && !frd_backend_reads(way.backend, "workers"))
+            frd_candidates_add(methods, way);
+    }
+    frd_candidates_add(methods, search->defaults)->is_kept = true;
+    for (size_t i = 0; search->defaults.workers != 0 && frd_pg_worker_counts[i] != 0; i++) {
+        struct frd_io_config way = search->defaults;
+        way.workers = frd_pg_worker_counts[i];
+        if (way.workers > search->defaults.workers)
+            frd_candidates_add(methods, way);
+    }
+}
+
+static void note_slow(struct frd_pg_advice *advice, struct frd_io_config way, double gain)
+{
+    const size_t used = strlen(advice->slow_methods);
+    const struct frd_shown name =
+        frd_pg_value(way.workers != 0 ? FRD_PG_WORKERS : FRD_PG_METHOD, way);
+    snprintf(advice->slow_methods + used, sizeof advice->slow_methods - used, "%s%.20s%s %.2f",
+             used > 0 ? ", " : "", name.text, way.workers != 0 ? " workers" : "", gain);
+}
+
+/* Every concurrency of every method that does no harm to sequential scans. */
+static void list_grid(struct search *search, struct frd_candidates *grid)
+{
+    struct frd_candidates methods = {.count = 0};
+    list_methods(search, &methods);
+    set_workload(search, FRD_PG_SEQUENTIAL, search->tuning->question.clients);
+    if (methods.count > 1)
+        run_until(search, &methods, 0.17, LEAST_ROUNDS);
+
+    const struct frd_candidate *const usual = frd_candidates_add(&methods, search->defaults);
+    for (const struct frd_candidate *each = methods.each; each < methods.each + methods.count;
+         each++) {
+        const bool has_times = each->runs > 0 && usual->runs > 0;
+        const struct frd_estimate gain =
+            has_times ? frd_candidate_gain(each, usual) : (struct frd_estimate){1, NAN, NAN};
+        if (gain.value < 1 / TIE && gain.high < 1)
+            note_slow(&search->tuning->postgres, each->way, gain.value);
+        else if (has_times || each == usual)
+            add_ladder(search, grid, each->way);
+    }
+    frd_candidates_add(grid, search->defaults)->is_kept = true;
+}
+
+/* Returns the method and concurrency to go on with. */
+static struct frd_io_config choose_for_bitmaps(struct search *search)
+{
+    struct frd_pg_choice *const choices = search->choices;
+    struct frd_io_config way = search->defaults;
+    struct frd_candidates grid = {.count = 0};
+
+    list_grid(search, &grid);
+    set_workload(search, FRD_PG_BITMAP, search->tuning->question.clients);
+    run_until(search, &grid, search->tuning->question.clients > 1 ? 0.58 : 0.7, LEAST_ROUNDS);
+
+    for (enum frd_pg_setting setting = 0; setting <= FRD_PG_CONCURRENCY; setting++) {
+        if ((setting == FRD_PG_METHOD && choices[setting].why_not == NULL) ||
+            (setting == FRD_PG_WORKERS && way.workers == 0))
+            continue;
+        for (const struct frd_candidate *each = grid.each; each < grid.each + grid.count; each++)
+            if (setting == FRD_PG_METHOD ||
+                (setting == FRD_PG_WORKERS ? each->way.backend == way.backend
+                                           : has_method(each->way, way)))
+                offer(&choices[setting], setting, each);
+        choose(&choices[setting], setting, tie_ns(&grid), search->defaults);
+        way = is_chosen(search, setting) ? choices[setting].chosen : way;
+    }
+    return is_chosen(search, FRD_PG_CONCURRENCY) ? way : search->defaults;
+}
+
+static struct frd_io_config choose_combine(struct search *search, struct frd_io_config way)
+{
+    struct frd_pg_choice *const choice = &search->choices[FRD_PG_COMBINE];
+    const uint64_t most =
+        frd_min(search->version->most_combine, search->tuning->question.limits.pin_limit);
+    struct frd_candidates tried = {.count = 0};
+
+    for (size_t i = 0; frd_pg_combines[i] != 0; i++) {
+        struct frd_io_config next = way;
+        next.combine = frd_pg_combines[i];
+        if (next.combine <= frd_max(most, way.combine))
+            frd_candidates_add(&tried, next)->is_kept = next.combine == way.combine;
+    }
+    set_workload(search, FRD_PG_SEQUENTIAL, search->tuning->question.clients);
+    run_until(search, &tried, search->tuning->question.clients > 1 ? 0.7 : 0.82, LEAST_ROUNDS);
+    for (size_t i = 0; i < tried.count; i++)
+        offer(choice, FRD_PG_COMBINE, &tried.each[i]);
+    choose(choice, FRD_PG_COMBINE, tie_ns(&tried), way);
+    return is_chosen(search, FRD_PG_COMBINE) ? choice->chosen : way;
+}
+
+static struct frd_estimate gain_of(struct search *search, struct frd_io_config way,
+                                   struct frd_io_config other)
+{
+    struct frd_candidates pair = {.count = 0};
+    frd_candidates_add(&pair, way)->is_kept = true;
+    frd_candidates_add(&pair, other)->is_kept = true;
+    const double spent = frd_tuning_spent(search->tuning);
+    frd_run_rounds(
+        search->tuning, &pair,
+        (struct frd_round_rules){spent + 0.025, FRD_TUNE_ROUNDS, FRD_REPEATS_FOR_INTERVAL + 1});
+    return pair.each[0].runs > 0 && pair.each[1].runs > 0
+               ? frd_candidate_gain(&pair.each[0], &pair.each[1])
+               : (struct frd_estimate){NAN, NAN, NAN};
+}
+
+/* Returns whether the change stands. If not, those settings are left alone. */
+static bool confirm(struct search *search, struct frd_io_config way, struct frd_io_config usual,
+                    enum frd_pg_setting first, enum frd_pg_setting last, struct frd_estimate *gain)
+{
+    if (frd_io_config_same(way, usual))
+        return true;
+    *gain = gain_of(search, way, usual);
+    if (frd_effect_of(*gain) == FRD_HELPS)
+        return true;
+    for (enum frd_pg_setting setting = first; setting <= last; setting++)
+        if (is_chosen(search, setting))
+            leave_alone(&search->choices[setting], isnan(gain->low) ? TOO_FEW : UNCONFIRMED);
+    return false;
+}
+
+/* VACUUM, ANALYZE and recovery each read scattered blocks in one process. */
+static void choose_maintenance(struct search *search, struct frd_io_config way)
+{
+    struct frd_pg_choice *const choice = &search->choices[FRD_PG_MAINTENANCE];
+    const struct frd_pg_choice *const known = &search->choices[FRD_PG_CONCURRENCY];
+    const struct frd_io_config usual =
+        at_concurrency(search, way, search->version->maintenance_concurrency);
+    struct frd_estimate gain;
+
+    if (search->tuning->question.clients == 1) {
+        *choice = *known;
+        if (is_chosen(search, FRD_PG_CONCURRENCY))
+            choose(choice, FRD_PG_MAINTENANCE, known->tie_ns, usual);
+        return;
+    }
+    struct frd_candidates ladder = {.count = 0};
+    add_ladder(search, &ladder, way);
+    frd_candidates_add(&ladder, usual)->is_kept = true;
+    set_workload(search, FRD_PG_BITMAP, 1);
+    run_until(search, &ladder, 0.88, LEAST_ROUNDS);
+    for (size_t i = 0; i < ladder.count; i++)
+        offer(choice, FRD_PG_MAINTENANCE, &ladder.each[i]);
+    choose(choice, FRD_PG_MAINTENANCE, tie_ns(&ladder), usual);
+    if (is_chosen(search, FRD_PG_MAINTENANCE))
+        confirm(search, choice->chosen, usual, FRD_PG_MAINTENANCE, FRD_PG_MAINTENANCE, &gain);
+}
+
+/* It makes one read at a time, so its rate must let it wait behind all the scans' reads. */
+static uint32_t neighbour_rate(const struct search *search, struct frd_io_config way)
+{
+    const struct frd_tuning *const tuning = search->tuning;
+    const struct frd_candidate *const fastest =
+        &tuning->device.each[frd_candidates_best(&tuning->device)];
+    const uint64_t queued =
+        tuning->question.clients * frd_min(frd_max(way.concurrency, search->defaults.concurrency),
+                                           tuning->question.limits.pin_limit);
+    const double read_ns = (double)tuning->latency_ns + (double)queued * frd_candidate_ns(fastest);
+    return (uint32_t)fmin(ceil((double)FRD_SECOND_NS / 3 / read_ns), MOST_NEIGHBOUR_READS);
+}
+
+static void watch_neighbour(struct search *search, struct frd_io_config way)
+{
+    struct frd_tuning *const tuning = search->tuning;
+    struct frd_neighbour_report *const reports = tuning->postgres.neighbour;
+    const struct frd_io_config ways[FRD_PG_COMPANIES] = {way, at_concurrency(search, way, 1),
+                                                         search->defaults};
+    struct frd_candidates tried = {.count = 0};
+
+    for (enum frd_pg_company company = 0; company < FRD_PG_COMPANIES; company++) {
+        frd_histogram_init(&reports[company].latency);
+        frd_candidates_add(&tried, ways[company])->neighbour = &reports[company];
+    }
+    set_workload(search, FRD_PG_BITMAP, tuning->question.clients);
+    tuning->workload.load.neighbour_reads_per_second = neighbour_rate(search, way);
+    frd_run_rounds(tuning, &tried, (struct frd_round_rules){search->share.to, FRD_TUNE_ROUNDS, 3});
+
+    /* Those that are the same ran as one. */
+    for (enum frd_pg_company company = 0; company < FRD_PG_COMPANIES; company++)
+        reports[company] = *frd_candidates_add(&tried, ways[company])->neighbour;
+}
+
+/* With --backend, that one stands in for the default method. Without a backend if it cannot. */
+static struct frd_io_config defaults_of(const struct frd_tuning *tuning,
+                                        const struct frd_pg_version *version)
+{
+    const struct frd_backend *const usual = frd_backend_named(version->backend);
+    const struct frd_backend *const backend =
+        frd_spec_has(&tuning->base, "backend") ? tuning->base.io.backend : usual;
+    const bool has_it = frd_tuning_is_simulated(tuning) || backend == usual ||
+                        (version->has_methods && frd_pg_method_of(backend) != NULL);
+
+    return (struct frd_io_config){
+        .backend = has_it ? backend : NULL,
+        .distance = FRD_NONE,
+        .combine = version->combine,
+        .concurrency = version->concurrency,
+        .workers = frd_backend_reads(backend, "workers") ? version->workers : 0,
+    };
+}
+
+void frd_search_postgres(struct frd_tuning *tuning, struct frd_share share)
+{
+    struct frd_pg_advice *const advice = &tuning->postgres;
+    const struct frd_pg_version *const version = &frd_pg_versions[tuning->question.version];
+    struct search search = {tuning, share, version, advice->choices,
+                            .defaults = defaults_of(tuning, version)};
+    struct frd_estimate *const gains = advice->gains;
+    if (search.defaults.backend == NULL || tuning->error.status != FRD_OK)
+        return;
+
+    advice->was_sought = true;
+    if (version->has_methods && !frd_spec_has(&tuning->base, "backend"))
+        leave_alone(&advice->choices[FRD_PG_METHOD], TOO_FEW);
+    struct frd_io_config way = choose_for_bitmaps(&search);
+    if (!confirm(&search, way, search.defaults, FRD_PG_METHOD, FRD_PG_CONCURRENCY,
+                 &gains[FRD_PG_BITMAP]))
+        way = search.defaults;
+
+    struct frd_io_config combined = choose_combine(&search, way);
+    if (!confirm(&search, combined, way, FRD_PG_COMBINE, FRD_PG_COMBINE, &gains[FRD_PG_SEQUENTIAL]))
+        combined = way;
+
+    advice->changes = !frd_io_config_same(combined, search.defaults);
+    if (advice->changes && !frd_io_config_same(way, search.defaults))
+        gains[FRD_PG_SEQUENTIAL] = gain_of(&search, combined, search.defaults);
+    if (combined.combine != way.combine) {
+        set_workload(&search, FRD_PG_BITMAP, tuning->question.clients);
+        gains[FRD_PG_BITMAP] = gain_of(&search, combined, search.defaults);
+    }
+
+    choose_maintenance(&search, combined);
+    if (tuning->device.each[0].runs > 0 && tuning->device.each[0].way.direct)
+        watch_neighbour(&search, combined);
+}

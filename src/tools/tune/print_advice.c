@@ -1,0 +1,172 @@
+#include "tools/tune/print_advice.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "lib/base/units.h"
+
+enum {
+    COMMENT_COLUMN = 33,
+    READS_FOR_MEDIAN = 10,
+    READS_FOR_P99 = 100,
+};
+
+struct evidence {
+    char text[256];
+};
+
+static bool ties(const struct frd_pg_choice *choice, size_t index)
+{
+    return frd_candidate_ns(&choice->values.each[index]) <= choice->tie_ns;
+}
+
+static struct evidence evidence_for(const struct frd_pg_advice *advice, struct frd_pg_line line)
+{
+    const struct frd_pg_choice *const choice = &advice->choices[line.setting];
+    struct evidence evidence = {""};
+    size_t used = 0;
+
+    if (line.follows || line.value.text[0] == '\0') {
+        const char *const why = line.follows ? "must rise with it" : choice->why_not;
+        snprintf(evidence.text, sizeof evidence.text, "%s", why != NULL ? why : "");
+        return evidence;
+    }
+    for (size_t i = 0; i < choice->values.count && used < sizeof evidence.text; i++) {
+        const struct frd_candidate *const value = &choice->values.each[i];
+        const double mib_per_second = (double)FRD_PG_BLOCK_BYTES / (double)FRD_MIB *
+                                      (double)FRD_SECOND_NS / frd_candidate_ns(value);
+        used += (size_t)snprintf(evidence.text + used, sizeof evidence.text - used, "%s%s: %.*f%s",
+                                 i > 0 ? ", " : "", frd_pg_value(line.setting, value->way).text,
+                                 mib_per_second < 10 ? 1 : 0, mib_per_second,
+                                 ties(choice, i) ? "*" : "");
+    }
+    return evidence;
+}
+
+/* FRD_UNKNOWN if too few reads were made. */
+static uint64_t percentile_ns(const struct frd_histogram *histogram, uint32_t per_mille)
+{
+    return frd_histogram_count(histogram) >= (per_mille > 500 ? READS_FOR_P99 : READS_FOR_MEDIAN)
+               ? frd_histogram_percentile_ns(histogram, per_mille)
+               : FRD_UNKNOWN;
+}
+
+/* ---- Text ---- */
+
+static void print_gain(const char *before, struct frd_estimate gain)
+{
+    if (isnan(gain.value))
+        printf("%s not measured", before);
+    else
+        printf("%s %.2f", before, gain.value);
+    if (!isnan(gain.low))
+        printf(" (%.2f-%.2f)", gain.low, gain.high);
+}
+
+/* Reads that were never started would have been the slowest. */
+static void print_median(const char *before, const struct frd_neighbour_report *report)
+{
+    const bool fell_behind = report->unserved > frd_histogram_count(&report->latency) / 10;
+    printf("%s %s%s", before, fell_behind ? "over " : "",
+           frd_show_ns(percentile_ns(&report->latency, 500)).text);
+}
+
+static void print_neighbour(const struct frd_pg_advice *advice)
+{
+    for (enum frd_pg_company company = 0; company < FRD_PG_COMPANIES; company++)
+        if (percentile_ns(&advice->neighbour[company].latency, 500) == FRD_UNKNOWN)
+            return;
+
+    print_median("# A neighbour's read takes", &advice->neighbour[FRD_PG_ADVISED]);
+    print_median("; at concurrency 1,", &advice->neighbour[FRD_PG_AT_ONE]);
+    if (advice->changes)
+        print_median("; by default,", &advice->neighbour[FRD_PG_DEFAULTS]);
+    puts(".");
+}
+
+void tune_print_advice(const struct frd_pg_question *question, const struct frd_pg_advice *advice)
+{
+    struct frd_pg_line lines[FRD_PG_LINE_LIMIT];
+    const size_t count = frd_pg_lines(question, advice, lines);
+
+    printf("# PostgreSQL %" PRIu32 ", %" PRIu32
+           " client%s, emulated. Comments give MiB/s; * ties with "
+           "the best.\n",
+           frd_pg_versions[question->version].major, question->clients,
+           question->clients == 1 ? "" : "s");
+    for (size_t i = 0; i < count; i++) {
+        const struct evidence evidence = evidence_for(advice, lines[i]);
+        if (lines[i].value.text[0] != '\0') {
+            const int length = printf("%s = %s ", lines[i].name, lines[i].value.text);
+            printf("%*s# %s\n", length < COMMENT_COLUMN ? COMMENT_COLUMN - length : 0, "",
+                   evidence.text);
+        } else if (evidence.text[0] != '\0') {
+            printf("# Leave %s alone: %s.\n", lines[i].name, evidence.text);
+        }
+    }
+    if (advice->slow_methods[0] != '\0')
+        printf("# Left out for their speed on sequential scans: %s.\n", advice->slow_methods);
+    if (advice->changes) {
+        print_gain("# Gain over the defaults: bitmap", advice->gains[FRD_PG_BITMAP]);
+        print_gain(", sequential", advice->gains[FRD_PG_SEQUENTIAL]);
+        puts(".");
+    }
+    print_neighbour(advice);
+}
+
+/* ---- JSON ---- */
+
+static void write_line(const struct frd_pg_advice *advice, struct frd_pg_line line,
+                       struct frd_json *json)
+{
+    const struct frd_pg_choice *const choice = &advice->choices[line.setting];
+
+    frd_json_open(json, line.name, '{');
+    frd_json_fact(json, "value", line.value.text);
+    frd_json_fact(json, "evidence", evidence_for(advice, line).text);
+    frd_json_open(json, "as_good", '[');
+    if (line.follows)
+        frd_json_string(json, NULL, line.value.text);
+    for (size_t i = 0; !line.follows && line.value.text[0] != '\0' && i < choice->values.count; i++)
+        if (ties(choice, i))
+            frd_json_string(json, NULL,
+                            frd_pg_value(line.setting, choice->values.each[i].way).text);
+    frd_json_close(json, ']');
+    frd_json_close(json, '}');
+}
+
+void tune_write_advice(const struct frd_pg_question *question, const struct frd_pg_advice *advice,
+                       struct frd_json *json)
+{
+    static const char *const scans[FRD_PG_SCANS] = {"bitmap", "sequential"};
+    static const char *const companies[FRD_PG_COMPANIES] = {"advice", "concurrency_1", "defaults"};
+    struct frd_pg_line lines[FRD_PG_LINE_LIMIT];
+    const size_t count = frd_pg_lines(question, advice, lines);
+
+    frd_json_open(json, "postgresql", '{');
+    for (size_t i = 0; i < count; i++)
+        write_line(advice, lines[i], json);
+    frd_json_close(json, '}');
+    frd_json_fact(json, "postgresql_left_out", advice->slow_methods);
+
+    frd_json_open(json, "postgresql_gain", '{');
+    for (enum frd_pg_scan scan = 0; scan < FRD_PG_SCANS; scan++)
+        if (advice->changes)
+            frd_estimate_write(advice->gains[scan], scans[scan], json);
+        else
+            frd_json_null(json, scans[scan]);
+    frd_json_close(json, '}');
+
+    frd_json_open(json, "neighbour", '{');
+    for (enum frd_pg_company company = 0; company < FRD_PG_COMPANIES; company++) {
+        const struct frd_histogram *const latency = &advice->neighbour[company].latency;
+        frd_json_open(json, companies[company], '{');
+        frd_json_count(json, "reads", frd_histogram_count(latency));
+        frd_json_count(json, "unserved", advice->neighbour[company].unserved);
+        frd_json_count(json, "p50_ns", percentile_ns(latency, 500));
+        frd_json_count(json, "p99_ns", percentile_ns(latency, 990));
+        frd_json_close(json, '}');
+    }
+    frd_json_close(json, '}');
+}

@@ -1,0 +1,72 @@
+#include "tools/tune/tune.h"
+
+#include <string.h>
+
+#include "lib/base/units.h"
+#include "tools/tune/stages.h"
+
+enum {
+    RUNS_IN_BUDGET = 750,
+    LATENCIES_IN_RUN = 20,
+    SIMULATED_LATENCIES_IN_RUN = 100,
+    MOST_READS = 256,
+};
+
+void frd_tuning_init(struct frd_tuning *tuning)
+{
+    memset(tuning, 0, sizeof *tuning);
+    tuning->started = time(NULL);
+    tuning->began_ns = frd_monotonic_ns();
+    tuning->disk = FRD_DISK_UNKNOWN;
+    frd_spec_init(&tuning->base, &frd_program_random_read);
+    frd_host_describe(&tuning->host);
+}
+
+/* A first run finds out whether the file will do, and how long runs must be. */
+static bool size_up(struct frd_tuning *tuning)
+{
+    struct frd_candidate probe = {.way = frd_plain_config(tuning)};
+    tuning->run_ns = tuning->budget_ns / RUNS_IN_BUDGET;
+    frd_tune_set_workload(tuning, FRD_TUNE_RANDOM);
+    if (!frd_tune_try(tuning, &probe))
+        return false;
+
+    const uint64_t latency_ns = tuning->latency_ns = (uint64_t)frd_candidate_ns(&probe) + 1;
+    if (frd_tuning_is_simulated(tuning)) {
+        tuning->run_ns = SIMULATED_LATENCIES_IN_RUN * latency_ns;
+        tuning->most_reads = MOST_READS;
+        return true;
+    }
+    tuning->run_ns = frd_max(tuning->run_ns, LATENCIES_IN_RUN * latency_ns);
+    tuning->most_reads =
+        (uint32_t)frd_min(frd_max(tuning->budget_ns / 40 / latency_ns, 8), MOST_READS);
+    if (tuning->run_ns < 50 * FRD_MILLISECOND_NS)
+        frd_warn(&tuning->warnings, FRD_WARN_SHORT_RUN,
+                 "each run had only %s, and under 50 ms is too short to time well; give a --budget "
+                 "of 40s or more",
+                 frd_show_ns(tuning->run_ns).text);
+    return true;
+}
+
+/* That many of the `left` parts into which the rest of the budget is cut. */
+static struct frd_share take_parts(const struct frd_tuning *tuning, uint32_t parts, uint32_t *left)
+{
+    const struct frd_share rest = {frd_tuning_spent(tuning), 0.99};
+    const double progress = (double)parts / *left;
+    *left -= parts;
+    return (struct frd_share){rest.from, frd_share_at(rest, progress)};
+}
+
+void frd_tune(struct frd_tuning *tuning)
+{
+    uint32_t left = 100;
+
+    if (size_up(tuning)) {
+        frd_search_random(tuning, take_parts(tuning, 17, &left));
+        frd_examine_device(tuning, take_parts(tuning, 9, &left));
+        frd_search_postgres(tuning, take_parts(tuning, 52, &left));
+        frd_search_scan(tuning, FRD_TUNE_BACKWARD, take_parts(tuning, 11, &left));
+        frd_search_scan(tuning, FRD_TUNE_FORWARD, take_parts(tuning, 11, &left));
+    }
+    tuning->elapsed_ns = frd_monotonic_ns() - tuning->began_ns;
+}

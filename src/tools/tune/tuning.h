@@ -1,0 +1,68 @@
+/* What should I set on this machine? docs/tune.md has the method. */
+#ifndef FRD_TOOLS_TUNE_TUNING_H
+#define FRD_TOOLS_TUNE_TUNING_H
+
+#include "lib/os/watched.h"
+#include "lib/run/run.h"
+#include "tools/tune/advice.h"
+#include "tools/tune/fit.h"
+
+enum frd_tune_pattern {
+    FRD_TUNE_RANDOM,
+    FRD_TUNE_BACKWARD,
+    FRD_TUNE_FORWARD,
+    FRD_TUNE_PATTERNS,
+};
+
+/* For one pattern. The candidates' runs are the confirming ones. */
+struct frd_answer_for {
+    enum frd_effect effect; /* of prefetching, against the best way without it */
+    struct frd_estimate prefetch_gain;
+    struct frd_candidate best;
+    struct frd_candidate plain;
+    struct frd_estimate gain; /* of `best` over `plain` */
+};
+
+struct frd_iops_cap {
+    uint64_t reads_per_second; /* 0 if none was found */
+    bool is_cgroups;           /* and not merely seen */
+};
+
+struct frd_tuning {
+    /* The caller's. */
+    struct frd_spec base; /* of random-read: the file, block size, seed, and backend if given */
+    struct frd_pg_question question;
+    uint64_t budget_ns;
+    const struct frd_watch *watch;
+    struct frd_output records; /* may be closed */
+
+    time_t started;
+    uint64_t began_ns;
+    uint64_t prepare_ns; /* that the command of --prepare has taken */
+    struct frd_error error;
+    struct frd_warnings warnings;
+    struct frd_host host;
+    struct frd_disk disk;
+    uint64_t file_bytes;
+    uint64_t runs;
+    uint64_t latency_ns; /* of a plain random read */
+    uint64_t run_ns;     /* the usual length of a run */
+    uint32_t most_reads; /* in flight; on a slow disk, more would take too long to drain */
+    uint64_t elapsed_ns;
+    struct frd_spec workload; /* of the runs at present; each candidate changes a copy */
+    char unavailable[160];    /* the ways that cannot run here */
+
+    struct frd_answer_for answers[FRD_TUNE_PATTERNS];
+    struct frd_candidates device; /* random reads that bypass the cache, by distance and size */
+    struct frd_iops_cap cap;
+    uint64_t needed_read_ahead_kb; /* 0 if it was not measured */
+    struct frd_fit fit;
+    struct frd_pg_advice postgres;
+};
+
+static inline bool frd_tuning_is_simulated(const struct frd_tuning *tuning)
+{
+    return frd_backend_has(tuning->base.io.backend, FRD_VIRTUAL_TIME);
+}
+
+#endif
