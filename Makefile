@@ -7,7 +7,7 @@
 # make dist         a source archive; make deb, a Debian package; make static, programs that need no library
 # make cross        link the programs for FreeBSD and macOS, and run them on arm64 under qemu, and on musl
 # make test         the tests; SANITIZE=address,undefined or SANITIZE=thread builds them apart, with assertions
-# make test-postgres the WAL tests against live servers of PostgreSQL 13 to 19, from conda-forge and Debian experimental
+# make test-postgres `wal` and tune's advice on live servers of PostgreSQL 13 to 19, from conda-forge and Debian
 # make test-guests  Debian's kernels under qemu: ext4, XFS, btrfs, NFS, ZFS and cgroup v2; GUESTS=linux-6.1 picks one
 # make test-dtrace  the DTrace scripts, under DTrace 2 from Debian unstable, in an emulated guest
 # make fuzz         a short seeded run of each parser's fuzzer; FUZZ_FOR=-max_total_time=600 for a long one

@@ -125,7 +125,9 @@ experiments: all
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-$(UNIT_TESTS): %: %.o $(TOOLS) $(LIBRARY)
+EVERY_ADVICE := $(BUILD)/tests/support/every_advice
+
+$(UNIT_TESTS) $(EVERY_ADVICE): %: %.o $(TOOLS) $(LIBRARY)
 	@$(LINK) $^ $(LIBS) $(REPORT_LIBS) -lcmocka -o $@
 
 # Without libfuse3 it is not built, and the tests that need it skip.
@@ -151,10 +153,10 @@ $(SUBJECTS): tests/support/subject.c $(BUILD)/flags
 MATRIX := $(BUILD)/scripts/bench/matrix
 CHOSEN_UNIT_TESTS := $(filter $(addprefix %/,$(TESTS)) $(if $(TESTS),,%),$(UNIT_TESTS))
 
-test: all $(TEST_DISK) $(PROBE) $(SUBJECTS) $(CHOSEN_UNIT_TESTS) $(if $(SANITIZE),,$(MATRIX))
+test: all $(TEST_DISK) $(PROBE) $(SUBJECTS) $(CHOSEN_UNIT_TESTS) $(if $(SANITIZE),,$(MATRIX) $(EVERY_ADVICE))
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
-test-postgres: all $(PROBE)
+test-postgres: all $(PROBE) $(EVERY_ADVICE)
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) SANITIZE=$(SANITIZE) scripts/dev/postgres-versions.sh
 
 GUESTS ?= $(basename $(notdir $(wildcard tests/guests/*.bats)))

@@ -1,6 +1,6 @@
 #!/bin/bash
 # postgres-versions.sh [install | record] [MAJOR]...
-# Runs the WAL tests against live servers of those versions, or of all. "record" makes their samples
+# Tests `wal` and tune's advice on live servers of those versions, or of all. "record" makes WAL samples
 # anew, and "install" only installs. A version is looked for in PG_VERSIONS_DIR/MAJOR/bin, and
 # otherwise put there from conda-forge, or from Debian experimental if conda-forge lacks it.
 set -euo pipefail
@@ -95,7 +95,7 @@ for major; do
     install_version "$major"
     "$PG_BIN/postgres" --version
     case $action in
-    check) tests/run.sh wal ;;
+    check) if ((major < 17)); then tests/run.sh wal; else EVERY_ADVICE=yes tests/run.sh wal advice; fi ;;
     record) record ;;
     esac
 done

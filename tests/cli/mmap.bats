@@ -177,7 +177,7 @@ has_touched() {
 
 @test "tune tries it only by name, beside itself without hints, and then advises PostgreSQL nothing" {
     record foreread tune data --budget 2s --backend mmap --save named.jsonl
-    holds '[.postgresql[].value] == [null, null, null]'
+    holds '[.postgresql[].value] == [null, null, null, null]'
     [ "$(jq -sc 'map(.params | select(.backend == "mmap").distance > 0) | unique' named.jsonl)" = '[false,true]' ]
     record foreread tune data --budget 1s --save all.jsonl
     grep -q '"backend": "workers"' all.jsonl

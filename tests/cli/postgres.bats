@@ -81,7 +81,7 @@ compare() {
 END
 }
 
-@test "a server's io_max_concurrency bounds the reads that the device has, for every policy" {
+@test "a server's io_max_concurrency bounds the reads that the device has, unless the distance is fixed" {
     local most options
     while read -r most options; do
         record foreread stream --backend sim --device latency=1ms --pattern bitmap --count 2000 \
@@ -93,7 +93,7 @@ END
 64 --policy pg18 --server default
 64 --policy pg19 --server shared_buffers=8GB
 200 --policy pg19 --server shared_buffers=8GB,io_max_concurrency=200
-5 --policy fixed --distance 50 --server io_max_concurrency=5
+50 --policy fixed --distance 50 --server io_max_concurrency=5
 5 --policy auto --server io_max_concurrency=5
 END
     holds '.engine.server == {shared_buffers: 134217728, max_connections: 100, io_max_concurrency: 5, pin_limit: 94}'
@@ -120,7 +120,7 @@ END
     [ "$(jq -c 'select(.event == "read") | [.file, .block]' schedule | xargs)" = \
         "[0,131070] [1,131072] [2,262144] [2,262146]" ]
 
-    record foreread stream table --count 1 --server default
+    record foreread stream table --count 1 --policy pg18 --server default
     holds ".cache.region_bytes == 2 * 1073741824 + 24576"
     record foreread stream table --count 1
     holds '.cache.region_bytes == 1073741824'

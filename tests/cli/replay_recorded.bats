@@ -136,8 +136,8 @@ END
 @test "a client that fails or runs out of time does not leave the others waiting" {
     mkfile data 1M
     recording data,{1,2,3},1,1,read,1 data,4,1,2,read,{2,3,2,3}
-    record -1 timeout 20 strace -f -qq -o calls.log -P "$PWD/data" -e inject=pread64:error=EIO:when=2 \
-        foreread replay trace --as-recorded
+    record -1 strace -f -qq -o calls.log -P "$PWD/data" -e inject=pread64:error=EIO:when=2 \
+        timeout 20 foreread replay trace --as-recorded
     holds '.params.clients == 2 and .totals.accesses == 1'
     record timeout 20 foreread replay trace --as-recorded --time 1ms --work-time 50ms
     holds '.totals.accesses == 1'

@@ -5,6 +5,8 @@
 #include "../support/unit.h"
 #include "tools/tune/tuning.h"
 
+static uint32_t block_bytes = 8192;
+
 static double block_ns(const char *device, uint32_t distance)
 {
     static struct frd_spec spec;
@@ -12,7 +14,8 @@ static double block_ns(const char *device, uint32_t distance)
     frd_spec_set(&spec, "backend", "sim");
     frd_spec_set(&spec, "device", device);
     spec.lookahead.distance = distance;
-    spec.pattern.count = 20000;
+    spec.pattern.block_size = (struct frd_block_size){block_bytes, block_bytes};
+    spec.pattern.count = 5000;
     spec.run.seed = 7;
 
     struct frd_result *const result = frd_run(&spec);
@@ -41,6 +44,38 @@ TEST(the_fit_predicts_every_preset_within_the_tolerance)
             const double predicted_ns = block_ns(fit.device, ladder.each[i].way.distance);
             assert_true(fabs(ladder.each[i].block_ns[0] / predicted_ns - 1) <= FRD_FIT_TOLERANCE);
         }
+    }
+}
+
+static double sized_ns(const char *device, uint32_t distance, uint32_t bytes)
+{
+    block_bytes = bytes;
+    const double time_ns = block_ns(device, distance);
+    block_bytes = 8192;
+    return time_ns;
+}
+
+TEST(with_larger_reads_the_fit_predicts_other_distances_and_sizes)
+{
+    static const uint32_t measured[][2] = {{32, 32768}, {1, 131072}, {8, 131072}, {32, 131072}};
+    static const char *const devices[] = {"nvme", "sata", "cloud", "latency=2ms",
+                                          "latency=1ms,channels=12,bandwidth=200M"};
+    for (size_t d = 0; d < FRD_COUNT_OF(devices); d++) {
+        struct frd_candidates points = climb(devices[d]);
+        for (size_t i = 0; i < FRD_COUNT_OF(measured); i++)
+            points.each[points.count++] = (struct frd_candidate){
+                .way = {.distance = measured[i][0], .block_bytes = measured[i][1]},
+                .runs = 1,
+                .block_ns = {sized_ns(devices[d], measured[i][0], measured[i][1])}};
+        const struct frd_fit fit = frd_fit_device(&points, 8192);
+
+        double sum = 0;
+        for (uint32_t distance = 3; distance <= 48; distance *= 4)
+            for (uint32_t bytes = 4096; bytes <= 65536; bytes *= 4)
+                sum += fabs(sized_ns(fit.device, distance, bytes) /
+                                sized_ns(devices[d], distance, bytes) -
+                            1);
+        assert_true(sum / 9 < 0.1);
     }
 }
 
@@ -80,6 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fit_predicts_every_preset_within_the_tolerance),
+        cmocka_unit_test(with_larger_reads_the_fit_predicts_other_distances_and_sizes),
         cmocka_unit_test(a_device_that_slows_down_when_pushed_fits_poorly),
         cmocka_unit_test(a_few_distances_are_not_fitted),
         cmocka_unit_test(a_verdict_needs_both_a_clear_interval_and_a_change_that_matters),

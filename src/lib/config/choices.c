@@ -192,16 +192,28 @@ static bool choose_defaults(struct frd_spec *spec, const struct frd_choices *cho
                     spec->lookahead.preload[0] != '\0' ? "--preload" : "this pattern");
 }
 
+/* A fixed distance is what it says, whatever a server would allow. */
+static bool choose_server(const struct frd_spec *spec, struct frd_choices *chosen,
+                          struct frd_error *error)
+{
+    const struct frd_lookahead_spec *const lookahead = &spec->lookahead;
+    struct frd_server_limits limits = {0};
+
+    if (lookahead->server[0] != '\0' &&
+        !frd_server_parse(lookahead->server, spec->pattern.block_size.max_bytes, &limits, error))
+        return false;
+    if (lookahead->policy->hear != NULL && lookahead->distance > 0)
+        chosen->server = limits;
+    return true;
+}
+
 bool frd_spec_choose(struct frd_spec *spec, struct frd_choices *chosen, struct frd_error *error)
 {
     if (frd_backend_reads(spec->io.backend, "device") && spec->io.device[0] == '\0')
         snprintf(spec->io.device, sizeof spec->io.device, "%s", frd_device_presets[0].name);
     if (spec->io.device[0] != '\0' && !frd_device_parse(spec->io.device, &chosen->device, error))
         return false;
-    if (spec->lookahead.server[0] != '\0' &&
-        !frd_server_parse(spec->lookahead.server, spec->pattern.block_size.max_bytes,
-                          &chosen->server, error))
-        return false;
-    return choose_pattern(spec, chosen, error) && choose_settings(spec, chosen, error) &&
-           choose_defaults(spec, chosen, error) && check_script(spec, error);
+    return choose_server(spec, chosen, error) && choose_pattern(spec, chosen, error) &&
+           choose_settings(spec, chosen, error) && choose_defaults(spec, chosen, error) &&
+           check_script(spec, error);
 }

@@ -182,6 +182,7 @@ static void check_lookahead(struct message *message, const struct frd_plan *plan
          A_DISTANCE ", and a backend that reads ahead"},
         {"full", !adapts, a_policy},
         {"scan", !adapts, a_policy},
+        {"server", !adapts, a_policy},
         {"scan seq", is_ours && setup->sequential && !frd_backend_has(plan->backend, FRD_HINTS),
          "a backend that hints"},
         {"scan bitmap", is_ours && setup->per_block_data && !has_setting(plan->policy, "fast-path"),

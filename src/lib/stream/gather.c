@@ -221,8 +221,7 @@ static uint32_t count_pinnable(struct frd_stream *stream)
     if (allowance >= window->pending)
         return window->pending;
 
-    if (stream->policy.type->hear != NULL)
-        tell(stream, &(struct frd_event){.kind = FRD_EVENT_SHORTAGE, .accesses = allowance});
+    tell(stream, &(struct frd_event){.kind = FRD_EVENT_SHORTAGE, .accesses = allowance});
     return window->held > 0 ? 0 : allowance;
 }
 

@@ -49,7 +49,7 @@ struct frd_stream_config {
     struct frd_script script;
     double mean_gap_ns; /* between arrivals; 0 reads flat out */
 
-    /* A server's limits, or 0. */
+    /* A server's limits on a policy that adapts, or 0. */
     uint32_t pin_limit;
     uint32_t in_flight_limit;
 };

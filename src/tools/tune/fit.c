@@ -9,8 +9,9 @@
 enum {
     GREATEST_DISTANCE = 64,
     LEAST_DISTANCES = 4,
-    SIMULATED_ROUNDS = 24,
-    HALVINGS = 6,
+    SIMULATED_ROUNDS = 16,
+    COARSE_HALVINGS = 2,
+    HALVINGS = 7,
     MOST_MOVES = 12, /* with each length of step */
 };
 
@@ -106,8 +107,16 @@ static bool improve(const struct problem *problem, struct frd_device_model *mode
     return least < before;
 }
 
+static void descend(const struct problem *problem, struct frd_device_model *model, int first,
+                    int end)
+{
+    for (int halving = first; halving < end; halving++)
+        for (int move = 0; move < MOST_MOVES && improve(problem, model, exp2(-halving)); move++)
+            continue;
+}
+
 /* Each bit of `far` says of one limit that it was not what held the reads back. */
-static struct frd_device_model search_from(const struct problem *problem, unsigned far)
+static struct frd_device_model first_guess(const struct problem *problem, unsigned far)
 {
     const double lone_ns = frd_candidate_ns(&problem->points->each[0]);
     double iops = 0;
@@ -127,9 +136,6 @@ static struct frd_device_model search_from(const struct problem *problem, unsign
     }};
     for (enum frd_device_figure figure = 0; figure <= FRD_DEVICE_IOPS; figure++)
         model.figures[figure] = moved(figure, model.figures[figure], 0);
-    for (int halving = 0; halving < HALVINGS; halving++)
-        for (int move = 0; move < MOST_MOVES && improve(problem, &model, exp2(-halving)); move++)
-            continue;
     return model;
 }
 
@@ -145,20 +151,22 @@ struct frd_fit frd_fit_device(const struct frd_candidates *points, uint32_t bloc
     if (distances < LEAST_DISTANCES || points->each[0].runs == 0)
         return fit;
 
+    struct frd_device_model best = {{0}};
     for (unsigned far = 0; far < 8; far++) {
-        const struct frd_device_model model = search_from(&problem, far);
-        const double *const figures = model.figures;
-        const struct errors errors = errors_of(&problem, &model);
-        if (errors.squares >= least_squares)
-            continue;
-        least_squares = errors.squares;
-        fit.worst_error = errors.worst;
-        snprintf(fit.device, sizeof fit.device,
-                 "latency=%.*fus,channels=%.0f,bandwidth=%.0fM,iops=%.0f,jitter=%g",
-                 figures[FRD_DEVICE_LATENCY_NS] < 20000 ? 2 : 0,
-                 figures[FRD_DEVICE_LATENCY_NS] / 1000, figures[FRD_DEVICE_CHANNELS],
-                 figures[FRD_DEVICE_BANDWIDTH] / (double)FRD_MIB, figures[FRD_DEVICE_IOPS],
-                 figures[FRD_DEVICE_JITTER]);
+        struct frd_device_model model = first_guess(&problem, far);
+        descend(&problem, &model, 1, 1 + COARSE_HALVINGS);
+        const double squares = errors_of(&problem, &model).squares;
+        best = squares < least_squares ? model : best;
+        least_squares = fmin(least_squares, squares);
     }
+    descend(&problem, &best, 0, HALVINGS);
+
+    const double *const figures = best.figures;
+    fit.worst_error = errors_of(&problem, &best).worst;
+    snprintf(fit.device, sizeof fit.device,
+             "latency=%.*fus,channels=%.0f,bandwidth=%.0fM,iops=%.0f,jitter=%g",
+             figures[FRD_DEVICE_LATENCY_NS] < 20000 ? 2 : 0, figures[FRD_DEVICE_LATENCY_NS] / 1000,
+             figures[FRD_DEVICE_CHANNELS], figures[FRD_DEVICE_BANDWIDTH] / (double)FRD_MIB,
+             figures[FRD_DEVICE_IOPS], figures[FRD_DEVICE_JITTER]);
     return fit;
 }

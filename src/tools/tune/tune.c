@@ -63,10 +63,10 @@ void frd_tune(struct frd_tuning *tuning)
 
     if (size_up(tuning)) {
         frd_search_random(tuning, take_parts(tuning, 17, &left));
-        frd_examine_device(tuning, take_parts(tuning, 9, &left));
-        frd_search_postgres(tuning, take_parts(tuning, 52, &left));
         frd_search_scan(tuning, FRD_TUNE_BACKWARD, take_parts(tuning, 11, &left));
         frd_search_scan(tuning, FRD_TUNE_FORWARD, take_parts(tuning, 11, &left));
+        frd_examine_device(tuning, take_parts(tuning, 9, &left));
+        frd_search_postgres(tuning, take_parts(tuning, 52, &left));
     }
     tuning->elapsed_ns = frd_monotonic_ns() - tuning->began_ns;
 }
