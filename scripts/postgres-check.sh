@@ -31,12 +31,12 @@ Usage: $me [OPTION]... BINDIR DIRECTORY
 Tests the advice of foreread tune on a real server. It makes a cluster of its own
 in DIRECTORY with the PostgreSQL 17, 18 or 19 in BINDIR, times cold scans over a
 grid of settings, and prints the advice beside the best and the default. It then
-removes the cluster. It takes about ten minutes, and twice SIZE of disk.
+removes the cluster. It takes about ten minutes, and 1.5 times SIZE of disk.
 
 Options:
-  -r, --repeats N       rounds over the grid (default: 9)
+  -r, --repeats N       rounds over the grid (default: 25)
   -o, --output FILE     a new file for the records (default: postgres-check.jsonl)
-  --size SIZE           of the tables together, in M or G (default: 1G)
+  --size SIZE           of the tables for bitmap scans, in M or G (default: 1G)
   --tunes N             runs of tune, for 1 client and for 4 (default: 1)
   --budget TIME         for each run of tune (default: 60s)
   -h, --help            print this help
@@ -69,7 +69,7 @@ take_option() {
     esac
 }
 
-repeats=9 tunes=1 size_mib=1024 budget=60s output=postgres-check.jsonl operands=()
+repeats=25 tunes=1 size_mib=1024 budget=60s output=postgres-check.jsonl operands=()
 while [ $# -gt 0 ]; do
     case $1 in
     -h | --help) usage && exit ;;
@@ -88,7 +88,7 @@ command -v foreread >/dev/null || die 3 "foreread is not built; run make"
 [ -w "$(dirname -- "$output")" ] || die 2 "$output: cannot write there"
 
 find_server "${operands[0]}"
-make_room "${operands[1]}" $((2 * size_mib + size_mib / 4 + 64))
+make_room "${operands[1]}" $((size_mib * 3 / 2 + 128))
 make_cluster
 ask_tune
 make_tables

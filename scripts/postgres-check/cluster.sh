@@ -138,21 +138,27 @@ ask() {
     receive 1
 }
 
-# They are frozen, so that no scan writes. Sets $files.
+# make_table NAME MIB: it is frozen, so that no scan writes. Adds it to $files.
+make_table() {
+    ask "CREATE UNLOGGED TABLE $1 AS SELECT random() < $PICKED_SHARE / $ROWS_IN_BLOCK AS picked,
+            rpad(md5(i::text), 200, md5(i::text)) AS pad FROM generate_series(1, $2 * 128 * $ROWS_IN_BLOCK) i;
+        CREATE INDEX ON $1 (picked) WHERE picked;
+        VACUUM (FREEZE, ANALYZE) $1;
+        CHECKPOINT;
+        SELECT pg_relation_filepath('$1');"
+    files+=("$work/cluster/$answer")
+}
+
+# Bitmap scans pick from the large ones. The others read all of the small ones, and take about as long.
 make_tables() {
-    local table rows=$((size_mib * 128 * ROWS_IN_BLOCK / ${#TABLES[@]}))
-    say "making $size_mib MiB of tables"
+    local table mib=$((size_mib / ${#TABLES[@]}))
+    say "making the tables"
     start_server || die_with_log "the server did not start"
     send 1 "CREATE EXTENSION pg_buffercache; DO 'BEGIN PERFORM setseed(0.5); END';"
     files=()
     for table in "${TABLES[@]}"; do
-        ask "CREATE UNLOGGED TABLE t$table AS SELECT random() < $PICKED_SHARE / $ROWS_IN_BLOCK AS picked,
-                rpad(md5(i::text), 200, md5(i::text)) AS pad FROM generate_series(1, $rows) i;
-            CREATE INDEX ON t$table (picked) WHERE picked;
-            VACUUM (FREEZE, ANALYZE) t$table;
-            CHECKPOINT;
-            SELECT pg_relation_filepath('t$table');"
-        files+=("$work/cluster/$answer")
+        make_table "large$table" "$mib"
+        make_table "small$table" $(((mib + 3) / 4))
         [[ $("$bin/psql" -Xc "EXPLAIN $(query_for bitmap "$table")") == *'Bitmap Heap Scan'* ]] ||
             die 1 "the server would not make a bitmap scan"
     done
@@ -162,7 +168,7 @@ make_tables() {
 # Out of shared buffers, and then out of the kernel's cache. The indexes stay in both.
 evict_tables() {
     local file segments=() blocks="pg_buffercache WHERE relfilenode IN
-        (SELECT pg_relation_filenode(oid) FROM pg_class WHERE relname ~ '^t[0-9]\$')"
+        (SELECT pg_relation_filenode(oid) FROM pg_class WHERE relname ~ '^(large|small)[0-9]\$')"
     ask "SELECT count(pg_buffercache_evict(bufferid)) FROM $blocks \\gset
         SELECT count(*) FROM $blocks;"
     [ "$answer" = 0 ] || die 1 "$answer blocks stayed in shared buffers"

@@ -16,9 +16,9 @@ advice=() # a cell for each scan of each run of tune
 # query_for SCAN TABLE
 query_for() {
     case $1 in
-    bitmap) echo "SELECT count(pad) FROM t$2 WHERE picked" ;;
-    sequential) echo "SELECT count(*) FROM t$2" ;;
-    vacuum) echo "VACUUM (DISABLE_PAGE_SKIPPING, INDEX_CLEANUP off, TRUNCATE off, SKIP_DATABASE_STATS) t$2" ;;
+    bitmap) echo "SELECT count(pad) FROM large$2 WHERE picked" ;;
+    sequential) echo "SELECT count(*) FROM small$2" ;;
+    vacuum) echo "VACUUM (DISABLE_PAGE_SKIPPING, INDEX_CLEANUP off, TRUNCATE off, SKIP_DATABASE_STATS) small$2" ;;
     esac
 }
 

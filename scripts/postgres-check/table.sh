@@ -28,7 +28,7 @@ print_row() {
 
 print_table() {
     local scan clients best to_best to_default count settings role
-    echo "PostgreSQL $version, $size_mib MiB of tables, cold. Times are medians of $repeats, with 95% intervals for their ratios."
+    echo "PostgreSQL $version, cold, --size ${size_mib}M. Times are medians of $repeats, with 95% intervals for their ratios."
     echo "Settings are io_method (:workers) / concurrency / io_combine_limit."
     echo
     echo '| Scan       | Clients | Row            | Settings            |      Time | Against the best | Against default  |'

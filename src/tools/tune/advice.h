@@ -57,7 +57,7 @@ enum frd_pg_setting {
 
 struct frd_pg_choice {
     struct frd_candidates values; /* that were tried, each at its fastest */
-    double tie_ns;                /* those up to this are as good as the best */
+    struct frd_candidate best;    /* of all, whatever its other settings */
     struct frd_io_config chosen;  /* without a backend if the setting is to be left alone */
     const char *why_not;          /* if so; NULL where the setting does not apply */
 };

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define AS_GOOD 1.05
+#define EXCUSABLE 1.15
+#define WELL_BEHIND 1.1
 
 enum {
     MOST_WORKERS = 32
@@ -47,7 +49,22 @@ struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
 {
     struct frd_candidate a = *candidate;
     struct frd_candidate b = *other;
-    return frd_ratio(frd_sample_of(b.block_ns, b.runs), frd_sample_of(a.block_ns, a.runs));
+    const uint32_t runs = (uint32_t)frd_min(a.runs, b.runs);
+    return frd_ratio(frd_sample_of(b.block_ns, runs), frd_sample_of(a.block_ns, runs));
+}
+
+bool frd_candidate_ties(const struct frd_candidate *candidate, const struct frd_candidate *best)
+{
+    if (candidate->runs == 0 || candidate->is_out)
+        return false;
+    const struct frd_estimate gain = frd_candidate_gain(best, candidate);
+    return gain.value <= (gain.low > 1 ? AS_GOOD : EXCUSABLE);
+}
+
+bool frd_candidate_trails(const struct frd_candidate *candidate, const struct frd_candidate *other)
+{
+    return candidate->runs > 0 && other->runs > 0 &&
+           frd_candidate_gain(other, candidate).low > WELL_BEHIND;
 }
 
 enum frd_effect frd_effect_of(struct frd_estimate gain)
@@ -75,7 +92,7 @@ size_t frd_candidates_best(const struct frd_candidates *candidates)
 {
     size_t best = candidates->count;
     for (size_t i = 0; i < candidates->count; i++)
-        if (candidates->each[i].runs > 0 &&
+        if (candidates->each[i].runs > 0 && !candidates->each[i].is_out &&
             (best == candidates->count ||
              frd_candidate_ns(&candidates->each[i]) < frd_candidate_ns(&candidates->each[best])))
             best = i;

@@ -57,9 +57,16 @@ uint32_t frd_io_config_workers(struct frd_io_config way);
 double frd_candidate_ns(const struct frd_candidate *candidate);
 double frd_candidate_cpu_ns(const struct frd_candidate *candidate);
 
-/* How many times as fast the first is as the second. */
+/* How many times as fast the first is as the second, in the rounds that both ran. */
 struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
                                        const struct frd_candidate *other);
+
+/* It is still in, and within 5% of the best, or within 15% and these runs cannot tell them apart.
+ */
+bool frd_candidate_ties(const struct frd_candidate *candidate, const struct frd_candidate *best);
+
+/* The whole interval of the other's gain is above 10%. */
+bool frd_candidate_trails(const struct frd_candidate *candidate, const struct frd_candidate *other);
 
 /* What a gain, with its interval, allows us to say. */
 enum frd_effect frd_effect_of(struct frd_estimate gain);
@@ -68,7 +75,7 @@ enum frd_effect frd_effect_of(struct frd_estimate gain);
 struct frd_candidate *frd_candidates_add(struct frd_candidates *candidates,
                                          struct frd_io_config way);
 
-/* The index of the fastest of those that ran, or `count`. */
+/* The index of the fastest of those that ran and are still in, or `count`. */
 size_t frd_candidates_best(const struct frd_candidates *candidates);
 
 /* The index of the first that is within 5% of it, or `count`. */

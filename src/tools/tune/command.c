@@ -36,7 +36,7 @@ static const struct frd_option options[] = {
     {"server", "default|NAME=VALUE,...", "default",
      "its shared_buffers, max_connections and io_max_concurrency",
      FIELD(frd_value_text, tuning.question.server)},
-    {"work-time", "TIME", "2us", "its own work on each block",
+    {"work-time", "TIME", "3us", "its own work on each block",
      FIELD(frd_value_number, tuning.question.work_ns), .quantity = {FRD_UNIT_NS, 0, FRD_MILLISECOND_NS}},
     {"block-size", "SIZE", "8K", "bytes in each access", FOR_EVERY_RUN},
     {"backend", "NAME", NULL, "try only this one against plain pread", FOR_EVERY_RUN},

@@ -37,19 +37,29 @@ static void try_larger_reads(struct frd_tuning *tuning, struct frd_share share)
     frd_candidates_add(&larger, reads_of(tuning, 1, 16));
     frd_candidates_add(&larger, reads_of(tuning, 8, 16));
     frd_candidates_add(&larger, reads_of(tuning, 32, 16));
-    frd_run_rounds(tuning, &larger,
-                   (struct frd_round_rules){share.to, .safe_rounds = FRD_TUNE_ROUNDS});
+    frd_run_rounds(tuning, &larger, (struct frd_round_rules){share.to, FRD_TUNE_ROUNDS, 2});
     for (size_t i = 0; i < larger.count; i++)
         tuning->device.each[tuning->device.count++] = larger.each[i];
 }
 
-/* The CPU was mostly idle, and eight times as many reads in flight did not double the rate. */
+static double rate_at(const struct frd_tuning *tuning, uint32_t distance, uint32_t blocks)
+{
+    const struct frd_io_config way = reads_of(tuning, distance, blocks);
+    for (size_t i = 0; i < tuning->device.count; i++)
+        if (frd_io_config_same(tuning->device.each[i].way, way))
+            return rate_of(&tuning->device.each[i]);
+    return NAN;
+}
+
+/* By the short runs, which a cap's bursts can put out by half. What is unknown does not count. */
 static bool may_be_capped(const struct frd_tuning *tuning)
 {
-    const struct frd_candidate *const some = &tuning->device.each[3];
-    const struct frd_candidate *const many = &tuning->device.each[6];
-    return tuning->device.count > 6 && rate_of(many) < 4 * rate_of(some) &&
-           !(frd_candidate_cpu_ns(many) > frd_candidate_ns(many) / 2);
+    const struct frd_candidate *const fastest =
+        &tuning->device.each[frd_candidates_best(&tuning->device)];
+    const double rate = rate_at(tuning, 32, 1);
+
+    return !(frd_candidate_cpu_ns(fastest) > frd_candidate_ns(fastest) / 2) &&
+           !(rate_at(tuning, 128, 1) > 2 * rate) && !(rate_at(tuning, 32, 4) < 0.6 * rate);
 }
 
 /*
@@ -117,15 +127,20 @@ static void size_read_ahead(struct frd_tuning *tuning, struct frd_share share)
     struct frd_candidate *const present = add_window(&windows, tuning, present_kb);
     present->is_kept = true;
     frd_tune_set_workload(tuning, FRD_TUNE_FORWARD);
-    frd_run_rounds(tuning, &windows, (struct frd_round_rules){share.to, 2, 2});
-    if (present->runs < 2)
+    frd_run_rounds(tuning, &windows, (struct frd_round_rules){share.to, 3, 3});
+    if (present->runs < 3)
         return;
 
-    const double enough_ns =
-        SAME_RATE * frd_candidate_ns(&windows.each[frd_candidates_best(&windows)]);
+    /* The real scan has the present value, and may be faster than any direct reads. */
+    const struct frd_candidate *const best = &windows.each[frd_candidates_best(&windows)];
+    const double scan_ns = frd_candidate_ns(&tuning->answers[FRD_TUNE_FORWARD].plain) *
+                           WINDOW_BLOCK_KB * FRD_KIB / tuning->base.pattern.block_size.max_bytes;
+    const bool is_enough =
+        frd_candidate_ties(present, best) || scan_ns <= SAME_RATE * frd_candidate_ns(best);
+
     tuning->needed_read_ahead_kb = frd_max(present_kb, WINDOW_BLOCK_KB);
-    for (size_t i = FRD_COUNT_OF(windows_kb); frd_candidate_ns(present) > enough_ns && i-- > 0;)
-        if (frd_candidate_ns(&windows.each[i]) <= enough_ns && windows_kb[i] > present_kb)
+    for (size_t i = FRD_COUNT_OF(windows_kb); !is_enough && i-- > 0;)
+        if (frd_candidate_ties(&windows.each[i], best) && windows_kb[i] > present_kb)
             tuning->needed_read_ahead_kb = windows_kb[i];
 }
 
@@ -133,13 +148,13 @@ void frd_examine_device(struct frd_tuning *tuning, struct frd_share share)
 {
     if (frd_candidates_best(&tuning->device) == tuning->device.count)
         return;
+    if (!frd_tuning_is_simulated(tuning))
+        try_larger_reads(tuning, (struct frd_share){share.from, frd_share_at(share, 0.3)});
     tuning->cap = find_cap(tuning);
-    if (frd_tuning_is_simulated(tuning))
+    if (frd_tuning_is_simulated(tuning) || tuning->error.status != FRD_OK)
         return;
 
-    try_larger_reads(tuning, (struct frd_share){share.from, frd_share_at(share, 0.35)});
-    if (tuning->error.status == FRD_OK)
-        tuning->fit = frd_fit_device(&tuning->device, tuning->base.pattern.block_size.max_bytes);
+    tuning->fit = frd_fit_device(&tuning->device, tuning->base.pattern.block_size.max_bytes);
     if (tuning->disk.read_ahead_kb != FRD_UNKNOWN)
         size_read_ahead(tuning, share);
 }

@@ -9,8 +9,6 @@
 
 #include "tools/tune/stages.h"
 
-#define TIE 1.1
-
 enum {
     BLOCKS_IN_RUN = 1000,
     LONGEST_RUNS_IN_BUDGET = 240,
@@ -116,25 +114,32 @@ static bool has_method(struct frd_io_config a, struct frd_io_config b)
     return a.backend == b.backend && a.workers == b.workers;
 }
 
-static double tie_ns(const struct frd_candidates *candidates)
+static struct frd_candidate best_of(const struct frd_candidates *candidates)
 {
     const size_t best = frd_candidates_best(candidates);
-    return best < candidates->count ? TIE * frd_candidate_ns(&candidates->each[best]) : NAN;
+    return best < candidates->count ? candidates->each[best] : (struct frd_candidate){.runs = 0};
 }
 
-/* A value stands for the fastest candidate that has it. */
+/* A value stands for the fastest candidate that has it, and for one that ties if any does. */
 static void offer(struct frd_pg_choice *choice, enum frd_pg_setting setting,
                   const struct frd_candidate *candidate)
 {
     struct frd_candidates *const values = &choice->values;
+    if (candidate->runs < LEAST_ROUNDS)
+        return;
+
     size_t i = 0;
     while (i < values->count && !has_value(setting, values->each[i].way, candidate->way))
         i++;
-    if (candidate->runs >= LEAST_ROUNDS &&
-        (i == values->count || frd_candidate_ns(candidate) < frd_candidate_ns(&values->each[i]))) {
-        values->each[i] = *candidate;
-        values->count += i == values->count;
+    if (i < values->count) {
+        const bool ties = frd_candidate_ties(candidate, &choice->best);
+        if (ties != frd_candidate_ties(&values->each[i], &choice->best)
+                ? !ties
+                : frd_candidate_ns(candidate) >= frd_candidate_ns(&values->each[i]))
+            return;
     }
+    values->each[i] = *candidate;
+    values->count += i == values->count;
 }
 
 static void leave_alone(struct frd_pg_choice *choice, const char *why)
@@ -144,14 +149,13 @@ static void leave_alone(struct frd_pg_choice *choice, const char *why)
 }
 
 /* The default if it ties with the best, and otherwise the gentlest that does. */
-static void choose(struct frd_pg_choice *choice, enum frd_pg_setting setting, double limit_ns,
+static void choose(struct frd_pg_choice *choice, enum frd_pg_setting setting,
                    struct frd_io_config usual)
 {
     leave_alone(choice, TOO_FEW);
-    choice->tie_ns = limit_ns;
     for (size_t i = 0; i < choice->values.count; i++) {
         const struct frd_candidate *const value = &choice->values.each[i];
-        if (frd_candidate_ns(value) <= limit_ns &&
+        if (frd_candidate_ties(value, &choice->best) &&
             (choice->chosen.backend == NULL || has_value(setting, value->way, usual)))
             choice->chosen = value->way;
     }
@@ -201,17 +205,14 @@ static void list_grid(struct search *search, struct frd_candidates *grid)
     list_methods(search, &methods);
     set_workload(search, FRD_PG_SEQUENTIAL, search->tuning->question.clients);
     if (methods.count > 1)
-        run_until(search, &methods, 0.17, LEAST_ROUNDS);
+        run_until(search, &methods, 0.12, FRD_REPEATS_FOR_INTERVAL);
 
     const struct frd_candidate *const usual = frd_candidates_add(&methods, search->defaults);
     for (const struct frd_candidate *each = methods.each; each < methods.each + methods.count;
          each++) {
-        const bool has_times = each->runs > 0 && usual->runs > 0;
-        const struct frd_estimate gain =
-            has_times ? frd_candidate_gain(each, usual) : (struct frd_estimate){1, NAN, NAN};
-        if (gain.value < 1 / TIE && gain.high < 1)
-            note_slow(&search->tuning->postgres, each->way, gain.value);
-        else if (has_times || each == usual)
+        if (frd_candidate_trails(each, usual))
+            note_slow(&search->tuning->postgres, each->way, frd_candidate_gain(each, usual).value);
+        else if (each->runs > 0 || each == usual)
             add_ladder(search, grid, each->way);
     }
     frd_candidates_add(grid, search->defaults)->is_kept = true;
@@ -228,16 +229,23 @@ static struct frd_io_config choose_for_bitmaps(struct search *search)
     set_workload(search, FRD_PG_BITMAP, search->tuning->question.clients);
     run_until(search, &grid, search->tuning->question.clients > 1 ? 0.58 : 0.7, LEAST_ROUNDS);
 
+    /* Once the defaults have lost, their method has no claim over a gentler one. */
+    const struct frd_candidate best = best_of(&grid);
+    const bool defaults_tie = frd_candidate_ties(frd_candidates_add(&grid, way), &best);
+
     for (enum frd_pg_setting setting = 0; setting <= FRD_PG_CONCURRENCY; setting++) {
         if ((setting == FRD_PG_METHOD && choices[setting].why_not == NULL) ||
             (setting == FRD_PG_WORKERS && way.workers == 0))
             continue;
+        choices[setting].best = best;
         for (const struct frd_candidate *each = grid.each; each < grid.each + grid.count; each++)
             if (setting == FRD_PG_METHOD ||
                 (setting == FRD_PG_WORKERS ? each->way.backend == way.backend
                                            : has_method(each->way, way)))
                 offer(&choices[setting], setting, each);
-        choose(&choices[setting], setting, tie_ns(&grid), search->defaults);
+        choose(&choices[setting], setting,
+               defaults_tie || setting != FRD_PG_METHOD ? search->defaults
+                                                        : (struct frd_io_config){0});
         way = is_chosen(search, setting) ? choices[setting].chosen : way;
     }
     return is_chosen(search, FRD_PG_CONCURRENCY) ? way : search->defaults;
@@ -258,9 +266,10 @@ static struct frd_io_config choose_combine(struct search *search, struct frd_io_
     }
     set_workload(search, FRD_PG_SEQUENTIAL, search->tuning->question.clients);
     run_until(search, &tried, search->tuning->question.clients > 1 ? 0.7 : 0.82, LEAST_ROUNDS);
+    choice->best = best_of(&tried);
     for (size_t i = 0; i < tried.count; i++)
         offer(choice, FRD_PG_COMBINE, &tried.each[i]);
-    choose(choice, FRD_PG_COMBINE, tie_ns(&tried), way);
+    choose(choice, FRD_PG_COMBINE, way);
     return is_chosen(search, FRD_PG_COMBINE) ? choice->chosen : way;
 }
 
@@ -306,7 +315,7 @@ static void choose_maintenance(struct search *search, struct frd_io_config way)
     if (search->tuning->question.clients == 1) {
         *choice = *known;
         if (is_chosen(search, FRD_PG_CONCURRENCY))
-            choose(choice, FRD_PG_MAINTENANCE, known->tie_ns, usual);
+            choose(choice, FRD_PG_MAINTENANCE, usual);
         return;
     }
     struct frd_candidates ladder = {.count = 0};
@@ -314,9 +323,10 @@ static void choose_maintenance(struct search *search, struct frd_io_config way)
     frd_candidates_add(&ladder, usual)->is_kept = true;
     set_workload(search, FRD_PG_BITMAP, 1);
     run_until(search, &ladder, 0.88, LEAST_ROUNDS);
+    choice->best = best_of(&ladder);
     for (size_t i = 0; i < ladder.count; i++)
         offer(choice, FRD_PG_MAINTENANCE, &ladder.each[i]);
-    choose(choice, FRD_PG_MAINTENANCE, tie_ns(&ladder), usual);
+    choose(choice, FRD_PG_MAINTENANCE, usual);
     if (is_chosen(search, FRD_PG_MAINTENANCE))
         confirm(search, choice->chosen, usual, FRD_PG_MAINTENANCE, FRD_PG_MAINTENANCE, &gain);
 }

@@ -18,7 +18,7 @@ struct evidence {
 
 static bool ties(const struct frd_pg_choice *choice, size_t index)
 {
-    return frd_candidate_ns(&choice->values.each[index]) <= choice->tie_ns;
+    return frd_candidate_ties(&choice->values.each[index], &choice->best);
 }
 
 static struct evidence evidence_for(const struct frd_pg_advice *advice, struct frd_pg_line line)

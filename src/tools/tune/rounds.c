@@ -7,7 +7,9 @@
 #include "lib/base/units.h"
 #include "lib/run/record.h"
 
-#define HOPELESS 1.25
+#define HOPELESS 1.2
+#define HOPELESS_AT_ONCE 1.75
+#define FEW_RUNS 4
 #define MOST_CACHED_SHARE 0.2
 
 void frd_tune_set_workload(struct frd_tuning *tuning, enum frd_tune_pattern pattern)
@@ -56,10 +58,12 @@ static void note_unavailable(struct frd_tuning *tuning, struct frd_io_config way
                  used > 0 ? ", " : "", name);
 }
 
-/* The remedies that these name are not tune's options. */
-static bool is_reported_apart(enum frd_warning warning)
+/* Among hundreds of short runs, a few of these mean nothing. */
+static bool is_notable(struct frd_tuning *tuning, enum frd_warning warning)
 {
-    return warning == FRD_WARN_SHORT_RUN || warning == FRD_WARN_NEIGHBOUR_BEHIND;
+    if (warning == FRD_WARN_CPUS_SHARED)
+        return ++tuning->crowded_runs > frd_max(tuning->runs / 10, FRD_TUNE_ROUNDS);
+    return warning != FRD_WARN_SHORT_RUN && warning != FRD_WARN_NEIGHBOUR_BEHIND;
 }
 
 static void keep(struct frd_tuning *tuning, const struct frd_result *result,
@@ -82,7 +86,7 @@ static void keep(struct frd_tuning *tuning, const struct frd_result *result,
         result->spec.target.file[0] != '\0' ? result->cache.region_bytes : FRD_UNKNOWN;
 
     for (enum frd_warning warning = 0; warning < FRD_WARN_COUNT; warning++)
-        if (result->warnings.messages[warning][0] != '\0' && !is_reported_apart(warning))
+        if (result->warnings.messages[warning][0] != '\0' && is_notable(tuning, warning))
             frd_warn(&tuning->warnings, warning, "%s", result->warnings.messages[warning]);
 }
 
@@ -164,16 +168,23 @@ bool frd_tune_try(struct frd_tuning *tuning, struct frd_candidate *candidate)
     return is_timed;
 }
 
-/* A candidate is out once even its best run is well behind the leader's usual one. */
+/* In every round so far. A busy moment can spoil a few runs, so those must be further behind. */
+static bool is_hopeless(const struct frd_candidate *candidate, const struct frd_candidate *leader)
+{
+    const double factor = candidate->runs < FEW_RUNS ? HOPELESS_AT_ONCE : HOPELESS;
+    for (uint32_t run = 0; run < frd_min(candidate->runs, leader->runs); run++)
+        if (candidate->block_ns[run] <= factor * leader->block_ns[run])
+            return false;
+    return true;
+}
+
 static void drop_losers(struct frd_candidates *candidates)
 {
-    const double leader_ns = frd_candidate_ns(&candidates->each[frd_candidates_best(candidates)]);
+    const struct frd_candidate *const leader = &candidates->each[frd_candidates_best(candidates)];
     for (size_t i = 0; i < candidates->count; i++) {
-        struct frd_candidate *const candidate = &candidates->each[i];
-        bool is_hopeless = !candidate->is_kept;
-        for (uint32_t run = 0; run < candidate->runs; run++)
-            is_hopeless = is_hopeless && candidate->block_ns[run] > HOPELESS * leader_ns;
-        candidate->is_out = candidate->is_out || is_hopeless;
+        struct frd_candidate *const each = &candidates->each[i];
+        if (!each->is_kept && (is_hopeless(each, leader) || frd_candidate_trails(each, leader)))
+            each->is_out = true;
     }
 }
 

@@ -45,9 +45,10 @@ struct frd_tuning {
     struct frd_disk disk;
     uint64_t file_bytes;
     uint64_t runs;
-    uint64_t latency_ns; /* of a plain random read */
-    uint64_t run_ns;     /* the usual length of a run */
-    uint32_t most_reads; /* in flight; on a slow disk, more would take too long to drain */
+    uint64_t crowded_runs; /* in which other work had the CPUs */
+    uint64_t latency_ns;   /* of a plain random read */
+    uint64_t run_ns;       /* the usual length of a run */
+    uint32_t most_reads;   /* in flight; on a slow disk, more would take too long to drain */
     uint64_t elapsed_ns;
     struct frd_spec workload; /* of the runs at present; each candidate changes a copy */
     char unavailable[160];    /* the ways that cannot run here */
