@@ -211,6 +211,10 @@ $(LOOKUPS): %: %.o
 bench-programs: all $(LOOKUPS)
 	@BIN=$(call quoted,$(abspath $(BIN))) LOOKUPS=$(call quoted,$(abspath $(LOOKUPS))) scripts/bench/programs.sh $(ROWS)
 
+bench-advice: all $(TEST_DISK)
+	@[ -n "$$PG_BIN" ] || scripts/dev/postgres-versions.sh install 18
+	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) scripts/bench/advice.sh $(ROWS)
+
 bench-policies: all $(MATRIX) $(TEST_DISK)
 	@$(MATRIX) $(or $(SEED),2026) 256
 	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) scripts/bench/policies.sh

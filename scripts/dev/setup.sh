@@ -24,7 +24,7 @@ for goal in "$@"; do
     instructions) packages="$packages valgrind" ;;
     bench) packages="$packages valgrind fio jq util-linux" ;;
     bench-programs) packages="$packages jq python3 sqlite3 rocksdb-tools liblmdb-dev" ;;
-    bench-policies) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
+    bench-policies | bench-advice) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
     cross) packages="$packages python3 python3-pip musl-tools file jq qemu-user libc6-arm64-cross" ;;
     test-guests) packages="$packages $guests bats jq" ;;
     test-dtrace) packages="$packages $guests jq" ;;

@@ -106,6 +106,13 @@ advises() {
     run -1 grep -vE '^(#|[a-z_]+ = [0-9a-zA-Z_]+ +#)' advice.conf
 }
 
+@test "a small file gets through every round, and still has all its answers" {
+    skip_unless_runs --backend workers --direct
+    mkfile data 256K
+    record foreread tune data --backend workers
+    holds 'all(.best[]; .backend != null and .gain.value > 0) and .fit != null'
+}
+
 @test "in a directory it makes its own file, and leaves none, after a signal too" {
     mkdir empty
     record foreread tune empty --budget 2s

@@ -6,6 +6,10 @@
 #define SAME_RATE 1.1
 #define CAP_REACHED 0.8
 
+/* Of the runs that look for a cap. */
+#define RUNS_IN_BUDGET 60
+#define SHORTEST_RUN_NS (200 * FRD_MILLISECOND_NS)
+
 /* In KiB. Linux reads ahead in whole pages. */
 #define WINDOW_BLOCK_KB 4
 static const uint32_t windows_kb[] = {128, 512, 2048, 4096};
@@ -72,9 +76,11 @@ static uint64_t measure_cap(struct frd_tuning *tuning)
     double least = INFINITY;
     double most = 0;
 
+    if (tuning->budget_ns / RUNS_IN_BUDGET < SHORTEST_RUN_NS && !frd_tuning_is_simulated(tuning))
+        return 0;
     frd_tune_set_workload(tuning, FRD_TUNE_RANDOM);
     if (!frd_tuning_is_simulated(tuning))
-        tuning->workload.run.time_ns = tuning->budget_ns / 60;
+        tuning->workload.run.time_ns = tuning->budget_ns / RUNS_IN_BUDGET;
     tuning->workload.run.ramp_ns = tuning->workload.run.time_ns / 5;
     frd_candidates_add(&tried, reads_of(tuning, 32, 1));
     frd_candidates_add(&tried, reads_of(tuning, 128, 1));
@@ -103,45 +109,49 @@ static struct frd_iops_cap find_cap(struct frd_tuning *tuning)
     return (struct frd_iops_cap){may_be_capped(tuning) ? measure_cap(tuning) : 0, false};
 }
 
-static struct frd_candidate *add_window(struct frd_candidates *windows,
-                                        const struct frd_tuning *tuning, uint64_t window_kb)
+static struct frd_io_config scan_by(struct frd_io_config way, uint64_t size_kb)
 {
-    struct frd_io_config way = tuning->device.each[0].way;
     way.block_bytes = WINDOW_BLOCK_KB * FRD_KIB;
-    way.combine = (uint32_t)frd_min(frd_max(window_kb / WINDOW_BLOCK_KB, 1), FRD_COMBINE_LIMIT);
-    way.distance = 2 * way.combine;
-    return frd_candidates_add(windows, way);
+    way.combine = (uint32_t)frd_max(size_kb / WINDOW_BLOCK_KB, 1);
+    way.distance = way.direct ? 2 * way.combine : 0;
+    return way;
 }
 
 /*
- * We may not change read_ahead_kb, so we do what the kernel would: it asks for the next window as
- * the reader enters one, and so keeps two in flight.
+ * We may not change read_ahead_kb, so a wider window is emulated in two ways. Linux widens its own
+ * to the size of a read, but only up to the device's largest request. Past that, direct reads do
+ * what it would, which is to keep two windows in flight. Those spare a copy too, so they are tried
+ * only if the real scan mostly waits.
  */
 static void size_read_ahead(struct frd_tuning *tuning, struct frd_share share)
 {
-    struct frd_candidates windows = {.count = 0};
+    const struct frd_candidate *const scan = &tuning->answers[FRD_TUNE_FORWARD].plain;
+    const bool waits = frd_candidate_cpu_ns(scan) < frd_candidate_ns(scan) / 2;
     const uint64_t present_kb = tuning->disk.read_ahead_kb;
+    const struct frd_io_config plain = frd_plain_config(tuning);
+    struct frd_candidates windows = {.count = 0};
 
-    for (size_t i = 0; i < FRD_COUNT_OF(windows_kb); i++)
-        add_window(&windows, tuning, windows_kb[i]);
-    struct frd_candidate *const present = add_window(&windows, tuning, present_kb);
+    struct frd_candidate *const present =
+        frd_candidates_add(&windows, scan_by(plain, frd_min(present_kb, windows_kb[0])));
     present->is_kept = true;
+    for (size_t i = 0; i < FRD_COUNT_OF(windows_kb); i++) {
+        if (windows_kb[i] > present_kb)
+            frd_candidates_add(&windows, scan_by(plain, windows_kb[i]));
+        if (windows_kb[i] > present_kb && waits)
+            frd_candidates_add(&windows, scan_by(tuning->device.each[0].way, windows_kb[i]));
+    }
+    if (windows.count == 1)
+        return;
     frd_tune_set_workload(tuning, FRD_TUNE_FORWARD);
     frd_run_rounds(tuning, &windows, (struct frd_round_rules){share.to, 3, 3});
     if (present->runs < 3)
         return;
 
-    /* The real scan has the present value, and may be faster than any direct reads. */
-    const struct frd_candidate *const best = &windows.each[frd_candidates_best(&windows)];
-    const double scan_ns = frd_candidate_ns(&tuning->answers[FRD_TUNE_FORWARD].plain) *
-                           WINDOW_BLOCK_KB * FRD_KIB / tuning->base.pattern.block_size.max_bytes;
-    const bool is_enough =
-        frd_candidate_ties(present, best) || scan_ns <= SAME_RATE * frd_candidate_ns(best);
-
-    tuning->needed_read_ahead_kb = frd_max(present_kb, WINDOW_BLOCK_KB);
-    for (size_t i = FRD_COUNT_OF(windows_kb); !is_enough && i-- > 0;)
-        if (frd_candidate_ties(&windows.each[i], best) && windows_kb[i] > present_kb)
-            tuning->needed_read_ahead_kb = windows_kb[i];
+    const struct frd_io_config enough = windows.each[frd_candidates_enough(&windows)].way;
+    tuning->needed_read_ahead_kb =
+        frd_candidate_ties(present, &windows.each[frd_candidates_best(&windows)])
+            ? present_kb
+            : frd_max((uint64_t)enough.combine * WINDOW_BLOCK_KB, present_kb);
 }
 
 void frd_examine_device(struct frd_tuning *tuning, struct frd_share share)

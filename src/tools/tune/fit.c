@@ -17,10 +17,12 @@ enum {
 
 /* A limit that was never reached begins this far above the most that was seen. */
 #define FAR 16
+#define ALL_FAR 7U
 
 struct problem {
     const struct frd_candidates *points;
     uint32_t block_bytes;
+    struct frd_device_model most; /* beyond these, the measurements can say nothing */
 };
 
 struct errors {
@@ -85,6 +87,15 @@ static double moved(enum frd_device_figure figure, double value, double step)
     return fmin(units * unit, (double)frd_device_parameters[figure].quantity.max);
 }
 
+static bool is_plausible(const struct problem *problem, const struct frd_device_model *model)
+{
+    for (enum frd_device_figure figure = 0; figure < FRD_DEVICE_FIGURE_COUNT; figure++)
+        if (model->figures[figure] > problem->most.figures[figure])
+            return false;
+    return model->figures[FRD_DEVICE_LATENCY_NS] * FAR >=
+           frd_candidate_ns(&problem->points->each[0]);
+}
+
 /* Returns whether any move helped. */
 static bool improve(const struct problem *problem, struct frd_device_model *model, double step)
 {
@@ -98,7 +109,8 @@ static bool improve(const struct problem *problem, struct frd_device_model *mode
         struct frd_device_model next = *model;
         double *const figure = &next.figures[figures[i / 2]];
         *figure = moved(figures[i / 2], *figure, i % 2 == 0 ? step : -step);
-        const double squares = errors_of(problem, &next).squares;
+        const double squares =
+            is_plausible(problem, &next) ? errors_of(problem, &next).squares : INFINITY;
         if (squares < least) {
             least = squares;
             *model = next;
@@ -141,7 +153,7 @@ static struct frd_device_model first_guess(const struct problem *problem, unsign
 
 struct frd_fit frd_fit_device(const struct frd_candidates *points, uint32_t block_bytes)
 {
-    const struct problem problem = {points, block_bytes};
+    struct problem problem = {points, .block_bytes = block_bytes};
     struct frd_fit fit = {.worst_error = INFINITY};
     double least_squares = INFINITY;
 
@@ -151,8 +163,12 @@ struct frd_fit frd_fit_device(const struct frd_candidates *points, uint32_t bloc
     if (distances < LEAST_DISTANCES || points->each[0].runs == 0)
         return fit;
 
-    struct frd_device_model best = {{0}};
-    for (unsigned far = 0; far < 8; far++) {
+    problem.most = first_guess(&problem, ALL_FAR);
+    problem.most.figures[FRD_DEVICE_LATENCY_NS] = problem.most.figures[FRD_DEVICE_JITTER] =
+        INFINITY;
+
+    struct frd_device_model best = problem.most;
+    for (unsigned far = 0; far <= ALL_FAR; far++) {
         struct frd_device_model model = first_guess(&problem, far);
         descend(&problem, &model, 1, 1 + COARSE_HALVINGS);
         const double squares = errors_of(&problem, &model).squares;

@@ -12,10 +12,14 @@
 enum {
     BLOCKS_IN_RUN = 1000,
     LONGEST_RUNS_IN_BUDGET = 240,
-    MOST_PINS = 1024, /* more would only make the pool slow to set up */
+    BLOCKS_FOR_EACH_PICKED = 33, /* by the bitmap pattern */
+    MOST_PINS = 1024,            /* more would only make the pool slow to set up */
     LEAST_ROUNDS = 2,
     MOST_NEIGHBOUR_READS = 1000,
 };
+
+#define CAP_REACHED 0.9
+#define WORTH_A_CHANGE 1.1
 
 #define TOO_FEW "too few runs; raise --budget"
 #define UNCONFIRMED "fresh runs confirmed no gain from a change"
@@ -29,6 +33,16 @@ struct search {
 };
 
 /* ---- Workloads ---- */
+
+static void set_length(struct frd_tuning *tuning, enum frd_pg_scan scan)
+{
+    const uint64_t wanted_ns =
+        frd_min(BLOCKS_IN_RUN * tuning->latency_ns, tuning->budget_ns / LONGEST_RUNS_IN_BUDGET);
+    const uint64_t blocks = tuning->file_bytes / FRD_PG_BLOCK_BYTES;
+
+    tuning->workload.run.time_ns = frd_max(tuning->run_ns, wanted_ns);
+    frd_tune_allow_for_bursts(tuning, scan == FRD_PG_BITMAP ? blocks / BLOCKS_FOR_EACH_PICKED : 0);
+}
 
 static void set_workload(const struct search *search, enum frd_pg_scan scan, uint32_t clients)
 {
@@ -55,17 +69,21 @@ static void set_workload(const struct search *search, enum frd_pg_scan scan, uin
     frd_spec_set(spec, "server", text);
 
     if (!frd_tuning_is_simulated(tuning))
-        spec->run.time_ns =
-            frd_max(tuning->run_ns, frd_min(BLOCKS_IN_RUN * tuning->latency_ns,
-                                            tuning->budget_ns / LONGEST_RUNS_IN_BUDGET));
+        set_length(tuning, scan);
 }
 
+/* On a slow disk it ends sooner, to leave time for the runs that must follow. */
 static void run_until(struct search *search, struct frd_candidates *candidates, double progress,
-                      uint32_t least_rounds)
+                      uint32_t least_rounds, uint32_t later_runs)
 {
+    const struct frd_run_spec *const run = &search->tuning->workload.run;
+    const double later = frd_tuning_is_simulated(search->tuning)
+                             ? 0
+                             : later_runs * (double)(run->ramp_ns + run->time_ns) /
+                                   (double)search->tuning->budget_ns;
+    const double until = fmin(frd_share_at(search->share, progress), search->share.to - later);
     frd_run_rounds(search->tuning, candidates,
-                   (struct frd_round_rules){frd_share_at(search->share, progress), least_rounds,
-                                            least_rounds});
+                   (struct frd_round_rules){until, least_rounds, least_rounds});
 }
 
 /* A cap that would hold it back rises with it. */
@@ -198,14 +216,29 @@ static void note_slow(struct frd_pg_advice *advice, struct frd_io_config way, do
              used > 0 ? ", " : "", name.text, way.workers != 0 ? " workers" : "", gain);
 }
 
+/* If so, no other method could be faster. */
+static bool defaults_reach_cap(struct search *search)
+{
+    const uint64_t cap = search->tuning->cap.reads_per_second;
+    struct frd_candidates usual = {.count = 0};
+    if (cap == 0)
+        return false;
+
+    frd_candidates_add(&usual, search->defaults);
+    set_workload(search, FRD_PG_BITMAP, search->tuning->question.clients);
+    run_until(search, &usual, 0, 3, 0);
+    return (double)FRD_SECOND_NS / frd_candidate_ns(usual.each) >= CAP_REACHED * (double)cap;
+}
+
 /* Every concurrency of every method that does no harm to sequential scans. */
 static void list_grid(struct search *search, struct frd_candidates *grid)
 {
     struct frd_candidates methods = {.count = 0};
-    list_methods(search, &methods);
+    if (!defaults_reach_cap(search))
+        list_methods(search, &methods);
     set_workload(search, FRD_PG_SEQUENTIAL, search->tuning->question.clients);
     if (methods.count > 1)
-        run_until(search, &methods, 0.12, FRD_REPEATS_FOR_INTERVAL);
+        run_until(search, &methods, 0.12, FRD_REPEATS_FOR_INTERVAL, 0);
 
     const struct frd_candidate *const usual = frd_candidates_add(&methods, search->defaults);
     for (const struct frd_candidate *each = methods.each; each < methods.each + methods.count;
@@ -227,7 +260,7 @@ static struct frd_io_config choose_for_bitmaps(struct search *search)
 
     list_grid(search, &grid);
     set_workload(search, FRD_PG_BITMAP, search->tuning->question.clients);
-    run_until(search, &grid, search->tuning->question.clients > 1 ? 0.58 : 0.7, LEAST_ROUNDS);
+    run_until(search, &grid, search->tuning->question.clients > 1 ? 0.58 : 0.7, LEAST_ROUNDS, 80);
 
     /* Once the defaults have lost, their method has no claim over a gentler one. */
     const struct frd_candidate best = best_of(&grid);
@@ -265,7 +298,7 @@ static struct frd_io_config choose_combine(struct search *search, struct frd_io_
             frd_candidates_add(&tried, next)->is_kept = next.combine == way.combine;
     }
     set_workload(search, FRD_PG_SEQUENTIAL, search->tuning->question.clients);
-    run_until(search, &tried, search->tuning->question.clients > 1 ? 0.7 : 0.82, LEAST_ROUNDS);
+    run_until(search, &tried, search->tuning->question.clients > 1 ? 0.7 : 0.82, LEAST_ROUNDS, 55);
     choice->best = best_of(&tried);
     for (size_t i = 0; i < tried.count; i++)
         offer(choice, FRD_PG_COMBINE, &tried.each[i]);
@@ -295,7 +328,7 @@ static bool confirm(struct search *search, struct frd_io_config way, struct frd_
     if (frd_io_config_same(way, usual))
         return true;
     *gain = gain_of(search, way, usual);
-    if (frd_effect_of(*gain) == FRD_HELPS)
+    if (gain->low > 1 && gain->value >= WORTH_A_CHANGE)
         return true;
     for (enum frd_pg_setting setting = first; setting <= last; setting++)
         if (is_chosen(search, setting))
@@ -322,7 +355,7 @@ static void choose_maintenance(struct search *search, struct frd_io_config way)
     add_ladder(search, &ladder, way);
     frd_candidates_add(&ladder, usual)->is_kept = true;
     set_workload(search, FRD_PG_BITMAP, 1);
-    run_until(search, &ladder, 0.88, LEAST_ROUNDS);
+    run_until(search, &ladder, 0.88, LEAST_ROUNDS, 25);
     choice->best = best_of(&ladder);
     for (size_t i = 0; i < ladder.count; i++)
         offer(choice, FRD_PG_MAINTENANCE, &ladder.each[i]);

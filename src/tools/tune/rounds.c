@@ -10,7 +10,26 @@
 #define HOPELESS 1.2
 #define HOPELESS_AT_ONCE 1.75
 #define FEW_RUNS 4
+#define BURST_NS (100 * FRD_MILLISECOND_NS)
+#define LARGEST_RANDOM_BYTES (128 * FRD_KIB)
 #define MOST_CACHED_SHARE 0.2
+
+/*
+ * A cap is often granted in bursts. A short run that began with one, and ended just after another,
+ * would seem to beat the cap. So a run counts whole bursts, and not the first.
+ */
+void frd_tune_allow_for_bursts(struct frd_tuning *tuning, uint64_t reads)
+{
+    struct frd_run_spec *const run = &tuning->workload.run;
+    const uint64_t found = tuning->cap.reads_per_second;
+    const uint64_t cap = found != 0 ? found : tuning->disk.iops_limit;
+    if (cap == FRD_UNKNOWN || run->time_ns < BURST_NS / 2 || frd_tuning_is_simulated(tuning))
+        return;
+
+    run->time_ns = frd_round_up(run->time_ns, BURST_NS);
+    if (reads / 3 > cap / (FRD_SECOND_NS / BURST_NS))
+        run->ramp_ns = BURST_NS;
+}
 
 void frd_tune_set_workload(struct frd_tuning *tuning, enum frd_tune_pattern pattern)
 {
@@ -23,6 +42,8 @@ void frd_tune_set_workload(struct frd_tuning *tuning, enum frd_tune_pattern patt
     workload->pattern.no_repeat = is_random;
     workload->pattern.count = is_random || workload->target.file[0] == '\0' ? INT32_MAX : 0;
     workload->run.time_ns = tuning->run_ns;
+    if (is_random && tuning->runs > 0)
+        frd_tune_allow_for_bursts(tuning, tuning->file_bytes / LARGEST_RANDOM_BYTES);
 }
 
 static void apply(struct frd_spec *spec, const struct frd_candidate *candidate)

@@ -28,6 +28,10 @@ double frd_tuning_spent(const struct frd_tuning *tuning);
 /* One reader's cold reads in that pattern, for the usual time. */
 void frd_tune_set_workload(struct frd_tuning *tuning, enum frd_tune_pattern pattern);
 
+/* Under a cap on IOPS, fits the workload's length to it. The workload has that many reads to make.
+ */
+void frd_tune_allow_for_bursts(struct frd_tuning *tuning, uint64_t reads);
+
 /* One run. Returns whether it gave a time. */
 bool frd_tune_try(struct frd_tuning *tuning, struct frd_candidate *candidate);
 

@@ -56,8 +56,8 @@ static struct frd_io_config best_such(const struct frd_candidates *candidates, b
     struct frd_candidates such = *candidates;
     for (size_t i = 0; i < such.count; i++) {
         const struct frd_io_config way = such.each[i].way;
-        if ((way.distance > 0) != prefetches || (direct >= 0 && way.direct != direct))
-            such.each[i].runs = 0;
+        such.each[i].is_out =
+            (way.distance > 0) != prefetches || (direct >= 0 && way.direct != direct);
     }
     return config_at(&such, frd_candidates_best(&such));
 }
@@ -107,9 +107,12 @@ static void add_finalists(struct frd_candidates *final, const struct frd_candida
 static struct frd_candidates part_of(const struct frd_candidates *candidates, bool prefetches)
 {
     struct frd_candidates part = {.count = 0};
-    for (size_t i = 0; i < candidates->count; i++)
-        if ((candidates->each[i].way.distance > 0) == prefetches && candidates->each[i].runs > 0)
-            part.each[part.count++] = candidates->each[i];
+    for (size_t i = 0; i < candidates->count; i++) {
+        if ((candidates->each[i].way.distance > 0) != prefetches || candidates->each[i].runs == 0)
+            continue;
+        part.each[part.count] = candidates->each[i];
+        part.each[part.count++].is_out = false; /* it lost only to the other part */
+    }
     return part;
 }
 
