@@ -147,11 +147,12 @@ static void size_read_ahead(struct frd_tuning *tuning, struct frd_share share)
     if (present->runs < 3)
         return;
 
+    /* Both ways flatter a narrow window, so we ask for twice the least that does. */
     const struct frd_io_config enough = windows.each[frd_candidates_enough(&windows)].way;
     tuning->needed_read_ahead_kb =
         frd_candidate_ties(present, &windows.each[frd_candidates_best(&windows)])
             ? present_kb
-            : frd_max((uint64_t)enough.combine * WINDOW_BLOCK_KB, present_kb);
+            : 2 * (uint64_t)enough.combine * WINDOW_BLOCK_KB;
 }
 
 void frd_examine_device(struct frd_tuning *tuning, struct frd_share share)
