@@ -2,7 +2,8 @@
 # Runs the tests for `make test`, which sets BIN and BUILD. Arguments choose some by name, as in
 # `make test TESTS="histogram order"`. Data goes to TEST_DIR, which must be on a disk.
 # TEST_SET=guests takes them from guests/ in place of cli/.
-# TEST_JOBS files run at once. With CI=true, a skip fails unless allowed-skips.txt has its reason.
+# TEST_JOBS files run at once: one more than the CPUs, since many wait for the disk.
+# With CI=true, a skip fails unless allowed-skips.txt has its reason.
 set -u
 cd "$(dirname "$0")" || exit
 
@@ -16,7 +17,7 @@ log=$TMPDIR/log
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99
 
 # These start first, so that no long file runs alone at the end. Each file's heading gives its time.
-SLOWEST=(experiments faults follow docs tune trace postgres install cache sweep compat delivery job)
+SLOWEST=(experiments faults follow docs tune advice trace postgres install cache sweep compat delivery job)
 
 if [ $# -eq 0 ]; then
     shopt -s nullglob
@@ -47,7 +48,7 @@ report_one() {
 export -f run_one report_one
 
 # shellcheck disable=SC2016 # for the inner shell
-printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$(nproc)}" -n 1 bash -c 'report_one "$1"' - | tee "$log"
+printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$(($(nproc) + 1))}" -n 1 bash -c 'report_one "$1"' - | tee "$log"
 
 # bats writes a skip as "ok 1 NAME # skip REASON", and cmocka as "ok 1 # SKIP NAME", or with "not ok".
 awk -v strict="${CI-}" '

@@ -86,7 +86,7 @@ outside_programs_run() {
 @test "a fixture's params repeat its run: the same bytes, and in virtual time the same figures" {
     for name in sequential-read random-read clients prefetch-threads untimed stream simulated \
         simulated-stream own-policy failed skipped refused job replay replay-recorded replay-blocks \
-        wal-replay mmap partly-warm; do
+        wal-replay mmap partly-warm server; do
         mapfile -t words < <(compare command "$RECORDS/$name.jsonl")
         run --separate-stderr "${words[@]}" --json
         echo "$name: $stderr"

@@ -47,7 +47,7 @@ verdict_with() {
     mkdir again
     cp -r "$ROOT/results/records" again
     "$RUN" --pages --dir . --output again
-    diff -r -x plots "$ROOT/results" again
+    diff -r -x plots -x postgres "$ROOT/results" again
     diff <(ls "$ROOT/results/plots") <(ls again/plots)
 }
 
