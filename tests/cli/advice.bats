@@ -11,7 +11,9 @@ CHECK=$ROOT/scripts/postgres-check.sh
 
 setup() {
     : "${PG_BIN:=${PG_VERSIONS_DIR:-/var/tmp/foreread-postgres}/18/bin}"
-    pg_find && [ "$PG_MAJOR" -ge 17 ] || skip "it needs PostgreSQL 17 or later; make test-postgres fetches them"
+    if ! pg_find || ((PG_MAJOR < 17)); then
+        skip "it needs PostgreSQL 17 or later; make test-postgres fetches them"
+    fi
     cd "$BATS_TEST_TMPDIR" && pg_open_up .
 }
 

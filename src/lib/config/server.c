@@ -26,7 +26,8 @@ bool frd_server_parse(const char *text, uint32_t block_bytes, struct frd_server_
                             {FRD_UNIT_BYTES, 1, 8 * FRD_TIB},
                             .bare_unit = block_bytes},
         [MAX_CONNECTIONS] = {"max_connections", "100", .quantity = {FRD_UNIT_COUNT, 1, 262143}},
-        [IO_MAX_CONCURRENCY] = {"io_max_concurrency", .quantity = {FRD_UNIT_COUNT, 1, 1024}},
+        [IO_MAX_CONCURRENCY] = {"io_max_concurrency",
+                                .quantity = {FRD_UNIT_COUNT, 1, FRD_MOST_IO_CONCURRENCY}},
     };
     double values[SETTING_COUNT];
 

@@ -4,6 +4,10 @@
 
 #include "lib/base/error.h"
 
+enum {
+    FRD_MOST_IO_CONCURRENCY = 1024
+};
+
 /* Zeroed, there is no server. */
 struct frd_server_limits {
     uint64_t shared_buffers_bytes;

@@ -211,8 +211,7 @@ static void launch(struct frd_stream *stream, struct frd_request *request)
     }
 }
 
-/* Short of pins, a read is put off while the consumer has anything else, and otherwise cut short.
- */
+/* Short of pins, a read is put off if anything is held, and otherwise cut short. */
 static uint32_t count_pinnable(struct frd_stream *stream)
 {
     const struct frd_window *const window = &stream->window;

@@ -61,8 +61,7 @@ double frd_candidate_cpu_ns(const struct frd_candidate *candidate);
 struct frd_estimate frd_candidate_gain(const struct frd_candidate *candidate,
                                        const struct frd_candidate *other);
 
-/* It is still in, and within 5% of the best, or within 15% and these runs cannot tell them apart.
- */
+/* Still in, and within 5% of the best, or within 15% if these runs cannot tell them apart. */
 bool frd_candidate_ties(const struct frd_candidate *candidate, const struct frd_candidate *best);
 
 /* The whole interval of the other's gain is above 10%. */

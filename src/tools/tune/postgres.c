@@ -65,7 +65,8 @@ static void set_workload(const struct search *search, enum frd_pg_scan scan, uin
     frd_spec_set(spec, "pool", text);
     snprintf(text, sizeof text,
              "shared_buffers=%" PRIu64 "B,max_connections=%" PRIu32 ",io_max_concurrency=%" PRIu32,
-             limits->shared_buffers_bytes, limits->max_connections, limits->io_max_concurrency);
+             limits->shared_buffers_bytes, limits->max_connections,
+             search->version->has_caps ? limits->io_max_concurrency : FRD_MOST_IO_CONCURRENCY);
     frd_spec_set(spec, "server", text);
 
     if (!frd_tuning_is_simulated(tuning))

@@ -164,10 +164,10 @@ bool frd_tune_try(struct frd_tuning *tuning, struct frd_candidate *candidate)
         !frd_watch_step(tuning->watch, "tuning", spent, &tuning->error) || !prepare(tuning))
         return false;
 
-    struct frd_spec spec = tuning->workload;
-    apply(&spec, candidate);
+    tuning->copy = tuning->workload;
+    apply(&tuning->copy, candidate);
     struct frd_result *const result = frd_run_workload(
-        &spec, frd_generated_workload(), &(struct frd_watch){.stop = tuning->watch->stop});
+        &tuning->copy, frd_generated_workload(), &(struct frd_watch){.stop = tuning->watch->stop});
     if (result == NULL)
         return FRD_FAIL(&tuning->error, FRD_IMPOSSIBLE, "out of memory");
     if (result->ran || !is_first) /* a refusal changes no file */

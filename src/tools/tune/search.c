@@ -116,13 +116,8 @@ static struct frd_candidates part_of(const struct frd_candidates *candidates, bo
     return part;
 }
 
-static void confirm(const struct search *search, struct frd_candidates *final)
+static void judge(const struct frd_candidates *final, struct frd_answer_for *answer)
 {
-    struct frd_answer_for *const answer = &search->tuning->answers[search->pattern];
-    frd_run_rounds(
-        search->tuning, final,
-        (struct frd_round_rules){search->share.to, FRD_TUNE_ROUNDS, FRD_REPEATS_FOR_INTERVAL});
-
     const struct frd_candidates with = part_of(final, true);
     const struct frd_candidates without = part_of(final, false);
     if (with.count == 0 || final->each[0].runs == 0)
@@ -139,8 +134,15 @@ static void confirm(const struct search *search, struct frd_candidates *final)
     answer->gain = frd_candidate_gain(&answer->best, &answer->plain);
 }
 
-/* The device is described by direct reads, so those are climbed even if a buffered way is better.
- */
+static void confirm(const struct search *search, struct frd_candidates *final)
+{
+    frd_run_rounds(
+        search->tuning, final,
+        (struct frd_round_rules){search->share.to, FRD_TUNE_ROUNDS, FRD_REPEATS_FOR_INTERVAL});
+    judge(final, &search->tuning->answers[search->pattern]);
+}
+
+/* Direct reads describe the device, so they are climbed even if a buffered way is better. */
 void frd_search_random(struct frd_tuning *tuning, struct frd_share share)
 {
     const struct search search = {tuning, FRD_TUNE_RANDOM, share};

@@ -51,6 +51,7 @@ struct frd_tuning {
     uint32_t most_reads;   /* in flight; on a slow disk, more would take too long to drain */
     uint64_t elapsed_ns;
     struct frd_spec workload; /* of the runs at present; each candidate changes a copy */
+    struct frd_spec copy;     /* that copy, which is too large for a small stack */
     char unavailable[160];    /* the ways that cannot run here */
 
     struct frd_answer_for answers[FRD_TUNE_PATTERNS];
