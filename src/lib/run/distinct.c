@@ -57,12 +57,22 @@ static void add_hash(struct frd_distinct_counter *counter, uint64_t hash)
     counter->hashes[slot] = hash;
 }
 
+/* In place, to spare the stack. From a gap onward, a hash can only move back. */
 static void halve(struct frd_distinct_counter *counter)
 {
-    const struct frd_distinct_counter full = *counter;
-    *counter = (struct frd_distinct_counter){.halvings = full.halvings + 1};
-    for (size_t slot = 0; slot < FRD_DISTINCT_SLOTS; slot++)
-        add_hash(counter, full.hashes[slot]);
+    size_t gap = 0;
+    while (counter->hashes[gap] != 0)
+        gap++;
+
+    counter->halvings++;
+    counter->count = 0;
+    for (size_t i = 1; i < FRD_DISTINCT_SLOTS; i++) {
+        uint64_t *const slot = &counter->hashes[(gap + i) % FRD_DISTINCT_SLOTS];
+        const uint64_t hash = *slot;
+        *slot = 0;
+        if (hash != 0)
+            add_hash(counter, hash);
+    }
 }
 
 void frd_distinct_add(struct frd_distinct_counter *counter, const struct frd_extent *accesses,

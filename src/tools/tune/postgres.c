@@ -261,7 +261,7 @@ static struct frd_io_config choose_for_bitmaps(struct search *search)
 
     list_grid(search, &grid);
     set_workload(search, FRD_PG_BITMAP, search->tuning->question.clients);
-    run_until(search, &grid, search->tuning->question.clients > 1 ? 0.58 : 0.7, LEAST_ROUNDS, 80);
+    run_until(search, &grid, search->tuning->question.clients > 1 ? 0.58 : 0.7, LEAST_ROUNDS, 92);
 
     /* Once the defaults have lost, their method has no claim over a gentler one. */
     const struct frd_candidate best = best_of(&grid);
@@ -335,6 +335,18 @@ static bool confirm(struct search *search, struct frd_io_config way, struct frd_
         if (is_chosen(search, setting))
             leave_alone(&search->choices[setting], isnan(gain->low) ? TOO_FEW : UNCONFIRMED);
     return false;
+}
+
+/* A new method's gain must not carry a concurrency that was only lucky. */
+static struct frd_io_config confirm_concurrency(struct search *search, struct frd_io_config way)
+{
+    const struct frd_io_config usual = at_concurrency(search, way, search->defaults.concurrency);
+    struct frd_estimate gain;
+
+    return has_method(way, search->defaults) ||
+                   confirm(search, way, usual, FRD_PG_CONCURRENCY, FRD_PG_CONCURRENCY, &gain)
+               ? way
+               : usual;
 }
 
 /* VACUUM, ANALYZE and recovery each read scattered blocks in one process. */
@@ -431,7 +443,7 @@ void frd_search_postgres(struct frd_tuning *tuning, struct frd_share share)
     advice->was_sought = true;
     if (version->has_methods && !frd_spec_has(&tuning->base, "backend"))
         leave_alone(&advice->choices[FRD_PG_METHOD], TOO_FEW);
-    struct frd_io_config way = choose_for_bitmaps(&search);
+    struct frd_io_config way = confirm_concurrency(&search, choose_for_bitmaps(&search));
     if (!confirm(&search, way, search.defaults, FRD_PG_METHOD, FRD_PG_CONCURRENCY,
                  &gains[FRD_PG_BITMAP]))
         way = search.defaults;
