@@ -28,10 +28,14 @@ concurrency_name() {
 
 # settings_in SCAN [-c NAME=VALUE]...: what a server that is started so would go by.
 settings_in() {
-    local method=sync workers=io_workers combine
-    ((major < 19)) || workers=io_max_workers
+    local method=sync workers=io_workers least=io_workers count combine
+    ((major < 19)) || workers=io_max_workers least=io_min_workers
     ((major < 18)) || method=$(setting_of io_method "${@:2}")
-    [[ $method != worker || "${*:2}" != *workers=* ]] || method+=:$(setting_of $workers "${@:2}")
+    if [ "$method" = worker ]; then
+        count=$(setting_of $workers "${@:2}")
+        [[ $count == "$(setting_of $workers)" && $(setting_of $least "${@:2}") == "$(setting_of $least)" ]] ||
+            method+=:$count
+    fi
     combine=$(setting_of io_combine_limit "${@:2}")
     echo "$method/$(setting_of "$(concurrency_name "$1")" "${@:2}")/$((combine * 8))kB"
 }
