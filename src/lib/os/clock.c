@@ -27,6 +27,13 @@ uint64_t frd_monotonic_ns(void)
     return (uint64_t)now.tv_sec * FRD_SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
+uint64_t frd_wall_clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * FRD_SECOND_NS + (uint64_t)now.tv_nsec;
+}
+
 struct timespec frd_timespec_of(uint64_t duration_ns)
 {
     return (struct timespec){.tv_sec = (time_t)(duration_ns / FRD_SECOND_NS),

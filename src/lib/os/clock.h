@@ -23,6 +23,7 @@ struct frd_clock {
 };
 
 uint64_t frd_monotonic_ns(void);
+uint64_t frd_wall_clock_ns(void); /* since 1970 */
 void frd_sleep_ns(uint64_t duration_ns);
 struct timespec frd_timespec_of(uint64_t duration_ns);
 

@@ -181,13 +181,11 @@ static void write_engine(const struct frd_result *result, struct frd_json *json)
 
 static void write_totals(const struct frd_result *result, struct frd_json *json)
 {
-
     const struct frd_figures figures = frd_result_figures(result);
     const struct {
         const char *key;
         uint64_t value;
     } totals[] = {
-
         {"stall_ns", figures.stall_ns},
         {"misses", figures.misses},
         {"device_bytes", result->usage.device_bytes},
@@ -229,6 +227,16 @@ static void write_clients(const struct frd_result *result, struct frd_json *json
     frd_json_close(json, ']');
 }
 
+static void write_bucket(uint64_t floor_ns, uint64_t count, struct frd_json *json)
+{
+    if (count == 0)
+        return;
+    frd_json_open(json, NULL, '[');
+    frd_json_count(json, NULL, floor_ns);
+    frd_json_count(json, NULL, count);
+    frd_json_close(json, ']');
+}
+
 /* Without `rows`, they are null. */
 static void write_buckets(const uint64_t *rows, const char *key, struct frd_json *json)
 {
@@ -237,14 +245,8 @@ static void write_buckets(const uint64_t *rows, const char *key, struct frd_json
         return;
     }
     frd_json_open(json, key, '[');
-    for (size_t row = 0; row < FRD_LOG2_ROWS; row++) {
-        if (rows[row] == 0)
-            continue;
-        frd_json_open(json, NULL, '[');
-        frd_json_count(json, NULL, frd_log2_row_floor_ns(row));
-        frd_json_count(json, NULL, rows[row]);
-        frd_json_close(json, ']');
-    }
+    for (size_t row = 0; row < FRD_LOG2_ROWS; row++)
+        write_bucket(frd_log2_row_floor_ns(row), rows[row], json);
     frd_json_close(json, ']');
 }
 
@@ -291,6 +293,10 @@ static void write_histogram(const struct frd_histogram *histogram, const char *k
     uint64_t rows[FRD_LOG2_ROWS];
     frd_histogram_log2(histogram, rows);
     write_buckets(rows, "buckets", json);
+    frd_json_open(json, "fine_buckets", '[');
+    for (size_t bucket = 0; bucket < FRD_HISTOGRAM_BUCKETS; bucket++)
+        write_bucket(frd_bucket_floor_ns(bucket), frd_histogram_count_in(histogram, bucket), json);
+    frd_json_close(json, ']');
     frd_json_close(json, '}');
 }
 
@@ -325,6 +331,8 @@ static void write_writer(const struct frd_writer_report *writer, struct frd_json
 
 void frd_record_measurements(struct frd_json *json, const struct frd_result *result)
 {
+    const bool is_real = !frd_backend_has(result->spec.io.backend, FRD_VIRTUAL_TIME);
+    frd_json_count(json, "started_ns", result->ran && is_real ? result->started_ns : FRD_UNKNOWN);
     write_cache(result, json);
     write_zfs(&result->zfs, json);
     write_engine(result, json);

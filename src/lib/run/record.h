@@ -15,7 +15,7 @@ void frd_record_params(struct frd_json *json, const struct frd_spec *spec,
 void frd_record_host(struct frd_json *json, const struct frd_host *host,
                      const struct frd_disk *disk);
 
-/* `cache`, `engine`, `totals`, `clients`, `latency` and `warnings`. */
+/* `started_ns`, `cache`, `engine`, `totals`, `clients`, `latency` and `warnings`. */
 void frd_record_measurements(struct frd_json *json, const struct frd_result *result);
 
 #endif

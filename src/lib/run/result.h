@@ -56,6 +56,7 @@ struct frd_result {
 
     bool ran; /* the clock started, so the rest is known */
     struct frd_engine engine;
+    uint64_t started_ns; /* by the wall clock, after any ramp */
     uint64_t elapsed_ns;
     struct frd_usage usage;
     uint64_t pins_left; /* in the pool: one for each block of a read that could not be reaped */

@@ -253,6 +253,7 @@ static void measure(struct run *runs, uint32_t count)
     const struct frd_arc_counts arc_before = reads_zfs ? frd_arc_now() : FRD_ARC_UNKNOWN;
     const uint64_t busy_ns = busy_ns_of(runs->plan.spec);
     caller->earlier_cpu_wait_ns = frd_thread_cpu_wait_ns(); /* it has prepared the cache since */
+    const uint64_t wall_clock_ns = frd_wall_clock_ns();
     const struct frd_usage before = frd_usage_now();
     FRD_PROBE1(start, runs->all_clients);
     const uint64_t start_ns = frd_monotonic_ns();
@@ -272,6 +273,7 @@ static void measure(struct run *runs, uint32_t count)
                                           frd_known_growth(busy_ns, busy_ns_of(runs->plan.spec)));
     const struct frd_arc_counts arc = reads_zfs ? frd_arc_since(&arc_before) : FRD_ARC_UNKNOWN;
     for (struct run *run = runs; run < runs + count; run++) {
+        run->result->started_ns = wall_clock_ns + run->plan.spec->run.ramp_ns;
         run->result->usage = usage;
         run->result->zfs.arc = arc;
     }

@@ -27,14 +27,20 @@ struct frd_histogram {
 
 void frd_histogram_init(struct frd_histogram *histogram);
 
-FRD_HOT void frd_histogram_add(struct frd_histogram *histogram, uint64_t value_ns)
+FRD_HOT size_t frd_bucket_of(uint64_t value_ns)
 {
     const uint64_t top_bit =
         63U ^ (unsigned)__builtin_clzll(value_ns | 1U << FRD_HISTOGRAM_FINE_BITS);
     const uint64_t shift = top_bit - FRD_HISTOGRAM_FINE_BITS;
+    return (shift << FRD_HISTOGRAM_FINE_BITS) + (value_ns >> shift);
+}
 
+uint64_t frd_bucket_floor_ns(size_t bucket);
+
+FRD_HOT void frd_histogram_add(struct frd_histogram *histogram, uint64_t value_ns)
+{
     histogram->slots[histogram->latest]++;
-    histogram->latest = 1 + (shift << FRD_HISTOGRAM_FINE_BITS) + (value_ns >> shift);
+    histogram->latest = 1 + frd_bucket_of(value_ns);
     histogram->sum_ns += value_ns;
     if (FRD_UNLIKELY(value_ns < histogram->min_ns))
         histogram->min_ns = value_ns;
@@ -42,8 +48,15 @@ FRD_HOT void frd_histogram_add(struct frd_histogram *histogram, uint64_t value_n
         histogram->max_ns = value_ns;
 }
 
+/* Adds to one bucket, as read from a record. The caller sees to the sum and the extremes. */
+void frd_histogram_fill(struct frd_histogram *histogram, size_t bucket, uint64_t count);
+
 void frd_histogram_merge(struct frd_histogram *into, const struct frd_histogram *from);
 uint64_t frd_histogram_count(const struct frd_histogram *histogram);
+uint64_t frd_histogram_count_in(const struct frd_histogram *histogram, size_t bucket);
+
+/* The value of that rank, from 1 for the least to the histogram's count. */
+uint64_t frd_histogram_rank_ns(const struct frd_histogram *histogram, uint64_t rank);
 
 /* The nearest-rank percentile of a histogram that is not empty: 500 gives the median. */
 uint64_t frd_histogram_percentile_ns(const struct frd_histogram *histogram, uint32_t per_mille);

@@ -76,12 +76,15 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
     struct frd_cache_report fetched = {0};
     uint64_t longest_ns = 0;
 
-    if (!all->ran)
+    if (!all->ran) {
         begin_totals(all, jobs[0]);
+        all->started_ns = jobs[0]->started_ns;
+    }
     add_zfs(&all->zfs, jobs, count);
     frd_load_report_add(&all->load, &jobs[0]->load);
     for (uint32_t i = 0; i < count; i++) {
         add_job(all, jobs[i]);
+        all->started_ns = frd_min(all->started_ns, jobs[i]->started_ns);
         longest_ns = frd_max(longest_ns, jobs[i]->elapsed_ns);
         if (jobs[i]->usage.device_bytes == FRD_UNKNOWN)
             usage.device_bytes = FRD_UNKNOWN;
