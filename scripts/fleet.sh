@@ -17,8 +17,9 @@ usage() {
 Usage: $me -w NODES [OPTION]... NAME=V1,V2,... ... -- COMMAND...
        $me -w NODES [OPTION]... FILE
 
-Copies the programs to each node, runs the sweep there, collects the records,
-and prints one report by host. The same command resumes. FILE is a sweep file
+Copies the programs to each node, with any job file or trace that the command
+names. It runs the sweep there, collects the records, and prints one report by
+host, with the fleet's total. The same command resumes. FILE is a sweep file
 here, or else a data file or block device on the nodes.
 See $sweep_name --help.
 
@@ -125,9 +126,44 @@ write_copy() {
     cat >"$work/$1"
 }
 
+# named_inputs WORD...: prints, quoted, the files here that a command gives to job, fio or replay.
+# shellcheck disable=SC2317 # pack_inputs calls it
+named_inputs() {
+    previous='' takes_files=''
+    for each; do
+        case $takes_files:$previous in
+        yes:--onto | yes:--filename | yes:--schedule | yes:--output) ;; # those are the nodes' own
+        yes:*) [ ! -f "$each" ] || printf '%s\n' "$(quote "$each")" ;;
+        esac
+        case ${previous##*/}:$each in foreread:job | foreread:fio | foreread:replay) takes_files=yes ;; esac
+        previous=$each
+    done
+}
+
+# A round's commands are the same on every node. Call it in a subshell.
+list_one_round() {
+    repeats=1 nodes=''
+    plan list </dev/null
+}
+
+# Copies the job files and traces as inputs/1, inputs/2 and so on, and sets $inputs to their names.
+pack_inputs() {
+    inputs=$(list_one_round | while IFS= read -r command; do
+        eval "named_inputs $command"
+    done | LC_ALL=C sort -u | tr -d '\n')
+    eval "set -- $inputs"
+    number=0
+    for input; do
+        number=$((number + 1))
+        check_readable "$input"
+        to_copy write_copy "copy/inputs/$number" <"$input"
+    done
+}
+
 # pack ARGUMENT...: a small checkout, with the sweep and what is known of its progress.
 pack() {
-    to_copy mkdir -p "$work/copy/scripts"
+    to_copy mkdir -p "$work/copy/scripts" "$work/copy/inputs"
+    pack_inputs
     to_copy cp -R "$scripts/sweep" "$scripts/fleet" "$work/copy/scripts"
     to_copy cp "$scripts/sweep.sh" "$work/copy/scripts/$sweep_name"
     for name in $PROGRAMS; do
@@ -137,7 +173,7 @@ pack() {
     # The status and the labels are all that a node needs of each record.
     LC_ALL=C sed '/^{"schema": 1, "program"/s/, "params": {.*/}/' <"$out" | to_copy write_copy copy/done.jsonl
     printf '%s\n' "directory=$(quote "$directory") repeats=$repeats sweep_name=$sweep_name" \
-        "remote_data=$(quote "$remote_data")" \
+        "remote_data=$(quote "$remote_data") inputs=$(quote "$inputs")" \
         "data_file=$(quote "$data_file") data_size=$(quote "$data_size")" \
         "needed=$(quote "$needed${data_file:+ foreread}")" "set -- $(quote "$@")" | to_copy write_copy copy/orders
     (cd "$work/copy" && tar -cf - -- *) | to_copy write_copy copy.tar

@@ -138,6 +138,29 @@ is_empty() {
     contains "$stderr" "not from this sweep"
 }
 
+@test "a job file or a trace goes along, and replaces only an earlier copy" {
+    add_node lab1
+    add_node lab2
+    mkdir jobs
+    printf '%s\n' '[j]' filename=data size=16k >'jobs/my job.fio'
+    printf '%s\n' '[j]' filename=data size=8k >lab2/own.fio
+    cp 'jobs/my job.fio' own.fio
+    local -r sweep=(-w "lab1,lab2" -r 1 'job=jobs/my job.fio,own.fio' -- foreread job '{job}' --cache keep)
+    fleet -0 "${sweep[@]}"
+    all_hold fleet.jsonl 'sort_by(.labels.host, .labels.job) | map(.totals.bytes) == [16384, 16384, 16384, 8192]'
+    contains "$stderr" "has a different own.fio of its own"
+
+    sed -i s/16k/32k/ own.fio 'jobs/my job.fio'
+    fleet -0 -o again.jsonl "${sweep[@]}"
+    all_hold again.jsonl 'sort_by(.labels.host, .labels.job) | map(.totals.bytes) == [32768, 32768, 32768, 8192]'
+
+    printf '%s\n' offset,length 0,4096 8192,512 >reads.csv
+    echo "not the nodes' data" >data
+    fleet -0 -w lab1 -r 1 -o replay.jsonl d=0 -- foreread replay reads.csv --onto data --cache keep
+    all_hold replay.jsonl 'map(.totals.bytes) == [4608]'
+    [[ $stderr != *"different data"* ]]
+}
+
 @test "a host that dies part-way keeps its finished runs" {
     add_node lab1
     add_node lab2
