@@ -185,7 +185,7 @@ due() {
     [ "${#lines[@]}" -eq 3 ]
 }
 
-@test "a report draws no conclusion from times that the rate has set" {
+@test "a report goes by responses, and draws no conclusion from times that the rate has set" {
     for distance in 0 16; do
         for seed in 1 2 3 4 5; do
             sim latency=1ms,channels=8 --count 3000 --rate 900 --distance $distance --seed $seed
@@ -194,12 +194,14 @@ due() {
     done
     run -0 foreread report runs.jsonl
     contains "$output" "rate=900"
-    contains "$output" "no distance is chosen, because --rate"
+    contains "$output" "SIMULATED: use distance 16. It cuts the p99 of responses from"
     run -0 foreread report --format csv runs.jsonl
     [[ $output != *,yes,* ]]
     # At distance 0 the responses take four times as long.
     run -3 foreread report --fail-slower 10 --baseline distance=16 runs.jsonl
     contains "$output" "because --rate sets its time"
+    run -1 foreread report --fail-slower 10 --metric p99 --baseline distance=16 runs.jsonl
+    contains "$output" "REGRESSION: distance=0"
 }
 
 @test "a signal ends a run that is waiting for its next access" {

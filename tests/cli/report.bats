@@ -2,70 +2,7 @@
 # foreread report: grouping, comparing, reading and the formats.
 # shellcheck disable=SC2154,SC2016 # set by bats's `run`; jq's and labels' own dollars and backticks
 load ../support/common
-
-setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    mkfile data 1M
-    random-read data 0 50 --json 2>/dev/null | jq -c '.warnings = []' >real.json
-}
-
-setup() {
-    skip_unless_built_with jansson
-    cd "$BATS_TEST_TMPDIR" || return
-}
-
-# runs FILTER MS...: a real record for each time, changed by a jq filter, as a sweep would label it.
-runs() {
-    local filter=$1
-    shift
-    jq -c --arg text "${TEXT:-}" '$ARGS.positional[] as $ms | .totals.elapsed_ns = ($ms | tonumber) * 1e6 |
-        .params.seed = $ms | .labels.repeat = $ms | .labels.sweep = $ms | '"$filter" \
-        "$BATS_FILE_TMPDIR/real.json" --args "$@"
-}
-
-# around FILTER MS: five runs with that median.
-around() {
-    runs "$1" $(($2 + 2)) $(($2 - 1)) "$2" $(($2 - 2)) $(($2 + 1))
-}
-
-# columns NAMES ARGUMENT...: those columns of the CSV, with a space after each row.
-columns() {
-    local names=$1
-    shift
-    foreread report --format csv "$@" | awk -F, -v names="$names" '
-        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, wanted, ","); next }
-        { for (i = 1; i <= count; i++) printf "%s%s", $at[wanted[i]], i < count ? "," : " " }'
-}
-
-dimensions() {
-    foreread report --format csv "$@" | sed -n '1s/,*status,.*//p'
-}
-
-same() {
-    [ "$1" = "$2" ] || fail "got '$1', not '$2'"
-}
-
-# says [-STATUS] PART ARGUMENT...: the output or the messages hold it, however it is wrapped.
-says() {
-    local expected=-0
-    if [[ $1 == -[0-9] ]]; then
-        expected=$1
-        shift
-    fi
-    run "$expected" foreread report "${@:2}"
-    contains "$(tr -s ' \n' ' ' <<<"$output")" "$1"
-}
-
-distances() {
-    around '.params.distance = 64' 20
-    around '.params.distance = 0' 100
-    around '.params.distance = 16' 21
-    around '.params.distance = 4' 50
-}
-
-skip_without_gnuplot() {
-    command -v gnuplot >/dev/null || skip "gnuplot is not installed"
-}
+load ../support/report
 
 @test "cells get a median, an interval and a time relative to the smallest distance" {
     distances >r
@@ -75,7 +12,7 @@ skip_without_gnuplot() {
     same "$(columns distance,relative,verdict,enough r)" \
         "0,1,baseline, 4,0.5,faster, 16,0.21,faster,yes 64,0.2,faster, "
     same "$(columns verdict --baseline distance=64 r)" "slower slower noise baseline "
-    says "distance 16 is the smallest that is as good as the best. It takes 1.05 times (0.91-1.21) as long as 64" r
+    says "Use fadvise at distance 16. It is 4.76 times (4.35-5.26) as fast as plain reading. As good: fadvise at distance 64." r
     contains "$output" "93.75%"
     same "$(awk 'length > 78' <<<"$output")" ""
 }
@@ -203,7 +140,7 @@ skip_without_gnuplot() {
     same "$(columns per,relative r)" "access,1 access,0.25 "
     { around . 100 && around '.params.block_size *= 2 | .totals.bytes *= 2' 100; } >r
     same "$(columns per,relative r)" "MiB,1 MiB,0.5 "
-    says "different amounts of work, so they are compared by time per MiB" r
+    says "different amounts of work, so time and CPU time are given per MiB" r
     around '.params.time_ns = 1e8' 100 >r
     says "had a time limit" r
 }
@@ -277,15 +214,6 @@ skip_without_gnuplot() {
     contains "$output" "REGRESSION: n=7"
 }
 
-@test "the advice claims no more than the table" {
-    says "io_uring, direction=1: distance 1 has the lowest median. Distance 0 takes 1.35 times (0.79-1.67) as long, which is within the noise" \
-        "$ROOT/tests/data/report/same-system-1.jsonl"
-    { around . 100 && around '.params.distance = 8' 50; } >r
-    says "distance 8 is the best, and every smaller one is slower." r
-    around '.params.distance = 16' 51 >>r
-    says "distance 8 has the lowest median, and every smaller one is slower." r
-}
-
 @test "a record counts once, however its copy is written" {
     { runs . 100 101 102 && runs '.params.distance = 8' 125 126 127; } >a
     jq -cS . a | sed 's/"resident_before":0,/"resident_before":0.0,/; s/":/": /g' >b
@@ -335,7 +263,7 @@ skip_without_gnuplot() {
         "$(printf %.3f "$(jq -s 'map(.jobs[0].totals.elapsed_ns) | .[1] / .[0]' r)")"
     same "$(foreread report r | grep -c '^ *\[rand4k\] \|^ *\[<seq>\] ')" 4
     same "$(foreread report --format markdown r | grep -cF '| \[&lt;seq&gt;\] |')" 2
-    same "$(PATH=$BIN foreread report --format html r 2>/dev/null | grep -oF '>[&lt;seq&gt;]<' | wc -l)" 2
+    same "$(PATH=$BIN foreread report --format html r 2>/dev/null | grep -oF '>[&lt;seq&gt;]<' | wc -l)" 4 # two tables
 }
 
 # kept RESIDENT CACHED: a filter for a run under --cache keep, with those two shares.
@@ -353,7 +281,7 @@ kept() {
     # A run that repeats the reads of the one before it finds them all, in a file that is nearly cold.
     { around "$(kept 0.02 1)" 10 && around "$(kept 0 0) | .params.distance = 16" 50; } >r
     same "$(columns distance,from_cache,verdict,enough r)" "0,100%,baseline, 16,0%,, "
-    says "no distance is chosen" r
+    says "Nothing is chosen" r
     contains "$output" "No verdict for 1 cell"
 
     # O_DIRECT passes the cache by, and --cache cold is a choice.
@@ -480,17 +408,20 @@ print(xml.parse("picture").find("{*}text").text)')" 'Night <1> & `2`'
     skip_without_gnuplot
     local hostile=('<script>alert(1)</script>&amp;' '=1+1' '`touch ran`' "'.system('touch ran').'"
         $'"a",b|c\\' $'x\n!touch ran\e[2J' '%s%n ~0~ @x_{y}')
+    # shellcheck disable=SC2034 # for `runs`
     for TEXT in "${hostile[@]}"; do
         runs '.labels["<b>"] = $text | .params.distance = (0, 4)' 10
     done >r
     jq -c 'select(.params.distance == 0)' r >axis
 
     for file in r axis; do
+        foreread report --format svg --plot latency $file >tail.svg
         foreread report --format svg $file >r.svg
         foreread report --format html --title '</title><script>' $file >r.html
         foreread report --format markdown $file >r.md
-        same "$(cat r.svg r.html r.md | grep -c -e '<script' -e '<b>' -e $'\e' -e 'Plots are missing')" 0
-        contains "$(<r.svg)" '`touch ran`'
+        same "$(cat tail.svg r.svg r.html r.md | grep -c -e '<script' -e '<b>' -e $'\e' -e 'Plots are missing')" 0
+        contains "$(<tail.svg)" '`touch ran`'
+        contains "$(<r.svg)" '`touch'
         contains "$(<r.svg)" '&lt;script&gt;'
     done
     [ ! -e ran ]
@@ -509,7 +440,7 @@ print(xml.parse("picture").find("{*}text").text)')" 'Night <1> & `2`'
     distances >r
     foreread report --format html --baseline distance=16 r >page 2>messages
     [ ! -s messages ]
-    same "$(grep -c '^<svg' page)" 3 # wide, narrow, and the histograms
+    same "$(grep -c '^<svg' page)" 6 # medians, percentiles and histograms, at two widths
     contains "$(<page)" '>▲ 4.76<'
     contains "$(<page)" '>≈ 0.95<'
     same "$(grep -cE "<script|<link|src=|href=[\"'][^#]|url\([^#]" page)" 0
@@ -521,12 +452,14 @@ print(xml.parse("picture").find("{*}text").text)')" 'Night <1> & `2`'
     runs . 10 >one
     runs '.status = "skipped" | .params.distance = (0, 1)' 1 >none
     runs '.latency = {} | .params.distance = (0, 1) | .labels.n = (range(13) | tostring)' 5 >many
-    for expected in one=3 none=0 many=4; do
+    for expected in one=6 none=0 many=2; do
         foreread report --format html "${expected%=*}" >page 2>messages
         [ ! -s messages ]
         same "$(grep -c '^<svg' page)" "${expected#*=}"
     done
-    says -3 "one picture holds 12 series" --format svg many
+    runs '.labels.n = (range(49) | tostring) | .params.distance = (0, 1)' 5 >many
+    says -3 "one picture holds 48 panels" --format svg many
+    says "Only the first 48 panels are drawn" --format html many
 }
 
 @test "without gnuplot the page keeps its tables, and says so" {

@@ -129,7 +129,7 @@ print("|".join(filter(None, map(str.strip, tree.parse(sys.stdin.buffer).getroot(
         contains "$output" "$part"
     done
     run -0 foreread report --format html pg18 pg19
-    same "$(grep -c '<svg' <<<"$output") $(grep -c '<table' <<<"$output")" "3 2"
+    same "$(grep -c '<figure' <<<"$output") $(grep -c '<table' <<<"$output")" "1 2"
     run -1 grep -Ei '<script|src=|href=.[^#]' <<<"$output"
 }
 

@@ -18,7 +18,7 @@ MAY_BE_UNKNOWN = re.compile(
 # Whether these occur at all depends on timing.
 MAY_BE_ABSENT = re.compile(r"\.(warnings\[\]|latency\.stall)")
 # These tell when, where and by which release a run was made.
-CIRCUMSTANCES = re.compile(r"\.(started|version|host\.\w+|policy_file|message)$|^\.error$")
+CIRCUMSTANCES = re.compile(r"\.(started|started_ns|version|host\.\w+|policy_file|message)$|^\.error$")
 REAL_WORK = re.compile(
     r"^\.(status|program|simulated|params\..*|trace\..*|wal\..*|totals\.(accesses|bytes|checksum|work_sum))$")
 

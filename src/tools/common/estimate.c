@@ -198,6 +198,12 @@ bool frd_enough_among(size_t count, size_t baseline_count, size_t comparisons)
     return chance_of_u(count, baseline_count, 0) <= FALSE_ALARM / (double)comparisons;
 }
 
+bool frd_is_as_good(struct frd_sample times, struct frd_sample best)
+{
+    const struct frd_estimate ratio = frd_ratio(times, best);
+    return ratio.value <= (frd_verdict_of(ratio) == FRD_VERDICT_NOISE ? EXCUSABLE : NEGLIGIBLE);
+}
+
 struct frd_choice frd_choose(const struct frd_sample *candidates, size_t count)
 {
     struct frd_choice choice = {0};
@@ -205,13 +211,11 @@ struct frd_choice frd_choose(const struct frd_sample *candidates, size_t count)
         if (middle(candidates[i]) < middle(candidates[choice.best]))
             choice.best = i;
 
-    for (;; choice.enough++) {
-        choice.ratio = frd_ratio(candidates[choice.enough], candidates[choice.best]);
-        const bool in_noise = frd_verdict_of(choice.ratio) == FRD_VERDICT_NOISE;
-        if (choice.enough == choice.best ||
-            choice.ratio.value <= (in_noise ? EXCUSABLE : NEGLIGIBLE))
-            return choice;
-    }
+    while (choice.enough != choice.best &&
+           !frd_is_as_good(candidates[choice.enough], candidates[choice.best]))
+        choice.enough++;
+    choice.ratio = frd_ratio(candidates[choice.enough], candidates[choice.best]);
+    return choice;
 }
 
 void frd_estimate_write(struct frd_estimate estimate, const char *key, struct frd_json *json)

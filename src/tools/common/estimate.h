@@ -55,6 +55,9 @@ bool frd_slower_among(struct frd_sample times, struct frd_sample baseline, size_
 /* Whether frd_slower_among can be true at all of samples of these sizes. */
 bool frd_enough_among(size_t count, size_t baseline_count, size_t comparisons);
 
+/* Within 5% of the best's median, or within 20% if the difference is noise. */
+bool frd_is_as_good(struct frd_sample times, struct frd_sample best);
+
 struct frd_choice {
     size_t best;               /* the lowest median */
     size_t enough;             /* the first that is as good as the best */

@@ -8,8 +8,9 @@
 #include "lib/base/userfile.h"
 #include "lib/os/system.h"
 #include "tools/commands.h"
+#include "tools/common/shell_word.h"
 #include "tools/report/input/input.h"
-#include "tools/report/results/formats.h"
+#include "tools/report/output/formats.h"
 #include "tools/report/schedule/formats.h"
 
 /* In the order of --format's words. */
@@ -25,6 +26,8 @@ struct invocation {
     struct frd_report_options options;
     size_t baseline_count;
     enum format format;
+    enum frd_plot_kind plot;
+    char *command; /* the whole of it, for a shell */
     bool compare, sections;
     struct frd_error error, no_plots;
 };
@@ -67,10 +70,19 @@ static const struct frd_value_type percent_value = {parse_percent, NULL};
 
 /* clang-format off */
 static const struct frd_option report_options[] = {
-    {"format", "text|markdown|csv|html|svg", "text", "svg is the main plot alone",
+    {"format", "text|markdown|csv|html|svg", "text", "svg is one picture",
      FIELD(frd_value_choice, format)},
+    {"metric", "time|p50|p99|p999|cpu", "time", "what the table, the verdicts and --fail-slower go by",
+     FIELD(frd_value_choice, options.metric)},
+    {"latency", "auto|read|hint|wait|response|neighbour", "auto",
+     "whose percentiles those are; auto is response under a rate, and otherwise read",
+     FIELD(frd_value_choice, options.latency)},
+    {"plot", "distance|latency|timeline|load", NULL, "the picture that svg prints",
+     FIELD(frd_value_choice, plot), .shown_default = "distance"},
+    {"axis", "NAME", NULL, "what was swept along a picture's horizontal axis",
+     FIELD(frd_value_text, options.axis), .shown_default = "the distance"},
     {"baseline", "NAME=VALUE", NULL, "what times are relative to; repeatable",
-     .type = &baseline_value, .shown_default = "the smallest distance"},
+     .type = &baseline_value, .shown_default = "plain reading; in CSV, the smallest distance"},
     {"compare", NULL, NULL, "set two files side by side, as before and after",
      FIELD(frd_value_switch, compare)},
     {"fail-slower", "PERCENT", NULL,
@@ -164,9 +176,10 @@ static void write_report(struct frd_report *report, struct invocation *invocatio
     else if (format == CSV)
         frd_report_csv(stdout, report);
     else if (format == HTML)
-        frd_report_html(stdout, report, &invocation->no_plots);
+        frd_report_html(stdout, report, invocation->command, &invocation->no_plots);
     else
-        frd_report_svg(stdout, report, invocation->options.title, &invocation->error);
+        frd_report_svg(stdout, report, invocation->plot, invocation->options.title,
+                       &invocation->error);
 }
 
 static void report_on_results(struct invocation *invocation, struct frd_results *results,
@@ -184,6 +197,7 @@ static void report_on_results(struct invocation *invocation, struct frd_results 
         snprintf(title, sizeof title, "%s", strcmp(files.each[0], "-") ? files.each[0] : "Results");
     struct frd_report_options options = invocation->options;
     options.title = options.title != NULL ? options.title : title;
+    options.is_for_people = invocation->format != CSV && isnan(options.slower_percent);
     if (invocation->sections)
         options.section_rows = FRD_SECTIONS_ALWAYS;
     else if (invocation->format == CSV)
@@ -199,11 +213,14 @@ static void report_on_results(struct invocation *invocation, struct frd_results 
 static void report_on_schedules(struct invocation *invocation, struct frd_schedules *schedules)
 {
     const enum format format = invocation->format;
-    if (invocation->baseline_count > 0 || !isnan(invocation->options.slower_percent)) {
-        frd_error_set(
-            &invocation->error, FRD_INVALID,
-            "%s is a schedule, and --baseline and --fail-slower need results, as from --json",
-            schedules->each[0]->name);
+    const struct frd_report_options *const options = &invocation->options;
+    if (invocation->baseline_count > 0 || !isnan(options->slower_percent) ||
+        options->metric != FRD_METRIC_TIME || options->latency != FRD_TIMED_NOTHING ||
+        options->axis != NULL || invocation->plot != FRD_PLOT_DISTANCE) {
+        frd_error_set(&invocation->error, FRD_INVALID,
+                      "%s is a schedule, and --baseline and --fail-slower need results, as from "
+                      "--json; so do --metric, --latency, --plot and --axis",
+                      schedules->each[0]->name);
         return;
     }
     if (!frd_schedules_describe(schedules, invocation->options.title, &invocation->error))
@@ -218,13 +235,13 @@ static void report_on_schedules(struct invocation *invocation, struct frd_schedu
     else if (format == HTML)
         frd_schedules_html(stdout, schedules, &invocation->no_plots);
     else
-        frd_schedules_svg(stdout, schedules, invocation->options.title, &invocation->error);
+        frd_schedules_svg(stdout, schedules, &invocation->error);
 }
 
 static void report_on(struct invocation *invocation, struct operands files)
 {
     struct frd_error *const error = &invocation->error;
-    struct frd_input input = {0};
+    struct frd_input input = {.results.for_pictures = invocation->format >= HTML};
 
     for (size_t i = 0; i < files.count && error->status == FRD_OK; i++) {
         const char *const side = i == 0 ? "before" : "after";
@@ -232,6 +249,10 @@ static void report_on(struct invocation *invocation, struct operands files)
     }
     if (invocation->sections && (input.schedules.count > 0 || invocation->format == SVG))
         console_warn("--sections has no effect here: it adds rows to a table of jobs' results");
+    if (invocation->plot != FRD_PLOT_DISTANCE && invocation->format != SVG)
+        console_warn("--plot has no effect here: it chooses the picture of --format svg");
+    if (invocation->options.axis != NULL && invocation->format < HTML)
+        console_warn("--axis has no effect here: only html and svg have pictures");
     if (error->status == FRD_OK && input.schedules.count > 0)
         report_on_schedules(invocation, &input.schedules);
     else if (error->status == FRD_OK)
@@ -244,15 +265,35 @@ static void report_on(struct invocation *invocation, struct operands files)
     frd_results_free(&input.results);
 }
 
+/* The caller frees it. NULL without memory. */
+static char *join_arguments(int argc, char *const *argv)
+{
+    char *command = NULL;
+    size_t length = 0;
+    FILE *const out = open_memstream(&command, &length);
+    if (out == NULL)
+        return NULL;
+
+    fputs("foreread report", out);
+    for (int i = 1; i < argc; i++) {
+        fputc(' ', out);
+        frd_put_shell_word(out, argv[i]);
+    }
+    fclose(out);
+    return command;
+}
+
 int report_main(int argc, char **argv)
 {
-    struct invocation invocation = {.options.slower_percent = NAN};
+    struct invocation invocation = {.options.slower_percent = NAN,
+                                    .command = join_arguments(argc, argv)};
     const struct command command = {
         .usage = "foreread report [OPTION]... RESULTS...\n"
                  "       foreread report [OPTION]... --compare BEFORE AFTER\n"
                  "       foreread report [OPTION]... SCHEDULE...",
-        .about = "Groups the records that --json prints by what differs between them, and gives\n"
-                 "each cell's median time, its 95% interval, and its time relative to a baseline.\n"
+        .about = "Says which way of reading to use for each workload in the records that --json\n"
+                 "prints, and what that gains over plain reading. A table follows, with each\n"
+                 "cell's median time, its 95% interval, and its time relative to a baseline.\n"
                  "An interval takes 5 runs. Several files are merged, unless they are compared.\n"
                  "Hosts, kernels, and real and simulated runs are never pooled. A file named -\n"
                  "is standard input.\n"
@@ -260,18 +301,21 @@ int report_main(int argc, char **argv)
                  "Files from --schedule give distance, reads in flight and stalls over time.",
         .statuses = "0 done, 1 --fail-slower found a regression, 2 bad input,\n"
                     "3 --fail-slower cannot judge a cell, or a library or tool is missing.",
-        .examples =
-            "  foreread report sweep.jsonl\n"
-            "  foreread report --baseline backend=pread --format html sweep.jsonl >sweep.html\n"
-            "  foreread report lab1.jsonl lab2.jsonl lab3.jsonl\n"
-            "  foreread report --fail-slower 10 before.jsonl after.jsonl\n"
-            "  foreread report --format svg pg18.schedule pg19.schedule >both.svg",
+        .examples = "  foreread report sweep.jsonl\n"
+                    "  foreread report --format html sweep.jsonl >sweep.html\n"
+                    "  foreread report --format svg --plot latency sweep.jsonl >tail.svg\n"
+                    "  foreread report lab1.jsonl lab2.jsonl lab3.jsonl\n"
+                    "  foreread report --fail-slower 10 --metric p99 before.jsonl after.jsonl\n"
+                    "  foreread report --format svg pg18.schedule pg19.schedule >both.svg",
         .options = report_options,
         .settings = &invocation,
     };
     const struct operands files = args_parse(&command, argc, argv, &invocation.error);
+    if (invocation.command == NULL)
+        frd_error_set(&invocation.error, FRD_IMPOSSIBLE, "out of memory");
     if (args_expect(&command, files, 1, SIZE_MAX, &invocation.error) &&
         settle_mode(&invocation, files))
         report_on(&invocation, files);
+    free(invocation.command);
     return console_finish(&invocation.error);
 }

@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "lib/base/units.h"
+#include "tools/common/shell_word.h"
 #include "tools/program/whatif/print.h"
 
 enum {
@@ -13,18 +14,12 @@ enum {
 
 struct whatif_command_line whatif_command_line(const struct frd_whatif *whatif)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
     struct whatif_command_line line = {""};
     FILE *const out = fmemopen(line.text, sizeof line.text - 1, "w");
 
     for (char *const *word = whatif->command.arguments; out != NULL && *word != NULL; word++) {
-        const char *const quote =
-            **word == '\0' || (*word)[strspn(*word, plain)] != '\0' ? "'" : "";
-        fprintf(out, "%s%s", word == whatif->command.arguments ? "" : " ", quote);
-        for (const char *c = *word; *c != '\0'; c++)
-            fprintf(out, *c == '\'' ? "'\\%c'" : "%c", *c);
-        fputs(quote, out);
+        fputs(word == whatif->command.arguments ? "" : " ", out);
+        frd_put_shell_word(out, *word);
     }
     if (out != NULL)
         fclose(out);

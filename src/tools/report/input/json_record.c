@@ -6,6 +6,8 @@
 
 #include "lib/base/array.h"
 #include "tools/report/input/json_identity.h"
+#include "tools/report/input/json_latency.h"
+#include "tools/report/input/json_path.h"
 
 enum {
     SCHEMA = 1,
@@ -137,20 +139,6 @@ static void take_setup(struct record_reader *reader, json_t *record, const char 
     reader->run.has_rate = json_is_number(json_object_get(params, "rate"));
 }
 
-static void add_detail(struct record_reader *reader, struct frd_detail detail)
-{
-    struct frd_results *const results = reader->results;
-    struct frd_detail *const details =
-        frd_array_grown(results->details, results->detail_count, sizeof *details);
-    if (details == NULL) {
-        fail_for_memory(reader);
-        return;
-    }
-    results->details = details;
-    details[results->detail_count++] = detail;
-    reader->run.detail_count++;
-}
-
 /* Warnings of one code are one remark, because their messages hold each run's own figures. */
 static void add_remark(struct record_reader *reader, const char *kind, const char *message,
                        bool by_kind)
@@ -158,72 +146,45 @@ static void add_remark(struct record_reader *reader, const char *kind, const cha
     struct frd_results *const results = reader->results;
     const uint32_t known = results->remark_keys.count;
     struct frd_remark *const remarks = frd_array_grown(results->remarks, known, sizeof *remarks);
-    if (remarks == NULL) {
+    results->remarks = remarks != NULL ? remarks : results->remarks;
+    uint32_t *const indexes =
+        frd_array_grown(results->run_remarks, results->run_remark_count, sizeof *indexes);
+    results->run_remarks = indexes != NULL ? indexes : results->run_remarks;
+    if (remarks == NULL || indexes == NULL) {
         fail_for_memory(reader);
         return;
     }
-    results->remarks = remarks;
 
     const char *const key[] = {keep(reader, kind), by_kind ? NULL : keep(reader, message)};
     const uint32_t index = frd_set_add(&results->remark_keys, key, sizeof key);
     if (index == known)
         remarks[index] = (struct frd_remark){key[0], keep(reader, message)};
-    add_detail(reader, (struct frd_detail){.is_remark = true, .index = index});
+    indexes[results->run_remark_count++] = index;
+    reader->run.remarks.count++;
 }
 
-/* The number at a path such as "totals.bytes", or NAN if it is missing or null. */
-static double number_at(struct record_reader *reader, const json_t *record, const char *path)
+static double sum_terms(const json_t *record, const struct frd_figure *figure,
+                        struct frd_error *error)
 {
-    char names[NAME_LIMIT + 1];
-    snprintf(names, sizeof names, "%s", path);
-    const char *name = path;
-    const json_t *json = record;
-    for (char *rest = names; rest != NULL;) {
-        name = strsep(&rest, ".");
-        json = json_object_get(json, name);
+    double sum = 0;
+    for (size_t i = 0; i < FRD_FIGURE_TERM_LIMIT && figure->terms[i] != NULL; i++) {
+        const bool is_negative = figure->terms[i][0] == '-';
+        sum +=
+            (is_negative ? -1 : 1) * frd_number_at(record, figure->terms[i] + is_negative, error);
     }
-
-    if (json == NULL || json_is_null(json))
-        return NAN;
-    if (!json_is_number(json) || json_number_value(json) < 0 || json_number_value(json) > 0x1p64)
-        frd_error_set(reader->error, FRD_INVALID, "%s is neither null nor a count", name);
-    return json_number_value(json);
-}
-
-static double sum_terms(struct record_reader *reader, const json_t *record,
-                        const struct frd_figure *figure)
-{
-    double sum = number_at(reader, record, figure->terms[0]);
-    for (size_t i = 1; i < FRD_FIGURE_TERM_LIMIT && figure->terms[i] != NULL; i++)
-        sum += number_at(reader, record, figure->terms[i]);
     return sum;
-}
-
-static void take_buckets(struct record_reader *reader, const json_t *buckets)
-{
-    for (size_t i = 0; i < json_array_size(buckets); i++) {
-        const json_t *const bound = json_array_get(json_array_get(buckets, i), 0);
-        const json_t *const count = json_array_get(json_array_get(buckets, i), 1);
-        const double bound_ns = json_is_number(bound) ? json_number_value(bound) : -1;
-        const double reads = json_is_number(count) ? json_number_value(count) : -1;
-        if (bound_ns < 0 || bound_ns >= 0x1p64 || reads < 0 || reads >= 0x1p64) {
-            frd_error_set(reader->error, FRD_INVALID, "a bucket is not [lower bound, count]");
-            return;
-        }
-        const uint32_t index = bound_ns < 1 ? 0 : (uint32_t)ilogb(bound_ns) + 1;
-        add_detail(reader, (struct frd_detail){.index = index, .count = (uint64_t)reads});
-    }
 }
 
 static void take_figures(struct record_reader *reader, const json_t *record)
 {
     struct frd_run_summary *const run = &reader->run;
 
-    run->elapsed_ns = number_at(reader, record, "totals.elapsed_ns");
-    run->accesses = number_at(reader, record, "totals.accesses");
-    run->bytes = number_at(reader, record, "totals.bytes");
+    run->started_ns = frd_number_at(record, "started_ns", reader->error);
+    run->elapsed_ns = frd_number_at(record, "totals.elapsed_ns", reader->error);
+    run->accesses = frd_number_at(record, "totals.accesses", reader->error);
+    run->bytes = frd_number_at(record, "totals.bytes", reader->error);
     for (size_t i = 0; i < frd_figure_count; i++)
-        run->figures[i] = sum_terms(reader, record, &frd_figures[i]);
+        run->figures[i] = sum_terms(record, &frd_figures[i], reader->error);
     if (!(run->elapsed_ns > 0 && run->accesses != 0))
         run->outcome = FRD_OUTCOME_UNMEASURED;
 }
@@ -289,7 +250,7 @@ static void add_summary(struct record_reader *reader, struct frd_run_summary **s
 static void take_sections(struct record_reader *reader, const json_t *jobs)
 {
     struct frd_results *const results = reader->results;
-    reader->run.first_section = results->section_count;
+    reader->run.sections.first = results->section_count;
 
     for (size_t i = 0; i < json_array_size(jobs) && reader->error->status == FRD_OK; i++) {
         const json_t *const job = json_array_get(jobs, i);
@@ -297,20 +258,20 @@ static void take_sections(struct record_reader *reader, const json_t *jobs)
             .results = results,
             .error = reader->error,
             .run = {.setup = reader->run.setup,
-                    .first_detail = results->detail_count,
+                    .has_rate = reader->run.has_rate,
+                    .remarks.first = results->run_remark_count,
                     .section_name = keep(reader, json_string_value(json_object_get(job, "name")))},
         };
         take_figures(&section, job);
         take_remarks(&section, job);
         add_summary(&section, &results->sections, &results->section_count);
     }
-    reader->run.section_count = results->section_count - reader->run.first_section;
+    reader->run.sections.count = results->section_count - reader->run.sections.first;
 }
 
 static void take_run(struct record_reader *reader, json_t *record, const char *side)
 {
     struct frd_results *const results = reader->results;
-    const json_t *const reads = json_object_get(json_object_get(record, "latency"), "read");
 
     take_setup(reader, record, side);
     if (reader->run.outcome == FRD_OUTCOME_OK)
@@ -319,7 +280,7 @@ static void take_run(struct record_reader *reader, json_t *record, const char *s
     if (reader->run.outcome == FRD_OUTCOME_OK) {
         take_new_members(reader, FRD_ORIGIN_WORKLOAD, frd_workload_fields(record));
         take_new_members(reader, FRD_ORIGIN_CACHE, frd_cache_fields(record));
-        take_buckets(reader, json_object_get(reads, "buckets"));
+        frd_results_take_latencies(results, &reader->run, record, reader->error);
     }
     take_remarks(reader, record);
 
@@ -351,7 +312,7 @@ bool frd_results_take(struct frd_results *results, json_t *record, const char *s
     struct record_reader reader = {
         .results = results,
         .error = error,
-        .run = {.input = results->input_count, .first_detail = results->detail_count},
+        .run = {.input = results->input_count, .remarks.first = results->run_remark_count},
     };
     if (!check_form(record, &reader.run.outcome, error))
         return false;

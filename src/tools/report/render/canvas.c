@@ -26,7 +26,7 @@ struct frd_canvas frd_canvas_make(int width, int plot_height, const char *const 
 
 /* The legend is made of labels, so that it is laid out as frd_canvas_make expects. */
 void frd_canvas_key(struct frd_plot *plot, struct frd_canvas canvas, const char *const *names,
-                    size_t count, bool with_markers)
+                    size_t count)
 {
     if (canvas.key_rows == 0)
         return;
@@ -46,9 +46,6 @@ void frd_canvas_key(struct frd_plot *plot, struct frd_canvas canvas, const char 
             (canvas.key_rows - (double)row - 0.4) * (double)FRD_CANVAS_KEY_ROW_PX / canvas.height;
         fprintf(plot->script, "set arrow from screen %f, %f to screen %f, %f nohead ls %zu\n",
                 x / canvas.width, y, (x + 24) / canvas.width, y, i + 1);
-        if (with_markers)
-            fprintf(plot->script, "set label '' at screen %f, screen %f point ls %zu\n",
-                    (x + 12) / canvas.width, y, i + 1);
         fprintf(plot->script, "set label %s at screen %f, screen %f\n",
                 frd_plot_text(plot, names[i], canvas.key_width).quoted, (x + 30) / canvas.width, y);
     }

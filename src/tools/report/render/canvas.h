@@ -1,4 +1,4 @@
-/* What all pictures share: room for a legend, the legend, and marks on an axis of time. */
+/* For a picture with one legend: room for a legend, the legend, and marks on an axis of time. */
 #ifndef FRD_TOOLS_REPORT_RENDER_CANVAS_H
 #define FRD_TOOLS_REPORT_RENDER_CANVAS_H
 
@@ -24,7 +24,7 @@ struct frd_canvas frd_canvas_make(int width, int plot_height, const char *const 
                                   size_t count);
 
 void frd_canvas_key(struct frd_plot *plot, struct frd_canvas canvas, const char *const *names,
-                    size_t count, bool with_markers);
+                    size_t count);
 
 void frd_put_time_tic(FILE *script, char axis, double ns, double position);
 

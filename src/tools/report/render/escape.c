@@ -91,3 +91,23 @@ size_t frd_width_of(const char *text)
 {
     return frd_text_width(text, strlen(text));
 }
+
+size_t frd_line_length(const char *text, size_t width)
+{
+    size_t length = 0, at_space = 0;
+    for (size_t used = 0; text[length] != '\0'; length++) {
+        at_space = text[length] == ' ' ? length + 1 : at_space;
+        used += frd_text_width(text + length, 1);
+        if (used > width)
+            return at_space > 0 ? at_space : length;
+    }
+    return length;
+}
+
+size_t frd_count_lines(const char *text, size_t width)
+{
+    size_t count = 0;
+    for (; *text != '\0'; text += frd_line_length(text, width))
+        count++;
+    return count;
+}

@@ -18,4 +18,8 @@ void frd_put_csv(FILE *out, const char *text);
 size_t frd_text_width(const char *text, size_t length);
 size_t frd_width_of(const char *text);
 
+/* The bytes of `text` that fill a line of `width` characters, with the space that ends it. */
+size_t frd_line_length(const char *text, size_t width);
+size_t frd_count_lines(const char *text, size_t width);
+
 #endif

@@ -1,7 +1,6 @@
 #include "tools/report/render/gnuplot.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +10,18 @@
 #define PATIENCE_NS (60 * FRD_SECOND_NS)
 
 enum {
-    TITLE_PX = 30,
-    TITLE_FONT_PX = 15,
+    MARGIN_PX = 6
 };
+
+struct typeface {
+    const char *attributes;
+    double character_px; /* on the wide side, since the reader's fonts are unknown */
+    int line_px;
+};
+
+static const struct typeface title_face = {"font-size=\"15\" font-weight=\"bold\"", 9.2, 21};
+static const struct typeface lead_face = {"font-size=\"13\"", 7, 18};
+static const struct typeface note_face = {"font-size=\"11\" fill=\"#57606a\"", 6, 15};
 
 /* The first six are from Okabe and Ito's palette for colour-blind readers. */
 static const struct {
@@ -115,36 +123,60 @@ static void put_body(const struct frd_plot *plot, FILE *out, const char *svg)
     }
 }
 
-static void put_svg(const struct frd_plot *plot, FILE *out, const char *svg,
-                    const char *description)
+/* Each returns how far down the picture it has come. Without `out`, it only measures. */
+static int put_paragraph(FILE *out, const char *text, struct typeface face, int width_px, int y_px)
 {
-    fputs("<svg role=\"img\" aria-label=\"", out);
-    frd_put_xml(out, description);
-    fputc('"', out);
-    plot->gnuplot->picture_count++;
-    put_body(plot, out, after(svg, "<svg"));
+    const size_t width = (size_t)((width_px - 2 * MARGIN_PX) / face.character_px);
+    for (size_t length; text != NULL && *text != '\0'; text += length) {
+        char line[1024];
+        length = frd_line_length(text, width);
+        snprintf(line, sizeof line, "%.*s", (int)length, text);
+        y_px += face.line_px;
+        if (out == NULL)
+            continue;
+        fprintf(out, "<text x=\"%d\" y=\"%d\" %s>", MARGIN_PX, y_px, face.attributes);
+        frd_put_xml(out, line);
+        fputs("</text>\n", out);
+    }
+    return y_px;
 }
 
-/* The picture goes whole into a taller one, so that its layout stays. A long title shrinks to fit.
- */
-static void put_titled_svg(const struct frd_plot *plot, FILE *out, const char *svg,
-                           const char *description)
+static int put_sentences(FILE *out, const struct frd_set *sentences, struct typeface face,
+                         int width_px, int y_px)
 {
-    const char *const title = plot->gnuplot->title;
-    const int width = plot->width_px, height = plot->height_px + TITLE_PX;
-    const double font_px = fmin(TITLE_FONT_PX, 1.5 * width / (double)(frd_width_of(title) + 1));
+    for (uint32_t i = 0; sentences != NULL && i < sentences->count; i++)
+        y_px = put_paragraph(out, frd_set_get(sentences, i), face, width_px, y_px);
+    return y_px + MARGIN_PX;
+}
+
+static int put_parts(FILE *out, const struct frd_plot *plot, const char *svg,
+                     struct frd_caption caption)
+{
+    const int title_px = put_paragraph(out, caption.title, title_face, plot->width_px, 0);
+    const int top_px = put_sentences(out, caption.lead, lead_face, plot->width_px, title_px);
+    if (out != NULL) {
+        fprintf(out, "<g transform=\"translate(0 %d)\"><svg", top_px);
+        put_body(plot, out, after(svg, "<svg"));
+        fputs("</g>\n", out);
+    }
+    return put_sentences(out, caption.notes, note_face, plot->width_px, top_px + plot->height_px);
+}
+
+/* Gnuplot's picture goes whole into a taller one, so that its layout stays. */
+static void put_svg(const struct frd_plot *plot, FILE *out, const char *svg,
+                    struct frd_caption caption, const char *description)
+{
+    const int width = plot->width_px, height = put_parts(NULL, plot, svg, caption);
 
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d "
-            "%d\">\n"
-            "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
-            "<text x=\"4\" y=\"20\" font-family=\"sans-serif\" font-size=\"%.1f\" "
-            "font-weight=\"bold\">",
-            width, height, width, height, font_px);
-    frd_put_xml(out, title);
-    fprintf(out, "</text>\n<g transform=\"translate(0 %d)\">", TITLE_PX);
-    put_svg(plot, out, svg, description);
-    fputs("</g></svg>\n", out);
+            "%d\" font-family=\"sans-serif\" role=\"img\" aria-label=\"",
+            width, height, width, height);
+    frd_put_xml(out, description);
+    fputs("\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n", out);
+    plot->gnuplot->picture_count++;
+    put_parts(out, plot, svg, caption);
+    fputs("</svg>\n", out);
 }
 
 /* The picture, which the caller frees, or NULL. */
@@ -180,15 +212,14 @@ static char *run(struct frd_plot *plot, FILE *picture)
     return NULL;
 }
 
-bool frd_plot_finish(struct frd_plot *plot, FILE *out, const char *description)
+bool frd_plot_finish(struct frd_plot *plot, FILE *out, struct frd_caption caption,
+                     const char *description)
 {
     FILE *const picture = open_temporary(plot->gnuplot);
     char *const svg = picture != NULL ? run(plot, picture) : NULL;
     const bool drawn = svg != NULL;
-    if (drawn && plot->gnuplot->title != NULL)
-        put_titled_svg(plot, out, svg, description);
-    else if (drawn)
-        put_svg(plot, out, svg, description);
+    if (drawn)
+        put_svg(plot, out, svg, caption, description);
 
     free(svg);
     if (picture != NULL)

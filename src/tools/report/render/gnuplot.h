@@ -18,9 +18,15 @@ enum {
 /* One for each page. `trouble` is the first failure, after which nothing more is drawn. */
 struct frd_gnuplot {
     char path[FRD_PATH_BYTES];
-    const char *title; /* drawn above each picture, unless it is NULL */
     unsigned picture_count;
     struct frd_error trouble;
+};
+
+/* The words around a picture, which gnuplot never sees. Each may be NULL. */
+struct frd_caption {
+    const char *title;
+    const struct frd_set *lead;  /* sentences under the title */
+    const struct frd_set *notes; /* and at the foot */
 };
 
 struct frd_plot {
@@ -45,6 +51,7 @@ bool frd_plot_begin(struct frd_plot *plot, struct frd_gnuplot *gnuplot, int widt
 struct frd_stand_in frd_plot_text(struct frd_plot *plot, const char *text, size_t width);
 
 /* Writes one <svg> element, which can stand alone or in a page, or nothing. */
-bool frd_plot_finish(struct frd_plot *plot, FILE *out, const char *description);
+bool frd_plot_finish(struct frd_plot *plot, FILE *out, struct frd_caption caption,
+                     const char *description);
 
 #endif

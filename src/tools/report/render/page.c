@@ -19,7 +19,7 @@ static const char own_style[] =
     ".notice { padding: .5rem .8rem; background: #fff6dd; border-left: 4px solid #d9a400 }\n"
     "figure { margin: .8rem 0; break-inside: avoid }\n"
     "figcaption { font-size: .87rem; font-weight: 600 }\n"
-    "svg { display: block; max-width: 100%; height: auto }\n"
+    "div > svg { display: block; max-width: 100%; height: auto }\n"
     ".narrow { display: none }\n"
     "@media (max-width: 660px) { .wide { display: none } .narrow { display: block } }\n"
     ".scroll { overflow-x: auto }\n"

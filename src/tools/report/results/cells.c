@@ -3,16 +3,13 @@
 #include <stdlib.h>
 
 #include "tools/common/sort.h"
-#include "tools/report/results/spelling.h"
 #include "tools/report/results/stages.h"
 
-static int setup_order(const struct frd_report *report, uint32_t a, uint32_t b,
-                       const struct frd_column *except)
+static int setup_order(const struct frd_report *report, uint32_t a, uint32_t b)
 {
     int order = 0;
     for (size_t i = 0; i < report->dimension_count && order == 0; i++)
-        if (report->dimensions[i] != except)
-            order = frd_column_order(report, report->dimensions[i], a, b);
+        order = frd_column_order(report, report->dimensions[i], a, b);
     return order;
 }
 
@@ -20,16 +17,7 @@ static int run_order(const void *left, const void *right, void *report)
 {
     const struct frd_run_summary *const a = *(const struct frd_run_summary *const *)left;
     const struct frd_run_summary *const b = *(const struct frd_run_summary *const *)right;
-    const int order = setup_order(report, a->setup, b->setup, NULL);
-    return order != 0 ? order : (a > b) - (a < b);
-}
-
-static int series_order(const void *left, const void *right, void *context)
-{
-    const struct frd_report *const report = context;
-    const struct frd_cell *const a = *(struct frd_cell *const *)left;
-    const struct frd_cell *const b = *(struct frd_cell *const *)right;
-    const int order = setup_order(report, a->setup, b->setup, report->axis);
+    const int order = setup_order(report, a->setup, b->setup);
     return order != 0 ? order : (a > b) - (a < b);
 }
 
@@ -97,6 +85,8 @@ static double figure_of(const struct frd_report *report, const struct frd_run_su
     switch (figure->scale) {
     case FRD_PER_WORK:
         return value / work_of(report->basis, run);
+    case FRD_PER_SECOND:
+        return value / (run->elapsed_ns / (double)FRD_SECOND_NS);
     case FRD_MIB_PER_SECOND:
         return value / (double)FRD_MIB / (run->elapsed_ns / (double)FRD_SECOND_NS);
     case FRD_AS_RECORDED:
@@ -105,9 +95,8 @@ static double figure_of(const struct frd_report *report, const struct frd_run_su
     return value;
 }
 
-/* Sorts each run's value of `figure` into `room`. With no figure, it takes each run's time. */
-static struct frd_sample gather(const struct frd_report *report, const struct frd_cell *cell,
-                                const struct frd_figure *figure, double *room)
+struct frd_sample frd_cell_sample(const struct frd_report *report, const struct frd_cell *cell,
+                                  const struct frd_figure *figure, double *room)
 {
     size_t count = 0;
     for (size_t i = 0; i < cell->run_count; i++) {
@@ -121,32 +110,51 @@ static struct frd_sample gather(const struct frd_report *report, const struct fr
     return frd_sample_of(room, count);
 }
 
+static const struct frd_figure *measure_of(const struct frd_report *report,
+                                           const struct frd_cell *cell)
+{
+    const struct frd_report_options *const options = &report->options;
+    const enum frd_timed usual = cell->has_rate ? FRD_TIMED_RESPONSE : FRD_TIMED_READ;
+
+    if (options->metric == FRD_METRIC_CPU)
+        return frd_figure_named("cpu_ns");
+    if (options->metric != FRD_METRIC_TIME)
+        return frd_figure_percentile(options->latency != FRD_TIMED_NOTHING ? options->latency
+                                                                           : usual,
+                                     frd_report_per_mille(report));
+    return cell->has_rate && options->is_for_people ? frd_figure_percentile(usual, 990) : NULL;
+}
+
 void frd_cell_summarise(const struct frd_report *report, struct frd_cell *cell, double *room)
 {
-    /* The times come last, because they stay in `room`. */
-    for (size_t i = 0; i < frd_figure_count; i++)
-        cell->figures[i] = frd_median(gather(report, cell, &frd_figures[i], room)).value;
-    cell->times = gather(report, cell, NULL, room);
-    cell->time = frd_median(cell->times);
-    cell->relative = (struct frd_estimate){NAN, NAN, NAN};
-
     for (size_t i = 0; i < cell->run_count; i++) {
         cell->outcomes[cell->runs[i]->outcome]++;
         cell->has_rate |= cell->runs[i]->has_rate;
         if (cell->runs[i]->outcome == FRD_OUTCOME_OK)
             cell->setup = cell->runs[i]->setup;
     }
+
+    /* The times come last, because they stay in `room`. */
+    for (size_t i = 0; i < frd_figure_count; i++)
+        cell->figures[i] = frd_median(frd_cell_sample(report, cell, &frd_figures[i], room)).value;
+    cell->measure = measure_of(report, cell);
+    cell->times = frd_cell_sample(report, cell, cell->measure, room);
+    if (cell->times.count > 0 && cell->times.sorted[0] <= 0) /* no ratio can be taken with zero */
+        cell->times.count = 0;
+    cell->time = frd_median(cell->times);
+    cell->relative = cell->gain = (struct frd_estimate){NAN, NAN, NAN};
+
+    cell->lacks_measure =
+        cell->measure != NULL && cell->outcomes[FRD_OUTCOME_OK] > cell->times.count;
     cell->outcomes[FRD_OUTCOME_UNMEASURED] += cell->outcomes[FRD_OUTCOME_OK] - cell->times.count;
     cell->outcomes[FRD_OUTCOME_OK] = cell->times.count;
 }
 
-static void choose_figures(struct frd_report *report)
+static void find_figures(struct frd_report *report)
 {
-    for (size_t i = 0; i < frd_figure_count; i++) {
-        report->shows_figure[i] = frd_figures[i].formats != FRD_IN_ALL_IF_MEASURED;
-        for (size_t cell = 0; cell < report->cell_count; cell++)
-            report->shows_figure[i] |= !isnan(report->cells[cell].figures[i]);
-    }
+    for (size_t cell = 0; cell < report->cell_count; cell++)
+        for (size_t i = 0; i < frd_figure_count; i++)
+            report->has_figure[i] |= !isnan(report->cells[cell].figures[i]);
 }
 
 static void place_on_axis(struct frd_report *report, struct frd_cell **cells)
@@ -157,9 +165,6 @@ static void place_on_axis(struct frd_report *report, struct frd_cell **cells)
             report->positions[report->position_count++] = cells[i]->setup;
         cells[i]->position = (uint32_t)report->position_count - 1;
     }
-    report->axis_is_scale =
-        report->axis != NULL &&
-        frd_spelled_number(report->axis->name, frd_report_position(report, 0)) >= 0;
 }
 
 static void make_series(struct frd_report *report)
@@ -174,13 +179,11 @@ static void make_series(struct frd_report *report)
     for (size_t i = 0; i < report->cell_count; i++)
         cells[i] = &report->cells[i];
     place_on_axis(report, cells);
-    frd_sort(cells, report->cell_count, sizeof *cells, series_order, report);
+    const struct frd_dimensions keys[] = {{FRD_KINDS_ALL, report->axis}, {0}};
+    frd_cells_sort(report, cells, report->cell_count, keys);
     for (size_t i = 0; i < report->cell_count; i++) {
-        if (i == 0 || setup_order(report, cells[i - 1]->setup, cells[i]->setup, report->axis) != 0)
-            report->series[report->series_count++] = (struct frd_series){
-                .name = frd_report_name(report, cells[i], report->axis),
-                .cells = &cells[i],
-            };
+        if (i == 0 || frd_cell_order(report, cells[i - 1], cells[i], keys[0]) != 0)
+            report->series[report->series_count++] = (struct frd_series){.cells = &cells[i]};
         cells[i]->series = (uint32_t)report->series_count - 1;
         report->series[cells[i]->series].cell_count++;
     }
@@ -193,6 +196,7 @@ void frd_report_make_cells(struct frd_report *report)
         frd_report_allocate(report, results->run_count, sizeof *runs);
     report->runs_by_cell = runs;
     report->times = frd_report_allocate(report, results->run_count, sizeof *report->times);
+    report->scratch = frd_report_allocate(report, results->run_count, sizeof *report->scratch);
     report->cells = frd_report_allocate(report, results->setups.count, sizeof *report->cells);
     if (report->out_of_memory)
         return;
@@ -201,7 +205,7 @@ void frd_report_make_cells(struct frd_report *report)
         runs[i] = &results->runs[i];
     frd_sort(runs, results->run_count, sizeof *runs, run_order, report);
     for (size_t i = 0; i < results->run_count; i++) {
-        if (i == 0 || setup_order(report, runs[i - 1]->setup, runs[i]->setup, NULL) != 0)
+        if (i == 0 || setup_order(report, runs[i - 1]->setup, runs[i]->setup) != 0)
             report->cells[report->cell_count++] =
                 (struct frd_cell){.setup = runs[i]->setup, .runs = &runs[i]};
         report->cells[report->cell_count - 1].run_count++;
@@ -210,6 +214,6 @@ void frd_report_make_cells(struct frd_report *report)
     report->basis = choose_basis(results);
     for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
         frd_cell_summarise(report, cell, report->times + (cell->runs - runs));
-    choose_figures(report);
+    find_figures(report);
     make_series(report);
 }

@@ -129,12 +129,6 @@ static void take_default(struct frd_report *report, struct baseline *baseline)
         add_term(report, baseline, column, first->setup);
 }
 
-static bool is_place(const struct frd_column *column)
-{
-    return column->origin == FRD_ORIGIN_SIMULATED || column->origin == FRD_ORIGIN_HOST ||
-           column->origin == FRD_ORIGIN_MACHINE || strcmp(column->name, "host") == 0;
-}
-
 struct group {
     const struct frd_cell *baseline;
     size_t baseline_count;
@@ -154,7 +148,7 @@ static void pair(struct frd_report *report, const struct baseline *baseline, boo
         uint32_t key[FRD_FIELD_LIMIT] = {0};
         for (size_t d = 0; d < report->dimension_count; d++)
             if (!sets(baseline, report->dimensions[d]) &&
-                (!by_place || is_place(report->dimensions[d])))
+                (!by_place || frd_column_is_place(report->dimensions[d])))
                 key[d] = report->dimensions[d]->values[report->cells[i].setup];
         group_of[i] = frd_set_add(&keys, key, report->dimension_count * sizeof key[0]);
         if (report->cells[i].is_baseline) {
@@ -171,6 +165,16 @@ static void pair(struct frd_report *report, const struct baseline *baseline, boo
     frd_set_free(&keys);
     free(group_of);
     free(groups);
+}
+
+void frd_cell_compare(struct frd_report *report, struct frd_cell *cell,
+                      const struct frd_cell *baseline)
+{
+    cell->baseline = baseline;
+    cell->cache_differs = frd_caches_differ(report, cell, baseline);
+    if (!cell->cache_differs && cell->measure == baseline->measure)
+        cell->relative = frd_ratio(cell->times, baseline->times);
+    report->compared_count += frd_verdict_of(cell->relative) != FRD_VERDICT_UNKNOWN;
 }
 
 void frd_report_compare(struct frd_report *report, struct frd_error *error)
@@ -200,12 +204,7 @@ void frd_report_compare(struct frd_report *report, struct frd_error *error)
     pair(report, &baseline, false);
     if (chosen) /* one cell, such as pread at distance 0, may be the baseline of all */
         pair(report, &baseline, true);
-    for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++) {
-        if (cell->baseline == NULL)
-            continue;
-        cell->cache_differs = frd_caches_differ(report, cell, cell->baseline);
-        if (!cell->cache_differs)
-            cell->relative = frd_ratio(cell->times, cell->baseline->times);
-        report->compared_count += frd_verdict_of(cell->relative) != FRD_VERDICT_UNKNOWN;
-    }
+    for (struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
+        if (cell->baseline != NULL)
+            frd_cell_compare(report, cell, cell->baseline);
 }

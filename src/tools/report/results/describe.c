@@ -5,6 +5,7 @@
 #include "lib/base/units.h"
 #include "tools/report/results/spelling.h"
 #include "tools/report/results/stages.h"
+#include "tools/report/results/words.h"
 
 enum {
     LISTED_LIMIT = 16,
@@ -171,16 +172,14 @@ static void mark_cell(struct frd_report *report, struct frd_cell *cell, struct t
     cell->marks = cell->footnote_kinds = "";
 
     for (size_t r = 0; r < cell->run_count; r++) {
-        for (size_t d = 0; d < cell->runs[r]->detail_count; d++) {
-            const struct frd_detail detail = results->details[cell->runs[r]->first_detail + d];
-            if (!detail.is_remark)
-                continue;
-            struct tally *const tally = &tallies[detail.index];
+        for (size_t i = 0; i < cell->runs[r]->remarks.count; i++) {
+            const uint32_t remark = results->run_remarks[cell->runs[r]->remarks.first + i];
+            struct tally *const tally = &tallies[remark];
             /* A section's warnings are among those of its run, and were counted there. */
             if (cell->section_name != NULL && tally->runs == 0)
                 continue;
             if (cell->section_name == NULL && tally->runs++ == 0) {
-                in_order[(*count)++] = detail.index;
+                in_order[(*count)++] = remark;
                 tally->number = *count;
             }
             if (tally->last_cell != cell && ++marked <= MARK_LIMIT + 1) {
@@ -189,7 +188,7 @@ static void mark_cell(struct frd_report *report, struct frd_cell *cell, struct t
                                               fits ? frd_show_count(tally->number).text : "...");
                 cell->footnote_kinds =
                     frd_report_join(report, cell->footnote_kinds, " ",
-                                    fits ? results->remarks[detail.index].kind : "...");
+                                    fits ? results->remarks[remark].kind : "...");
             }
             tally->last_cell = cell;
         }
@@ -217,6 +216,23 @@ static void write_footnotes(struct frd_report *report)
     free(in_order);
 }
 
+static void explain_measure(struct frd_report *report)
+{
+    for (const struct frd_cell *cell = report->cells; cell < report->cells + report->cell_count;
+         cell++) {
+        if (cell->measure == NULL)
+            continue;
+        const char *const measure = frd_words_for_measure(report, cell->measure);
+        frd_set_format(&report->setting, "%s median, its interval and the verdict go by the %s.",
+                       cell->measure->timed == FRD_TIMED_RESPONSE ? "Under a rate, the" : "The",
+                       measure);
+        if (cell->lacks_measure)
+            frd_set_format(&report->setting,
+                           "A run is unmeasured if it has no %s. So is a cell where that is zero.",
+                           measure);
+    }
+}
+
 static void explain_method(struct frd_report *report)
 {
     bool too_few = false, just_enough = false;
@@ -231,10 +247,11 @@ static void explain_method(struct frd_report *report)
                    "holds the true median with 95%% confidence%s.",
                    just_enough ? " (93.75% where n is 5: it is then the whole range)" : "");
     if (report->baseline_name != NULL)
-        frd_set_format(&report->method,
-                       "Relative is time divided by that of the baseline, %s. \"noise\" means that "
-                       "the difference is within the noise, not that there is none.",
-                       report->baseline_name);
+        frd_set_format(
+            &report->method,
+            "Relative is the median divided by that of the baseline, %s. \"noise\" means that "
+            "the difference is within the noise, not that there is none.",
+            report->baseline_name);
     if (report->row_count > report->cell_count)
         frd_set_add_text(&report->method, "A name in brackets is one section of the job in the row "
                                           "above, whose own figures cover all of its sections.");
@@ -252,10 +269,11 @@ void frd_report_describe(struct frd_report *report)
     explain_followers(report);
     mention_pooling(report);
     if (report->basis != FRD_PER_RUN)
-        frd_set_format(&report->setting, "The runs %s, so they are compared by %s, as is CPU time.",
+        frd_set_format(&report->setting, "The runs %s, so time and CPU time are given per %s.",
                        report->results->time_limited ? "had a time limit"
                                                      : "did different amounts of work",
-                       frd_report_measure(report));
+                       report->basis == FRD_PER_ACCESS ? "access" : "MiB");
+    explain_measure(report);
     write_footnotes(report);
     explain_method(report);
 }

@@ -29,6 +29,8 @@ const char *frd_cell_why_unchecked(const struct frd_report *report, const struct
     }
     if (cell->outcomes[FRD_OUTCOME_FAILED] > 0)
         return ran ? "some of its runs failed" : "its runs failed, so it has no result";
+    if (cell->baseline != NULL && (cell->lacks_measure || cell->baseline->lacks_measure))
+        return "some of its runs, or of its baseline's, have no figure for --metric";
     if (cell->baseline == NULL || cell->baseline->times.count == 0)
         return NULL;
     if (!ran)
@@ -37,8 +39,10 @@ const char *frd_cell_why_unchecked(const struct frd_report *report, const struct
         return "some of its runs were skipped";
     if (cell->cache_differs)
         return "it and its baseline found the cache in different states";
-    if (cell->has_rate && !frd_cell_regressed(report, cell))
-        return "--rate sets its time, and the limit does not cover response times";
+    if (cell->measure != cell->baseline->measure)
+        return "only one of it and its baseline had a rate; choose the times with --latency";
+    if (cell->has_rate && cell->measure == NULL && !frd_cell_regressed(report, cell))
+        return "--rate sets its time; --metric p99 goes by response times";
     return isnan(cell->relative.low) ? "it or its baseline has fewer than 5 runs" : NULL;
 }
 

@@ -3,14 +3,15 @@
 #define FRD_TOOLS_REPORT_RESULTS_RESULTS_H
 
 #include "lib/base/error.h"
+#include "lib/stats/histogram.h"
 #include "tools/common/set.h"
 #include "tools/report/results/figures.h"
 
 enum {
     FRD_FIELD_LIMIT = 256,
-    FRD_BUCKETS = 65, /* 0 ns, and then each power of two */
-    FRD_ABSENT = 0,   /* the value of a field that a record lacks */
-    FRD_UNSET = 1,    /* and that of one that is null */
+    FRD_PERIOD_LIMIT = 120, /* a longer timeline has its intervals merged */
+    FRD_ABSENT = 0,         /* the value of a field that a record lacks */
+    FRD_UNSET = 1,          /* and that of one that is null */
 };
 
 /* The fields of FRD_ORIGIN_CACHE: a share of the region, and a share of the bytes delivered. */
@@ -51,11 +52,28 @@ struct frd_remark {
     const char *message;
 };
 
-/* A count in one of a run's read buckets, or one of its remarks. */
-struct frd_detail {
-    bool is_remark;
-    uint32_t index;
-    uint64_t count;
+/* A stretch of one of the results' arrays. */
+struct frd_span {
+    size_t first, count;
+};
+
+/* Records have hundreds each, so they are kept small. */
+struct frd_bucket {
+    uint64_t index : 12; /* as from frd_bucket_of */
+    uint64_t count : 52;
+};
+
+/* One histogram of a record. */
+struct frd_latencies {
+    struct frd_span buckets;
+    uint64_t min_ns, max_ns;
+    bool is_fine; /* otherwise each bucket is a whole power of two */
+};
+
+/* One or more intervals of a timeline. */
+struct frd_period {
+    double end_ns, accesses;
+    struct frd_span reads, responses; /* of buckets */
 };
 
 /* A run, or one section of a job's run. NAN is a figure that was not measured. */
@@ -63,17 +81,19 @@ struct frd_run_summary {
     enum frd_outcome outcome;
     uint32_t setup;
     uint32_t input;
-    uint32_t detail_count;
-    size_t first_detail;
-    size_t first_section, section_count;
+    struct frd_span remarks;  /* of `run_remarks` */
+    struct frd_span sections; /* of `sections` */
+    struct frd_span timeline; /* of `periods` */
     const char *section_name; /* NULL for a whole run */
     bool has_rate;            /* then its time is that of its arrivals, unless it fell behind */
-    double elapsed_ns, accesses, bytes;
+    double started_ns, elapsed_ns, accesses, bytes;
     double figures[FRD_FIGURE_LIMIT]; /* by row of frd_figures, not yet scaled */
+    struct frd_latencies latencies[FRD_TIMED_COUNT];
 };
 
 /* Zeroed means empty. */
 struct frd_results {
+    bool for_pictures;     /* keep timelines and every histogram, and not only that of the reads */
     struct frd_set texts;  /* a value is a number in this set */
     struct frd_set setups; /* each is an array of values, by field */
     struct frd_set field_keys, remark_keys;
@@ -81,8 +101,10 @@ struct frd_results {
     struct frd_record_field fields[FRD_FIELD_LIMIT];
     struct frd_remark *remarks;
     struct frd_run_summary *runs, *sections;
-    struct frd_detail *details;
-    size_t run_count, section_count, detail_count;
+    uint32_t *run_remarks; /* indexes of `remarks` */
+    struct frd_bucket *buckets;
+    struct frd_period *periods;
+    size_t run_count, section_count, run_remark_count, bucket_count, period_count;
     size_t copy_count;   /* records that were left out because they had been seen */
     size_t shared_count; /* records that are both before and after */
     uint32_t input_count;
@@ -90,6 +112,14 @@ struct frd_results {
 };
 
 uint32_t frd_results_value(const struct frd_results *results, uint32_t setup, uint32_t field);
+
+/* Adds those buckets to a histogram. */
+void frd_results_pour(const struct frd_results *results, struct frd_span buckets,
+                      struct frd_histogram *into);
+
+/* Adds the histogram of a run, if it has one. False if that has only log2 buckets. */
+bool frd_results_merge(const struct frd_results *results, const struct frd_latencies *latencies,
+                       struct frd_histogram *into);
 
 void frd_results_free(struct frd_results *results);
 

@@ -9,7 +9,7 @@ static size_t count_sections(const struct frd_report *report, const struct frd_c
     const enum frd_section_rows wanted = report->options.section_rows;
     size_t count = 0;
     for (size_t i = 0; i < cell->run_count; i++)
-        count = frd_max(count, cell->runs[i]->section_count);
+        count = frd_max(count, cell->runs[i]->sections.count);
     return wanted == FRD_SECTIONS_NEVER || (wanted == FRD_SECTIONS_IF_SEVERAL && count == 1)
                ? 0
                : count;
@@ -27,10 +27,10 @@ static void make_section(struct frd_report *report, struct frd_cell *cell, size_
         .is_baseline = cell->is_baseline,
     };
     for (size_t i = 0; i < cell->run_count; i++) {
-        if (index >= cell->runs[i]->section_count)
+        if (index >= cell->runs[i]->sections.count)
             continue;
         const struct frd_run_summary *const run =
-            &report->results->sections[cell->runs[i]->first_section + index];
+            &report->results->sections[cell->runs[i]->sections.first + index];
         section->runs[section->run_count++] = run;
         section->section_name = run->section_name;
     }
@@ -57,7 +57,7 @@ static void compare_sections(const struct frd_report *report, struct frd_cell *c
         struct frd_cell *const section = &cell->sections[i];
         section->baseline = counterpart(cell, i);
         /* The basis was chosen for whole runs, whose work may be shared out differently. */
-        if (section->baseline != NULL &&
+        if (section->baseline != NULL && section->measure == section->baseline->measure &&
             frd_basis_suits(report->basis, section->runs[0], section->baseline->runs[0]))
             section->relative = frd_ratio(section->times, section->baseline->times);
     }

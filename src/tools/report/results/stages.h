@@ -5,11 +5,22 @@
 #include "tools/report/results/report.h"
 
 void frd_report_find_dimensions(struct frd_report *report);
+void frd_report_classify(struct frd_report *report, struct frd_error *error);
 void frd_report_make_cells(struct frd_report *report);
 void frd_report_compare(struct frd_report *report, struct frd_error *error);
+void frd_report_decide(struct frd_report *report);
+void frd_report_add_totals(struct frd_report *report);
 void frd_report_make_rows(struct frd_report *report);
 void frd_report_describe(struct frd_report *report);
+void frd_report_give_context(struct frd_report *report);
 void frd_report_findings(struct frd_report *report);
+void frd_report_answer(struct frd_report *report);
+
+/* "2 slower, 28 within the noise" */
+const char *frd_report_count_verdicts(struct frd_report *report);
+
+/* Sentences on the greatest changes between two files, tails included. May be "". */
+const char *frd_report_tell_changes(struct frd_report *report);
 
 /* Zeroed memory, or NULL with `out_of_memory` set. */
 void *frd_report_allocate(struct frd_report *report, size_t count, size_t element_bytes);
@@ -21,6 +32,19 @@ const char *frd_report_join(struct frd_report *report, const char *list, const c
     ((const char *)frd_set_get(&(report)->texts, frd_set_format(&(report)->texts, __VA_ARGS__)))
 
 bool frd_column_is_distance(const struct frd_column *column);
+
+/* Whether it says where a run took place. */
+bool frd_column_is_place(const struct frd_column *column);
+
+/* Whether the cell reads with pread, and nothing else. */
+bool frd_cell_is_plain(const struct frd_report *report, const struct frd_cell *cell);
+
+/* In how many of the ways of reading it departs from the default. */
+size_t frd_cell_departures(const struct frd_report *report, const struct frd_cell *cell);
+
+/* Makes `baseline` the cell's, and gives it a relative time if they can be compared. */
+void frd_cell_compare(struct frd_report *report, struct frd_cell *cell,
+                      const struct frd_cell *baseline);
 
 /* As strcmp, for two setups' values. */
 int frd_column_order(const struct frd_report *report, const struct frd_column *column, uint32_t a,

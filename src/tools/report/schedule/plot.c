@@ -191,7 +191,8 @@ static void put_column(FILE *script, const struct frd_schedules *schedules,
 }
 
 static void draw(FILE *out, const struct frd_schedules *schedules, struct frd_gnuplot *gnuplot,
-                 const struct view *views, size_t view_count, int width_px)
+                 const struct view *views, size_t view_count, int width_px,
+                 struct frd_caption caption)
 {
     const char *labels[FRD_SCHEDULE_LIMIT] = {0};
     for (size_t i = 0; i < schedules->count; i++)
@@ -205,12 +206,12 @@ static void draw(FILE *out, const struct frd_schedules *schedules, struct frd_gn
     fputs("unset key\nset samples 2\nset style fill transparent solid 0.18 noborder\n"
           "set multiplot\n",
           plot.script);
-    frd_canvas_key(&plot, canvas, labels, schedules->count, false);
+    frd_canvas_key(&plot, canvas, labels, schedules->count);
     const int column_px = width_px / (int)view_count;
     for (size_t i = 0; i < view_count; i++)
         put_column(plot.script, schedules, canvas, &views[i], (int)i * column_px, column_px);
     fputs("unset multiplot\n", plot.script);
-    frd_plot_finish(&plot, out, "Distance, reads in flight and stalls over time");
+    frd_plot_finish(&plot, out, caption, "Distance, reads in flight and stalls over time");
 }
 
 void frd_schedules_figure(FILE *out, const struct frd_schedules *schedules,
@@ -218,27 +219,26 @@ void frd_schedules_figure(FILE *out, const struct frd_schedules *schedules,
 {
     struct view views[2];
     const size_t count = choose_views(schedules, views);
+    const struct frd_caption caption = {0};
 
     fputs("<h2>Over time</h2>\n<p class=\"quiet\">A line is the mean of each slice of time, and "
           "its shade reaches up to the peak.</p>\n<figure><div class=\"wide\">\n",
           out);
-    draw(out, schedules, gnuplot, views, count, WIDE_PX);
+    draw(out, schedules, gnuplot, views, count, WIDE_PX, caption);
     fputs("</div><div class=\"narrow\">\n", out);
     for (size_t i = 0; i < count; i++)
-        draw(out, schedules, gnuplot, &views[i], 1, NARROW_PX);
+        draw(out, schedules, gnuplot, &views[i], 1, NARROW_PX, caption);
     fputs("</div></figure>\n", out);
 }
 
-bool frd_schedules_svg(FILE *out, const struct frd_schedules *schedules, const char *title,
-                       struct frd_error *error)
+bool frd_schedules_svg(FILE *out, const struct frd_schedules *schedules, struct frd_error *error)
 {
     struct frd_gnuplot gnuplot;
     struct view views[2];
     const size_t count = choose_views(schedules, views);
-    if (frd_gnuplot_find(&gnuplot)) {
-        gnuplot.title = title;
-        draw(out, schedules, &gnuplot, views, count, SVG_PX);
-    }
+    const struct frd_caption caption = {.title = schedules->title, .notes = &schedules->setting};
+    if (frd_gnuplot_find(&gnuplot))
+        draw(out, schedules, &gnuplot, views, count, SVG_PX, caption);
     frd_error_merge(error, &gnuplot.trouble);
     return error->status == FRD_OK;
 }

@@ -1,6 +1,6 @@
 /* A cell's figures as people read them, for the text, Markdown and HTML tables. */
-#ifndef FRD_TOOLS_REPORT_RESULTS_TABLE_H
-#define FRD_TOOLS_REPORT_RESULTS_TABLE_H
+#ifndef FRD_TOOLS_REPORT_OUTPUT_TABLE_H
+#define FRD_TOOLS_REPORT_OUTPUT_TABLE_H
 
 #include "tools/report/render/numbers.h"
 #include "tools/report/results/report.h"
@@ -18,8 +18,11 @@ enum {
 };
 
 enum frd_table_width {
-    FRD_TABLE_NARROW, /* plain text */
-    FRD_TABLE_WIDE,   /* Markdown and HTML */
+    FRD_TABLE_NARROW,    /* plain text has two: this, */
+    FRD_TABLE_LOADED,    /* and one of responses and of the neighbour */
+    FRD_TABLE_WIDE,      /* Markdown */
+    FRD_TABLE_TIMES,     /* the page has two: this, */
+    FRD_TABLE_LATENCIES, /* and this */
 };
 
 /* Whether this report's table has a column. Ask it of each below FRD_TABLE_COLUMN_LIMIT. */
@@ -42,7 +45,13 @@ const char *frd_cell_status(const struct frd_cell *cell);
 /* "baseline", "faster", "slower", "noise", or "". */
 const char *frd_cell_verdict(const struct frd_cell *cell);
 
-struct frd_shown frd_show_ratio(double ratio);
-struct frd_shown frd_show_ratio_interval(struct frd_estimate ratio);
+/* The columns of a fleet's totals, after the cell's name. */
+enum {
+    FRD_TOTAL_COLUMNS = 6
+};
+
+/* With no total, the heading. */
+struct frd_shown frd_total_entry(const struct frd_total *total, size_t column);
+const char *frd_total_name(struct frd_report *report, const struct frd_total *total);
 
 #endif

@@ -1,0 +1,13 @@
+#ifndef FRD_TOOLS_COMMON_SHELL_WORD_H
+#define FRD_TOOLS_COMMON_SHELL_WORD_H
+
+#include <stdio.h>
+
+/* Writes `word` so that a POSIX shell reads it back as one word, in quotes only if it needs them.
+ */
+void frd_put_shell_word(FILE *out, const char *word);
+
+/* The same as a string, which the caller frees; or NULL. */
+char *frd_shell_word(const char *word);
+
+#endif

@@ -1,0 +1,126 @@
+/* What a picture must say to stand alone: the machine, what was read, and how many times. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/report/results/stages.h"
+#include "tools/report/results/words.h"
+
+enum {
+    LISTED_LIMIT = 3
+};
+
+typedef const char *wording(struct frd_report *, const struct frd_column *, uint32_t setup);
+
+/* The values that a param or a fact has in runs with a result: "lab1 or lab2". May be "". */
+static const char *list_values(struct frd_report *report, const char *name, wording *words_for)
+{
+    const struct frd_column *const column = frd_report_column(report, name);
+    struct frd_set seen = {0};
+    const char *list = "";
+
+    for (size_t i = 0; i < report->cell_count && column != NULL; i++) {
+        const uint32_t setup = report->cells[i].setup, known = seen.count;
+        if (report->setup_ran[setup] && column->values[setup] > FRD_UNSET &&
+            frd_set_add(&seen, &column->values[setup], sizeof(uint32_t)) == known &&
+            known < LISTED_LIMIT)
+            list = frd_report_join(report, list, " or ", words_for(report, column, setup));
+    }
+    if (seen.count > LISTED_LIMIT)
+        list = FRD_REPORT_TEXT(report, "%s or %u more", list, seen.count - LISTED_LIMIT);
+    report->out_of_memory |= seen.failed;
+    frd_set_free(&seen);
+    return list;
+}
+
+static const char *add_values(struct frd_report *report, const char *text, const char *before,
+                              const char *name, const char *after)
+{
+    const char *const values = list_values(report, name, frd_words_for_value);
+    return values[0] != '\0' ? FRD_REPORT_TEXT(report, "%s%s%s%s", text, before, values, after)
+                             : text;
+}
+
+static void describe_machine(struct frd_report *report)
+{
+    const char *text = add_values(report, "", "", "host", "");
+    text = add_values(report, text, ", ", "host.cpus", " CPUs");
+    text = add_values(report, text, " (", "host.cpu", ")");
+    text = add_values(report, text, ", kernel ", "host.kernel", "");
+    text = add_values(report, text, ", ", "host.filesystem", "");
+    const struct frd_column *const device = frd_report_column(report, "host.device_model");
+    text =
+        add_values(report, text, " on ", device != NULL ? "host.device_model" : "host.device", "");
+    if (text[0] != '\0')
+        frd_set_format(&report->context, "Machine: %s.", text + strspn(text, ", "));
+}
+
+static const char *count_runs(struct frd_report *report)
+{
+    size_t least = SIZE_MAX, most = 0;
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const size_t count = report->cells[i].times.count;
+        least = count > 0 ? frd_min(least, count) : least;
+        most = frd_max(most, count);
+    }
+    return FRD_REPORT_TEXT(report, "%s%s of each",
+                           least < most ? FRD_REPORT_TEXT(report, "%zu to ", least) : "",
+                           frd_show_counted(most, "run").text);
+}
+
+static const char *show_region(struct frd_report *report, const struct frd_column *column,
+                               uint32_t setup)
+{
+    const char *const digits = frd_report_value(report, column, setup);
+    return FRD_REPORT_TEXT(report, "%s", frd_show_bytes(strtoull(digits, NULL, 10)).text);
+}
+
+static void describe_runs(struct frd_report *report)
+{
+    static const char *const settings[] = {
+        "pattern",         "direction", "block_size",
+        "cache",           "rate",      "device",
+        "neighbour",       "writer",    "host.memory_limit_bytes",
+        "host.iops_limit",
+    };
+    const char *const region = list_values(report, "region_bytes", show_region);
+    const char *const file = list_values(report, "file", frd_words_for_value);
+    const char *text =
+        add_values(report, list_values(report, "program", frd_words_for_value), " ", "command", "");
+
+    if (region[0] != '\0' || file[0] != '\0')
+        text = FRD_REPORT_TEXT(report, "%s on %s", text,
+                               file[0] != '\0' ? frd_report_join(report, region, " of ", file)
+                                               : region);
+    for (size_t i = 0; i < FRD_COUNT_OF(settings); i++) {
+        const struct frd_column *const column = frd_report_column(report, settings[i]);
+        const char *const setting = list_values(report, settings[i], frd_words_for_setting);
+        if (setting[0] != '\0' && column->role == FRD_ROLE_CONSTANT)
+            text = frd_report_join(report, text, ", ", setting);
+    }
+    frd_set_format(&report->context, "%s: %s.", report->is_simulated ? "SIMULATED runs" : "Runs",
+                   frd_report_join(report, text, "; ", count_runs(report)));
+}
+
+static void list_notes(struct frd_report *report)
+{
+    const struct frd_results *const results = report->results;
+    struct frd_set kinds = {0};
+    const char *list = "";
+
+    for (uint32_t i = 0; i < results->remark_keys.count && kinds.count < 8; i++) {
+        const uint32_t known = kinds.count;
+        if (frd_set_add_text(&kinds, results->remarks[i].kind) == known)
+            list = frd_report_join(report, list, ", ", results->remarks[i].kind);
+    }
+    if (list[0] != '\0')
+        frd_set_format(&report->context, "Some runs have notes: %s.", list);
+    frd_set_free(&kinds);
+}
+
+void frd_report_give_context(struct frd_report *report)
+{
+    if (!report->is_simulated)
+        describe_machine(report);
+    describe_runs(report);
+    list_notes(report);
+}

@@ -1,0 +1,204 @@
+#!/usr/bin/env bats
+# foreread report: the answer, --metric, a fleet's total and the pictures.
+# shellcheck disable=SC2154,SC2016 # set by bats's `run`; jq's own dollars
+load ../support/common
+load ../support/report
+
+SAME_SYSTEM=("$ROOT"/tests/data/report/same-system-{1,2}.jsonl)
+
+# way BACKEND DISTANCE MS
+way() {
+    around ".params += {backend: \"$1\", distance: $2}" "$3"
+}
+
+# texts: the words of the picture on standard input, a line for each piece.
+texts() {
+    python3 -c 'import sys, xml.etree.ElementTree as xml
+for text in xml.parse(sys.stdin).iterfind(".//{*}text"): print("".join(text.itertext()).strip())'
+}
+
+@test "each workload's answer comes first, and no loser is named or painted as good" {
+    for format in text markdown html; do
+        says "backward: use fadvise at distance 16. It is 5.00 times (3.42-7.94) as fast as plain reading." \
+            --format $format "${SAME_SYSTEM[0]}"
+        first=$(tr -s ' \n' ' ' <<<"${output%%180 runs*}")
+        contains "$first" "forward: use plain reading (fadvise at distance 0)"
+        contains "$first" "fadvise at distance 1 takes 21.5 times"
+        [[ $first != *workers* ]]
+    done
+    row=$(grep -A1 '>workers, forward<' <<<"$output")
+    [[ $row == *"▲ 7.99"* && $row != *good* && $row != *▼* ]]
+    same "$(grep -A1 '>fadvise, forward<' <<<"$output" | grep -o '"slower3"' | wc -l)" 4
+
+    # CSV's relative time is still against the same backend at distance 0.
+    same "$(columns backend,direction,distance,verdict,answer "${SAME_SYSTEM[0]}" | tr ' ' '\n' | grep ',use$\|^workers,1,64' | xargs)" \
+        "fadvise,-1,16,faster,use fadvise,1,0,baseline,use workers,1,64,faster,"
+}
+
+@test "plain reading is pread, or else fadvise at distance 0, and is chosen if it is as good" {
+    { way fadvise 0 200 && way fadvise 8 50; } >r
+    same "$(columns gain,answer r)" "1, 4,use "
+    way pread 0 100 >>r
+    same "$(columns gain,answer r)" "0.5, 2,use 1, "
+    { way pread 0 104 && way io_uring 8 100; } >r
+    same "$(columns distance,answer r)" "0,use 8,as_good "
+
+    { way io_uring 0 100 && way io_uring 8 50; } >r
+    says "2.00 times (1.92-2.08) as fast as io_uring at distance 0. Plain reading was not measured." r
+    same "$(columns gain,answer r)" ", ,use "
+    { around '.params += {backend: "pread", direct: true}' 100 && way io_uring 8 50; } >r
+    says "Plain reading was not measured" r
+}
+
+@test "the answer claims no more than the runs show" {
+    { runs . 60 130 131 132 133 && way fadvise 8 100; } >r
+    says "Try fadvise at distance 8. It is 1.31 times" r
+    contains "$output" "within the noise"
+
+    # Distance 4 is excused by its noise, but its median is above plain reading's.
+    { around . 110 && runs '.params.distance = 4' 90 95 115 116 117 && way fadvise 8 100; } >r
+    same "$(columns answer r)" " as_good use "
+
+    # A way that had an easier workload is not set against the others.
+    { way fadvise 0 100 && around '.params += {backend: "mmap", cache: "warm"}' 10; } >r
+    same "$(columns answer,gain r)" ", , "
+    says "No workload was read in two ways" r
+}
+
+@test "--metric goes by a percentile or by CPU, in the table, the verdicts and --fail-slower" {
+    around '.latency.read.p99_ns = ($ms | tonumber) * 1000' 100 >before
+    jq -c '.latency.read.p99_ns *= 20' before >slow-tail
+    jq -c '.totals.user_ns += 1e9' before >cpu
+    jq -c '.params.seed += "0"' before >equal
+    says "The tail has more than doubled in 1 cell" --fail-slower 10 before slow-tail
+    says -1 "REGRESSION: has 20.0 times" --fail-slower 10 --metric p99 before slow-tail
+    says "1 within the noise" --fail-slower 10 --metric p99 before equal
+    says "1 within the noise" --fail-slower 10 --metric p50 before slow-tail
+    says -1 "the CPU time" --fail-slower 10 --metric cpu before cpu
+    same "$(columns metric,median_ns,relative --metric p99 --compare before slow-tail)" "p99_ns,100000,1 p99_ns,2000000,20 "
+
+    jq -c '.latency = {}' before >untimed
+    says -3 "no figure for --metric" --fail-slower 10 --metric p99 before untimed
+    says -3 "no figure for --metric" --fail-slower 10 --metric p99 untimed before
+    says -2 "choose from time" --metric p95 before
+}
+
+@test "tables give reads a second, and the latencies of hints and waits" {
+    runs '.totals += {reads: 300, helper_reads: 100} | .latency += {advise: {p99_ns: 7000}, stall: {p99_ns: 9000}}' 100 >r
+    same "$(columns reads_per_s,hint_p99_ns,wait_p99_ns r)" "2000,7000,9000 "
+    says "2.00k" r
+    says "hint p99" --latency hint r
+    contains "$output" "7.00 us"
+    says "<td>9.00 us</td>" --format html r
+    same "$(columns median_ns --metric p99 --latency wait r)" "9000 "
+}
+
+@test "fine buckets hold every latency, and give the record's percentiles" {
+    output=$(<"$BATS_FILE_TMPDIR/real.json")
+    holds '.latency.read | .count as $n | .p50_ns as $p50 |
+        (.fine_buckets | map(.[1]) | add) == $n and
+        ([.fine_buckets[] | [pow(2; .[0] | log2 | floor), .[1]]] | group_by(.[0]) |
+            map([.[0][0], (map(.[1]) | add)])) == .buckets and
+        ([.fine_buckets[] | range(.[1]) as $_ | .[0]][$n / 2 - 1] / $p50 | . > 0.96 and . <= 1)'
+    holds '(.started_ns / 1e9 - (.started | fromdate)) | . >= 0 and . < 600'
+    record random-read --backend sim --count 1
+    holds '.started_ns == null'
+}
+
+# host NAME OFFSET_MS READS LATENCY_NS: three runs of 100 ms, a second apart.
+host() {
+    runs ".host.name = \"$1\" | .started_ns = 1e15 + (\$ms | tonumber) * 1e9 + $2 * 1e6 |
+        .totals += {elapsed_ns: 1e8, reads: $3, bytes: 1048576} |
+        .latency.read += {min_ns: $4, max_ns: $4, fine_buckets: [[$4, $3]]}" 1 2 3
+}
+
+@test "axboe/fio 1881: a fleet's total sums the rates of runs that overlapped, and merges their histograms" {
+    local -r names=fleet_hosts,fleet_runs,fleet_reads_per_s,fleet_mib_per_s,fleet_p50_ns,fleet_p99_ns
+    { host a 0 900 1000 && host b 9 100 64000; } >r
+    same "$(columns $names r)" "2,3,10000,20,1000,64000 2,3,10000,20,1000,64000 "
+    for format in text markdown html; do says "2 of 2" --format $format r; done
+
+    host c 50 100 1000 >>r
+    same "$(columns host,fleet_hosts,fleet_reads_per_s r)" "a,2,10000 b,2,10000 c,, "
+    says "2 of 3" r
+    { host a 0 900 1000 && host b 11 100 64000; } >r
+    says "no two of their runs overlapped" r
+    { host a 0 900 1000 && host b 0 100 64000; } | jq -c 'del(.latency.read.fine_buckets)' >r
+    same "$(columns fleet_reads_per_s,fleet_p99_ns r)" "10000, 10000, "
+}
+
+@test "a picture stands alone, with a panel for each workload and a colour for each backend" {
+    skip_without_gnuplot
+    for backend in fadvise io_uring; do
+        for direction in 1 -1; do
+            around ".params += {backend: \"$backend\", direction: $direction} | .params.distance = (0, 4)" 10
+        done
+    done >r
+    jq -c '.totals.elapsed_ns *= 2' r >after
+    foreread report --format svg --compare r after >picture
+    run -0 texts <picture
+    for line in "Time against distance" backward forward "io_uring, before"; do
+        grep -qxF "$line" <<<"$output"
+    done
+    contains "$output" "Machine: $(jq -rn 'input.host.name' r)"
+    contains "$output" "on 1 MiB of data, 8 KiB blocks, cold cache; 5 runs of each."
+    same "$(grep -cx 'fadvise, after' <<<"$output")" 2
+    # io_uring is vermilion, whichever other backends ran.
+    grep -qF 'rgb(  0, 114, 178)' picture
+    grep -qF 'rgb(213,  94,   0)' picture
+    jq -c 'select(.params.backend == "io_uring")' r | foreread report --format svg - >alone
+    grep -qF 'rgb(213,  94,   0)' alone
+    run ! grep -qF 'rgb(  0, 114, 178)' alone
+}
+
+@test "any swept number can be the axis, and no panel has more than six lines" {
+    skip_without_gnuplot
+    runs '.params.distance = range(13) | .params.cache = ("warm", "50%", "cold")' 10 >r
+    run -0 texts < <(foreread report --format svg --axis cache r)
+    contains "$(xargs -d '\n' <<<"$output")" "cold 50% warm"
+    same "$(grep -c '^part [123] of 3$' <<<"$output")" 3
+    same "$(grep -c '^fadvise at distance [0-9]*$' <<<"$output")" 13
+    run -0 texts < <(foreread report --format svg --plot latency r)
+    same "$(grep -c '^fadvise at distance [0-9]*$' <<<"$output")" 18
+    says -2 "choose from distance, cache" --format svg --axis colour r
+}
+
+@test "each picture is drawn from the records that allow it, and otherwise says what they lack" {
+    skip_without_gnuplot
+    for rate in 500 900; do
+        random-read --backend sim --device latency=1ms --count 2000 --distance 4 --rate $rate --interval 100ms --json
+    done >rates
+    contains "$(foreread report --format svg --plot load rates | texts)" "SIMULATED: p99 of responses against rate"
+    contains "$(foreread report --format svg --plot latency rates | texts)" $'50\n90\n99\n99.9\n'
+    run -0 texts < <(foreread report --format svg --plot timeline rates)
+    contains "$output" "accesses a second"
+    contains "$output" "over 50%"
+
+    local -r released=$ROOT/tests/data/compat/records/random-read.jsonl
+    contains "$(foreread report --format svg --plot latency "$released" | texts)" "no fine buckets"
+    says -3 "--interval keeps one" --format svg --plot timeline "$released"
+    says -3 "--rate and --neighbour" --format svg --plot load "$released"
+    says "--plot has no effect" --plot load "$released"
+}
+
+# repeat FILE: runs the commands of its page in a new directory.
+repeat() {
+    rm -rf again && mkdir again
+    PATH=$BIN foreread report --format html "$1" 2>/dev/null | python3 -c 'import html, re, sys
+print(html.unescape(re.search("<pre>(.*?)</pre>", sys.stdin.read(), re.S)[1]))' >again/commands
+    ln -s "$ROOT/scripts/sweep.sh" again/foreread-sweep
+    (cd again && PATH=$PWD:$PATH bash -e commands >/dev/null 2>&1)
+    same "$(jq -c 'del(.params.seed).params' again/runs.jsonl | sort)" "$(jq -c 'del(.params.seed).params' "$1" | sort)"
+}
+
+@test "a page's commands repeat its runs, as a sweep if they were one" {
+    local -r name="it's \$(touch ran) data"
+    mkfile "$name" 256K
+    "$ROOT/scripts/sweep.sh" -r 2 -o swept d=0,4 size=4K,16K -- sequential-read "$name" '{d}' -1 \
+        --block-size '{size}' --work-time 1us --checksum >/dev/null 2>&1
+    repeat swept
+    grep -q '^foreread-sweep -r 2 ' again/commands
+    head -3 swept >some
+    repeat some
+    [ ! -e again/ran ]
+}
