@@ -16,6 +16,7 @@ static const struct {
     {"trace.bytes", "trace", "bytes"},
     {"wal.start", "wal", "start"},
     {"wal.end", "wal", "end"},
+    {"arguments", NULL, "arguments"},
 };
 
 /* Jansson limits the depth of what it parses. */
@@ -33,7 +34,13 @@ uint64_t frd_json_digest(json_t *json) /* NOLINT(misc-no-recursion) */
         digest = frd_hash(digest) + frd_json_digest(json_array_get(json, i));
     for (void *at = json_object_iter(json); at != NULL; at = json_object_iter_next(json, at)) {
         const char *const name = json_object_iter_key(at);
-        digest += frd_hash(frd_hash(frd_hash_bytes(name, strlen(name))) +
+        const size_t length = strlen(name);
+        /* The spacing decides whether buckets were lifted. The percentiles stand for them. */
+        if (length >= strlen("buckets") &&
+            strcmp(name + length - strlen("buckets"), "buckets") == 0 &&
+            !json_is_string(json_object_iter_value(at)))
+            continue;
+        digest += frd_hash(frd_hash(frd_hash_bytes(name, length)) +
                            frd_json_digest(json_object_iter_value(at)));
     }
     return digest;

@@ -136,7 +136,8 @@ static void take_setup(struct record_reader *reader, json_t *record, const char 
 
     if (reader->run.outcome == FRD_OUTCOME_OK && json_is_number(json_object_get(params, "time_ns")))
         results->time_limited = true;
-    reader->run.has_rate = json_is_number(json_object_get(params, "rate"));
+    reader->run.has_rate = json_is_number(json_object_get(params, "rate")) ||
+                           frd_member_at(record, "latency.response") != NULL; /* a job's own */
 }
 
 /* Warnings of one code are one remark, because their messages hold each run's own figures. */
@@ -269,7 +270,8 @@ static void take_sections(struct record_reader *reader, const json_t *jobs)
     reader->run.sections.count = results->section_count - reader->run.sections.first;
 }
 
-static void take_run(struct record_reader *reader, json_t *record, const char *side)
+static void take_run(struct record_reader *reader, json_t *record, const char *line,
+                     const char *side)
 {
     struct frd_results *const results = reader->results;
 
@@ -280,7 +282,7 @@ static void take_run(struct record_reader *reader, json_t *record, const char *s
     if (reader->run.outcome == FRD_OUTCOME_OK) {
         take_new_members(reader, FRD_ORIGIN_WORKLOAD, frd_workload_fields(record));
         take_new_members(reader, FRD_ORIGIN_CACHE, frd_cache_fields(record));
-        frd_results_take_latencies(results, &reader->run, record, reader->error);
+        frd_results_take_latencies(results, &reader->run, record, line, reader->error);
     }
     take_remarks(reader, record);
 
@@ -306,8 +308,8 @@ static bool is_copy(struct frd_results *results, json_t *record, const char *sid
     return false;
 }
 
-bool frd_results_take(struct frd_results *results, json_t *record, const char *side,
-                      struct frd_error *error)
+bool frd_results_take(struct frd_results *results, json_t *record, const char *line,
+                      const char *side, struct frd_error *error)
 {
     struct record_reader reader = {
         .results = results,
@@ -322,7 +324,7 @@ bool frd_results_take(struct frd_results *results, json_t *record, const char *s
     if (is_copy(results, record, side))
         results->copy_count++;
     else
-        take_run(&reader, record, side);
+        take_run(&reader, record, line, side);
     if (results->texts.failed || results->setups.failed || results->field_keys.failed ||
         results->remark_keys.failed || results->digests.failed)
         fail_for_memory(&reader);

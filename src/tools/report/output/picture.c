@@ -52,8 +52,7 @@ static uint32_t shade_of(uint32_t colour, size_t index, size_t count)
     return shade;
 }
 
-/* A backend has one colour. Its lines differ in shade and marker, and before and after in stroke.
- */
+/* A backend has one colour. Its lines differ in shade and marker; before and after, in stroke. */
 struct frd_stroke frd_lineup_stroke(const struct frd_report *report,
                                     const struct frd_lineup *lineup, size_t index)
 {

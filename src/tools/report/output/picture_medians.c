@@ -120,8 +120,7 @@ static double level_of(struct drawing *drawing, const struct frd_lineup *lineup)
     return level;
 }
 
-/* Too many lines are shared out evenly among several panels, which keep before and after together.
- */
+/* Too many lines are shared out among several panels, which keep before and after together. */
 static void add_workload(struct drawing *drawing, struct frd_cell **cells, size_t count)
 {
     struct frd_report *const report = drawing->report;

@@ -23,8 +23,7 @@ static bool has_timeline(const struct frd_cell *cell, enum frd_timed timed)
     return false;
 }
 
-/* An average over runs would smooth away what a timeline is for, so the middle one stands for all.
- */
+/* An average over runs would smooth a timeline away, so the middle run stands for all. */
 static struct frd_span typical_timeline(const struct frd_report *report,
                                         const struct frd_cell *cell)
 {

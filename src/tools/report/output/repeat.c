@@ -87,6 +87,13 @@ static bool is_default(const char *program_name, const char *name, const char *v
     return preset != NULL && frd_same_value(name, preset, value);
 }
 
+/* To `foreread fio` these are fio's own options, which its arguments have if they were given. */
+static bool is_fios(const char *name)
+{
+    return frd_is_listed(
+        (const char *[]){"filename", "size", "offset", "loops", "direct", "rate", NULL}, name);
+}
+
 /* A list, such as ["a=b","c=d"], is an option that was repeated. */
 static const char *add_option(struct frd_report *report, const char *command, const char *name,
                               const char *value)
@@ -124,11 +131,14 @@ static const char *command_of(const struct writing *writing, const struct frd_ce
     const char *const program = frd_cell_value(report, cell, "program");
     const struct frd_column *const file_column = frd_report_column(report, "file");
     const char *const file = word_of(writing, file_column, cell);
+    const char *const arguments = frd_cell_value(report, cell, "arguments");
     const char *command = frd_report_join(
         report, limits_of(writing, cell, file), " ",
         strchr(program, '-') != NULL ? program : FRD_REPORT_TEXT(report, "foreread %s", program));
 
-    if (file[0] != '\0')
+    if (arguments[0] != '\0') /* a command line already */
+        command = frd_report_join(report, command, " ", arguments);
+    else if (file[0] != '\0')
         command = add_word(report, command,
                            file[0] == '-' ? FRD_REPORT_TEXT(report, "./%s", file) : file);
     for (const struct frd_column *column = report->columns;
@@ -136,7 +146,8 @@ static const char *command_of(const struct writing *writing, const struct frd_ce
         const char *const name = option_of(report, column), *const value =
                                                                 word_of(writing, column, cell);
         if (column->origin == FRD_ORIGIN_PARAM && column != file_column && name[0] != '\0' &&
-            value[0] != '\0' && !is_default(program, name, value))
+            value[0] != '\0' && !is_default(program, name, value) &&
+            (arguments[0] == '\0' || !is_fios(name)))
             command = add_option(report, command, name, value);
     }
     return command;
@@ -188,8 +199,10 @@ static bool add_sweep(struct writing *writing, size_t command_count, struct frd_
         command = add_word(report, command, values);
         combinations *= count;
     }
+    const struct frd_column *const arguments = frd_report_column(report, "arguments");
     if (combinations != command_count || combinations == 1 ||
-        frd_report_column(report, "program")->role != FRD_ROLE_CONSTANT)
+        frd_report_column(report, "program")->role != FRD_ROLE_CONSTANT ||
+        (arguments != NULL && arguments->role != FRD_ROLE_CONSTANT))
         return false;
     frd_set_format(lines, "%s \\", command);
     frd_set_format(lines, "    -- %s", command_of(writing, writing->cells[0]));
@@ -254,22 +267,17 @@ static void add_mkfile(const struct writing *writing, const struct frd_cell *cel
 
 static bool all_are_of(const struct writing *writing, const char *const *programs)
 {
-    for (size_t i = 0; i < writing->cell_count; i++) {
-        const char *const program = frd_cell_value(writing->report, writing->cells[i], "program");
-        const char *const *known = programs;
-        while (*known != NULL && strcmp(*known, program) != 0)
-            known++;
-        if (*known == NULL)
+    for (size_t i = 0; i < writing->cell_count; i++)
+        if (!frd_is_listed(programs, frd_cell_value(writing->report, writing->cells[i], "program")))
             return false;
-    }
     return writing->cell_count > 0;
 }
 
 void frd_report_commands(struct frd_report *report, struct frd_set *lines)
 {
     static const char *const readers[] = {"sequential-read", "random-read", "prefetch-threads",
-                                          "stream",          "job",         "replay",
-                                          "wal replay",      NULL};
+                                          "stream",          "job",         "fio",
+                                          "replay",          "wal replay",  NULL};
     struct writing writing = {.report = report};
 
     writing.cell_count = frd_report_list_results(report, &writing.cells);

@@ -112,8 +112,7 @@ static bool is_usual(const struct frd_report *report, const struct frd_cell *cel
     return way->usual == NULL || value[0] == '\0' || strcmp(value, way->usual) == 0;
 }
 
-/* A simulator reads on demand at distance 0, and so does a program under whatif, with no backend.
- */
+/* At distance 0 a simulator reads on demand, as does whatif's program, which has no backend. */
 bool frd_cell_is_plain(const struct frd_report *report, const struct frd_cell *cell)
 {
     const char *const backend = frd_cell_value(report, cell, "backend");

@@ -1,6 +1,6 @@
 #include "tools/report/results/results.h"
 
-#include <stdlib.h>
+#include "lib/base/array.h"
 
 const char *const frd_outcome_names[] = {"ok", "skipped", "failed", "interrupted", "unmeasured"};
 
@@ -11,11 +11,42 @@ uint32_t frd_results_value(const struct frd_results *results, uint32_t setup, ui
     return field < count ? values[field] : FRD_ABSENT;
 }
 
+/* Seven bits to a byte, lowest first. The eighth says that more follow. */
+static bool pack(struct frd_results *results, uint64_t number)
+{
+    do {
+        uint8_t *const bytes = frd_array_grown(results->buckets, results->bucket_bytes, 1);
+        if (bytes == NULL)
+            return false;
+        results->buckets = bytes;
+        bytes[results->bucket_bytes++] = (uint8_t)(number > 0x7f ? number | 0x80 : number);
+    } while ((number >>= 7) != 0);
+    return true;
+}
+
+static uint64_t unpack(const struct frd_results *results, size_t *at)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        const uint8_t byte = results->buckets[(*at)++];
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte <= 0x7f)
+            return number;
+    }
+}
+
+bool frd_results_add_bucket(struct frd_results *results, size_t index, uint64_t count)
+{
+    return pack(results, index) && pack(results, count);
+}
+
 void frd_results_pour(const struct frd_results *results, struct frd_span buckets,
                       struct frd_histogram *into)
 {
-    for (size_t i = buckets.first; i < buckets.first + buckets.count; i++)
-        frd_histogram_fill(into, results->buckets[i].index, results->buckets[i].count);
+    for (size_t at = buckets.first; at < buckets.first + buckets.count;) {
+        const size_t index = unpack(results, &at);
+        frd_histogram_fill(into, index, unpack(results, &at));
+    }
 }
 
 bool frd_results_merge(const struct frd_results *results, const struct frd_latencies *latencies,

@@ -57,12 +57,6 @@ struct frd_span {
     size_t first, count;
 };
 
-/* Records have hundreds each, so they are kept small. */
-struct frd_bucket {
-    uint64_t index : 12; /* as from frd_bucket_of */
-    uint64_t count : 52;
-};
-
 /* One histogram of a record. */
 struct frd_latencies {
     struct frd_span buckets;
@@ -102,9 +96,9 @@ struct frd_results {
     struct frd_remark *remarks;
     struct frd_run_summary *runs, *sections;
     uint32_t *run_remarks; /* indexes of `remarks` */
-    struct frd_bucket *buckets;
+    uint8_t *buckets;      /* a record has hundreds, so they are packed */
     struct frd_period *periods;
-    size_t run_count, section_count, run_remark_count, bucket_count, period_count;
+    size_t run_count, section_count, run_remark_count, bucket_bytes, period_count;
     size_t copy_count;   /* records that were left out because they had been seen */
     size_t shared_count; /* records that are both before and after */
     uint32_t input_count;
@@ -112,6 +106,9 @@ struct frd_results {
 };
 
 uint32_t frd_results_value(const struct frd_results *results, uint32_t setup, uint32_t field);
+
+/* `index` is as from frd_bucket_of. False without memory. */
+bool frd_results_add_bucket(struct frd_results *results, size_t index, uint64_t count);
 
 /* Adds those buckets to a histogram. */
 void frd_results_pour(const struct frd_results *results, struct frd_span buckets,
