@@ -14,7 +14,7 @@ for goal in "$@"; do
         packages="$packages libcmocka-dev bats jq time util-linux util-linux-extra"
         packages="$packages libfuse3-dev e2fsprogs btrfs-progs mount"
         packages="$packages busybox original-awk libnss-wrapper"
-        packages="$packages python3 procps"
+        packages="$packages python3 python3-pip procps"
         packages="$packages fio bc sqlite3"
         packages="$packages xz-utils"
         packages="$packages dpkg-dev zsh man-db git g++"
@@ -22,7 +22,7 @@ for goal in "$@"; do
     lint) packages="$packages clang-format clang-tidy shellcheck libcmocka-dev libfuse3-dev liblmdb-dev" ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     instructions) packages="$packages valgrind" ;;
-    bench) packages="$packages valgrind fio jq util-linux" ;;
+    bench) packages="$packages valgrind fio jq util-linux libfuse3-dev e2fsprogs mount" ;;
     bench-programs) packages="$packages jq python3 sqlite3 rocksdb-tools liblmdb-dev" ;;
     bench-policies | bench-advice) packages="$packages jq libfuse3-dev e2fsprogs mount" ;;
     cross) packages="$packages python3 python3-pip musl-tools file jq qemu-user libc6-arm64-cross" ;;
@@ -57,6 +57,12 @@ for initdb in /usr/lib/postgresql/*/bin/initdb "$build"/postgresql/usr/lib/postg
     [ ! -x "$initdb" ] || needs_postgres=
 done
 
+# fio's example jobs, and fio-plot from PyPI, are only inputs of the tests. They go under build/ too.
+needs_fio_inputs=
+case " $* " in
+*" test "*) [ -d "$build/fio-examples/usr" ] && [ -d "$build/fio-plot/fio_plot" ] || needs_fio_inputs=yes ;;
+esac
+
 # add_missing PACKAGE...: naming an installed package to apt-get would upgrade it.
 add_missing() {
     for package; do
@@ -68,7 +74,7 @@ add_missing() {
 missing=
 # shellcheck disable=SC2086 # one word for each package
 add_missing $packages
-[ -n "$missing$needs_sshd$needs_postgres" ] || exit 0
+[ -n "$missing$needs_sshd$needs_postgres$needs_fio_inputs" ] || exit 0
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
@@ -80,7 +86,8 @@ if [ "$(id -u)" -ne 0 ] && ! command -v sudo >/dev/null; then
     exit 3
 fi
 
-echo "setup: installing$missing${needs_sshd:+ (and unpacking sshd)}${needs_postgres:+ (and unpacking PostgreSQL)}"
+echo "setup: installing$missing${needs_sshd:+ (and unpacking sshd)}${needs_postgres:+ (and unpacking PostgreSQL)}" \
+    "${needs_fio_inputs:+(and fetching fio-examples and fio-plot)}"
 as_root apt-get -qq update
 if [ -n "$needs_sshd" ]; then
     # shellcheck disable=SC2046
@@ -99,3 +106,9 @@ if [ -n "$needs_postgres" ]; then
 fi
 # shellcheck disable=SC2086 # one word for each package
 as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing
+if [ -n "$needs_fio_inputs" ]; then
+    mkdir -p "$build/fio-examples"
+    (cd "$build/fio-examples" && apt-get -qq download fio-examples && dpkg-deb -x ./*.deb . && rm ./*.deb)
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-compile --upgrade \
+        --target "$build/fio-plot" fio-plot==1.1.21 || echo "setup: fio-plot is not to be had, so its test will skip" >&2
+fi

@@ -120,6 +120,43 @@ static void act(const struct command *command, const struct parser *parser, size
     }
 }
 
+/* People who know fio try its spellings. */
+static void refuse_unknown(const struct command *command, const struct parser *parser,
+                           const char *word, struct frd_error *error)
+{
+    static const struct {
+        const char *fios, *ours;
+    } spellings[] = {
+        {"iodepth", "distance"},
+        {"numjobs", "clients"},
+        {"runtime", "time"},
+        {"runtime", "budget"},
+        {"bs", "block-size"},
+        {"ioengine", "backend"},
+        {"name", ""},
+        {"rw", ""},
+    };
+    const char *const name = word + strspn(word, "-");
+    const char *ours = NULL;
+
+    for (size_t i = 0; i < FRD_COUNT_OF(spellings); i++) {
+        if (strcspn(name, "=") != strlen(spellings[i].fios) ||
+            strncmp(name, spellings[i].fios, strlen(spellings[i].fios)) != 0)
+            continue;
+        ours = ours == NULL && command->spec != NULL ? "" : ours;
+        for (size_t j = 0; j < parser->count; j++)
+            ours =
+                strcmp(parser->options[j].name, spellings[i].ours) == 0 ? spellings[i].ours : ours;
+    }
+    if (ours == NULL)
+        frd_error_set(error, FRD_INVALID, "unknown option '%.64s'; see --help", word);
+    else
+        frd_error_set(error, FRD_INVALID,
+                      "unknown option '%.64s'; that is fio's spelling, so %s%s%sgive fio's command "
+                      "line to 'foreread fio'",
+                      word, *ours ? "write --" : "", ours, *ours ? ", or " : "");
+}
+
 static bool is_operand(const char *word)
 {
     return word[0] != '-' || word[1] == '\0' || isdigit((unsigned char)word[1]);
@@ -156,7 +193,7 @@ struct operands args_parse(const struct command *command, int argc, char **argv,
         if (code == ':')
             frd_error_set(error, FRD_INVALID, "%.64s needs a value; see --help", word);
         else if (index == parser.count)
-            frd_error_set(error, FRD_INVALID, "unknown option '%.64s'; see --help", word);
+            refuse_unknown(command, &parser, word, error);
         else
             act(command, &parser, index, value, error);
     }

@@ -68,6 +68,9 @@ void text_print_setup(const struct frd_spec *spec, struct text_setup words)
         printf("%s%s %s a second, ", words.shares_rate ? "a share of " : "",
                frd_show_count(spec->run.rate).text,
                spec->pattern.script.segment > 0 ? "scans" : "accesses");
+    if (spec->run.pace.gap_ns > 0)
+        printf("%g reads a second for each client, ",
+               (double)FRD_SECOND_NS / spec->run.pace.gap_ns);
     if (words.length != NULL)
         printf("%s, ", words.length);
     if (spec->run.ramp_ns > 0)

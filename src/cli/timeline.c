@@ -41,7 +41,7 @@ static void print_row(const struct frd_result *result, uint32_t first, uint32_t 
            (double)sum.bytes / (double)FRD_MIB / seconds);
     print_percentile(sum.reads, 50);
     print_percentile(sum.reads, 99);
-    if (result->spec.run.rate != FRD_NONE)
+    if (frd_spec_has_arrivals(&result->spec))
         print_percentile(sum.responses, 99);
     putchar('\n');
 }
@@ -62,7 +62,7 @@ void timeline_print(const struct frd_result *result, const char *name)
     if (step > 1)
         printf(" (--json has each interval of %s)", frd_show_ns(width_ns).text);
     printf("\n  %10s %12s %9s %12s %12s%s\n", "until (s)", "accesses/s", "MiB/s", "read p50",
-           "read p99", result->spec.run.rate != FRD_NONE ? " response p99" : "");
+           "read p99", frd_spec_has_arrivals(&result->spec) ? " response p99" : "");
     for (uint32_t first = 0; first < whole; first += step)
         print_row(result, first, first + step < whole ? first + step : intervals->count);
 }

@@ -12,6 +12,7 @@ int prefetch_main(int argc, char **argv);
 int whatif_main(int argc, char **argv);
 int wal_main(int argc, char **argv);
 int job_main(int argc, char **argv);
+int fio_main(int argc, char **argv);
 int suite_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int tune_main(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct subcommand subcommands[] = {
     {"stream", "try adaptive read-ahead policies, on a file or in virtual time", stream_main},
     {"suite", "check a policy against scenarios, and compare it with another", suite_main},
     {"job", "run the read jobs of a fio job file, with or without prefetching", job_main},
+    {"fio", "the same, with fio's own command line and output", fio_main},
     {"replay", "make the reads that record, strace or fio traced", replay_main},
     {"wal", "list, time or prefetch the blocks that PostgreSQL's WAL names", wal_main},
 };

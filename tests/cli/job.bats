@@ -43,7 +43,7 @@ refuses() {
     contains "$stderr" "$part"
 }
 
-@test "each of 33 jobs reads as many bytes as fio's" {
+@test "each of 34 jobs reads as many bytes as fio's" {
     need_fio
     mkfile data 1M
     mkdir sub
@@ -74,6 +74,7 @@ kb_base=1000 bs=8k size=64KiB
 bs=128k size=33% offset=33%
 bs=128k size=50% offset=75%
 size=100000 io_size=33%
+rw=read:8k size=100k io_size=80%
 offset=100000 bs=128k
 numjobs=3 offset_increment=256k
 numjobs=3 offset_increment=25% size=10% rw=randread
@@ -94,7 +95,7 @@ END
     } >all.fio
     skip_unless_all_backends_run
     fio_bytes all.fio >theirs
-    [ "$(cut -d' ' -f1 theirs | uniq | wc -l)" -eq 33 ]
+    [ "$(cut -d' ' -f1 theirs | uniq | wc -l)" -eq 34 ]
     diff theirs <(our_bytes all.fio)
 }
 
@@ -415,13 +416,18 @@ END
     refuses "1500ms" runtime=1.5
     refuses "did you mean iodepth?" iodpeth=4
     refuses "did you mean blocksize?" block_size=4k
-    refuses "lacks this option" nrfiles=1 rate_iops=100
+    refuses "lacks this option" verify=0 latency_target=100
     refuses "lacks this option" "exec_prerun=touch made"
-    refuses "one of: psync" ioengine=mmap
-    refuses "one of: read randread" rw=read:4k
+    refuses "one of: psync" ioengine=sg
+    refuses "runs of reads" rw=randread:4
     refuses "writes" rw=randrw
-    refuses "colon" filename=a:b
-    refuses "as well as the earlier filename" filename=other
+    refuses "colon" directory=a:b
+    refuses "not both" rate_iops=5 rate=1m
+    refuses "add up to 100" random_distribution=zoned:50/5:30/15
+    refuses "between 0 and 1" random_distribution=pareto:2
+    refuses "hottest block" random_distribution=zipf:1.2:0.5
+    refuses "such as 0,2-5" cpus_allowed=first
+    refuses "lacks this option" zonemode=strided
     refuses "keep one of them" bssplit=4k/50:8k/50 bsrange=1k-2k
     refuses "more than 100" bssplit=4k/60:8k/60
     refuses "0 or 1" direct=true

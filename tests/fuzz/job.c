@@ -63,10 +63,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memcpy(input.text, data, size);
 
     const struct frd_job_source source = {open_part, echo_name, &input};
-    const char *const all_sections[] = {NULL};
+    const char *const paths[] = {"jobs/job", NULL};
+    const struct frd_job_texts texts = {.options = &paths[1], .paths = paths, .only = &paths[1]};
     struct frd_jobfile jobfile = {0};
     struct frd_error error = {0};
-    const bool ok = frd_jobfile_read(&jobfile, "jobs/job", all_sections, &source, &error);
+    const bool ok = frd_jobfile_read(&jobfile, texts, &source, &error);
     require(ok == (error.status == FRD_OK));
     require(ok || strncmp(error.message, "jobs/", 5) == 0);
     for (uint32_t i = 0; ok && i < jobfile.section_count; i++)

@@ -11,7 +11,7 @@ rank. If the two programs draw from one distribution, then:
 - one program's samples all lie above the other's once in 1.35 million comparisons;
 - the rank sums of a kind of job, added up, pass Z_LIMIT once in 150,000.
 
-300 jobs make about 1,700 and 77 of these, so a seed fails by chance once in 500 at most.
+300 jobs make about 1,900 and 190 of these, so a seed fails by chance once in 350 at most.
 """
 
 import collections
@@ -19,6 +19,7 @@ import json
 import math
 import os
 import random
+import statistics
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,14 @@ FILES_FOR_EACH_FIO = 20  # fio is slow to start, and sleeps between files
 PAGE_BYTES = os.sysconf("SC_PAGESIZE")
 CPUS = os.sysconf("SC_NPROCESSORS_ONLN")
 
+SKEWS = {
+    "zipf": [0.5, 0.8, 1.2, 2],
+    "pareto": [0.1, 0.3, 0.9],
+    "normal": [0, 4, 30, 90],
+    "zoned": ["50/5:30/15:20/", "80/20:20/80", "60/10:30/:10/"],
+    "zoned_abs": ["70/{}:30/{}"],
+}
+
 Job = collections.namedtuple("Job", "name order sizes clients")
 
 FIGURES = {
@@ -39,6 +48,7 @@ FIGURES = {
     "the mean square length": lambda reads: sum(length**2 for _, length in reads) / len(reads),
     "the mean offset": lambda reads: sum(offset for offset, _ in reads) / len(reads),
     "distinct offsets": lambda reads: len({offset for offset, _ in reads}),
+    "the spread of offsets": lambda reads: statistics.pstdev(offset for offset, _ in reads),
     "the commonest offset's reads": lambda reads: max(
         collections.Counter(offset for offset, _ in reads).values()
     ),
@@ -94,16 +104,17 @@ def region(rng, least, may_shift, is_whole):
 
 
 def write_job(rng, name):
-    order = rng.choice(["read", "read", "randread", "randread", "norandommap", "zipf"])
-    sizes = rng.choice(["bs", "bs", "bsrange", "bssplit"])
-    is_certain = order == "read" and sizes == "bs"
+    order = rng.choice(["read", "read", "skip", "randread", "randread", "norandommap", *SKEWS])
+    sizes = "bs" if order == "skip" else rng.choice(["bs", "bs", "bsrange", "bssplit"])
+    is_certain = order in ("read", "skip") and sizes == "bs"
     clients = rng.randint(1, 3) if is_certain else CLIENTS
     least = rng.choice([512, 1000, 1024, 3000, 4096, 8192])
     # A known difference, in docs/jobs.md: fio would stop when it drew the partial last block.
-    is_whole = order == "zipf" and sizes != "bs"
+    is_whole = order in SKEWS and sizes != "bs"
 
+    skip = rng.choice([-2 * least, -3 * least, -5 * least // 2, least, 3 * least, 100])
     lines = region(rng, least, is_certain, is_whole) + [
-        "rw=read" if order == "read" else "rw=randread",
+        {"read": "rw=read", "skip": f"rw=read:{skip}"}.get(order, "rw=randread"),
         block_sizes(rng, sizes, least),
         f"numjobs={clients}",
         "invalidate=0",
@@ -112,8 +123,12 @@ def write_job(rng, name):
         lines.append(f"randseed={rng.randrange(1, 2**31)}")
     if order == "norandommap":
         lines.append("norandommap")
-    if order == "zipf":
-        lines.append(f"random_distribution=zipf:{rng.choice([0.5, 0.8, 1.2, 2])}")
+    if order in SKEWS:
+        lines.append(f"random_distribution={order}:{rng.choice(SKEWS[order])}")
+    if order == "zoned_abs":
+        lines[-1] = lines[-1].format(4 * least, 10 * least)
+    if rng.random() < 0.15:
+        lines.append(f"number_ios={rng.randint(10, 90)}")
     if is_certain and rng.random() < 0.3:
         for client in range(clients):
             os.symlink("data", f"{name}.{client}.0")

@@ -61,7 +61,7 @@ void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t 
 {
     FRD_ASSERT(request->state == FRD_REQUEST_IN_FLIGHT && io->in_flight > 0);
     io->in_flight--;
-    frd_stats_reaped(&io->stats, FRD_REST_OF(request), request->submitted_ns);
+    frd_stats_reaped(&io->stats, FRD_REST_OF(request), request->submitted_ns, request->accepted_ns);
 
     if (FRD_LIKELY(request->done_bytes + result >= request->extent.length)) {
         request->state = FRD_REQUEST_DONE;
@@ -84,6 +84,7 @@ void frd_async_withdraw(struct frd_io *io, struct frd_request *request)
 static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted_ns)
 {
     FRD_ASSERT(count <= io->staged_reads && io->in_flight + count <= io->config->depth);
+    const uint64_t accepted_ns = io->stats.mark_ns;
     io->staged_reads -= count;
     io->in_flight += count;
     for (; count > 0; count--) {
@@ -91,6 +92,7 @@ static void note_submitted(struct frd_io *io, uint32_t count, uint64_t submitted
         FRD_ASSERT(request->state == FRD_REQUEST_STAGED);
         request->state = FRD_REQUEST_IN_FLIGHT;
         request->submitted_ns = submitted_ns;
+        request->accepted_ns = accepted_ns;
         io->staged_accesses -= request->accesses;
         frd_stats_submitted(&io->stats, FRD_REST_OF(request));
     }

@@ -43,9 +43,9 @@ struct frd_request {
     uint32_t accesses;
     uint32_t reads_before; /* how many reads were outstanding when this one started */
     uint8_t *buffer;
-    struct frd_pool_frames *pooled; /* with a pool, in place of the buffer */
-    uint64_t started_ns;            /* only for a policy that hears events */
-    uint64_t submitted_ns;
+    struct frd_pool_frames *pooled;     /* with a pool, in place of the buffer */
+    uint64_t started_ns;                /* only for a policy that hears events */
+    uint64_t submitted_ns, accepted_ns; /* when the submitting call began, and returned */
     uint16_t retries;
     int16_t cause; /* of a failure: an errno, or 0 for the end of the file */
 

@@ -163,6 +163,7 @@ static struct frd_option as_changed(const struct frd_program *program, size_t ro
             continue;
         option.preset = change->preset != NULL ? change->preset : option.preset;
         option.help = change->help != NULL ? change->help : option.help;
+        option.help = change->is_hidden ? NULL : option.help;
         option.type = change->type != NULL ? change->type : option.type;
         option.shown_default = change->shown_default;
     }

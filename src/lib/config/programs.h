@@ -31,6 +31,7 @@ struct frd_option_change {
     const char *shown_default;
     const char *help;
     const struct frd_value_type *type;
+    bool is_hidden; /* from the command line, where its name means something else */
 };
 
 struct frd_program {

@@ -109,6 +109,13 @@ struct frd_load_spec {
     uint64_t writer_bytes_per_second;
 };
 
+/* A rate that each client keeps by itself. No option sets it. */
+struct frd_pace {
+    double gap_ns; /* the mean time between two arrivals; 0: there is no such rate */
+    /* 0 for Poisson arrivals. Otherwise they are evenly spaced, by a gap for each so many bytes. */
+    uint32_t gap_bytes;
+};
+
 /* By how many clients, for how long, and how it is timed and written down. */
 struct frd_run_spec {
     uint32_t clients;
@@ -116,6 +123,9 @@ struct frd_run_spec {
     uint64_t time_ns;     /* 0: no limit */
     uint64_t ramp_ns;     /* a warm-up before that, which is not counted; no option sets it */
     uint32_t rate;        /* arrivals a second over all clients; FRD_NONE reads flat out */
+    struct frd_pace pace; /* in place of the rate */
+    uint64_t delay_ns;    /* after the runs beside it have begun; no option sets it */
+    bool stops_others;    /* its first client to finish stops them all; nor this */
     uint64_t interval_ns; /* of the timeline; 0: none is kept */
     enum frd_timing timing;
     enum frd_clock_choice clock;
@@ -146,6 +156,11 @@ bool frd_spec_has(const struct frd_spec *spec, const char *name);
 
 /* Whether it was set to a value other than its default. */
 bool frd_spec_changes(const struct frd_spec *spec, const char *name);
+
+static inline bool frd_spec_has_arrivals(const struct frd_spec *spec)
+{
+    return spec->run.rate != FRD_NONE || spec->run.pace.gap_ns > 0;
+}
 
 static inline bool frd_spec_has_load(const struct frd_spec *spec)
 {

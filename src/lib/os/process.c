@@ -23,10 +23,10 @@ static uint64_t timeval_ns(struct timeval time)
     return (uint64_t)time.tv_sec * FRD_SECOND_NS + (uint64_t)time.tv_usec * FRD_MICROSECOND_NS;
 }
 
-static struct frd_usage cpu_usage(void)
+static struct frd_usage cpu_usage(int who)
 {
     struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
+    getrusage(who, &usage);
     return (struct frd_usage){
         .user_ns = timeval_ns(usage.ru_utime),
         .system_ns = timeval_ns(usage.ru_stime),
@@ -41,14 +41,14 @@ static struct frd_usage cpu_usage(void)
 struct frd_usage frd_usage_now(void)
 {
     const uint64_t bytes = frd_port_device_bytes();
-    struct frd_usage usage = cpu_usage();
+    struct frd_usage usage = cpu_usage(RUSAGE_SELF);
     usage.device_bytes = bytes;
     return usage;
 }
 
 struct frd_usage frd_usage_since(const struct frd_usage *start)
 {
-    const struct frd_usage now = cpu_usage();
+    const struct frd_usage now = cpu_usage(RUSAGE_SELF);
     const uint64_t bytes = frd_port_device_bytes();
     const bool known = bytes != FRD_UNKNOWN && start->device_bytes != FRD_UNKNOWN;
     return (struct frd_usage){
@@ -61,6 +61,15 @@ struct frd_usage frd_usage_since(const struct frd_usage *start)
         .device_bytes = known ? bytes - start->device_bytes : FRD_UNKNOWN,
         .other_cpu_ns = FRD_UNKNOWN,
     };
+}
+
+struct frd_usage frd_thread_usage(void)
+{
+#ifdef RUSAGE_THREAD
+    return cpu_usage(RUSAGE_THREAD);
+#else
+    return FRD_USAGE_UNKNOWN;
+#endif
 }
 
 static void *out_of_memory(uint64_t size_bytes, struct frd_error *error)

@@ -25,6 +25,9 @@ struct frd_usage {
 struct frd_usage frd_usage_now(void);
 struct frd_usage frd_usage_since(const struct frd_usage *start);
 
+/* The CPU time, switches and faults of the calling thread, where the system tells them. */
+struct frd_usage frd_thread_usage(void);
+
 /* Zeroed, faulted in, and on cache lines of its own. Release it with free(). */
 void *frd_allocate(size_t count, size_t size_bytes, struct frd_error *error);
 

@@ -19,7 +19,7 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
 {
     const struct frd_spec *const spec = plan->spec;
     const struct frd_target *const targets = frd_target_of(&plan->targets, number);
-    const uint32_t count = plan->targets.one_each ? 1 : plan->targets.count;
+    const uint32_t count = frd_targets_in_set(&plan->targets);
     const bool opens_none = frd_backend_has(plan->backend, FRD_NO_FILE);
     struct frd_io *const io = &client->stream.io;
     struct frd_file *const files = frd_allocate(count, sizeof *files, &io->error);
@@ -64,7 +64,7 @@ bool frd_client_open(struct frd_run_shared *shared, uint32_t number)
     io->config = &plan->backend_config;
     io->client = number;
     io->pool = plan->pool;
-    io->first_pool_file = plan->targets.one_each ? number : 0;
+    io->first_pool_file = number * plan->targets.for_each;
     frd_stats_init(&io->stats, plan->clock, spec->run.timing == FRD_TIMING_ALL);
     frd_event_writer_init(&client->event_writer, plan, &client->stream);
     io->stats.sink = plan->sink != NULL ? &client->event_writer.notes : NULL;
@@ -105,8 +105,26 @@ static void show_progress(const struct frd_run_shared *shared, uint64_t now_ns)
 static uint64_t elapsed_ns(const struct frd_run_shared *shared, const struct frd_client *client)
 {
     const struct frd_clock *const clock = &client->stream.io.stats.clock;
-    return clock->kind == FRD_CLOCK_VIRTUAL ? clock->virtual_ns
-                                            : frd_monotonic_ns() - shared->start_ns;
+    if (clock->kind == FRD_CLOCK_VIRTUAL)
+        return clock->virtual_ns;
+    return frd_max(frd_monotonic_ns(), shared->start_ns) - shared->start_ns;
+}
+
+static bool must_stop(const struct frd_run_shared *shared)
+{
+    return frd_watch_stopped(shared->watch) ||
+           atomic_load_explicit(shared->is_over, memory_order_relaxed);
+}
+
+/* For a run that starts after those beside it. False if it is stopped first. */
+static bool await_start(const struct frd_run_shared *shared)
+{
+    for (uint64_t now_ns; (now_ns = frd_monotonic_ns()) < shared->start_ns;) {
+        if (must_stop(shared))
+            return false;
+        frd_sleep_ns(frd_min(shared->start_ns - now_ns, FRD_LONGEST_NAP_NS));
+    }
+    return true;
 }
 
 static bool begin_first_pass(const struct frd_plan *plan, struct frd_client *client)
@@ -205,9 +223,7 @@ static void read_until_done(struct frd_run_shared *shared, struct frd_client *cl
         sample(client);
         if (!has_more && !begin_next_pass(shared, client))
             return;
-        if (frd_watch_stopped(shared->watch) ||
-            atomic_load_explicit(shared->failed, memory_order_relaxed) ||
-            (schedule != NULL && schedule->cause != 0))
+        if (must_stop(shared) || (schedule != NULL && schedule->cause != 0))
             return;
 
         const uint64_t now_ns = frd_clock_now_ns(&stats->clock) - origin_ns;
@@ -236,8 +252,9 @@ void frd_client_run(struct frd_run_shared *shared, uint32_t number)
 
     if (timeline != NULL)
         timeline->enter(&client->stream.io);
-    read_until_done(shared, client,
-                    number == 0 && shared->has_caller && shared->watch->progress != NULL);
+    if (await_start(shared))
+        read_until_done(shared, client,
+                        number == 0 && shared->has_caller && shared->watch->progress != NULL);
     client->elapsed_ns = elapsed_ns(shared, client) - client->ramp_end_ns;
     if (shared->plan->load != NULL)
         frd_load_leave(shared->plan->load);
@@ -245,8 +262,8 @@ void frd_client_run(struct frd_run_shared *shared, uint32_t number)
         frd_known_growth(client->earlier_cpu_wait_ns, frd_thread_cpu_wait_ns());
     /* Even if every access was delivered, a signal has cut the consumer's work short. */
     client->interrupted = frd_watch_stopped(shared->watch);
-    if (client->stream.io.error.status != FRD_OK)
-        *shared->failed = true;
+    if (client->stream.io.error.status != FRD_OK || shared->plan->spec->run.stops_others)
+        *shared->is_over = true;
     if (shared->plan->workload.type->end_client != NULL)
         shared->plan->workload.type->end_client(shared->plan, client);
     frd_stream_stop(&client->stream);

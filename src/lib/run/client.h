@@ -14,8 +14,8 @@ struct frd_run_shared {
     const struct frd_watch *watch;
     struct frd_client *clients;
     uint64_t start_ns;
-    atomic_bool *failed; /* one client's failure stops the others */
-    bool has_caller;     /* client 0 runs on the calling thread */
+    atomic_bool *is_over; /* one client can stop the others, as by failing */
+    bool has_caller;      /* client 0 runs on the calling thread */
 
     /* The exception: with --shared-pattern, they take turns at this one. */
     struct frd_pattern pattern;

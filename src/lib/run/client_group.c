@@ -95,6 +95,10 @@ static bool pin_caller(struct frd_client_group *group, struct frd_error *error)
                             "allowed",
                             (unsigned)list->cpus[i], strerror(cause));
     }
+    if (list->count > 0 && !group->shared.has_caller) { /* it is a client of another run */
+        frd_thread_confine(&group->own_cpus);
+        group->own_cpus.count = 0;
+    }
     return true;
 }
 
@@ -118,7 +122,7 @@ static void open_clients(struct frd_client_group *group, struct frd_error *error
 }
 
 struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const struct frd_watch *watch,
-                                               atomic_bool *failed, bool has_caller,
+                                               atomic_bool *is_over, bool has_caller,
                                                struct frd_error *error)
 {
     const uint32_t count = plan->spec->run.clients;
@@ -132,7 +136,7 @@ struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const stru
     group->plan = plan;
     group->shared.plan = plan;
     group->shared.watch = watch;
-    group->shared.failed = failed;
+    group->shared.is_over = is_over;
     group->shared.has_caller = has_caller;
     group->shared.pattern = frd_plan_pattern(plan, 0);
     group->shared.pattern.lock = &group->shared.pattern_lock;

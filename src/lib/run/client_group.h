@@ -8,10 +8,10 @@ struct frd_client_group;
 
 /*
  * Gets every client ready. NULL, with the error set, if any cannot be. Groups that run at once
- * share `failed`, and only one of them has the caller as its client 0.
+ * share `is_over`, and only one of them has the caller as its client 0.
  */
 struct frd_client_group *frd_client_group_open(struct frd_plan *plan, const struct frd_watch *watch,
-                                               atomic_bool *failed, bool has_caller,
+                                               atomic_bool *is_over, bool has_caller,
                                                struct frd_error *error);
 
 /* Starts them together. `finish` runs client 0, if it is the caller, and waits for the rest. */

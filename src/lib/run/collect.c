@@ -49,7 +49,7 @@ static void mark_unmeasured(struct frd_result *result, const struct frd_plan *pl
 
     if (plan->pool == NULL)
         stats->counts.hits = FRD_UNKNOWN;
-    if (plan->spec->run.rate == FRD_NONE || frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
+    if (!frd_spec_has_arrivals(plan->spec) || frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         stats->counts.spin_ns = FRD_UNKNOWN;
     if (has_data && !frd_backend_has(plan->backend, FRD_ASYNCHRONOUS)) {
         /* A pread does not say whether it waited. Those seen were for another client's reads. */

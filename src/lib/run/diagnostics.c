@@ -111,7 +111,7 @@ static void check_rate(struct frd_result *result, const struct frd_client *clien
 {
     const struct frd_histogram *const all = &result->stats.latency[FRD_LATENCY_RESPONSE];
 
-    for (uint32_t i = 0; i < result->client_count && result->spec.run.rate != FRD_NONE; i++) {
+    for (uint32_t i = 0; i < result->client_count && frd_spec_has_arrivals(&result->spec); i++) {
         const struct frd_stream *const stream = &clients[i].stream;
         const uint64_t responses =
             frd_histogram_count(&stream->io.stats.latency[FRD_LATENCY_RESPONSE]);
@@ -127,12 +127,13 @@ static void check_rate(struct frd_result *result, const struct frd_client *clien
         const uint64_t waited_ns = (uint64_t)left_waiting_ns(&clients[i]);
         frd_warn(&result->warnings, FRD_WARN_RATE_NOT_MET,
                  "%s %s a second fell due and %s were done, so the queue grew and %s %s; a longer "
-                 "run would give longer response times, so lower --rate",
+                 "run would give longer response times, so lower %s",
                  frd_show_count((uint64_t)(due + 0.5)).text,
                  stream->config.script.segment > 0 ? "scans" : "accesses",
                  frd_show_count((uint64_t)(done + 0.5)).text,
                  waited_ns > took_ns ? "the next had waited" : "the last took",
-                 frd_show_ns(frd_max(waited_ns, took_ns)).text);
+                 frd_show_ns(frd_max(waited_ns, took_ns)).text,
+                 result->spec.run.rate != FRD_NONE ? "--rate" : "the job's rate");
     }
 }
 

@@ -21,7 +21,7 @@ static uint64_t blocks_per_fetch(const struct frd_pattern *pattern)
 
 double frd_expected_distinct_bytes(const struct frd_plan *plan, const struct frd_result *result)
 {
-    const bool share_a_file = !plan->targets.one_each;
+    const bool share_a_file = plan->targets.for_each == 0;
     double total_bytes = 0;
     double untouched = 1; /* the fraction of this file that no client has read so far */
 
@@ -106,7 +106,7 @@ double frd_sampled_distinct_grains(const struct frd_plan *plan, struct frd_clien
 
         for (size_t count; left > 0; left -= count) {
             count = frd_pattern_fill(&pattern, accesses, frd_min(left, FRD_COUNT_OF(accesses)));
-            frd_distinct_add(&counter, accesses, count, plan->targets.one_each ? client : 0,
+            frd_distinct_add(&counter, accesses, count, (uint64_t)client * plan->targets.for_each,
                              grain_bytes);
         }
     }

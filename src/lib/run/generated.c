@@ -88,12 +88,12 @@ static bool open_targets(struct frd_plan *plan, struct frd_error *error)
     const struct frd_spec *const spec = plan->spec;
     struct frd_targets *const targets = &plan->targets;
 
-    targets->one_each = frd_path_names_clients(spec->target.file);
+    targets->for_each = frd_path_names_clients(spec->target.file) ? 1 : 0;
     if (!read_lists(plan, error) ||
-        !frd_targets_allocate(targets, targets->one_each ? spec->run.clients : count_segments(plan),
-                              error))
+        !frd_targets_allocate(
+            targets, targets->for_each > 0 ? spec->run.clients : count_segments(plan), error))
         return false;
-    targets->are_segments = targets->rest_closed = !targets->one_each && targets->count > 1;
+    targets->are_segments = targets->rest_closed = targets->for_each == 0 && targets->count > 1;
     for (uint32_t i = 0; i < targets->count; i++) {
         if (spec->target.file[0] == '\0' ? !open_virtual(plan, error) : !open_file(plan, i, error))
             return false;
@@ -106,7 +106,7 @@ static bool open_targets(struct frd_plan *plan, struct frd_error *error)
 /* How many patterns go over one region. */
 static uint32_t count_lanes(const struct frd_plan *plan)
 {
-    return plan->targets.one_each ? 1 : frd_plan_pattern_count(plan);
+    return plan->targets.for_each > 0 ? 1 : frd_plan_pattern_count(plan);
 }
 
 static uint64_t choose_count(const struct frd_plan *plan, struct frd_layout layout)

@@ -44,7 +44,7 @@ static struct survey survey(struct frd_plan *plan)
         found.is_scan = pattern.type->is_scan;
         found.most_accesses = frd_max(found.most_accesses, accesses);
         found.most_region_bytes = frd_max(found.most_region_bytes, layout->region.size_bytes);
-        if (client == 0 || plan->targets.one_each)
+        if (client == 0 || plan->targets.for_each > 0)
             found.all_blocks += frd_min(layout->blocks, UINT32_MAX);
     }
     return found;
@@ -221,7 +221,9 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .order = spec->io.order,
         .is_pooled = is_pooled,
         .script = spec->pattern.script,
-        .mean_gap_ns = has_rate ? (double)FRD_SECOND_NS * all_clients / spec->run.rate : 0,
+        .mean_gap_ns =
+            has_rate ? (double)FRD_SECOND_NS * all_clients / spec->run.rate : spec->run.pace.gap_ns,
+        .gap_bytes = spec->run.pace.gap_bytes,
         .pin_limit = plan->chosen->server.pin_limit,
         .in_flight_limit = setup->asynchronous ? plan->chosen->server.io_max_concurrency : 0,
     };
@@ -234,7 +236,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .vectors = is_pooled ? setup->max_combine : 1,
         .alignment = alignment,
         .async_threshold = plan->chosen->async_threshold,
-        .limits_waits = has_rate,
+        .limits_waits = frd_spec_has_arrivals(spec),
         .device = &plan->chosen->device,
         .seed = frd_seed_for(spec->run.seed, FRD_SEED_FOR_DEVICE),
     };
@@ -247,6 +249,15 @@ static struct frd_clock choose_clock(const struct frd_plan *plan)
     return plan->spec->run.clock == FRD_USE_BEST_CLOCK
                ? frd_clock_best()
                : (struct frd_clock){.kind = FRD_CLOCK_MONOTONIC};
+}
+
+/* Each client may also need a descriptor for its ring. */
+static uint32_t share_descriptors(const struct frd_spec *spec)
+{
+    const uint64_t all_spare = frd_spare_descriptors();
+    const uint64_t for_load = frd_spec_has_load(spec) ? FRD_LOAD_DESCRIPTORS : 0;
+    const uint64_t spare = (all_spare - frd_min(for_load, all_spare)) / spec->run.clients;
+    return (uint32_t)frd_min(frd_max(spare, 2) - 1, UINT32_MAX);
 }
 
 bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct frd_error *error)
@@ -283,11 +294,7 @@ bool frd_plan_make(struct frd_plan *plan, struct frd_warnings *warnings, struct 
         return false;
     plan->clock = choose_clock(plan);
 
-    /* Each client may also need a descriptor for its ring. */
-    const uint64_t all_spare = plan->targets.rest_closed ? frd_spare_descriptors() : 0;
-    const uint64_t for_load = frd_spec_has_load(spec) ? FRD_LOAD_DESCRIPTORS : 0;
-    const uint64_t spare = (all_spare - frd_min(for_load, all_spare)) / spec->run.clients;
-    plan->open_file_limit = (uint32_t)frd_min(frd_max(spare, 2) - 1, UINT32_MAX);
+    plan->open_file_limit = plan->targets.rest_closed ? share_descriptors(spec) : UINT32_MAX;
     return true;
 }
 

@@ -253,7 +253,7 @@ static void write_buckets(const uint64_t *rows, const char *key, struct frd_json
 static void write_timeline(const struct frd_result *result, struct frd_json *json)
 {
     const struct frd_intervals *const intervals = result->intervals;
-    const bool has_rate = result->spec.run.rate != FRD_NONE;
+    const bool has_rate = frd_spec_has_arrivals(&result->spec);
     if (intervals == NULL) {
         frd_json_null(json, "timeline");
         return;

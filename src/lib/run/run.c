@@ -98,7 +98,7 @@ static bool open_load(struct run *run, const struct run *first)
 }
 
 static bool open_run(struct run *run, const struct frd_run_task *task,
-                     const struct frd_watch *watch, atomic_bool *failed, const struct run *first)
+                     const struct frd_watch *watch, atomic_bool *is_over, const struct run *first)
 {
     struct frd_plan *const plan = &run->plan;
     struct frd_error *const error = &task->result->error;
@@ -117,7 +117,7 @@ static bool open_run(struct run *run, const struct frd_run_task *task,
 
     plan->pool = plan->pool_config.frames > 0 ? &run->pool : NULL;
     if (plan->pool == NULL || frd_pool_open(plan->pool, plan->pool_config, error))
-        run->group = frd_client_group_open(plan, watch, failed, run == first, error);
+        run->group = frd_client_group_open(plan, watch, is_over, run == first, error);
     return run->group != NULL;
 }
 
@@ -171,6 +171,12 @@ static bool prepare(struct run *runs, uint32_t count, const struct frd_watch *wa
     return true;
 }
 
+/* The time before anything is counted. */
+static uint64_t lead_in_ns(const struct frd_spec *spec)
+{
+    return spec->run.delay_ns + spec->run.ramp_ns;
+}
+
 /* The process's usage belongs to the measured time only if that began at once for all. */
 static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct frd_usage *before)
 {
@@ -181,7 +187,7 @@ static struct frd_usage usage_of(struct run *runs, uint32_t count, const struct 
     for (struct run *run = runs; run < runs + count; run++)
         for (uint32_t i = 0; i < run->plan.spec->run.clients; i++)
             if ((frd_client_group_clients(run->group)[i].ramp_end_ns > 0) != ramped ||
-                (ramped && run->plan.spec->run.ramp_ns != runs->plan.spec->run.ramp_ns))
+                (ramped && lead_in_ns(run->plan.spec) != lead_in_ns(runs->plan.spec)))
                 return FRD_USAGE_UNKNOWN;
     return usage;
 }
@@ -234,13 +240,12 @@ static void diagnose(struct run *runs, uint32_t count)
     check_thrashing(runs, count);
 }
 
-/* The time before anything is counted. */
-static uint64_t shortest_ramp_ns(const struct run *runs, uint32_t count)
+static uint64_t shortest_lead_in_ns(const struct run *runs, uint32_t count)
 {
-    uint64_t ramp_ns = UINT64_MAX;
+    uint64_t shortest_ns = UINT64_MAX;
     for (const struct run *run = runs; run < runs + count; run++)
-        ramp_ns = frd_min(ramp_ns, run->plan.spec->run.ramp_ns);
-    return ramp_ns;
+        shortest_ns = frd_min(shortest_ns, lead_in_ns(run->plan.spec));
+    return shortest_ns;
 }
 
 static void measure(struct run *runs, uint32_t count)
@@ -258,10 +263,10 @@ static void measure(struct run *runs, uint32_t count)
     FRD_PROBE1(start, runs->all_clients);
     const uint64_t start_ns = frd_monotonic_ns();
     if (runs->plan.load != NULL)
-        frd_load_begin(runs->plan.load, start_ns + shortest_ramp_ns(runs, count),
+        frd_load_begin(runs->plan.load, start_ns + shortest_lead_in_ns(runs, count),
                        runs->all_clients);
     for (struct run *run = runs; run < runs + count; run++)
-        frd_client_group_start(run->group, start_ns);
+        frd_client_group_start(run->group, start_ns + run->plan.spec->run.delay_ns);
     for (struct run *run = runs; run < runs + count; run++)
         frd_client_group_finish(run->group);
     FRD_PROBE1(stop, runs->all_clients);
@@ -273,7 +278,7 @@ static void measure(struct run *runs, uint32_t count)
                                           frd_known_growth(busy_ns, busy_ns_of(runs->plan.spec)));
     const struct frd_arc_counts arc = reads_zfs ? frd_arc_since(&arc_before) : FRD_ARC_UNKNOWN;
     for (struct run *run = runs; run < runs + count; run++) {
-        run->result->started_ns = wall_clock_ns + run->plan.spec->run.ramp_ns;
+        run->result->started_ns = wall_clock_ns + lead_in_ns(run->plan.spec);
         run->result->usage = usage;
         run->result->zfs.arc = arc;
     }
@@ -284,7 +289,7 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
                         const struct frd_watch *watch)
 {
     struct run *const runs = frd_allocate(count, sizeof *runs, &tasks->result->error);
-    atomic_bool failed = false;
+    atomic_bool is_over = false;
     uint32_t opened = 0;
     uint32_t all_clients = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -294,7 +299,7 @@ void frd_run_concurrent(const struct frd_run_task *tasks, uint32_t count,
     bool ok = runs != NULL;
     for (; ok && opened < count; opened++) {
         runs[opened].all_clients = all_clients;
-        ok = open_run(&runs[opened], &tasks[opened], watch, &failed, runs);
+        ok = open_run(&runs[opened], &tasks[opened], watch, &is_over, runs);
     }
     if (ok && prepare(runs, count, watch))
         measure(runs, count);

@@ -39,6 +39,7 @@ void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
         .time_ns = stats->mark_ns - (is_span ? duration_ns : 0),
         .duration_ns = duration_ns,
         .extent = extent,
+        .submit_ns = kind == FRD_NOTE_DONE ? stats->submit_ns : 0,
         .by_helper = stats->is_helper,
     };
     stats->sink->see(stats->sink, &note);

@@ -36,7 +36,8 @@ struct frd_note {
     uint64_t time_ns;
     uint64_t duration_ns;            /* FRD_UNKNOWN for an instant */
     const struct frd_extent *extent; /* may be NULL */
-    bool by_helper;                  /* on a prefetch thread, not the client's own */
+    uint64_t submit_ns; /* of a finished read's duration, that of the submitting call */
+    bool by_helper;     /* on a prefetch thread, not the client's own */
 };
 
 struct frd_event_sink {
@@ -49,7 +50,8 @@ struct frd_stats {
     bool timed;
     bool is_helper;
     struct frd_event_sink *sink; /* may be NULL */
-    uint64_t mark_ns; /* the last clock reading: one operation's end is the next one's start */
+    uint64_t mark_ns;   /* the last clock reading: one operation's end is the next one's start */
+    uint64_t submit_ns; /* for the note of a finished read */
     struct frd_histogram latency[FRD_LATENCY_COUNT];
 };
 
@@ -127,11 +129,14 @@ FRD_HOT void frd_stats_submitted(struct frd_stats *stats, const struct frd_exten
 
 /* An asynchronous read that was reaped at the mark. */
 FRD_HOT void frd_stats_reaped(struct frd_stats *stats, const struct frd_extent *extent,
-                              uint64_t submitted_ns)
+                              uint64_t submitted_ns, uint64_t accepted_ns)
 {
     const uint64_t duration_ns = frd_stats_span(stats, FRD_LATENCY_READ, submitted_ns);
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
-    frd_stats_note(stats, FRD_NOTE_DONE, extent, duration_ns);
+    if (FRD_UNLIKELY(stats->sink != NULL)) {
+        stats->submit_ns = frd_min(accepted_ns - frd_min(submitted_ns, accepted_ns), duration_ns);
+        frd_stats_emit(stats, FRD_NOTE_DONE, extent, duration_ns);
+    }
 }
 
 FRD_HOT void frd_stats_hint(struct frd_stats *stats, const struct frd_extent *extent)

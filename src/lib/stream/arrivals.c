@@ -21,12 +21,15 @@ static uint64_t next_due_ns(const struct frd_arrivals *arrivals)
 }
 
 /* Returns the time of one arrival, and draws that of the one after it. */
-static uint64_t take_arrival(struct frd_stream *stream)
+static uint64_t take_arrival(struct frd_stream *stream, uint32_t length)
 {
     struct frd_arrivals *const arrivals = &stream->arrivals;
     const uint64_t due_ns = next_due_ns(arrivals);
+    const uint32_t gap_bytes = stream->config.gap_bytes;
+    const double gaps =
+        gap_bytes == 0 ? frd_random_exponential(&arrivals->random) : (double)length / gap_bytes;
 
-    arrivals->next_due_ns += stream->config.mean_gap_ns * frd_random_exponential(&arrivals->random);
+    arrivals->next_due_ns += stream->config.mean_gap_ns * gaps;
     return due_ns;
 }
 
@@ -38,7 +41,8 @@ static void on_alarm(struct frd_io *io)
 void frd_arrivals_begin(struct frd_stream *stream)
 {
     stream->io.on_alarm = on_alarm;
-    take_arrival(stream); /* or else every client's first would be at the very start */
+    take_arrival(stream,
+                 0); /* or else every client's first random one would be at the very start */
 }
 
 bool frd_arrivals_admit(struct frd_stream *stream)
@@ -47,11 +51,12 @@ bool frd_arrivals_admit(struct frd_stream *stream)
     const uint64_t time_ns = now_ns(stream);
 
     if (!has_scans(stream)) {
-        while (stream->end != stream->filled && next_due_ns(arrivals) <= time_ns)
-            arrivals->due_ns[stream->end++ - stream->accesses] = take_arrival(stream);
+        for (; stream->end != stream->filled && next_due_ns(arrivals) <= time_ns; stream->end++)
+            arrivals->due_ns[stream->end - stream->accesses] =
+                take_arrival(stream, stream->end->length);
     } else if (arrivals->is_in_scan || next_due_ns(arrivals) <= time_ns) {
         if (!arrivals->is_in_scan)
-            arrivals->scan_due_ns = take_arrival(stream);
+            arrivals->scan_due_ns = take_arrival(stream, 0);
         arrivals->is_in_scan = true;
         stream->end = stream->filled;
     }

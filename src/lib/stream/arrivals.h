@@ -1,5 +1,6 @@
 /*
- * Accesses, or whole scans, that fall due at Poisson times, whether or not earlier ones are done.
+ * Accesses, or whole scans, that fall due at Poisson times or evenly, whether or not earlier ones
+ * are done.
  *
  * The stream sees only the accesses that are due. When it has taken them all it is starved: it
  * pauses, and sets the backend's alarm, so that the next one can start while the consumer waits.

@@ -48,6 +48,7 @@ struct frd_stream_config {
     bool is_pooled;
     struct frd_script script;
     double mean_gap_ns; /* between arrivals; 0 reads flat out */
+    uint32_t gap_bytes; /* 0: they are at random. Otherwise so many bytes take exactly that gap */
 
     /* A server's limits on a policy that adapts, or 0. */
     uint32_t pin_limit;

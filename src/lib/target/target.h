@@ -21,7 +21,7 @@ struct frd_targets {
     uint32_t alignment; /* the strictest, for a direct run; otherwise 0 */
 
     /* The workload sets these. */
-    bool one_each;     /* client N reads target N alone; otherwise each client reads them all */
+    uint32_t for_each; /* client N reads the Nth set of so many targets; 0: each reads them all */
     bool rest_closed;  /* there may be very many, so each is open only while it is visited */
     bool is_recorded;  /* they are a real program's, which may be mapped or hold anything */
     bool may_overlap;  /* other targets, of this run or a concurrent one, may be of the same file */
@@ -73,14 +73,19 @@ static inline bool frd_target_is_minor(const struct frd_target *target)
 /* How many different sets of files the clients have. */
 static inline uint32_t frd_targets_sets(const struct frd_targets *targets)
 {
-    return targets->one_each ? targets->count : 1;
+    return targets->for_each > 0 ? targets->count / targets->for_each : 1;
+}
+
+static inline uint32_t frd_targets_in_set(const struct frd_targets *targets)
+{
+    return targets->for_each > 0 ? targets->for_each : targets->count;
 }
 
 /* The first of the client's targets. */
 static inline const struct frd_target *frd_target_of(const struct frd_targets *targets,
                                                      uint32_t client)
 {
-    return &targets->each[targets->one_each ? client : 0];
+    return &targets->each[(size_t)client * targets->for_each];
 }
 
 #endif

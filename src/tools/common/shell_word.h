@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-/* Writes `word` so that a POSIX shell reads it back as one word, in quotes only if it needs them.
- */
+/* Writes `word` so that a POSIX shell reads it back as one, in quotes only if it needs them. */
 void frd_put_shell_word(FILE *out, const char *word);
 
 /* The same as a string, which the caller frees; or NULL. */

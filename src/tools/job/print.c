@@ -29,7 +29,7 @@ static void print_setup(const struct frd_job_run *run, uint32_t index)
 
     const struct text_setup words = {
         .title = title,
-        .reads = job->shape.order == FRD_JOB_FORWARD ? "read" : "randread",
+        .reads = job->shape.order == FRD_JOB_SEQUENTIAL ? "read" : "randread",
         .length = length[0] != '\0' ? length : NULL,
         .shares_rate = has_company(run, index),
     };
@@ -61,7 +61,8 @@ static void print_values(const struct frd_job *job, const struct frd_section *se
                                   console_plain(value->text).text);
         printf("%*s", column < 32 ? 34 - column : 2, "");
         print_meaning(job, section, key);
-        printf("  (%s:%" PRIu64 ")\n", console_plain(value->place.path).text, value->place.line);
+        printf("  (%s%s)\n", console_plain(value->place.path).text,
+               frd_place_line(value->place).text);
     }
 }
 

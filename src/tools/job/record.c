@@ -87,8 +87,55 @@ static void write_amount(struct frd_json *json, const char *key, struct frd_amou
         frd_json_count(json, key, amount.value > 0 ? amount.value : FRD_UNKNOWN);
 }
 
+/* Each is null unless it is given and in effect, so that runs without it share cells with older
+ * ones. */
+static void write_further_keys(const struct frd_job *job, const struct frd_section *section,
+                               struct frd_json *json)
+{
+    static const struct {
+        const char *name;
+        enum frd_key key;
+        bool is_text;
+    } keys[] = {
+        {"nrfiles", FRD_KEY_NRFILES, false},
+        {"openfiles", FRD_KEY_OPENFILES, false},
+        {"file_service_type", FRD_KEY_FILE_SERVICE_TYPE, true},
+        {"filesize", FRD_KEY_FILESIZE, true},
+        {"number_ios", FRD_KEY_NUMBER_IOS, false},
+        {"random_generator", FRD_KEY_RANDOM_GENERATOR, true},
+        {"startdelay_ns", FRD_KEY_STARTDELAY, false},
+        {"rate", FRD_KEY_RATE, false},
+        {"rate_iops", FRD_KEY_RATE_IOPS, false},
+        {"rate_process", FRD_KEY_RATE_PROCESS, true},
+        {"flow", FRD_KEY_FLOW, false},
+        {"exitall", FRD_KEY_EXITALL, false},
+        {"cpus_allowed", FRD_KEY_CPUS_ALLOWED, true},
+        {"cpus_allowed_policy", FRD_KEY_CPUS_ALLOWED_POLICY, true},
+    };
+
+    for (size_t i = 0; i < FRD_COUNT_OF(keys); i++) {
+        const struct frd_job_value *const value = &section->values[keys[i].key];
+        const bool is_in_effect = value->key != NULL && job->replaced_by[keys[i].key] == NULL &&
+                                  job->why_unused[keys[i].key] == NULL;
+        if (keys[i].is_text)
+            frd_json_string(json, keys[i].name, is_in_effect ? value->text : NULL);
+        else
+            frd_json_count(json, keys[i].name,
+                           is_in_effect && value->number > 0 ? value->number : FRD_UNKNOWN);
+    }
+    frd_json_string(json, "random_distribution",
+                    job->shape.skew.kind > FRD_SKEW_ZIPF
+                        ? section->values[FRD_KEY_RANDOM_DISTRIBUTION].text
+                        : NULL);
+    if (job->shape.skip_bytes != 0)
+        frd_json_int(json, "skip", job->shape.skip_bytes);
+    else
+        frd_json_null(json, "skip");
+}
+
 /* The section's settings that no option of ours can express. */
-static void write_fio(const struct frd_job *job, struct frd_json *json)
+static void write_fio(const struct frd_job *job, const struct frd_section *section,
+                      struct frd_json *json)
 {
     const struct frd_spec *const spec = &job->spec;
     const struct frd_job_shape *const shape = &job->shape;
@@ -99,9 +146,10 @@ static void write_fio(const struct frd_job *job, struct frd_json *json)
                              i > 0 ? ":" : "", shape->shares[i].bytes, shape->shares[i].percent);
 
     frd_json_open(json, "fio", '{');
-    frd_json_string(json, "rw", shape->order == FRD_JOB_FORWARD ? "read" : "randread");
+    frd_json_string(json, "rw", shape->order == FRD_JOB_SEQUENTIAL ? "read" : "randread");
     frd_json_bool(json, "norandommap", shape->order >= FRD_JOB_UNIFORM);
-    frd_json_real(json, "zipf", shape->order == FRD_JOB_ZIPF ? shape->theta : (double)NAN);
+    frd_json_real(json, "zipf",
+                  shape->skew.kind == FRD_SKEW_ZIPF ? shape->skew.parameter : (double)NAN);
     frd_json_fact(json, "bssplit", split);
     write_amount(json, "size", shape->size);
     write_amount(json, "io_size", shape->io_size);
@@ -112,6 +160,7 @@ static void write_fio(const struct frd_job *job, struct frd_json *json)
     frd_json_count(json, "ramp_time_ns", spec->run.ramp_ns);
     frd_json_count(json, "thinktime_ns", spec->consumer.think_ns);
     frd_json_count(json, "force_async", spec->io.options.async_every);
+    write_further_keys(job, section, json);
     frd_json_close(json, '}');
 }
 
@@ -119,6 +168,8 @@ static void write_facts(const void *source, struct frd_json *json)
 {
     const struct frd_job_run *const run = source;
 
+    if (run->arguments != NULL)
+        frd_json_string(json, "arguments", run->arguments);
     frd_json_open(json, "notes", '[');
     for (const char *const *note = run->jobfile.notes; *note != NULL; note++)
         frd_json_string(json, NULL, *note);
@@ -134,7 +185,7 @@ static void write_facts(const void *source, struct frd_json *json)
         frd_json_open(json, "params", '{');
         write_agreed_params((struct sections){run, i, 1}, json);
         frd_json_close(json, '}');
-        write_fio(job, json);
+        write_fio(job, &run->jobfile.sections[i], json);
         frd_record_measurements(json, run->results[i]);
         frd_json_close(json, '}');
     }

@@ -7,6 +7,8 @@
 #include "lib/os/pagecache.h"
 #include "lib/run/client.h"
 #include "lib/run/distinct.h"
+#include "tools/job/files.h"
+#include "tools/job/walk.h"
 
 const char frd_left_to_job[] = "the job's";
 
@@ -15,107 +17,53 @@ static const struct frd_job *job_of(const struct frd_plan *plan)
     return plan->workload.source;
 }
 
-static struct frd_job_walk walk_of(const struct frd_plan *plan, uint32_t client)
-{
-    return frd_job_walk_of(&job_of(plan)->shape,
-                           frd_target_of(&plan->targets, client)->facts.size_bytes, client,
-                           plan->spec->pattern.loops);
-}
+/* All that one client holds, in one allocation. The files' block maps follow it. */
+struct client_state {
+    struct frd_job_walk walk; /* first, since the pattern takes the whole for this */
+    struct frd_flow_member flow;
+    struct frd_file_walk files[];
+};
 
 /* ---- Planning ---- */
 
-/* Sets the target's region to all that the client will read, or refuses it. */
-static bool choose_region(struct frd_plan *plan, uint32_t client, struct frd_error *error)
-{
-    struct frd_target *const target = &plan->targets.each[client];
-    const uint64_t file_bytes = target->facts.size_bytes;
-    const uint32_t least = job_of(plan)->shape.sizes.min_bytes;
-    const struct frd_job_walk walk = walk_of(plan, client);
-    const struct frd_region region = walk.region;
+/* Over one client's files. */
+struct extent_of_job {
+    uint64_t amount_bytes, blocks, map_bytes, widest_bytes;
+};
 
-    if (region.offset >= file_bytes || region.size_bytes > file_bytes - region.offset)
-        return FRD_FAIL(error, FRD_INVALID,
-                        "%s: has %s bytes, too few for a region of %s at offset %s, and foreread "
-                        "never extends a file; lower size or offset, or use 'foreread mkfile'",
-                        target->file.path, frd_show_count(file_bytes).text,
-                        frd_show_count(region.size_bytes).text, frd_show_count(region.offset).text);
-    if (walk.blocks == 0 || walk.amount_bytes == 0)
-        return FRD_FAIL(error, FRD_INVALID,
-                        "%s: %s bytes are less than one block of %s; raise size, or lower bs",
-                        target->file.path,
-                        frd_show_count(frd_min(region.size_bytes, walk.amount_bytes)).text,
-                        frd_show_count(least).text);
-    target->region = (struct frd_region){region.offset, walk.reach_bytes};
-    return true;
-}
-
-/* A job that reads nothing needs its file only to learn the size. */
-static bool open_file(const struct frd_plan *plan, struct frd_target *target, const char *path,
-                      struct frd_error *error)
+static struct extent_of_job measure_client(const struct frd_plan *plan, uint32_t client)
 {
     const struct frd_job_shape *const shape = &job_of(plan)->shape;
-    const bool has_own_size = plan->spec->target.size_bytes > 0 && !shape->offset.is_percent &&
-                              !shape->increment.is_percent;
+    struct extent_of_job all = {0};
+    uint64_t region_bytes = 0;
 
-    if (access(path, F_OK) == 0 || errno != ENOENT)
-        return frd_target_open(target, path, error);
-    if (!has_own_size || !frd_backend_has(plan->spec->io.backend, FRD_NO_DATA))
-        return FRD_FAIL_CODED(error, FRD_INVALID, FRD_ERROR_MISSING_FILE,
-                              "%s: no such file, and foreread never creates one; make it with "
-                              "'foreread mkfile', or name another with --filename",
-                              path);
-
-    target->is_virtual = true;
-    target->facts.size_bytes = INT64_MAX;
-    target->file.path = target->path = strdup(path);
-    return target->path != NULL || FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
-}
-
-static bool open_targets(struct frd_plan *plan, struct frd_error *error)
-{
-    const struct frd_spec *const spec = plan->spec;
-    const bool needs_alignment = spec->io.direct && !frd_backend_has(spec->io.backend, FRD_NO_FILE);
-    struct frd_targets *const targets = &plan->targets;
-
-    targets->may_overlap = true;
-    targets->one_each =
-        frd_path_names_clients(spec->target.file) || job_of(plan)->shape.increment.value > 0;
-    if (!frd_targets_allocate(targets, targets->one_each ? spec->run.clients : 1, error))
-        return false;
-    for (uint32_t client = 0; client < targets->count; client++) {
-        struct frd_target *const target = &targets->each[client];
-        char path[FRD_PATH_BYTES];
-
-        frd_path_for_client(path, spec->target.file, client);
-        if (!open_file(plan, target, path, error) || !choose_region(plan, client, error))
-            return false;
-        if (needs_alignment && !target->is_virtual &&
-            !frd_targets_align_blocks(targets, target, spec->pattern.block_size, "bs",
-                                      "each offset", error))
-            return false;
+    for (uint32_t file = 0; file < shape->file_count; file++) {
+        const struct frd_file_walk walk = frd_job_file_walk(plan, client, file);
+        region_bytes += frd_min(walk.region.size_bytes, INT64_MAX - region_bytes);
+        all.blocks += frd_min(walk.blocks, INT64_MAX - all.blocks);
+        all.map_bytes += frd_min(frd_file_walk_map_bytes(&walk), FRD_TIB);
+        all.widest_bytes = frd_max(all.widest_bytes, walk.reach_bytes);
     }
-    frd_targets_weigh(targets);
-    return true;
+    all.amount_bytes = frd_job_amount_bytes(shape, region_bytes);
+    return all;
 }
 
 /* It gives no access until open_client has given it a walk. */
 static struct frd_pattern pattern_for(const struct frd_plan *plan, uint32_t client)
 {
     const struct frd_job *const job = job_of(plan);
-    const struct frd_job_walk walk = walk_of(plan, client);
+    const struct extent_of_job all = measure_client(plan, client);
     const struct frd_layout layout = {
-        .region = frd_target_of(&plan->targets, client)->region,
+        .region = {frd_target_of(&plan->targets, client)->region.offset, all.widest_bytes},
         .size = job->shape.sizes,
-        .blocks = walk.blocks,
+        .blocks = all.blocks,
     };
-    const uint64_t most = job->shape.time_based
-                              ? UINT64_MAX
-                              : frd_divide_up(walk.amount_bytes, job->shape.sizes.min_bytes);
+    const uint64_t most = frd_min(frd_divide_up(all.amount_bytes, job->shape.sizes.min_bytes),
+                                  job->shape.read_limit > 0 ? job->shape.read_limit : UINT64_MAX);
     const uint64_t seed = frd_seed_for(frd_plan_client_seed(plan, client), job->number);
 
-    struct frd_pattern pattern = frd_pattern_of(&frd_pattern_job, layout, most, 1, seed);
-    pattern.parameters = &job->shape.theta;
-    return pattern;
+    return frd_pattern_of(&frd_pattern_job, layout, job->shape.time_based ? UINT64_MAX : most, 1,
+                          seed);
 }
 
 static bool check_maps(const struct frd_plan *plan, struct frd_warnings *warnings,
@@ -123,10 +71,8 @@ static bool check_maps(const struct frd_plan *plan, struct frd_warnings *warning
 {
     (void)warnings;
     uint64_t bytes = 0;
-    for (uint32_t client = 0; client < plan->spec->run.clients; client++) {
-        const struct frd_job_walk walk = walk_of(plan, client);
-        bytes += frd_min(frd_job_map_bytes(&walk), FRD_TIB);
-    }
+    for (uint32_t client = 0; client < plan->spec->run.clients; client++)
+        bytes += measure_client(plan, client).map_bytes;
     return bytes <= FRD_MEMORY_LIMIT_BYTES ||
            FRD_FAIL(error, FRD_INVALID,
                     "the map of blocks read needs %s of memory, and the limit is %s; set "
@@ -138,77 +84,125 @@ static bool check_maps(const struct frd_plan *plan, struct frd_warnings *warning
 
 static bool open_client(const struct frd_plan *plan, struct frd_client *client)
 {
+    const struct frd_job *const job = job_of(plan);
     struct frd_io *const io = &client->stream.io;
-    const struct frd_job_walk start = walk_of(plan, io->client);
-    const uint64_t map_bytes = frd_job_map_bytes(&start);
-    struct frd_job_walk *const walk = client->pattern.state =
-        frd_allocate(1, sizeof *walk + map_bytes, &io->error);
-    if (walk == NULL)
+    const struct extent_of_job all = measure_client(plan, io->client);
+    const uint32_t file_count = job->shape.file_count;
+    struct client_state *const state = client->pattern.state = frd_allocate(
+        1, sizeof *state + file_count * sizeof state->files[0] + all.map_bytes, &io->error);
+    if (state == NULL)
         return false;
 
-    *walk = start;
-    walk->taken = map_bytes > 0 ? (uint64_t *)(walk + 1) : NULL;
-    return true;
+    uint64_t *map = (uint64_t *)(state->files + file_count);
+    for (uint32_t file = 0; file < file_count; file++) {
+        state->files[file] = frd_job_file_walk(plan, io->client, file);
+        state->files[file].taken = all.map_bytes > 0 ? map : NULL;
+        map += frd_file_walk_map_bytes(&state->files[file]) / sizeof *map;
+    }
+    state->walk = (struct frd_job_walk){&job->shape, state->files, all.amount_bytes,
+                                        .loops = plan->spec->pattern.loops};
+    frd_job_rewind(&client->pattern);
+
+    if (job->flow != NULL)
+        frd_flow_join(&state->flow, job->flow, job->flow_weight, &client->stream);
+    if (job->observers != NULL)
+        frd_observer_attach(&job->observers[io->client], client);
+    const int cause = job->shared_cpus.count > 0 ? frd_thread_confine(&job->shared_cpus) : 0;
+    return cause == 0 || FRD_FAIL(&io->error, FRD_IMPOSSIBLE, "cpus_allowed: %s", strerror(cause));
 }
 
-static bool invalidate(struct frd_client *client, struct frd_region region)
+static bool invalidate(struct frd_client *client, uint32_t file, struct frd_region region)
 {
     struct frd_io *const io = &client->stream.io;
     const uint64_t start_ns = frd_monotonic_ns();
-    int cause = frd_fd_cache_unpin_pages(&client->fd_cache, 0);
+    int cause = frd_fd_cache_unpin_pages(&client->fd_cache, file);
     if (cause == 0)
-        cause = frd_pagecache_drop_region(&io->files[0], region);
+        cause = frd_pagecache_drop_region(&io->files[file], region);
 
     io->stats.counts.invalidate_ns += frd_monotonic_ns() - start_ns;
     io->stats.counts.invalidations++;
     return cause == 0 ||
            FRD_FAIL(&io->error, FRD_FAILED, "%s: cannot invalidate it: %s; set invalidate=0",
-                    io->files[0].path, strerror(cause));
+                    io->files[file].path, strerror(cause));
 }
 
-/* Before each pass, fio opens the file again and evicts the region, both on the clock. */
+/* Before each pass, fio opens each file again and evicts its region, both on the clock. */
 static bool begin_pass(const struct frd_plan *plan, struct frd_client *client, bool is_first)
 {
     const struct frd_job *const job = job_of(plan);
-    const struct frd_job_walk *const walk = client->pattern.state;
+    const struct client_state *const state = client->pattern.state;
     struct frd_io *const io = &client->stream.io;
 
+    if (is_first && job->observers != NULL)
+        frd_observer_begin(&job->observers[io->client]);
     if (!is_first && !frd_job_next_pass(&client->pattern))
         return false;
     if (frd_backend_has(io->backend, FRD_NO_PAGE_CACHE))
         return true;
 
     /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
-    const bool reopens = !is_first && !job->shape.time_based && !io->ring.registered_files;
-    if (reopens && !frd_fd_cache_reopen(&client->fd_cache, 0, &io->error))
-        return false;
-    return !job->invalidate || invalidate(client, walk->region);
+    const bool wraps = !is_first && job->shape.time_based;
+    const bool reopens = !is_first && !wraps && !io->ring.registered_files;
+    const bool evicts = job->invalidate && !(wraps && plan->spec->io.direct);
+    for (uint32_t file = 0; file < job->shape.file_count; file++)
+        if ((reopens && !frd_fd_cache_reopen(&client->fd_cache, file, &io->error)) ||
+            (evicts && !invalidate(client, file, state->files[file].region)))
+            return false;
+    return true;
+}
+
+static void end_client(const struct frd_plan *plan, struct frd_client *client)
+{
+    frd_flow_leave(&((struct client_state *)client->pattern.state)->flow);
+    if (job_of(plan)->observers != NULL)
+        frd_observer_end(&job_of(plan)->observers[client->stream.io.client]);
 }
 
 /* ---- Afterwards ---- */
 
+/* fio checks this each second, so a shorter job passes. */
+static void check_least_rate(const struct frd_client *client, uint64_t done, uint64_t least,
+                             const char *unit, struct frd_error *error)
+{
+    const double rate =
+        (double)done * (double)FRD_SECOND_NS / (double)frd_max(client->elapsed_ns, 1);
+    if (client->elapsed_ns >= FRD_SECOND_NS && rate < (double)least)
+        frd_error_set(error, FRD_FAILED, "a client made %s %s a second, and the job's least is %s",
+                      frd_show_count((uint64_t)rate).text, unit, frd_show_count(least).text);
+}
+
 static void diagnose(const struct frd_plan *plan, const struct frd_client *clients,
                      struct frd_result *result)
 {
-    for (uint32_t i = 0; i < plan->spec->run.clients; i++)
-        if (clients[i].ramp_end_ns < plan->spec->run.ramp_ns)
+    const struct frd_job *const job = job_of(plan);
+
+    for (const struct frd_client *client = clients; client < clients + plan->spec->run.clients;
+         client++) {
+        const struct frd_counts *const counts = &client->stream.io.stats.counts;
+        if (client->ramp_end_ns < plan->spec->run.ramp_ns)
             frd_warn(&result->warnings, FRD_WARN_RAMP_UNFINISHED,
                      "the job ended within its ramp_time, so all of it is counted; read more, or "
                      "set time_based");
+        check_least_rate(client, counts->bytes, job->least_bytes_per_second, "bytes",
+                         &result->error);
+        check_least_rate(client, counts->accesses, job->least_reads_per_second, "reads",
+                         &result->error);
+    }
 }
 
 /* Goes through a client's first pass again, or as much of it as ran. Returns its accesses. */
 static uint64_t count_first_pass(struct frd_distinct_counter *counter, struct frd_client *client,
-                                 uint64_t file, uint64_t grain_bytes)
+                                 bool own_files, uint64_t grain_bytes)
 {
     struct frd_job_walk *const walk = client->pattern.state;
-    const uint64_t bytes = walk->bytes;
+    const uint64_t bytes = walk->budget.done;
+    const uint64_t file =
+        own_files ? (uint64_t)client->stream.io.client * walk->shape->file_count : 0;
     struct frd_extent accesses[FRD_DISTINCT_BATCH];
     uint64_t seen = 0;
 
-    walk->bytes = 0;
     frd_job_rewind(&client->pattern);
-    for (size_t count = 1; count > 0 && walk->bytes < bytes; seen += count) {
+    for (size_t count = 1; count > 0 && walk->budget.done < bytes; seen += count) {
         const uint64_t left =
             frd_min(client->stream.io.stats.counts.accesses - seen, FRD_COUNT_OF(accesses));
         count = left > 0 ? frd_pattern_fill(&client->pattern, accesses, left) : 0;
@@ -224,7 +218,7 @@ static double distinct_grains(const struct frd_plan *plan, struct frd_client *cl
     struct frd_distinct_counter counter = {0};
 
     for (uint32_t i = 0; i < result->client_count; i++)
-        count_first_pass(&counter, &clients[i], own_files ? i : 0, grain_bytes);
+        count_first_pass(&counter, &clients[i], own_files, grain_bytes);
     return frd_distinct_count(&counter);
 }
 
@@ -243,8 +237,8 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
 
     for (uint32_t i = 0; i < spec->run.clients; i++) {
         if (clients[i].ramp_end_ns > 0)
-            all_bytes += ((const struct frd_job_walk *)clients[i].pattern.state)->bytes;
-        seen += count_first_pass(&counter, &clients[i], own_files ? i : 0, FRD_SMALLEST_PAGE_BYTES);
+            all_bytes += ((const struct frd_job_walk *)clients[i].pattern.state)->budget.done;
+        seen += count_first_pass(&counter, &clients[i], own_files, FRD_SMALLEST_PAGE_BYTES);
     }
     if (seen == 0)
         return 0;
@@ -260,11 +254,11 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
         all_bytes > counts->bytes)
         fetches *= exp(-(double)(all_bytes - counts->bytes) / (double)result->cache.region_bytes);
     /* Clients that share a region evict it under one another, so only the device can tell. */
-    if (job->invalidate && spec->run.clients > 1 && !plan->targets.one_each &&
+    if (job->invalidate && spec->run.clients > 1 && plan->targets.for_each == 0 &&
         result->usage.device_bytes != FRD_UNKNOWN)
         fetches = fmax(fetches, (double)result->usage.device_bytes / fetch_bytes);
     /* A scan's small reads share pages too, but that is no repeat. */
-    return fetches * (job->shape.order == FRD_JOB_FORWARD ? fetch_bytes : mean_bytes);
+    return fetches * (job->shape.order == FRD_JOB_SEQUENTIAL ? fetch_bytes : mean_bytes);
 }
 
 static const char *repeats_remedy(const struct frd_plan *plan, bool is_shared)
@@ -275,7 +269,7 @@ static const char *repeats_remedy(const struct frd_plan *plan, bool is_shared)
     if (plan->spec->run.ramp_ns > 0)
         return "what is read in ramp_time stays cached, and size is also the region: raise it, or "
                "shorten the ramp";
-    if (plan->spec->run.clients > 1 && !plan->targets.one_each)
+    if (plan->spec->run.clients > 1 && plan->targets.for_each == 0)
         return "size is also the region, which all of numjobs share: raise it and limit the amount "
                "with io_size, or set offset_increment";
     return "size is also the region: raise it, and limit the amount with io_size";
@@ -309,11 +303,12 @@ struct frd_workload frd_job_workload(const struct frd_job *job)
     static const struct frd_workload_type type = {
         .evicts = true,
         .options = options,
-        .open = open_targets,
+        .open = frd_job_open_files,
         .pattern = pattern_for,
         .check = check_maps,
         .open_client = open_client,
         .begin_pass = begin_pass,
+        .end_client = end_client,
         .diagnose = diagnose,
         .distinct_bytes = distinct_bytes,
         .distinct_grains = distinct_grains,

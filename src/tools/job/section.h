@@ -3,12 +3,15 @@
 #define FRD_TOOLS_JOB_SECTION_H
 
 #include "lib/run/workload.h"
+#include "tools/job/flow.h"
 #include "tools/job/jobfile/jobfile.h"
-#include "tools/job/walk.h"
+#include "tools/job/observer.h"
+#include "tools/job/shape.h"
 
 /* The options of `foreread job` that are no part of a spec. */
 struct frd_job_options {
     bool dry_run;
+    bool has_fio_outputs;          /* the keys that shape them are in effect */
     char filename[FRD_PATH_BYTES]; /* in place of a section's own */
     bool has_filename;
     const char *sections[FRD_SECTION_LIMIT + 1]; /* those to run, up to a NULL; none for all */
@@ -27,6 +30,15 @@ struct frd_job {
     bool group_reporting;
     struct frd_job_shape shape;
     bool invalidate; /* evict the region before each pass, on the clock */
+
+    /* A list of several names as fio writes it, and their directory. Otherwise NULL, and the spec's
+     * file stands for all, with {file} for each one's number if there are several. */
+    const char *filenames, *directory;
+    uint64_t least_bytes_per_second, least_reads_per_second; /* or the job fails; may be 0 */
+    struct frd_cpu_list shared_cpus; /* any of its clients may run on any of them; may be empty */
+    uint64_t flow_weight;
+    struct frd_flow *flow;          /* NULL without a weight */
+    struct frd_observer *observers; /* one for each client; or NULL */
 
     /* For each key whose value is not in effect, one of these says why. */
     const char *replaced_by[FRD_KEY_COUNT]; /* an option of the command line */

@@ -3,22 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/units.h"
+#include "lib/config/options.h"
+#include "tools/job/draft.h"
 #include "tools/job/run.h"
 
-/* fio repeats its order from run to run, unless randrepeat=0. */
-#define USUAL_SEED 1
-
 _Static_assert(sizeof((struct frd_job){0}.name) > FRD_JOB_NAME_LIMIT_BYTES, "every name fits");
-
-/* One section on its way to a spec, which began as a copy of the command line's. */
-struct draft {
-    struct frd_jobfile *jobfile;
-    const struct frd_section *section;
-    const struct frd_job_value *values;
-    struct frd_job *job;
-    struct frd_spec *spec; /* the job's */
-};
 
 /* The option of the command line that takes each key's place. */
 static const char *const rivals[FRD_KEY_COUNT] = {
@@ -29,7 +18,13 @@ static const char *const rivals[FRD_KEY_COUNT] = {
     [FRD_KEY_OFFSET] = "offset",
     [FRD_KEY_LOOPS] = "loops",
     [FRD_KEY_RUNTIME] = "time",
+    [FRD_KEY_RATE] = "rate",
+    [FRD_KEY_RATE_IOPS] = "rate",
+    [FRD_KEY_RATE_PROCESS] = "rate",
+    [FRD_KEY_CPUS_ALLOWED] = "cpus",
+    [FRD_KEY_CPUS_ALLOWED_POLICY] = "cpus",
     [FRD_KEY_NUMJOBS] = "clients",
+    [FRD_KEY_BATCH_SUBMIT] = "batch",
     [FRD_KEY_IOENGINE] = "backend",
     [FRD_KEY_IODEPTH] = "distance",
     [FRD_KEY_DIRECT] = "direct",
@@ -49,128 +44,9 @@ static void find_replaced(const struct draft *draft)
     for (enum frd_key key = 0; key < FRD_KEY_COUNT; key++)
         if (rivals[key] != NULL && frd_spec_has(draft->spec, rivals[key]))
             replaced_by[key] = rivals[key];
-    if (draft->job->options->has_filename)
-        replaced_by[FRD_KEY_DIRECTORY] = replaced_by[FRD_KEY_FILENAME] = "filename";
-}
-
-static bool is_left_to_job(const struct draft *draft, enum frd_key key)
-{
-    return draft->job->replaced_by[key] == NULL;
-}
-
-static void note(const struct draft *draft, enum frd_key key, const char *text)
-{
-    const struct frd_job_value *const value = &draft->values[key];
-    frd_jobfile_note(draft->jobfile, value->place, "%s%s%.100s %s", value->key,
-                     value->text[0] != '\0' ? "=" : "", value->text, text);
-}
-
-/* A note that the key's value has no effect. */
-static void set_aside(const struct draft *draft, enum frd_key key, const char *why)
-{
-    draft->job->why_unused[key] = why;
-    note(draft, key, why);
-}
-
-static bool choose_file(const struct draft *draft, struct frd_error *error)
-{
-    struct frd_spec *const spec = draft->spec;
-    const struct frd_job_options *const options = draft->job->options;
-    const char *const directory = draft->values[FRD_KEY_DIRECTORY].text;
-    const char *const name = draft->values[FRD_KEY_FILENAME].text;
-
-    if (!options->has_filename && draft->section->has_several_files) {
-        frd_place_refuse(
-            draft->values[FRD_KEY_FILENAME].place, error,
-            "fio would read this file as well as the earlier filename, and foreread "
-            "reads one in each job; take filename out of [global], or pass --filename");
-        return false;
-    }
-    memcpy(spec->target.file, options->filename, sizeof spec->target.file);
-    if (!options->has_filename) {
-        /* Without a filename, fio gives each client a file of its own, named after the heading. */
-        char path[FRD_PATH_BYTES];
-        if ((size_t)snprintf(path, sizeof path, "%s%s%s%s", directory != NULL ? directory : "",
-                             directory != NULL ? "/" : "",
-                             name != NULL ? name : draft->section->heading,
-                             name != NULL ? "" : ".{client}.0") >= sizeof path) {
-            frd_place_refuse(draft->section->place, error,
-                             "the file's name is too long; the limit is %zu bytes",
-                             sizeof path - 1);
-            return false;
-        }
-        char *to = spec->target.file;
-        for (const char *from = path; *from != '\0'; from++)
-            if (from[0] != '\\' || from[1] != ':')
-                *to++ = *from;
-        *to = '\0';
-    }
-
-    return spec->target.file[0] != '\0' ||
-           FRD_FAIL(error, FRD_INVALID, "--filename is empty; is a shell variable unset?");
-}
-
-static void choose_sizes(const struct draft *draft)
-{
-    struct frd_spec *const spec = draft->spec;
-    struct frd_job_shape *const shape = &draft->job->shape;
-
-    if (is_left_to_job(draft, FRD_KEY_BS)) {
-        enum frd_key key = FRD_KEY_BS;
-        for (enum frd_key stronger = FRD_KEY_BSRANGE; stronger <= FRD_KEY_BSSPLIT; stronger++) {
-            if (draft->values[stronger].key == NULL)
-                continue;
-            if (draft->values[key].key != NULL)
-                set_aside(draft, key,
-                          "gives way to bsrange or bssplit wherever they stand, as in fio");
-            key = stronger;
-        }
-        const struct frd_job_value *const value = &draft->values[key];
-        spec->pattern.block_size = (struct frd_block_size){
-            (uint32_t)value->number, (uint32_t)frd_max(value->number, value->upper)};
-        shape->share_count = draft->section->share_count;
-        memcpy(shape->shares, draft->section->shares, sizeof shape->shares);
-    }
-    shape->sizes = spec->pattern.block_size;
-}
-
-static struct frd_amount amount_of(const struct draft *draft, enum frd_key key)
-{
-    const struct frd_job_value *const value = &draft->values[key];
-    return (struct frd_amount){value->number, value->is_percent && value->number > 0};
-}
-
-static void choose_reads(const struct draft *draft)
-{
-    const struct frd_job_value *const values = draft->values;
-    struct frd_spec *const spec = draft->spec;
-    struct frd_job_shape *const shape = &draft->job->shape;
-
-    if (values[FRD_KEY_RW].number == FRD_RW_READ)
-        shape->order = FRD_JOB_FORWARD;
-    else if (values[FRD_KEY_RANDOM_DISTRIBUTION].number != 0)
-        shape->order = FRD_JOB_ZIPF;
-    else
-        shape->order = values[FRD_KEY_NORANDOMMAP].number ? FRD_JOB_UNIFORM : FRD_JOB_SHUFFLED;
-    shape->theta = draft->section->theta;
-
-    shape->offset = is_left_to_job(draft, FRD_KEY_OFFSET)
-                        ? amount_of(draft, FRD_KEY_OFFSET)
-                        : (struct frd_amount){spec->target.offset, false};
-    shape->size = is_left_to_job(draft, FRD_KEY_SIZE)
-                      ? amount_of(draft, FRD_KEY_SIZE)
-                      : (struct frd_amount){spec->target.size_bytes, false};
-    shape->increment = amount_of(draft, FRD_KEY_OFFSET_INCREMENT);
-    shape->io_size = amount_of(draft, FRD_KEY_IO_SIZE);
-    spec->target.offset = shape->offset.is_percent ? 0 : shape->offset.value;
-    spec->target.size_bytes = shape->size.is_percent ? 0 : shape->size.value;
-
-    if (is_left_to_job(draft, FRD_KEY_NUMJOBS))
-        spec->run.clients = (uint32_t)values[FRD_KEY_NUMJOBS].number;
-    if (is_left_to_job(draft, FRD_KEY_RANDSEED) && values[FRD_KEY_RANDSEED].key != NULL)
-        spec->run.seed = values[FRD_KEY_RANDSEED].number;
-    else if (is_left_to_job(draft, FRD_KEY_RANDSEED) && values[FRD_KEY_RANDREPEAT].number)
-        spec->run.seed = USUAL_SEED;
+    for (enum frd_key key = FRD_KEY_DIRECTORY;
+         key <= FRD_KEY_NRFILES && draft->job->options->has_filename; key++)
+        replaced_by[key] = "filename";
 }
 
 static void choose_times(const struct draft *draft)
@@ -179,7 +55,7 @@ static void choose_times(const struct draft *draft)
     struct frd_spec *const spec = draft->spec;
 
     if (is_left_to_job(draft, FRD_KEY_LOOPS))
-        spec->pattern.loops = values[FRD_KEY_LOOPS].number;
+        spec->pattern.loops = frd_max(values[FRD_KEY_LOOPS].number, 1);
     if (is_left_to_job(draft, FRD_KEY_RUNTIME))
         spec->run.time_ns = values[FRD_KEY_RUNTIME].number;
     draft->job->shape.time_based = values[FRD_KEY_TIME_BASED].number && spec->run.time_ns > 0;
@@ -189,8 +65,64 @@ static void choose_times(const struct draft *draft)
     draft->job->shape.repeats_order = values[FRD_KEY_RANDREPEAT].number &&
                                       values[FRD_KEY_RANDSEED].key == NULL &&
                                       !draft->job->shape.time_based;
+    if (draft->job->shape.time_based && values[FRD_KEY_NUMBER_IOS].number > 0)
+        set_aside(draft, FRD_KEY_NUMBER_IOS, "does nothing with time_based, as in fio");
     spec->run.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
     spec->consumer.think_ns = values[FRD_KEY_THINKTIME].number;
+}
+
+/* fio turns a rate of reads into one of bytes, by the least block size. */
+static void choose_rate(const struct draft *draft, struct frd_error *error)
+{
+    const struct frd_job_value *const values = draft->values;
+    const uint32_t least = draft->job->shape.sizes.min_bytes;
+    const double per_second =
+        (double)values[FRD_KEY_RATE].number / least + (double)values[FRD_KEY_RATE_IOPS].number;
+
+    if (values[FRD_KEY_RATE].number > 0 && values[FRD_KEY_RATE_IOPS].number > 0)
+        frd_place_refuse(values[FRD_KEY_RATE].place, error,
+                         "as in fio, a job takes rate or rate_iops, and not both");
+    if (per_second > 0 && is_left_to_job(draft, FRD_KEY_RATE))
+        draft->spec->run.pace = (struct frd_pace){(double)FRD_SECOND_NS / per_second,
+                                                  values[FRD_KEY_RATE_PROCESS].number ? 0 : least};
+    draft->job->least_bytes_per_second = values[FRD_KEY_RATE_MIN].number;
+    draft->job->least_reads_per_second = values[FRD_KEY_RATE_IOPS_MIN].number;
+}
+
+/* The keys by which a section bears on those beside it. A simulated one has none beside it. */
+static void choose_company(const struct draft *draft, struct frd_flow *flow)
+{
+    const bool is_simulated = frd_backend_has(draft->spec->io.backend, FRD_VIRTUAL_TIME);
+    const enum frd_key keys[] = {FRD_KEY_STARTDELAY, FRD_KEY_FLOW};
+
+    for (size_t i = 0; i < FRD_COUNT_OF(keys) && is_simulated; i++)
+        if (draft->values[keys[i]].number > 0)
+            set_aside(draft, keys[i], "does nothing in virtual time");
+    if (is_simulated)
+        return;
+    draft->spec->run.delay_ns = draft->values[FRD_KEY_STARTDELAY].number;
+    draft->job->flow_weight = draft->values[FRD_KEY_FLOW].number;
+    draft->job->flow = draft->job->flow_weight > 0 ? flow : NULL;
+}
+
+/* The engine pins each client to one CPU of the list, and a client that shares them then widens
+ * that. */
+static void choose_cpus(const struct draft *draft, struct frd_error *error)
+{
+    const struct frd_job_value *const value = &draft->values[FRD_KEY_CPUS_ALLOWED];
+    const struct frd_option option = frd_option_find(draft->spec->program, "cpus");
+    struct frd_error cause = {0};
+
+    if (value->key == NULL || !is_left_to_job(draft, FRD_KEY_CPUS_ALLOWED))
+        return;
+    if (strcmp(value->text, "all") == 0)
+        frd_thread_cpus(&draft->spec->io.options.cpus);
+    else if (!frd_option_parse(&option, draft->spec, value->text, &cause))
+        frd_place_refuse(value->place, error,
+                         "cpus_allowed=%.100s: write CPUs and ranges of them, such as 0,2-5",
+                         value->text);
+    if (draft->values[FRD_KEY_CPUS_ALLOWED_POLICY].number == 0)
+        draft->job->shared_cpus = draft->spec->io.options.cpus;
 }
 
 static void choose_cache(const struct draft *draft)
@@ -206,7 +138,7 @@ static void choose_cache(const struct draft *draft)
     const bool uses_cache = !frd_backend_has(spec->io.backend, FRD_NO_PAGE_CACHE);
 
     if (is_left_to_job(draft, FRD_KEY_FADVISE_HINT) && uses_cache)
-        spec->target.advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_FORWARD
+        spec->target.advice = hint == FRD_HINT_BY_PATTERN && job->shape.order == FRD_JOB_SEQUENTIAL
                                   ? FRD_ADVICE_SEQUENTIAL
                                   : advice[hint];
     if (!frd_spec_has(spec, "cache"))
@@ -221,8 +153,9 @@ static void choose_cache(const struct draft *draft)
         job->replaced_by[FRD_KEY_INVALIDATE] = "cache";
     if (job->invalidate && job->shape.order >= FRD_JOB_UNIFORM && spec->pattern.loops > 1 &&
         is_left_to_job(draft, FRD_KEY_LOOPS))
-        note(draft, FRD_KEY_LOOPS,
-             "is one long loop with norandommap or zipf, and evicts only once, as in fio");
+        note(
+            draft, FRD_KEY_LOOPS,
+            "is one long loop with norandommap or a distribution, and evicts only once, as in fio");
 }
 
 /* The key's value, if the backend reads the option that it stands for. Otherwise 0, and a note. */
@@ -259,7 +192,8 @@ static void choose_backend(const struct draft *draft)
         [FRD_ENGINE_PSYNC] = "pread",       [FRD_ENGINE_SYNC] = "pread",
         [FRD_ENGINE_PVSYNC] = "pread",      [FRD_ENGINE_PVSYNC2] = "pread",
         [FRD_ENGINE_NULL] = "null",         [FRD_ENGINE_LIBAIO] = "libaio",
-        [FRD_ENGINE_IO_URING] = "io_uring",
+        [FRD_ENGINE_IO_URING] = "io_uring", [FRD_ENGINE_MMAP] = "mmap",
+        [FRD_ENGINE_AIO] = "libaio",        [FRD_ENGINE_POSIXAIO] = "posix_aio",
     };
     struct frd_spec *const spec = draft->spec;
     const uint64_t engine = draft->values[FRD_KEY_IOENGINE].number;
@@ -268,6 +202,8 @@ static void choose_backend(const struct draft *draft)
         spec->io.backend = frd_backend_named(backends[engine]);
         if (engine != FRD_ENGINE_PSYNC && spec->io.backend == frd_plain_backend)
             note(draft, FRD_KEY_IOENGINE, "makes the same reads here, each with one pread");
+        if (engine == FRD_ENGINE_MMAP)
+            note(draft, FRD_KEY_IOENGINE, "touches each page here, where fio copies the block");
     }
     if (is_left_to_job(draft, FRD_KEY_DIRECT) && draft->values[FRD_KEY_DIRECT].number) {
         spec->io.direct = frd_backend_has(spec->io.backend, FRD_TAKES_DIRECT);
@@ -304,6 +240,41 @@ static void choose_depth(const struct draft *draft)
                   "does nothing, as fio drains its queue before each thinktime");
 }
 
+static void choose_batches(const struct draft *draft)
+{
+    const struct frd_job_value *const values = draft->values;
+    const uint64_t depth = values[FRD_KEY_IODEPTH].number,
+                   batch = values[FRD_KEY_BATCH_SUBMIT].number;
+    const bool queues = frd_backend_has(draft->spec->io.backend, FRD_ASYNCHRONOUS);
+
+    if (values[FRD_KEY_BATCH_SUBMIT].key != NULL && is_left_to_job(draft, FRD_KEY_BATCH_SUBMIT)) {
+        if (queues)
+            draft->spec->io.batch = (uint32_t)(batch == 0 ? depth : frd_min(batch, depth));
+        else if (batch != 1)
+            set_aside(draft, FRD_KEY_BATCH_SUBMIT, "does nothing without an asynchronous backend");
+    }
+    for (enum frd_key key = FRD_KEY_BATCH_COMPLETE_MIN; key <= FRD_KEY_IODEPTH_LOW; key++)
+        if (values[key].number > 1)
+            set_aside(
+                draft, key,
+                "is passed over: foreread waits for one read, and takes all that have finished");
+    if (values[FRD_KEY_IO_SUBMIT_MODE].number != 0)
+        set_aside(
+            draft, FRD_KEY_IO_SUBMIT_MODE,
+            "is passed over: each client submits its own reads, and keeps its rate while it waits");
+}
+
+static void pass_over_outputs(const struct draft *draft)
+{
+    for (enum frd_key key = FRD_KEY_WRITE_LAT_LOG; key < FRD_KEY_COUNT; key++) {
+        if (draft->values[key].key == NULL)
+            continue;
+        draft->job->why_unused[key] = "only shapes the output of 'foreread fio'";
+        frd_jobfile_note(draft->jobfile, draft->values[key].place, "%s is passed over: it %s",
+                         draft->values[key].key, draft->job->why_unused[key]);
+    }
+}
+
 static void place_in_order(const struct draft *draft, const struct frd_job *before)
 {
     struct frd_job *const job = draft->job;
@@ -316,6 +287,22 @@ static void place_in_order(const struct draft *draft, const struct frd_job *befo
     job->number = before->number + 1;
     job->stage = before->stage + waits;
     job->group = before->group + (waits || draft->values[FRD_KEY_NEW_GROUP].number);
+}
+
+/* Keys of one section that reach the others. */
+static void spread(const struct frd_jobfile *jobfile, struct frd_job *jobs)
+{
+    bool stops_others = false, confines = false;
+    for (uint32_t i = 0; i < jobfile->section_count; i++) {
+        stops_others |= jobfile->sections[i].values[FRD_KEY_EXITALL].number != 0;
+        confines |= jobs[i].spec.io.options.cpus.count > 0;
+    }
+    for (uint32_t i = 0; i < jobfile->section_count; i++) {
+        jobs[i].spec.run.stops_others = stops_others;
+        /* Its threads would inherit the CPUs of the first section's. */
+        if (confines && jobs[i].spec.io.options.cpus.count == 0)
+            frd_thread_cpus(&jobs[i].shared_cpus);
+    }
 }
 
 /* What only several sections together can get wrong. */
@@ -352,19 +339,24 @@ bool frd_job_run_plan(struct frd_job_run *run, struct frd_error *error)
         jobs[i].options = &run->options;
         place_in_order(&draft, i > 0 ? &jobs[i - 1] : NULL);
         find_replaced(&draft);
-        choose_file(&draft, error);
-        choose_sizes(&draft);
-        choose_reads(&draft);
+        frd_draft_reads(&draft, error);
         choose_times(&draft);
         choose_backend(&draft);
         choose_depth(&draft);
+        choose_batches(&draft);
         choose_ring(&draft);
         choose_cache(&draft);
+        choose_rate(&draft, error);
+        choose_company(&draft, &run->flow);
+        choose_cpus(&draft, error);
+        if (!run->options.has_fio_outputs)
+            pass_over_outputs(&draft);
     }
     if (error->status != FRD_OK || !check_together(jobs, count, error)) {
         free(jobs);
         return false;
     }
+    spread(&run->jobfile, jobs);
     run->jobs = jobs;
     run->job_count = count;
     return true;

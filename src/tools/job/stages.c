@@ -74,7 +74,7 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
 {
     struct frd_usage usage = jobs[0]->usage;
     struct frd_cache_report fetched = {0};
-    uint64_t longest_ns = 0;
+    uint64_t first_delay_ns = UINT64_MAX, end_ns = 0;
 
     if (!all->ran) {
         begin_totals(all, jobs[0]);
@@ -85,7 +85,10 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
     for (uint32_t i = 0; i < count; i++) {
         add_job(all, jobs[i]);
         all->started_ns = frd_min(all->started_ns, jobs[i]->started_ns);
-        longest_ns = frd_max(longest_ns, jobs[i]->elapsed_ns);
+        if (jobs[i]->elapsed_ns > 0) { /* or else it was stopped before it began */
+            first_delay_ns = frd_min(first_delay_ns, jobs[i]->spec.run.delay_ns);
+            end_ns = frd_max(end_ns, jobs[i]->spec.run.delay_ns + jobs[i]->elapsed_ns);
+        }
         if (jobs[i]->usage.device_bytes == FRD_UNKNOWN)
             usage.device_bytes = FRD_UNKNOWN;
         if (jobs[i]->cache.due_bytes > 0)
@@ -98,7 +101,7 @@ static void add_stage(struct frd_result *all, struct frd_result *const *jobs, ui
     }
     all->cache.due_bytes += fetched.due_bytes;
     all->cache.supplied_bytes = frd_known_sum(all->cache.supplied_bytes, fetched.supplied_bytes);
-    all->elapsed_ns += longest_ns;
+    all->elapsed_ns += end_ns - frd_min(first_delay_ns, end_ns);
     all->usage = (struct frd_usage){
         .user_ns = frd_known_sum(all->usage.user_ns, usage.user_ns),
         .system_ns = frd_known_sum(all->usage.system_ns, usage.system_ns),
@@ -130,13 +133,14 @@ static void add_regions(struct frd_job_run *run)
     all->cache.region_bytes = frd_regions_bytes(&all->regions);
 }
 
-/* Stages begin at different times, so only the sections of one can share a timeline. */
+/* Stages begin at different times, so only sections that start together can share a timeline. */
 static void add_timelines(struct frd_job_run *run)
 {
     struct frd_result *const all = run->total;
 
     for (uint32_t i = 0; i < run->result_count; i++)
-        if (run->results[i]->intervals == NULL || run->jobs[i].stage != run->jobs[0].stage)
+        if (run->results[i]->intervals == NULL || run->jobs[i].stage != run->jobs[0].stage ||
+            run->jobs[i].spec.run.delay_ns != run->jobs[0].spec.run.delay_ns)
             return;
     all->intervals = frd_intervals_new(all->spec.run.interval_ns, &all->error);
     if (all->intervals == NULL)
@@ -191,15 +195,20 @@ static void check_all(struct frd_job_run *run)
 }
 
 /* Returns the first job of the next stage. */
-static uint32_t run_stage(struct frd_job_run *run, uint32_t first, const struct frd_watch *watch)
+static uint32_t run_stage(struct frd_job_run *run, uint32_t first, uint64_t passed_ns,
+                          const struct frd_watch *watch)
 {
     struct frd_run_task tasks[FRD_SECTION_LIMIT] = {{0}};
     uint32_t count = 0;
 
     for (;
          first + count < run->job_count && run->jobs[first + count].stage == run->jobs[first].stage;
-         count++)
+         count++) {
+        /* As in fio, a startdelay counts from the start of the first stage. */
+        uint64_t *const delay_ns = &run->jobs[first + count].spec.run.delay_ns;
+        *delay_ns -= frd_min(passed_ns, *delay_ns);
         tasks[count] = task_of(run, first + count);
+    }
     frd_run_concurrent(tasks, count, watch);
     for (uint32_t i = 0; i < count; i++)
         add_remarks(run, first + i);
@@ -220,9 +229,10 @@ void frd_job_run_stages(struct frd_job_run *run, const struct frd_error *error,
 
     run->total->error = *error;
     check_all(run);
+    const uint64_t began_ns = frd_monotonic_ns();
     for (uint32_t next = 0;
          next < run->job_count && run->total->error.status == FRD_OK && !run->options.dry_run;)
-        next = run_stage(run, next, watch);
+        next = run_stage(run, next, next > 0 ? frd_monotonic_ns() - began_ns : 0, watch);
     if (run->total->ran) {
         add_regions(run);
         add_timelines(run);

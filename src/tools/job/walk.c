@@ -1,242 +1,116 @@
 #include "tools/job/walk.h"
 
-#include <string.h>
-
-#include "lib/base/assert.h"
-#include "tools/job/block_map.h"
-
-static uint64_t bytes_of(struct frd_amount amount, uint64_t whole_bytes)
+uint64_t frd_job_amount_bytes(const struct frd_job_shape *shape, uint64_t region_bytes)
 {
-    return amount.is_percent ? (uint64_t)((frd_uint128)whole_bytes * amount.value / 100)
-                             : amount.value;
+    const bool has_size = shape->size.value > 0 && !shape->size.is_percent;
+    const uint64_t size = has_size ? frd_min(shape->size.value, region_bytes) : region_bytes;
+    return shape->io_size.value > 0 ? frd_amount_bytes(shape->io_size, size) : size;
 }
 
-static bool sizes_vary(const struct frd_job_shape *shape)
+static uint64_t reads_left(const struct frd_job_walk *walk)
 {
-    return shape->sizes.min_bytes != shape->sizes.max_bytes;
+    const struct frd_job_shape *const shape = walk->shape;
+    if (walk->budget.done >= walk->budget.wanted)
+        return 0;
+    if (shape->read_limit == 0 || shape->time_based)
+        return UINT64_MAX;
+    return frd_saturating_product(shape->read_limit, walk->loops) - walk->reads;
 }
 
-struct frd_job_walk frd_job_walk_of(const struct frd_job_shape *shape, uint64_t file_bytes,
-                                    uint32_t client, uint64_t loops)
+/* Some file has not ended. Once as many are open as may be, only those will do. */
+static void choose_file(struct frd_job_walk *walk, struct frd_random *random)
 {
-    const uint64_t least = shape->sizes.min_bytes;
-    FRD_ASSERT(least > 0);
-    const uint64_t shift = frd_saturating_product(bytes_of(shape->increment, file_bytes), client);
-    uint64_t offset =
-        frd_min(bytes_of(shape->offset, file_bytes) + frd_min(shift, INT64_MAX), INT64_MAX);
-    if (shape->offset.is_percent || shape->increment.is_percent)
-        offset = frd_round_up(offset, least);
+    const struct frd_job_shape *const shape = walk->shape;
+    struct frd_file_walk *file;
 
-    const uint64_t rest = file_bytes - frd_min(offset, file_bytes);
-    uint64_t size = shape->size.value > 0 ? bytes_of(shape->size, file_bytes) : rest;
-    if (shape->size.is_percent)
-        size = frd_min(size, rest);
-    if (shape->size.is_percent && shape->size.value < 100)
-        size -= size % least;
-
-    /* A scan or zipf reads the last block whole, past the region's end, if the file has it all. */
-    const bool is_zipf = shape->order == FRD_JOB_ZIPF;
-    const bool overshoots = (shape->order == FRD_JOB_FORWARD || is_zipf) && !sizes_vary(shape) &&
-                            size >= least && frd_round_up(size, least) <= rest;
-    const uint64_t reach = overshoots ? frd_round_up(size, least) : size;
-    return (struct frd_job_walk){
-        .shape = shape,
-        .region = {offset, size},
-        .reach_bytes = reach,
-        .blocks = reach / least,
-        .amount_bytes = shape->io_size.value > 0 ? bytes_of(shape->io_size, size) : size,
-        .loops = loops,
-        .zipf = is_zipf ? frd_job_zipf_of(reach / least, shape->theta) : (struct frd_job_zipf){0},
-    };
-}
-
-uint64_t frd_job_map_bytes(const struct frd_job_walk *walk)
-{
-    return walk->shape->order == FRD_JOB_SHUFFLED && sizes_vary(walk->shape)
-               ? frd_block_map_bytes(walk->blocks)
-               : 0;
-}
-
-static uint64_t wanted_bytes(const struct frd_job_walk *walk)
-{
-    return walk->shape->time_based ? UINT64_MAX
-                                   : frd_saturating_product(walk->amount_bytes, walk->loops);
-}
-
-/* fio tries the sizes of bssplit from the rarest to the commonest. */
-static bool is_tried_before(const struct frd_share *one, const struct frd_share *other)
-{
-    return one->percent != other->percent ? one->percent < other->percent : one < other;
-}
-
-/* A size that does not fit gives way to the next that does. After the last, fio draws again. */
-static uint32_t draw_share(const struct frd_job_shape *shape, struct frd_random *random,
-                           uint64_t room_bytes)
-{
-    const struct frd_share *const end = shape->shares + shape->share_count;
-
-    for (bool any_fits = true; any_fits;) {
-        const struct frd_share *drawn = shape->shares;
-        for (uint64_t lot = frd_random_below(random, 100); lot >= drawn->percent; drawn++)
-            lot -= drawn->percent;
-        if (drawn->bytes <= room_bytes)
-            return drawn->bytes;
-
-        const struct frd_share *next = NULL;
-        any_fits = false;
-        for (const struct frd_share *share = shape->shares; share < end; share++) {
-            if (share->percent == 0 || share->bytes > room_bytes)
-                continue;
-            any_fits = true;
-            if (is_tried_before(drawn, share) && (next == NULL || is_tried_before(share, next)))
-                next = share;
+    do {
+        if (shape->service == FRD_FILES_AT_RANDOM) {
+            walk->file = (uint32_t)frd_random_below(random, shape->file_count);
+        } else {
+            walk->file = walk->next_in_turn;
+            walk->next_in_turn = walk->file + 1 < shape->file_count ? walk->file + 1 : 0;
         }
-        if (next != NULL)
-            return next->bytes;
-    }
-    return shape->sizes.min_bytes;
-}
+        file = &walk->files[walk->file];
+    } while (file->has_ended || (!file->is_open && walk->open_count == shape->open_limit));
 
-/* One of the sizes that fit. There must be room for the least. */
-static uint32_t draw_length(struct frd_pattern *pattern, uint64_t room_bytes)
-{
-    const struct frd_job_shape *const shape = ((const struct frd_job_walk *)pattern->state)->shape;
-    const struct frd_block_size sizes = shape->sizes;
-    if (shape->share_count > 0)
-        return draw_share(shape, &pattern->random, room_bytes);
-
-    const uint64_t lots =
-        room_bytes < sizes.max_bytes ? room_bytes - room_bytes % sizes.min_bytes : sizes.max_bytes;
-    const uint32_t lot = (uint32_t)frd_random_below(&pattern->random, lots);
-    return (uint32_t)frd_min(sizes.min_bytes + lot - lot % sizes.min_bytes, sizes.max_bytes);
-}
-
-static size_t scan(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
-{
-    struct frd_job_walk *const walk = pattern->state;
-    const uint32_t least = walk->shape->sizes.min_bytes;
-    const uint64_t wanted = wanted_bytes(walk);
-    const bool varies = sizes_vary(walk->shape);
-
-    size_t count = 0;
-    for (; count < capacity && walk->bytes < wanted; count++) {
-        const uint64_t room = walk->reach_bytes - pattern->cursor;
-        if (room < least)
-            break;
-        const uint32_t length = varies ? draw_length(pattern, room) : least;
-        accesses[count] = (struct frd_extent){walk->region.offset + pattern->cursor, length, 0};
-        pattern->cursor += length;
-        walk->bytes += length;
-    }
-    return count;
-}
-
-/*
- * Each block once, in reads of varying size. fio draws any block, moves on to the next that is
- * unread, and cuts the read short at one that is not. So reads tend to begin where others ended,
- * and are longer than if each began at a random unread block.
- */
-static size_t fill_gaps(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
-{
-    struct frd_job_walk *const walk = pattern->state;
-    const uint32_t least = walk->shape->sizes.min_bytes;
-    const uint64_t wanted = wanted_bytes(walk);
-    const uint64_t blocks = walk->blocks;
-
-    size_t count = 0;
-    for (; count < capacity && walk->bytes < wanted; count++) {
-        uint64_t block =
-            frd_block_map_next(walk->taken, blocks, frd_random_below(&pattern->random, blocks));
-        if (block == blocks)
-            block = frd_block_map_next(walk->taken, blocks, 0);
-        if (block == blocks)
-            break;
-
-        const uint64_t start = block * least;
-        const uint32_t drawn = draw_length(pattern, walk->region.size_bytes - start);
-        uint32_t length = 0;
-        while (length < drawn && block < blocks && frd_block_map_take(walk->taken, blocks, block++))
-            length += least;
-        length = (uint32_t)frd_min(length, drawn);
-        accesses[count] = (struct frd_extent){walk->region.offset + start, length, 0};
-        walk->bytes += length;
-    }
-    return count;
-}
-
-/* Turns the block numbers in `accesses` into reads, and returns how many the job still wants. */
-static size_t place(struct frd_pattern *pattern, struct frd_extent *accesses, size_t count)
-{
-    struct frd_job_walk *const walk = pattern->state;
-    const uint32_t least = walk->shape->sizes.min_bytes;
-    const uint64_t wanted = wanted_bytes(walk);
-    const bool varies = sizes_vary(walk->shape);
-
-    size_t kept = 0;
-    for (; kept < count && walk->bytes < wanted; kept++) {
-        const uint64_t start = accesses[kept].offset * least;
-        const uint32_t length = varies ? draw_length(pattern, walk->reach_bytes - start) : least;
-        accesses[kept] = (struct frd_extent){walk->region.offset + start, length, 0};
-        walk->bytes += length;
-    }
-    return kept;
+    walk->open_count += !file->is_open;
+    file->is_open = true;
+    walk->file_reads = shape->file_count == 1 || shape->service == FRD_FILES_ONE_BY_ONE
+                           ? UINT64_MAX
+                           : shape->service_reads;
 }
 
 static size_t generate(struct frd_pattern *pattern, struct frd_extent *accesses, size_t capacity)
 {
-    const struct frd_job_walk *const walk = pattern->state;
-    size_t count = capacity;
+    struct frd_job_walk *const walk = pattern->state;
+    size_t count = 0;
 
-    switch (walk->shape->order) {
-    case FRD_JOB_FORWARD:
-        return scan(pattern, accesses, capacity);
-    case FRD_JOB_SHUFFLED:
-        if (walk->taken != NULL)
-            return fill_gaps(pattern, accesses, capacity);
-        count = frd_min(capacity, walk->blocks - pattern->position);
-        frd_pattern_shuffle.choose(pattern, accesses, count);
-        break;
-    case FRD_JOB_UNIFORM:
-        frd_pattern_random.choose(pattern, accesses, count);
-        break;
-    case FRD_JOB_ZIPF:
-        frd_job_zipf_choose(&walk->zipf, pattern, accesses, count);
-        break;
+    while (count < capacity && reads_left(walk) > 0 &&
+           walk->ended_count < walk->shape->file_count) {
+        if (walk->file_reads == 0)
+            choose_file(walk, &pattern->random);
+        const size_t wanted =
+            frd_min(frd_min(capacity - count, walk->file_reads), reads_left(walk));
+        const size_t given =
+            frd_file_walk_fill(&walk->files[walk->file], &walk->budget, accesses + count, wanted);
+
+        for (size_t i = 0; i < given && walk->file > 0; i++)
+            accesses[count + i].file = walk->file;
+        count += given;
+        walk->reads += given;
+        walk->file_reads -= given;
+        if (given < wanted) {
+            walk->files[walk->file].has_ended = true;
+            walk->ended_count++;
+            walk->open_count--;
+            walk->file_reads = 0;
+        }
     }
-    pattern->position += count;
-    return place(pattern, accesses, count);
+    return count;
 }
 
 const struct frd_pattern_type frd_pattern_job = {
     .name = "job", .gives_extents = true, .generate = generate};
 
-static void start_pass(struct frd_pattern *pattern, uint64_t seed_change)
+static void begin_pass(struct frd_pattern *pattern, uint64_t seed_change)
 {
     struct frd_job_walk *const walk = pattern->state;
+    const uint32_t file_count = walk->shape->file_count;
+
     pattern->seed ^= walk->seed_change ^ seed_change;
+    pattern->random = (struct frd_random){frd_seed_for(pattern->seed, file_count + 1)};
     walk->seed_change = seed_change;
-    pattern->position = pattern->cursor = 0;
-    pattern->random = (struct frd_random){pattern->seed};
-    if (walk->taken != NULL)
-        memset(walk->taken, 0, frd_job_map_bytes(walk));
+    walk->pass_began_bytes = walk->budget.done;
+    walk->file_reads = walk->open_count = walk->ended_count = 0;
+    for (uint32_t i = 0; i < file_count; i++)
+        frd_file_walk_begin(&walk->files[i],
+                            i == 0 ? pattern->seed : frd_seed_for(pattern->seed, i + 1));
 }
 
 void frd_job_rewind(struct frd_pattern *pattern)
 {
-    start_pass(pattern, 0);
+    struct frd_job_walk *const walk = pattern->state;
+
+    walk->budget = (struct frd_byte_budget){
+        .wanted = walk->shape->time_based
+                      ? UINT64_MAX
+                      : frd_saturating_product(walk->amount_bytes, walk->loops)};
+    walk->reads = walk->passes = walk->next_in_turn = 0;
+    begin_pass(pattern, 0);
 }
 
 bool frd_job_next_pass(struct frd_pattern *pattern)
 {
     struct frd_job_walk *const walk = pattern->state;
     const struct frd_job_shape *const shape = walk->shape;
-    const bool lacks_io =
-        shape->io_size.value > 0 && walk->bytes + shape->sizes.max_bytes <= walk->amount_bytes;
+    /* fio goes round again only for an io_size in bytes. */
+    const bool lacks_io = shape->io_size.value > 0 && !shape->io_size.is_percent &&
+                          walk->budget.done + shape->sizes.max_bytes <= walk->amount_bytes;
 
     walk->passes++;
-    if (walk->bytes >= wanted_bytes(walk) ||
+    if (reads_left(walk) == 0 || walk->budget.done == walk->pass_began_bytes ||
         !(shape->time_based || walk->passes < walk->loops || lacks_io))
         return false;
-    start_pass(pattern, shape->repeats_order ? 0 : frd_seed_for(pattern->seed, walk->passes));
+    begin_pass(pattern, shape->repeats_order ? 0 : frd_seed_for(pattern->seed, walk->passes));
     return true;
 }

@@ -8,56 +8,52 @@
 
 #include "tools/job/jobfile/parser.h"
 
-enum {
-    NAME_BYTES = 40
-};
-
 static const char for_output[] =
-    "description per_job_logs write_bw_log write_lat_log write_iops_log write_hist_log write_iolog "
-    "bwavgtime iopsavgtime log_entries log_avg_msec log_hist_msec log_hist_coarseness "
-    "log_max_value log_window_value log_offset log_prio log_issue_time log_compression "
-    "log_compression_cpus log_store_compressed log_unix_epoch log_alternate_epoch "
-    "log_alternate_epoch_clock_id block_error_percentiles stats clat_percentiles lat_percentiles "
-    "slat_percentiles percentile_list significant_figures disk_util gtod_reduce gtod_cpu "
-    "disable_lat disable_clat disable_slat disable_bw disable_bw_measurement clocksource "
-    "unified_rw_reporting error_dump unit_base";
+    "description write_hist_log write_iolog bwavgtime iopsavgtime log_entries log_hist_msec "
+    "log_hist_coarseness log_window_value log_prio log_issue_time log_compression "
+    "log_compression_cpus log_store_compressed log_alternate_epoch log_alternate_epoch_clock_id "
+    "block_error_percentiles stats significant_figures disk_util gtod_reduce gtod_cpu disable_lat "
+    "disable_clat disable_slat disable_bw disable_bw_measurement clocksource unified_rw_reporting "
+    "error_dump unit_base";
 
 static const char for_writing[] =
     "fallocate fsync fdatasync end_fsync fsync_on_close write_barrier sync_file_range overwrite "
     "rwmixread rwmixwrite write_hint create_serialize create_fsync create_on_open "
     "allow_file_create allow_mounted_write zero_buffers refill_buffers scramble_buffers "
-    "buffer_pattern buffer_compress_percentage buffer_compress_chunk dedupe_percentage dedupe_mode "
-    "dedupe_working_set_percentage dedupe_global verify_state_save";
+    "buffer_pattern buffer_compress_percentage buffer_compress_chunk dedupe_percentage "
+    "dedupe_mode dedupe_working_set_percentage dedupe_global verify_state_save sync";
 
 /* We lack these options, but behave as fio does when they are 0 (first list) or 1 (second list). */
 static const char fine_at_0[] =
-    "bs_unaligned blocksize_unaligned serialize_overlap fill_device fill_fs file_append "
-    "number_ios atomic startdelay verify verify_only do_verify nice prio prioclass thinktime_spin "
-    "rate rate_min rate_iops rate_iops_min max_latency latency_target sync create_only pre_read "
-    "unlink unlink_each_loop hipri nowait nonvectored uncached softrandommap lockmem "
-    "continue_on_error cmdprio_percentage allrandrepeat";
-static const char fine_at_1[] =
-    "nrfiles nr_files openfiles thinktime_blocks iodepth_batch iodepth_batch_submit "
-    "iodepth_batch_complete iodepth_batch_complete_min iodepth_batch_complete_max unique_filename";
+    "bs_unaligned blocksize_unaligned serialize_overlap fill_device fill_fs file_append atomic "
+    "verify verify_only do_verify nice prio prioclass thinktime_spin max_latency latency_target "
+    "create_only pre_read unlink unlink_each_loop hipri nowait nonvectored uncached softrandommap "
+    "lockmem continue_on_error cmdprio_percentage verify_fatal verify_dump flow_id";
+static const char fine_at_1[] = "thinktime_blocks unique_filename";
 
 static const char lacking[] =
-    "wait_for lockfile filename_format opendir ba blockalign ignore_error rw_sequencer iodepth_low "
-    "io_submit_mode filesize offset_align random_generator percentage_random file_service_type "
-    "bs_is_seq_rand mem iomem mem_align iomem_align verify_interval verify_offset verify_pattern "
-    "verify_fatal verify_dump verify_async verify_backlog verify_backlog_batch experimental_verify "
-    "verify_state_load trim_percentage trim_verify_zero trim_backlog trim_backlog_batch read_iolog "
-    "read_iolog_chunked replay_no_stall replay_redirect replay_scale replay_align "
-    "replay_time_scale replay_skip merge_blktrace_file merge_blktrace_scalars merge_blktrace_iters "
-    "exec_prerun exec_postrun ioscheduler zonemode zonesize zonecapacity zonerange zoneskip "
-    "read_beyond_wp max_open_zones job_max_open_zones ignore_zone_limits zone_reset_threshold "
-    "zone_reset_frequency thinktime_blocks_type thinktime_iotime rate_process rate_cycle "
-    "rate_ignore_thinktime latency_window latency_percentile latency_run cpumask cpus_allowed "
-    "cpus_allowed_policy numa_cpu_nodes numa_mem_policy exitall exit_what exitall_on_error profile "
-    "cgroup cgroup_nodelete cgroup_weight uid gid hugepage-size flow_id flow flow_sleep "
-    "steadystate ss steadystate_duration ss_dur steadystate_ramp_time ss_ramp userspace_reap "
-    "sqthread_poll_cpu hipri_percentage cmdprio cmdprio_class cmdprio_bssplit";
+    "wait_for lockfile opendir ba blockalign ignore_error rw_sequencer offset_align "
+    "percentage_random bs_is_seq_rand mem iomem mem_align iomem_align verify_interval "
+    "verify_offset verify_pattern verify_async verify_backlog verify_backlog_batch "
+    "experimental_verify verify_state_load trim_percentage trim_verify_zero trim_backlog "
+    "trim_backlog_batch read_iolog read_iolog_chunked replay_no_stall replay_redirect "
+    "replay_scale replay_align replay_time_scale replay_skip merge_blktrace_file "
+    "merge_blktrace_scalars merge_blktrace_iters exec_prerun exec_postrun ioscheduler zonemode "
+    "zonesize zonecapacity zonerange zoneskip read_beyond_wp max_open_zones job_max_open_zones "
+    "ignore_zone_limits zone_reset_threshold zone_reset_frequency thinktime_blocks_type "
+    "thinktime_iotime rate_ignore_thinktime latency_window latency_percentile latency_run cpumask "
+    "numa_cpu_nodes numa_mem_policy exit_what profile cgroup cgroup_nodelete cgroup_weight uid "
+    "gid hugepage-size flow_sleep steadystate ss steadystate_duration ss_dur "
+    "steadystate_ramp_time ss_ramp userspace_reap sqthread_poll_cpu hipri_percentage cmdprio "
+    "cmdprio_class cmdprio_bssplit";
 
-static const char *next_name(const char *name)
+/* What these ask for is so in every run, or there is nothing in a run for them to change. */
+static const char always_met[] = "allrandrepeat exitall_on_error rate_cycle";
+
+const char *const frd_foreign_names[] = {for_output, for_writing, fine_at_0, fine_at_1,
+                                         lacking,    always_met,  NULL};
+
+const char *frd_next_name(const char *name)
 {
     name += strcspn(name, " ");
     return name + (*name == ' ');
@@ -66,17 +62,17 @@ static const char *next_name(const char *name)
 int frd_name_index(const char *names, const char *name)
 {
     const size_t length = strlen(name);
-    for (int index = 0; *names != '\0'; names = next_name(names), index++)
+    for (int index = 0; *names != '\0'; names = frd_next_name(names), index++)
         if (strcspn(names, " ") == length && strncasecmp(names, name, length) == 0)
             return index;
     return -1;
 }
 
-/* Letters added, dropped, changed or swapped. Both names are shorter than NAME_BYTES. */
+/* Letters added, dropped, changed or swapped. Both names are shorter than FRD_KEY_NAME_BYTES. */
 static size_t edit_distance(const char *typed, const char *name, size_t length)
 {
     const size_t typed_length = strlen(typed);
-    uint8_t cost[NAME_BYTES][NAME_BYTES] = {{0}};
+    uint8_t cost[FRD_KEY_NAME_BYTES][FRD_KEY_NAME_BYTES] = {{0}};
 
     for (size_t i = 0; i <= typed_length; i++) {
         for (size_t j = 0; j <= length; j++) {
@@ -95,7 +91,8 @@ static size_t edit_distance(const char *typed, const char *name, size_t length)
 
 static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
 {
-    const char *const lists[] = {ours, for_output, for_writing, fine_at_0, fine_at_1, lacking};
+    const char *const lists[] = {ours,      for_output, for_writing, fine_at_0,
+                                 fine_at_1, lacking,    always_met};
     const char *const key = entry->value.key;
     const char *nearest = NULL;
     size_t fewest = strlen(key) / 2 + 1;
@@ -104,8 +101,8 @@ static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
         return FRD_REFUSE(entry, "in a job file, options have no dashes before them");
     if (strpbrk(key, " \t:") != NULL)
         return FRD_REFUSE(entry, "write one KEY=VALUE on each line, and start comments with ;");
-    for (size_t i = 0; i < FRD_COUNT_OF(lists) && strlen(key) < NAME_BYTES; i++) {
-        for (const char *name = lists[i]; *name != '\0'; name = next_name(name)) {
+    for (size_t i = 0; i < FRD_COUNT_OF(lists) && strlen(key) < FRD_KEY_NAME_BYTES; i++) {
+        for (const char *name = lists[i]; *name != '\0'; name = frd_next_name(name)) {
             const size_t edits = edit_distance(key, name, strcspn(name, " "));
             if (edits < fewest) {
                 fewest = edits;
@@ -114,7 +111,8 @@ static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
         }
     }
     if (nearest == NULL)
-        return FRD_REFUSE(entry, "unknown option; 'foreread job --help' lists those it takes");
+        return FRD_REFUSE(entry,
+                          "unknown option; 'foreread job --help' lists those that a job takes");
     return FRD_REFUSE(entry, "unknown option; did you mean %.*s?", (int)strcspn(nearest, " "),
                       nearest);
 }
@@ -129,6 +127,9 @@ bool frd_entry_foreign(const struct frd_job_entry *entry, const char *ours)
         return true;
     }
 
+    if (frd_name_index(always_met, value->key) >= 0)
+        return true;
+
     const bool takes_0 = frd_name_index(fine_at_0, value->key) >= 0;
     const bool takes_1 = frd_name_index(fine_at_1, value->key) >= 0;
     if (!takes_0 && !takes_1 && frd_name_index(lacking, value->key) < 0)
@@ -138,8 +139,8 @@ bool frd_entry_foreign(const struct frd_job_entry *entry, const char *ours)
         return true;
 
     const char *remedy = "remove it";
-    if (frd_name_index("cpumask cpus_allowed cpus_allowed_policy", value->key) >= 0)
-        remedy = "remove it, and pass --cpus";
+    if (frd_name_index("cpumask", value->key) >= 0)
+        remedy = "write cpus_allowed";
     if (frd_name_index("read_iolog", value->key) >= 0)
         remedy = "give the log to 'foreread replay'";
     if (frd_name_index("pre_read", value->key) >= 0)

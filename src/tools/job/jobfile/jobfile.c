@@ -1,4 +1,5 @@
-/* The lines of a job file: sections, comments, variables and includes. */
+/* The lines of a job file, and the options of fio's command line: sections, comments, variables and
+ * includes. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,8 @@
 /* Opening a file counts as this much text, so that includes cannot multiply without end. */
 #define INCLUDE_COST_BYTES 1024
 
+#define COMMAND_LINE "command line"
+
 struct parser {
     struct frd_jobfile *jobfile;
     const struct frd_job_source *source;
@@ -22,6 +25,7 @@ struct parser {
     struct frd_section global;
     struct frd_section *section; /* NULL before the first, and in one that is left out */
     bool has_begun;
+    bool must_wait; /* the next section is the first of a later job file */
     struct frd_seen seen;
     uint64_t text_bytes;
 
@@ -39,6 +43,8 @@ struct parser {
 
 static struct frd_place here(const struct parser *parser)
 {
+    if (parser->depth == 0)
+        return (struct frd_place){COMMAND_LINE, 0};
     const struct frd_lines *const file = &parser->files[parser->depth - 1];
     return (struct frd_place){file->path, file->number};
 }
@@ -154,19 +160,13 @@ static bool is_wanted(const struct parser *parser, const char *name)
     return parser->only[0] == NULL;
 }
 
-static bool begin_section(struct parser *parser, char *line)
+static bool begin_section(struct parser *parser, const char *name)
 {
     struct frd_jobfile *const jobfile = parser->jobfile;
-    char *const last = line + strlen(line) - 1;
-    if (*last != ']')
-        return REFUSE(parser, "a section's line is [NAME], and nothing else");
-    if (parser->depth > 1)
-        return REFUSE(parser, "as in fio, an included file holds options, and no sections");
-    *last = '\0';
-    const char *const name = trim(line + 1);
 
     parser->has_begun = true;
-    parser->seen = (struct frd_seen){0};
+    parser->seen =
+        (struct frd_seen){.inherits_filename = parser->global.values[FRD_KEY_FILENAME].key != NULL};
     parser->section = strcmp(name, "global") == 0 ? &parser->global : NULL;
     if (parser->section == NULL && strcasecmp(name, "global") == 0)
         return REFUSE(parser, "fio would run [%s] as a job; write [global]", name);
@@ -183,9 +183,22 @@ static bool begin_section(struct parser *parser, char *line)
     parser->section = &sections[jobfile->section_count++];
     *parser->section = parser->global;
     parser->section->values[FRD_KEY_NAME].key = NULL;
+    parser->section->values[FRD_KEY_STONEWALL].number |= parser->must_wait;
+    parser->must_wait = false;
     parser->section->place = here(parser);
     parser->section->name = parser->section->heading = frd_jobfile_keep(jobfile, name);
     return parser->section->name != NULL || lacks_memory(parser);
+}
+
+static bool take_heading(struct parser *parser, char *line)
+{
+    char *const last = line + strlen(line) - 1;
+    if (*last != ']')
+        return REFUSE(parser, "a section's line is [NAME], and nothing else");
+    if (parser->depth > 1)
+        return REFUSE(parser, "as in fio, an included file holds options, and no sections");
+    *last = '\0';
+    return begin_section(parser, trim(line + 1));
 }
 
 static bool push_file(struct parser *parser, const char *path)
@@ -227,6 +240,24 @@ static bool include(struct parser *parser, const char *name)
     return REFUSE(parser, "cannot include %.400s: %s", name, strerror(errno));
 }
 
+static bool remember(struct parser *parser, const char *written, const char *text)
+{
+    struct frd_jobfile *const jobfile = parser->jobfile;
+    struct frd_written_option *const options =
+        frd_array_grown(jobfile->written, jobfile->written_count, sizeof *options);
+    char name[FRD_KEY_NAME_BYTES];
+    if (options == NULL)
+        return lacks_memory(parser);
+    jobfile->written = options;
+
+    frd_key_spell(written, name);
+    const char *const key = strcmp(name, written) == 0 ? written : frd_jobfile_keep(jobfile, name);
+    const bool is_global = parser->section == &parser->global;
+    options[jobfile->written_count++] = (struct frd_written_option){
+        is_global ? FRD_GLOBAL_SECTION : jobfile->section_count - 1, key, text};
+    return key != NULL || lacks_memory(parser);
+}
+
 static bool take_option(struct parser *parser, char *line)
 {
     char *const sign = line + strcspn(line, "=");
@@ -242,8 +273,30 @@ static bool take_option(struct parser *parser, char *line)
     };
     entry.value.key = frd_jobfile_keep(parser->jobfile, trim(line));
     entry.value.text = frd_jobfile_keep(parser->jobfile, trim(text));
-    return entry.value.key != NULL && entry.value.text != NULL ? frd_entry_apply(&entry)
-                                                               : lacks_memory(parser);
+    if (entry.value.key == NULL || entry.value.text == NULL)
+        return lacks_memory(parser);
+    return frd_entry_apply(&entry) && remember(parser, entry.value.key, entry.value.text);
+}
+
+/* Those before the first `name` are global. */
+static bool take_argument(struct parser *parser, const char *option)
+{
+    static const char name[] = "name=";
+    char *const copy = strdup(option);
+    const bool is_expanded = copy != NULL ? expand_variables(parser, copy) &&
+                                                expand_keywords(parser, parser->with_variables)
+                                          : lacks_memory(parser);
+    free(copy);
+    if (!is_expanded)
+        return false;
+
+    if (strncmp(parser->expanded, name, strlen(name)) == 0) {
+        if (!begin_section(parser, parser->expanded + strlen(name)))
+            return false;
+        if (parser->section == &parser->global)
+            return true;
+    }
+    return parser->section == NULL || take_option(parser, parser->expanded);
 }
 
 static bool take_line(struct parser *parser, char *line)
@@ -269,7 +322,7 @@ static bool take_line(struct parser *parser, char *line)
     line = trim(parser->expanded);
     parser->text_bytes += frd_max(strlen(line), length) - length;
     if (*line == '[')
-        return begin_section(parser, line);
+        return take_heading(parser, line);
     if (strncasecmp(line, "include", 7) == 0 && (line[7] == ' ' || line[7] == '\t'))
         return include(parser, trim(line + 7));
     return *line == '\0' || take_option(parser, line);
@@ -317,7 +370,25 @@ static void check_wanted(struct frd_jobfile *jobfile, const char *path, const ch
     }
 }
 
-bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *const *only,
+static void read_file(struct parser *parser, const char *path)
+{
+    parser->section = NULL;
+    parser->has_begun = false;
+    if (!push_file(parser, path))
+        frd_error_set(parser->error, FRD_INVALID, "%s: %s; name a fio job file", path,
+                      strerror(errno));
+    while (parser->depth > 0) {
+        struct frd_lines *const file = &parser->files[parser->depth - 1];
+        char *const line =
+            parser->error->status == FRD_OK ? frd_lines_next(file, parser->error) : NULL;
+        if (line != NULL)
+            take_line(parser, line);
+        else
+            pop_file(parser);
+    }
+}
+
+bool frd_jobfile_read(struct frd_jobfile *jobfile, struct frd_job_texts texts,
                       const struct frd_job_source *source, struct frd_error *error)
 {
     struct parser *const parser = calloc(1, sizeof *parser);
@@ -325,24 +396,26 @@ bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char 
         return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
     parser->jobfile = jobfile;
     parser->source = source;
-    parser->only = only;
+    parser->only = texts.only;
     parser->error = error;
+    parser->section = &parser->global;
     frd_section_preset(&parser->global);
 
-    if (!push_file(parser, path))
-        frd_error_set(error, FRD_INVALID, "%s: %s; name a fio job file", path, strerror(errno));
-    while (parser->depth > 0) {
-        struct frd_lines *const file = &parser->files[parser->depth - 1];
-        char *const line = error->status == FRD_OK ? frd_lines_next(file, error) : NULL;
-        if (line != NULL)
-            take_line(parser, line);
-        else
-            pop_file(parser);
+    for (const char *const *option = texts.options; *option != NULL && error->status == FRD_OK;
+         option++)
+        take_argument(parser, *option);
+    /* As in fio, only the first job file inherits the command line's global options. */
+    for (const char *const *path = texts.paths; *path != NULL && error->status == FRD_OK; path++) {
+        read_file(parser, *path);
+        frd_section_preset(&parser->global);
+        parser->must_wait = true;
     }
     free(parser);
 
-    check_wanted(jobfile, path, only, error);
+    const char *const path = texts.paths[0] != NULL ? texts.paths[0] : COMMAND_LINE;
+    check_wanted(jobfile, path, texts.only, error);
     if (jobfile->section_count == 0)
-        frd_error_set(error, FRD_INVALID, "%s: holds no job; add a [NAME] section", path);
+        frd_error_set(error, FRD_INVALID, "%s: holds no job; add %s", path,
+                      texts.paths[0] != NULL ? "a [NAME] section" : "--name=NAME, or a job file");
     return error->status == FRD_OK && check_sections(jobfile, error);
 }

@@ -3,9 +3,11 @@
 #define FRD_TOOLS_JOB_JOBFILE_JOBFILE_H
 
 #include "lib/base/error.h"
+#include "lib/base/units.h"
 #include "lib/base/warning.h"
 #include "lib/base/watch.h"
 #include "tools/job/jobfile/share.h"
+#include "tools/job/jobfile/skew.h"
 
 /* The stated limits. docs/jobs.md lists them. */
 enum {
@@ -15,19 +17,26 @@ enum {
     FRD_INCLUDE_DEPTH_LIMIT = 8,
     FRD_JOB_TEXT_LIMIT_BYTES = 1 << 20,
     FRD_NOTE_LIMIT = 64,
+    FRD_JOB_FILE_LIMIT = 65536, /* of one section, over all its clients */
 };
 
 enum frd_key {
     FRD_KEY_NAME,
     FRD_KEY_DIRECTORY,
     FRD_KEY_FILENAME,
+    FRD_KEY_FILENAME_FORMAT,
+    FRD_KEY_NRFILES,
+    FRD_KEY_OPENFILES,
+    FRD_KEY_FILE_SERVICE_TYPE,
     FRD_KEY_RW,
     FRD_KEY_KB_BASE,
     FRD_KEY_BS,
     FRD_KEY_BSRANGE,
     FRD_KEY_BSSPLIT,
     FRD_KEY_SIZE,
+    FRD_KEY_FILESIZE,
     FRD_KEY_IO_SIZE,
+    FRD_KEY_NUMBER_IOS,
     FRD_KEY_OFFSET,
     FRD_KEY_OFFSET_INCREMENT,
     FRD_KEY_LOOPS,
@@ -35,6 +44,16 @@ enum frd_key {
     FRD_KEY_TIME_BASED,
     FRD_KEY_RAMP_TIME,
     FRD_KEY_THINKTIME,
+    FRD_KEY_STARTDELAY,
+    FRD_KEY_RATE,
+    FRD_KEY_RATE_IOPS,
+    FRD_KEY_RATE_MIN,
+    FRD_KEY_RATE_IOPS_MIN,
+    FRD_KEY_RATE_PROCESS,
+    FRD_KEY_FLOW,
+    FRD_KEY_EXITALL,
+    FRD_KEY_CPUS_ALLOWED,
+    FRD_KEY_CPUS_ALLOWED_POLICY,
     FRD_KEY_NUMJOBS,
     FRD_KEY_THREAD,
     FRD_KEY_GROUP_REPORTING,
@@ -42,6 +61,11 @@ enum frd_key {
     FRD_KEY_STONEWALL,
     FRD_KEY_IOENGINE,
     FRD_KEY_IODEPTH,
+    FRD_KEY_BATCH_SUBMIT,
+    FRD_KEY_BATCH_COMPLETE_MIN,
+    FRD_KEY_BATCH_COMPLETE_MAX,
+    FRD_KEY_IODEPTH_LOW,
+    FRD_KEY_IO_SUBMIT_MODE,
     FRD_KEY_DIRECT,
     FRD_KEY_INVALIDATE,
     FRD_KEY_FADVISE_HINT,
@@ -49,14 +73,29 @@ enum frd_key {
     FRD_KEY_RANDREPEAT,
     FRD_KEY_RANDSEED,
     FRD_KEY_RANDOM_DISTRIBUTION,
+    FRD_KEY_RANDOM_GENERATOR,
     FRD_KEY_FORCE_ASYNC,
     FRD_KEY_FIXEDBUFS,
     FRD_KEY_REGISTERFILES,
     FRD_KEY_SQTHREAD_POLL,
+
+    /* From here on, they only shape fio's outputs. */
+    FRD_KEY_WRITE_LAT_LOG,
+    FRD_KEY_WRITE_BW_LOG,
+    FRD_KEY_WRITE_IOPS_LOG,
+    FRD_KEY_PER_JOB_LOGS,
+    FRD_KEY_LOG_AVG_MSEC,
+    FRD_KEY_LOG_MAX_VALUE,
+    FRD_KEY_LOG_OFFSET,
+    FRD_KEY_LOG_UNIX_EPOCH,
+    FRD_KEY_PERCENTILE_LIST,
+    FRD_KEY_CLAT_PERCENTILES,
+    FRD_KEY_LAT_PERCENTILES,
+    FRD_KEY_SLAT_PERCENTILES,
     FRD_KEY_COUNT,
 };
 
-/* The words of three keys, in the order of keys.c. */
+/* The words of some keys, in the order of keys.c. */
 enum frd_job_rw {
     FRD_RW_READ,
     FRD_RW_RANDREAD, /* all after it write */
@@ -68,8 +107,17 @@ enum frd_job_engine {
     FRD_ENGINE_PVSYNC,
     FRD_ENGINE_PVSYNC2,
     FRD_ENGINE_NULL,
-    FRD_ENGINE_LIBAIO,
+    FRD_ENGINE_MMAP,
+    FRD_ENGINE_LIBAIO, /* from here on, they keep a queue */
+    FRD_ENGINE_AIO,
     FRD_ENGINE_IO_URING,
+    FRD_ENGINE_POSIXAIO,
+};
+
+enum frd_job_generator {
+    FRD_GENERATOR_TAUSWORTHE,
+    FRD_GENERATOR_TAUSWORTHE64,
+    FRD_GENERATOR_LFSR,
 };
 
 enum frd_job_hint {
@@ -82,7 +130,7 @@ enum frd_job_hint {
 
 struct frd_place {
     const char *path;
-    uint64_t line; /* in a note, 0 for the whole file */
+    uint64_t line; /* 0 for the whole file, or for the command line */
 };
 
 struct frd_job_value {
@@ -90,7 +138,7 @@ struct frd_job_value {
     const char *text;
     struct frd_place place;
     uint64_t number; /* a count, bytes, ns, 0 or 1, or a word's index */
-    uint64_t upper;  /* of a range */
+    uint64_t upper;  /* of a range; or what follows a word and a colon, in two's complement */
     bool is_percent;
     bool has_keyword; /* such as $pagesize, which makes fio compute the value */
 };
@@ -103,8 +151,24 @@ struct frd_section {
     struct frd_job_value values[FRD_KEY_COUNT];
     struct frd_share shares[FRD_SHARE_LIMIT];
     uint32_t share_count;
-    double theta;
-    bool has_several_files; /* to fio, a second filename adds to the first */
+    struct frd_skew skew;
+    bool
+        has_late_directory; /* it came after a filename from [global], which it does not apply to */
+};
+
+/* An option as it was written, whether or not foreread has it. */
+struct frd_written_option {
+    uint32_t section; /* its index, or FRD_GLOBAL_SECTION */
+    const char *key;  /* fio's first name for it */
+    const char *text;
+};
+#define FRD_GLOBAL_SECTION UINT32_MAX
+
+/* What to read. Each list ends with NULL. */
+struct frd_job_texts {
+    const char *const *options; /* "KEY=VALUE" from fio's command line, where `name` begins a job */
+    const char *const *paths;   /* of job files, each of which waits for the one before */
+    const char *const *only;    /* the sections to take; all, if it names none */
 };
 
 /* Where the text comes from, so that a fuzzer can stand in for the machine. */
@@ -123,15 +187,14 @@ struct frd_jobfile {
     const char *notes[FRD_NOTE_LIMIT + 1]; /* up to a NULL */
     struct frd_warnings warnings;
     struct frd_place arithmetic_warning; /* the line that it names; no path until there is one */
+    struct frd_written_option *written;
+    uint64_t written_count;
     char **strings;
     uint64_t string_count;
 };
 
-/*
- * Takes the sections named in `only`, which ends with NULL, or all if it names none. Free the job
- * file whether or not this succeeds.
- */
-bool frd_jobfile_read(struct frd_jobfile *jobfile, const char *path, const char *const *only,
+/* Free the job file whether or not this succeeds. */
+bool frd_jobfile_read(struct frd_jobfile *jobfile, struct frd_job_texts texts,
                       const struct frd_job_source *source, struct frd_error *error);
 void frd_jobfile_free(struct frd_jobfile *jobfile);
 
@@ -139,9 +202,34 @@ void frd_jobfile_free(struct frd_jobfile *jobfile);
 void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const char *format, ...)
     FRD_PRINTF(3, 4);
 
+/* ":12", or "" for no line. */
+struct frd_shown frd_place_line(struct frd_place place);
+
 /* Sets an FRD_INVALID error that starts "PATH:LINE: ". */
 void frd_place_refuse(struct frd_place place, struct frd_error *error, const char *format, ...)
     FRD_PRINTF(3, 4);
+
+/* A copy that lasts as long as the job file, or NULL without memory. */
+const char *frd_jobfile_keep(struct frd_jobfile *jobfile, const char *text);
+
+/* The place of `name` among names with spaces between, in either case; or -1. */
+int frd_name_index(const char *names, const char *name);
+
+enum frd_fio_option {
+    FRD_NOT_FIOS,
+    FRD_FIO_FLAG,  /* on a command line, it takes a value only after "=" */
+    FRD_FIO_VALUE, /* it may take the next word */
+};
+
+enum {
+    FRD_KEY_NAME_BYTES = 40
+};
+
+/* Of any job option of fio's, whether or not foreread has it. */
+enum frd_fio_option frd_fio_option_named(const char *name);
+
+/* False unless `name` is the start of exactly one option's name. Then it completes it. */
+bool frd_fio_option_complete(char name[FRD_KEY_NAME_BYTES]);
 
 /* Says in words what a key's value was taken for. */
 void frd_section_explain(const struct frd_section *section, enum frd_key key, char *text,

@@ -5,6 +5,14 @@
 
 #include "tools/job/jobfile/parser.h"
 
+struct frd_shown frd_place_line(struct frd_place place)
+{
+    struct frd_shown shown = {""};
+    if (place.line > 0)
+        snprintf(shown.text, sizeof shown.text, ":%" PRIu64, place.line);
+    return shown;
+}
+
 void frd_place_refuse(struct frd_place place, struct frd_error *error, const char *format, ...)
 {
     char cause[sizeof error->message];
@@ -12,16 +20,14 @@ void frd_place_refuse(struct frd_place place, struct frd_error *error, const cha
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    frd_error_set(error, FRD_INVALID, "%s:%" PRIu64 ": %s", place.path, place.line, cause);
+    frd_error_set(error, FRD_INVALID, "%s%s: %s", place.path, frd_place_line(place).text, cause);
 }
 
 void frd_jobfile_note(struct frd_jobfile *jobfile, struct frd_place place, const char *format, ...)
 {
     char note[1024];
-    char line[24] = "";
-    if (place.line > 0)
-        snprintf(line, sizeof line, ":%" PRIu64, place.line);
-    const size_t used = (size_t)snprintf(note, sizeof note, "%.400s%s: ", place.path, line);
+    const size_t used =
+        (size_t)snprintf(note, sizeof note, "%.400s%s: ", place.path, frd_place_line(place).text);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note + used, sizeof note - used, format, arguments);

@@ -203,6 +203,15 @@ static bool is_keyword_arithmetic(const struct frd_job_entry *entry, const char 
     return entry->value.has_keyword && strpbrk(text, "+-*/") != NULL;
 }
 
+char *frd_cut(char *text, const char *marks)
+{
+    char *const mark = strpbrk(text, marks);
+    if (mark == NULL)
+        return NULL;
+    *mark = '\0';
+    return mark + 1;
+}
+
 bool frd_entry_number(const struct frd_job_entry *entry, const char *text, uint64_t *number)
 {
     struct scan scan = {.entry = entry, .at = text};

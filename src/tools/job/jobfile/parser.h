@@ -1,7 +1,7 @@
 /*
  * What the parser's files share. Calls go one way:
  *
- *     jobfile.c → keys.c → numbers.c → foreign.c → messages.c → storage.c
+ *     jobfile.c → keys.c → distribution.c → numbers.c → foreign.c → messages.c → storage.c
  */
 #ifndef FRD_TOOLS_JOB_JOBFILE_PARSER_H
 #define FRD_TOOLS_JOB_JOBFILE_PARSER_H
@@ -12,6 +12,7 @@
 struct frd_seen {
     bool units;
     bool filename;
+    bool inherits_filename; /* before that */
 };
 
 /* One KEY=VALUE line on its way into a section. */
@@ -24,11 +25,6 @@ struct frd_job_entry {
     struct frd_error *error;
 };
 
-/* ---- storage.c ---- */
-
-/* A copy that lasts as long as the job file, or NULL without memory. */
-const char *frd_jobfile_keep(struct frd_jobfile *jobfile, const char *text);
-
 /* ---- messages.c ---- */
 
 /* Sets an error that starts "PATH:LINE: KEY=VALUE: ". */
@@ -40,15 +36,27 @@ void frd_entry_refuse(const struct frd_job_entry *entry, const char *format, ...
 void frd_section_preset(struct frd_section *section);
 bool frd_entry_apply(struct frd_job_entry *entry);
 
+/* The first of an option's names, in `name`. */
+void frd_key_spell(const char *written, char name[FRD_KEY_NAME_BYTES]);
+
 /* ---- foreign.c ---- */
 
 /* Notes or refuses a key that is not among `ours`, which are names with spaces between. */
 bool frd_entry_foreign(const struct frd_job_entry *entry, const char *ours);
 
-/* The place of `name` among such names, in either case, or -1. */
-int frd_name_index(const char *names, const char *name);
+/* Lists of such names: those that foreread lacks. Ends with NULL. */
+extern const char *const frd_foreign_names[];
+const char *frd_next_name(const char *name);
+
+/* ---- distribution.c ---- */
+
+/* `text` is a copy of the value, to cut up. */
+bool frd_entry_distribution(struct frd_job_entry *entry, char *text);
 
 /* ---- numbers.c ---- */
+
+/* Ends `text` at the first of `marks`, and returns what follows, or NULL. */
+char *frd_cut(char *text, const char *marks);
 
 /* `text` is the entry's value, or a part of it. */
 bool frd_entry_number(const struct frd_job_entry *entry, const char *text, uint64_t *number);

@@ -19,5 +19,6 @@ void frd_jobfile_free(struct frd_jobfile *jobfile)
     for (uint64_t i = 0; i < jobfile->string_count; i++)
         free(jobfile->strings[i]);
     free(jobfile->strings);
+    free(jobfile->written);
     free(jobfile->sections);
 }

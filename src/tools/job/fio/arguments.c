@@ -1,0 +1,103 @@
+#include "tools/job/fio/arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/job/jobfile/jobfile.h"
+
+/* Of fio's options that belong to no job, these change nothing that foreread does. */
+static const char idle_flags[] = "readonly warnings-fatal";
+static const char idle_values[] = "eta eta-newline eta-interval max-jobs alloc-size";
+
+static const char lacking[] =
+    "minimal terse-version append-terse status-interval bandwidth-log debug cmdhelp enghelp "
+    "showcmd server daemonize client remote-config idle-prof inflate-log trigger trigger-file "
+    "trigger-timeout trigger-remote aux-path cpuclock-test crctest merge-blktrace-only";
+
+struct parting {
+    struct frd_fio_arguments *arguments;
+    struct frd_option (*find_own)(const char *name);
+    size_t option_count;
+    char **rest; /* of the command line, up to a NULL */
+    struct frd_error *error;
+};
+
+/* What follows the name in its own word, or else the next word, as "=VALUE". */
+static const char *take_value(struct parting *parting, const char *word, bool needs_value)
+{
+    const char *const joined = word + strcspn(word, "=");
+    if (*joined != '\0' || !needs_value)
+        return joined;
+    if (*parting->rest == NULL) {
+        frd_error_set(parting->error, FRD_INVALID, "%.64s needs a value; see --help", word);
+        return "";
+    }
+    struct frd_set *const words = &parting->arguments->words;
+    return frd_set_get(words, frd_set_format(words, "=%s", *parting->rest++));
+}
+
+static char *spell(struct parting *parting, const char *dashes, const char *name, const char *value)
+{
+    struct frd_set *const words = &parting->arguments->words;
+    const uint32_t word = frd_set_format(words, "%s%s%s", dashes, name, value);
+    /* getopt_long wants words that it could change, and changes none. */
+    return (char *)(uintptr_t)frd_set_get(words, word); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* As fio does, it takes one dash for two, and the start of a name for the whole. */
+static void take_option(struct parting *parting, const char *word)
+{
+    struct frd_fio_arguments *const arguments = parting->arguments;
+    const char *const start = word + (word[1] == '-' ? 2 : 1);
+    char name[FRD_KEY_NAME_BYTES];
+
+    snprintf(name, sizeof name, "%.*s", (int)frd_min(strcspn(start, "="), sizeof name), start);
+    const struct frd_option own = frd_fio_option_named(name) == FRD_NOT_FIOS
+                                      ? parting->find_own(name)
+                                      : (struct frd_option){0};
+    if (own.name != NULL) {
+        arguments->own[arguments->own_count++] =
+            spell(parting, "--", own.name, take_value(parting, word, own.argument != NULL));
+    } else if (frd_name_index(lacking, name) >= 0) {
+        frd_error_set(parting->error, FRD_INVALID, "foreread lacks fio's --%s; remove it", name);
+    } else if (frd_name_index(idle_flags, name) >= 0 || frd_name_index(idle_values, name) >= 0) {
+        take_value(parting, word, frd_name_index(idle_values, name) >= 0);
+    } else {
+        if (frd_fio_option_named(name) == FRD_NOT_FIOS)
+            frd_fio_option_complete(name); /* if it is none, the job's parser suggests one */
+        arguments->options[parting->option_count++] =
+            spell(parting, "", name,
+                  take_value(parting, word, frd_fio_option_named(name) == FRD_FIO_VALUE));
+    }
+}
+
+bool frd_fio_arguments_part(struct frd_fio_arguments *arguments, int argc, char **argv,
+                            struct frd_option (*find_own)(const char *name),
+                            struct frd_error *error)
+{
+    struct parting parting = {arguments, find_own, .rest = argv + 1, .error = error};
+    bool options_ended = false;
+
+    arguments->options = calloc((size_t)argc + 1, sizeof *arguments->options);
+    arguments->own = calloc((size_t)argc + 1, sizeof *arguments->own);
+    if (arguments->options == NULL || arguments->own == NULL)
+        return FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+
+    arguments->own[arguments->own_count++] = argv[0];
+    while (*parting.rest != NULL) {
+        char *const word = *parting.rest++;
+        options_ended |= strcmp(word, "--") == 0;
+        if (options_ended || word[0] != '-' || word[1] == '\0')
+            arguments->own[arguments->own_count++] = word;
+        else
+            take_option(&parting, word);
+    }
+    return !arguments->words.failed || FRD_FAIL(error, FRD_IMPOSSIBLE, "out of memory");
+}
+
+void frd_fio_arguments_free(struct frd_fio_arguments *arguments)
+{
+    free(arguments->options);
+    free(arguments->own);
+    frd_set_free(&arguments->words);
+}

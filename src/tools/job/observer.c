@@ -1,0 +1,111 @@
+#include "tools/job/observer.h"
+
+#include "lib/base/array.h"
+
+void frd_observer_begin(struct frd_observer *observer)
+{
+    for (size_t i = 0; i < FRD_FIO_LATENCY_COUNT; i++) {
+        frd_histogram_init(&observer->latencies[i].histogram);
+        observer->latencies[i].squares_ns2 = 0;
+    }
+    observer->samples.count = observer->log.count = 0;
+    observer->ramp_end_ns = observer->client->ramp_end_ns;
+    observer->usage = frd_thread_usage();
+}
+
+static struct frd_log_entry *entry_at(struct frd_log *log, uint64_t time_ns,
+                                      struct frd_error *error)
+{
+    if (log->width_ns > 0 && log->count > 0 && time_ns <= log->entries[log->count - 1].end_ns)
+        return &log->entries[log->count - 1];
+
+    struct frd_log_entry *const entries =
+        frd_array_grown(log->entries, log->count, sizeof *entries);
+    if (entries == NULL) {
+        frd_error_set(error, FRD_IMPOSSIBLE, "out of memory for the job's logs; set log_avg_msec");
+        return NULL;
+    }
+    log->entries = entries;
+    entries[log->count] = (struct frd_log_entry){
+        .end_ns = log->width_ns > 0 ? frd_round_up(frd_max(time_ns, 1), log->width_ns) : time_ns};
+    return &entries[log->count++];
+}
+
+static void add_to_log(struct frd_observer *observer, struct frd_log *log,
+                       const struct frd_note *note, const uint64_t times_ns[FRD_FIO_LATENCY_COUNT])
+{
+    struct frd_stream *const stream = &observer->client->stream;
+    const uint64_t origin_ns = stream->arrivals.origin_ns + observer->ramp_end_ns;
+    const uint64_t end_ns = note->time_ns + (note->kind == FRD_NOTE_READ ? note->duration_ns : 0);
+    struct frd_log_entry *const entry =
+        entry_at(log, end_ns - frd_min(origin_ns, end_ns), &stream->io.error);
+    if (entry == NULL)
+        return;
+
+    entry->reads++;
+    entry->submissions += note->kind == FRD_NOTE_DONE;
+    entry->bytes += note->extent->length;
+    entry->offset = note->extent->offset;
+    for (size_t i = 0; i < FRD_FIO_LATENCY_COUNT; i++) {
+        entry->sum_ns[i] += times_ns[i];
+        entry->max_ns[i] = frd_max(entry->max_ns[i], times_ns[i]);
+    }
+}
+
+static void see(struct frd_event_sink *notes, const struct frd_note *note)
+{
+    struct frd_observer *const observer = (struct frd_observer *)notes;
+    if (observer->next != NULL)
+        observer->next->see(observer->next, note);
+    if ((note->kind != FRD_NOTE_READ && note->kind != FRD_NOTE_DONE) ||
+        note->duration_ns == FRD_UNKNOWN)
+        return;
+    if (observer->ramp_end_ns != observer->client->ramp_end_ns)
+        frd_observer_begin(observer);
+
+    const uint64_t times_ns[] = {note->submit_ns, note->duration_ns - note->submit_ns,
+                                 note->duration_ns};
+    for (size_t i = note->kind == FRD_NOTE_DONE ? FRD_SLAT : FRD_CLAT; i < FRD_FIO_LATENCY_COUNT;
+         i++) {
+        frd_histogram_add(&observer->latencies[i].histogram, times_ns[i]);
+        observer->latencies[i].squares_ns2 += (double)times_ns[i] * (double)times_ns[i];
+    }
+    add_to_log(observer, &observer->samples, note, times_ns);
+    if (observer->log.is_kept)
+        add_to_log(observer, &observer->log, note, times_ns);
+}
+
+void frd_observer_attach(struct frd_observer *observer, struct frd_client *client)
+{
+    struct frd_stats *const stats = &client->stream.io.stats;
+
+    observer->notes.see = see;
+    observer->next = stats->sink;
+    observer->client = client;
+    stats->sink = &observer->notes;
+    frd_observer_begin(observer);
+}
+
+void frd_observer_end(struct frd_observer *observer)
+{
+    if (observer->ramp_end_ns != observer->client->ramp_end_ns)
+        frd_observer_begin(observer);
+
+    const struct frd_usage now = frd_thread_usage(), then = observer->usage;
+    observer->usage = (struct frd_usage){
+        .user_ns = frd_known_growth(then.user_ns, now.user_ns),
+        .system_ns = frd_known_growth(then.system_ns, now.system_ns),
+        .voluntary_switches = frd_known_growth(then.voluntary_switches, now.voluntary_switches),
+        .involuntary_switches =
+            frd_known_growth(then.involuntary_switches, now.involuntary_switches),
+        .major_faults = frd_known_growth(then.major_faults, now.major_faults),
+        .minor_faults = frd_known_growth(then.minor_faults, now.minor_faults),
+    };
+    observer->short_reads = observer->client->stream.io.stats.counts.short_reads;
+}
+
+void frd_observer_free(struct frd_observer *observer)
+{
+    free(observer->samples.entries);
+    free(observer->log.entries);
+}
