@@ -58,15 +58,22 @@ median() {
     cut -d' ' -f"${2:-1}" "$1" | quantile 0.5
 }
 
+# interval: the 95% interval of the median of the numbers on standard input, from their ranks.
+interval() {
+    sort -g | awk '{ v[NR] = $1 } END {
+        term = tail = 0.5 ^ NR
+        for (out = 0; tail + (term *= (NR - out) / (out + 1)) <= 0.025; out++) tail += term
+        printf "%.2f to %.2f", v[out + 1], v[NR - out] }'
+}
+
 # compare NAME OURS THEIRS RELATION TARGET [COLUMN]: the median of a race's ratios, round by round.
 compare() {
     local column=${6:-1}
     paste <(cut -d' ' -f"$column" "$2") <(cut -d' ' -f"$column" "$3") |
         awk '{ print $1 / $2 }' >ratios
     judge "$1" "$(quantile 0.5 <ratios)" "$4" "$5" \
-        "$(printf 'quartiles %.2f to %.2f of %d; %.3g against %.3g' "$(quantile 0.25 <ratios)" \
-            "$(quantile 0.75 <ratios)" "$(wc -l <ratios)" "$(median "$2" "$column")" \
-            "$(median "$3" "$column")")"
+        "$(printf '%s in %d rounds; %.3g against %.3g' "$(interval <ratios)" "$(wc -l <ratios)" \
+            "$(median "$2" "$column")" "$(median "$3" "$column")")"
 }
 
 finish() {

@@ -109,6 +109,51 @@ row_direct() {
     done
 }
 
+# Both programs get the same words, and every CPU.
+row_pasted() {
+    foreread mkfile data 1G >/dev/null
+    pasted() {
+        "$@" --name=x --filename=data --rw=randread --bs=4k --iodepth=64 --ioengine=libaio --direct=1 --numjobs=4 \
+            --runtime=2 --time_based --group_reporting --output-format=json --readonly 2>/dev/null |
+            jq -er '.jobs[0] | "\(.read.iops) \((.usr_cpu + .sys_cpu) * 1e4 * .job_runtime / .read.total_ios)"'
+    }
+    a() { pasted foreread fio; }
+    b() { pasted fio; }
+    race $((2 * ROUNDS)) a b
+    compare "the pasted job / fio" a b '>=' 1
+    compare "  CPU for each read" a b '<=' 1 2
+}
+
+# fio's figures and ours, on a disk that takes 5 ms for each read. It needs root, so it runs only by name.
+row_figures() {
+    BATS_TEST_TMPDIR=$work
+    # shellcheck source=tests/support/disk.bash
+    . "$ROOT/tests/support/disk.bash"
+    skip_unless_disk_runs() { :; }
+    trap 'disk_teardown; rm -rf --one-file-system "$work"' EXIT
+    foreread mkfile slow 64M >/dev/null
+    disk_mount slow
+    disk delay 5000
+    figures() {
+        "$@" --name=x "--filename=$DISK/slow" --rw=randread --direct=1 --runtime=1 --time_based --group_reporting \
+            --output-format=json --readonly "${job[@]}" 2>/dev/null |
+            jq -er '.jobs[0].read | "\(.iops) \(.bw_bytes) \(.clat_ns.percentile | "\(."50.000000") \(."99.000000")")"'
+    }
+    a() { figures foreread fio; }
+    b() { figures fio; }
+    local job words column names=('' iops bw_bytes 'median clat' 'p99 clat')
+    for words in --ioengine=psync '--ioengine=libaio --iodepth=8 --numjobs=2'; do
+        read -ra job <<<"$words"
+        race $(((ROUNDS + 1) / 2)) a b
+        for column in 1 2 3 4; do
+            judge "slow disk, ${job[0]#*=}: ${names[column]}, % from fio's" \
+                "$(awk "BEGIN { gap = $(median a $column) / $(median b $column) - 1; printf \"%.1f\", 100 * (gap < 0 ? -gap : gap) }")" \
+                '<=' 10 "$(median a $column) against $(median b $column)"
+        done
+    done
+    disk_teardown
+}
+
 # The record's times are virtual, so the whole process is timed.
 row_sim() {
     a() {
@@ -220,7 +265,7 @@ row_wal() {
 foreread mkfile cached 64M >/dev/null
 foreread cache warm cached >/dev/null
 echo "$(fio --version), $(uname -sr),$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
-[ $# -gt 0 ] || set -- instructions null clients pread io_uring mmap direct sim start cold clock report files wal
+[ $# -gt 0 ] || set -- instructions null clients pread io_uring mmap direct pasted sim start cold clock report files wal
 for row in "$@"; do
     "row_$row"
 done

@@ -200,8 +200,8 @@ $(MATRIX): %: %.o $(LIBRARY)
 instructions: all
 	@BIN=$(call quoted,$(abspath $(BIN))) scripts/bench/instructions.sh
 
-bench: instructions $(BARE)
-	@BIN=$(call quoted,$(abspath $(BIN))) BARE=$(call quoted,$(abspath $(BARE))) scripts/bench/speed.sh $(ROWS)
+bench: instructions $(BARE) $(TEST_DISK)
+	@BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD))) BARE=$(call quoted,$(abspath $(BARE))) scripts/bench/speed.sh $(ROWS)
 
 LOOKUPS := $(BUILD)/scripts/bench/lmdb-lookups
 
