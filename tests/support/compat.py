@@ -24,9 +24,9 @@ REAL_WORK = re.compile(
 
 # Options, labels and the one setting of the outside policy go by their own names.
 CHOSEN_NAMES = re.compile(r"\.(params|labels)\.|\.settings\.step$")
-PAGES = {"whatif": "whatif", "job": "jobs", "replay": "replay", "wal replay": "wal", "wal follow": "wal-follow",
-         "doctor": "doctor", "suite": "suite", "tune": "tune"}
-SHARED_PAGES = {".engine.settings.": "policies", ".engine.device.": "simulator"}
+PAGES = {"whatif": "whatif", "job": "jobs", "fio": "jobs", "replay": "replay", "wal replay": "wal",
+         "wal follow": "wal-follow", "doctor": "doctor", "suite": "suite", "tune": "tune"}
+SHARED_PAGES = {".arguments": "fio", ".engine.settings.": "policies", ".engine.device.": "simulator"}
 
 
 def records(path):

@@ -290,13 +290,15 @@ static void write_histogram(const struct frd_histogram *histogram, const char *k
     frd_json_count(json, "p99_ns", frd_histogram_percentile_ns(histogram, 990));
     frd_json_count(json, "p999_ns", frd_histogram_percentile_ns(histogram, 999));
 
-    uint64_t rows[FRD_LOG2_ROWS];
-    frd_histogram_log2(histogram, rows);
-    write_buckets(rows, "buckets", json);
     frd_json_open(json, "fine_buckets", '[');
     for (size_t bucket = 0; bucket < FRD_HISTOGRAM_BUCKETS; bucket++)
         write_bucket(frd_bucket_floor_ns(bucket), frd_histogram_count_in(histogram, bucket), json);
     frd_json_close(json, ']');
+
+    /* These come last, as scripts that read a record with awk or sed expect. */
+    uint64_t rows[FRD_LOG2_ROWS];
+    frd_histogram_log2(histogram, rows);
+    write_buckets(rows, "buckets", json);
     frd_json_close(json, '}');
 }
 

@@ -95,7 +95,7 @@ static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
                                  fine_at_1, lacking,    always_met};
     const char *const key = entry->value.key;
     const char *nearest = NULL;
-    size_t fewest = strlen(key) / 2 + 1;
+    size_t fewest = strlen(key) / 3 + 1;
 
     if (strncmp(key, "--", 2) == 0)
         return FRD_REFUSE(entry, "in a job file, options have no dashes before them");
@@ -110,6 +110,8 @@ static bool refuse_unknown(const struct frd_job_entry *entry, const char *ours)
             }
         }
     }
+    if (nearest == NULL && entry->value.place.line == 0) /* on the command line */
+        return FRD_FAIL(entry->error, FRD_INVALID, "unknown option '--%.64s'; see --help", key);
     if (nearest == NULL)
         return FRD_REFUSE(entry,
                           "unknown option; 'foreread job --help' lists those that a job takes");
