@@ -59,10 +59,41 @@ for text in xml.parse(sys.stdin).iterfind(".//{*}text"): print("".join(text.iter
     { around . 110 && runs '.params.distance = 4' 90 95 115 116 117 && way fadvise 8 100; } >r
     same "$(columns answer r)" " as_good use "
 
+    # A lucky best does not hide a sure gain, or excuse a sure loss.
+    lucky() { runs '.params += {backend: "io_uring", distance: 8}' "$@"; }
+    { around . 100 && way fadvise 16 85 && lucky 70 75 84 130 140; } >r
+    says "Use fadvise at distance 16. It is 1.18 times" r
+    { around . 100 && runs '.params.distance = 4' 60 70 92 130 140 && way fadvise 16 80; } >r
+    says "Use fadvise at distance 16. It is 1.25 times" r
+    { around . 100 && way fadvise 16 115 && lucky 70 75 98 130 140; } >r
+    same "$(columns answer r)" "use as_good  "
+    { around . 200 && way fadvise 16 194; } >r
+    says "No other way clearly gains over 5%" r
+
     # A way that had an easier workload is not set against the others.
     { way fadvise 0 100 && around '.params += {backend: "mmap", cache: "warm"}' 10; } >r
     same "$(columns answer,gain r)" ", , "
     says "No workload was read in two ways" r
+}
+
+@test "the answer counts the cells that have no result" {
+    { around . 100 && way fadvise 8 50; } >before
+    jq -c 'if .params.distance == 8 then .status = "failed" else . end' before >after
+    says "Nothing is chosen, because only plain reading (fadvise at distance 0) has a result" after
+    says "1 within the noise; 1 with no result after" --compare before after
+}
+
+@test "a job's own options tell workloads from ways of reading" {
+    sweep() { "$ROOT/scripts/sweep.sh" -o "$@" --backend sim --device cloud >/dev/null 2>&1; }
+    sweep orders rw=read,randread depth=1,8 -- foreread fio --name=x --size=1m --ioengine=libaio '--rw={rw}' '--iodepth={depth}'
+    says "rw read: use distance 8" orders
+    contains "$output" "rw randread: use distance 8"
+
+    mkfile data 64K
+    foreread fio --filename=data --ioengine=posixaio --name=a --name=b --iodepth=2 --json 2>/dev/null >real.json
+    sections() { BATS_FILE_TMPDIR=. around ".labels.depth = \"$1\" | .jobs[1].params.distance = $1" "$2"; }
+    { sections 2 100 && sections 16 50; } >r
+    says "Use posix_aio, depth 16. It is 2.00 times" r
 }
 
 @test "--metric goes by a percentile or by CPU, in the table, the verdicts and --fail-slower" {
@@ -117,6 +148,9 @@ host() {
     { host a 0 900 1000 && host b 9 100 64000; } >r
     same "$(columns $names r)" "2,3,10000,20,1000,64000 2,3,10000,20,1000,64000 "
     for format in text markdown html; do says "2 of 2" --format $format r; done
+
+    jq -c '.host.memory_limit_bytes = (16777216, 33554432)' r >limits
+    same "$(columns fleet_hosts,fleet_reads_per_s limits)" "2,10000 2,10000 2,10000 2,10000 "
 
     host c 50 100 1000 >>r
     same "$(columns host,fleet_hosts,fleet_reads_per_s r)" "a,2,10000 b,2,10000 c,, "

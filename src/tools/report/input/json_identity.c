@@ -16,7 +16,6 @@ static const struct {
     {"trace.bytes", "trace", "bytes"},
     {"wal.start", "wal", "start"},
     {"wal.end", "wal", "end"},
-    {"arguments", NULL, "arguments"},
 };
 
 /* Jansson limits the depth of what it parses. */

@@ -281,6 +281,7 @@ static void take_run(struct record_reader *reader, json_t *record, const char *l
     /* A run without a result may know these only in part, and must not be set apart for that. */
     if (reader->run.outcome == FRD_OUTCOME_OK) {
         take_new_members(reader, FRD_ORIGIN_WORKLOAD, frd_workload_fields(record));
+        take_fact(reader, FRD_ORIGIN_COMMAND, "arguments", json_object_get(record, "arguments"));
         take_new_members(reader, FRD_ORIGIN_CACHE, frd_cache_fields(record));
         frd_results_take_latencies(results, &reader->run, record, line, reader->error);
     }

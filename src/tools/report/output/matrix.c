@@ -24,7 +24,7 @@ static const char *colour_of(const struct frd_report *report, const struct frd_c
         return reds[(cell->relative.value >= 1.5) + (cell->relative.value >= 3)];
     if (report->side != NULL)
         return verdict == FRD_VERDICT_FASTER ? "improved" : "";
-    return cell->is_as_good && !(cell->gain.high < 1) ? "good" : "";
+    return cell->is_as_good ? "good" : "";
 }
 
 /* The sign and the type say all that the colour does. */

@@ -88,19 +88,22 @@ static void add_line(struct drawing *drawing, const struct frd_lineup *lineup, s
     struct frd_report *const report = drawing->report;
     struct frd_chart *const chart = drawing->picture->charts;
     const struct frd_stroke stroke = frd_lineup_stroke(report, lineup, index);
-    const bool is_by_backend = drawing->axis == frd_report_column(report, "backend");
+    const uint32_t own_colour = frd_backend_colour(report, lineup->cells[index]);
 
-    frd_sort(cells, count, sizeof *cells, axis_order, drawing);
     frd_chart_add_line(chart, frd_lineup_name(report, lineup, index), stroke);
     for (struct frd_cell **cell = cells; cell < cells + count; cell++) {
         const struct frd_estimate y = estimate_of(drawing, *cell);
+        const uint32_t colour = frd_backend_colour(report, *cell);
         const bool is_ringed = *cell == (*cell)->decision->chosen &&
                                frd_decision_is_current(report, (*cell)->decision);
         frd_chart_add_point(
-            chart,
-            (struct frd_point){*place_of(drawing, *cell), y.value, y.low, y.high,
-                               is_by_backend ? frd_backend_colour(report, *cell) : stroke.colour,
-                               is_ringed});
+            chart, (struct frd_point){*place_of(drawing, *cell), y.value, y.low, y.high,
+                                      colour != own_colour ? colour : stroke.colour, is_ringed});
+        if (colour != own_colour && frd_column_is_distance(drawing->axis))
+            frd_set_format(&drawing->picture->notes,
+                           "At distance %s, a point of another colour is by %s.",
+                           frd_cell_value(report, *cell, "distance"),
+                           frd_cell_value(report, *cell, "backend"));
         drawing->has_ring |= is_ringed;
         drawing->has_five_runs |= (*cell)->times.count == FRD_REPEATS_FOR_INTERVAL;
         drawing->has_interval |= !isnan(y.low);
@@ -139,8 +142,11 @@ static void add_workload(struct drawing *drawing, struct frd_cell **cells, size_
         struct frd_lineup lineup = {.axis = drawing->axis};
         size_t starts[FRD_PANEL_LINES + 1] = {first};
         do {
-            lineup.cells[lineup.count] = cells[first];
-            first += frd_cells_alike(report, cells + first, count - first, line);
+            const size_t alike = frd_cells_alike(report, cells + first, count - first, line);
+            frd_sort(cells + first, alike, sizeof *cells, axis_order, drawing);
+            first += alike;
+            /* The first point may be plain reading, by another backend than the rest. */
+            lineup.cells[lineup.count] = cells[first - 1];
             starts[++lineup.count] = first;
         } while (first < count && lineup.count < share);
 

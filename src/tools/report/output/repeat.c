@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/backend/backend.h"
 #include "lib/config/options.h"
 #include "tools/common/shell_word.h"
 #include "tools/report/results/spelling.h"
@@ -87,6 +88,14 @@ static bool is_default(const char *program_name, const char *name, const char *v
     return preset != NULL && frd_same_value(name, preset, value);
 }
 
+/* A job records values of its own for options that only some other backend reads. */
+static bool is_idle(const char *backend_name, const char *name)
+{
+    const struct frd_backend *const backend = frd_backend_named(backend_name);
+    return backend != NULL && frd_backend_that_reads(name) != NULL &&
+           !frd_backend_reads(backend, name);
+}
+
 /* To `foreread fio` these are fio's own options, which its arguments have if they were given. */
 static bool is_fios(const char *name)
 {
@@ -147,6 +156,7 @@ static const char *command_of(const struct writing *writing, const struct frd_ce
                                                                 word_of(writing, column, cell);
         if (column->origin == FRD_ORIGIN_PARAM && column != file_column && name[0] != '\0' &&
             value[0] != '\0' && !is_default(program, name, value) &&
+            !is_idle(frd_cell_value(report, cell, "backend"), name) &&
             (arguments[0] == '\0' || !is_fios(name)))
             command = add_option(report, command, name, value);
     }

@@ -118,6 +118,6 @@ struct frd_shown frd_total_entry(const struct frd_total *total, size_t column)
 const char *frd_total_name(struct frd_report *report, const struct frd_total *total)
 {
     const char *const name = frd_words_for_cell(
-        report, total->cell, (struct frd_dimensions){FRD_KINDS_ALL & ~FRD_KIND_PLACE, NULL});
+        report, total->cell, (struct frd_dimensions){FRD_KINDS_ALL & ~FRD_KIND_HOST, NULL});
     return name[0] != '\0' ? name : "all";
 }

@@ -8,7 +8,7 @@
 enum {
     CHARACTER_PX = 7,
     UPRIGHT_TICKS_PX = 24,
-    ASLANT_WIDTH = 14, /* characters */
+    ASLANT_WIDTH = 20, /* characters */
     X_GAP_PX = 58,     /* between ticks that are numbers */
     Y_GAP_PX = 22,
 };

@@ -50,6 +50,9 @@ static const char *tell_choice(struct frd_report *report, const struct frd_decis
     const struct frd_cell *const chosen = decision->chosen;
     const char *const name = name_of(report, chosen);
 
+    for (size_t i = 0; i < decision->cell_count && chosen == decision->reference; i++)
+        if (frd_cell_surely_gains(decision->cells[i]))
+            return FRD_REPORT_TEXT(report, "use %s. No other way clearly gains over 5%%.", name);
     if (chosen == decision->reference && chosen->measure == NULL)
         return FRD_REPORT_TEXT(report, "use %s. No other way is clearly faster.", name);
     if (chosen == decision->reference)
@@ -65,6 +68,9 @@ static const char *tell_choice(struct frd_report *report, const struct frd_decis
 static const char *tell_obstacle(struct frd_report *report, const struct frd_decision *decision)
 {
     const struct frd_cell *const best = decision->best;
+    if (decision->obstacle == FRD_OBSTACLE_ONE_WAY)
+        return FRD_REPORT_TEXT(report, "nothing is chosen, because only %s has a result.",
+                               name_of(report, best));
     if (decision->obstacle == FRD_OBSTACLE_CACHES)
         return "nothing is chosen, because the runs found the cache in different states.";
     if (decision->obstacle == FRD_OBSTACLE_RATE)
@@ -114,7 +120,8 @@ static const char *tell_rival(struct frd_report *report, const struct frd_decisi
     const struct frd_cell *const chosen = decision->chosen;
     for (size_t i = 0; decision->cells[i] != chosen; i++) {
         const struct frd_cell *const rival = decision->cells[i];
-        if (rival == decision->reference || frd_cell_order(report, rival, chosen, way) != 0)
+        if (rival == decision->reference || rival->is_as_good ||
+            frd_cell_order(report, rival, chosen, way) != 0)
             continue;
         const struct frd_estimate ratio = frd_ratio(rival->times, chosen->times);
         if (frd_verdict_of(ratio) == FRD_VERDICT_NOISE)
@@ -131,7 +138,7 @@ static const char *tell_losses(struct frd_report *report, const struct frd_decis
     size_t count = 0;
     for (size_t i = 0; i < decision->cell_count; i++) {
         const struct frd_cell *const cell = decision->cells[i];
-        if (!(cell->gain.high < 1) || cell->is_as_good)
+        if (!(cell->gain.high < 1))
             continue;
         count++;
         worst = worst == NULL || cell->gain.value < worst->gain.value ? cell : worst;
@@ -191,6 +198,25 @@ static const char *tell_plain_is_missing(struct frd_report *report,
     return decision->reference_is_plain ? "" : "Plain reading was not measured.";
 }
 
+/* The cells of a decision's workload and side in which no run has a result. */
+static size_t count_lost(const struct frd_report *report, const struct frd_decision *decision)
+{
+    static const struct frd_dimensions alike = {FRD_KINDS_WORKLOAD | FRD_KIND_SIDE, NULL};
+    size_t count = 0;
+    for (size_t i = 0; i < report->cell_count; i++)
+        count += report->cells[i].times.count == 0 &&
+                 frd_cell_order(report, &report->cells[i], decision->best, alike) == 0;
+    return count;
+}
+
+static const char *tell_lost(struct frd_report *report, const struct frd_decision *decision)
+{
+    const size_t count = count_lost(report, decision);
+    return count > 0 ? FRD_REPORT_TEXT(report, "There is no result for %s.",
+                                       frd_show_counted(count, "other way").text)
+                     : "";
+}
+
 /* `sentence` begins with a word of ours, in lower case. */
 static void add_answer(struct frd_report *report, const char *subject, const char *sentence,
                        const char *detail)
@@ -208,8 +234,8 @@ static void add_answer(struct frd_report *report, const char *subject, const cha
 static void answer_for(struct frd_report *report, const struct frd_decision *decision)
 {
     static const char *(*const details[])(struct frd_report *, const struct frd_decision *) = {
-        tell_equals,           tell_rival,    tell_losses, tell_neighbour, tell_earlier_choice,
-        tell_plain_is_missing, tell_warnings,
+        tell_equals,           tell_rival, tell_losses,   tell_neighbour, tell_earlier_choice,
+        tell_plain_is_missing, tell_lost,  tell_warnings,
     };
     const char *const subject = frd_words_for_cell(
         report, decision->best, (struct frd_dimensions){FRD_KINDS_WORKLOAD | FRD_KIND_SIDE, NULL});
@@ -255,9 +281,14 @@ static void answer_without_choice(struct frd_report *report)
 
 static void answer_for_change(struct frd_report *report)
 {
+    size_t lost = 0;
+    for (size_t i = 0; i < report->cell_count; i++)
+        lost += report->cells[i].times.count == 0 && !report->cells[i].is_baseline;
     add_answer(report, "",
-               FRD_REPORT_TEXT(report, "after against before, by cell: %s.",
-                               frd_report_count_verdicts(report)),
+               FRD_REPORT_TEXT(
+                   report, "after against before, by cell: %s%s.",
+                   frd_report_count_verdicts(report),
+                   lost > 0 ? FRD_REPORT_TEXT(report, "; %zu with no result after", lost) : ""),
                frd_report_tell_changes(report));
 }
 
@@ -275,10 +306,12 @@ void frd_report_answer(struct frd_report *report)
 
     if (report->side != NULL)
         answer_for_change(report);
-    for (size_t i = 0; i < report->decision_count; i++)
-        if (report->decisions[i].obstacle != FRD_OBSTACLE_ONE_WAY &&
-            frd_decision_is_current(report, &report->decisions[i]))
-            answer_for(report, &report->decisions[i]);
+    for (size_t i = 0; i < report->decision_count; i++) {
+        const struct frd_decision *const decision = &report->decisions[i];
+        if (frd_decision_is_current(report, decision) &&
+            (decision->obstacle != FRD_OBSTACLE_ONE_WAY || count_lost(report, decision) > 0))
+            answer_for(report, decision);
+    }
     if (report->answer_count == 0)
         answer_without_choice(report);
 }

@@ -67,15 +67,48 @@ static void find_reference(const struct frd_report *report, struct frd_decision 
     decision->reference_is_plain = frd_cell_is_plain(report, decision->reference);
 }
 
-/* The reference if it is as good, and otherwise the best way at the least distance that is. */
+bool frd_cell_surely_gains(const struct frd_cell *cell)
+{
+    return cell->gain.low > 1;
+}
+
+/*
+ * Noise in the best cell's runs can excuse much. It does not excuse a cell that surely loses to the
+ * reference, nor the reference if another surely beats it by enough.
+ */
+static void find_the_good(struct frd_decision *decision)
+{
+    const struct frd_cell *const reference = decision->reference;
+    bool is_beaten = false;
+
+    for (size_t i = 0; i < decision->cell_count; i++)
+        is_beaten |= frd_cell_surely_gains(decision->cells[i]) &&
+                     !frd_is_as_good(reference->times, decision->cells[i]->times);
+    for (size_t i = 0; i < decision->cell_count; i++) {
+        struct frd_cell *const cell = decision->cells[i];
+        const bool loses = cell == reference ? is_beaten : cell->gain.high < 1;
+        cell->is_as_good = cell == decision->best ||
+                           (!loses && frd_is_as_good(cell->times, decision->best->times));
+    }
+}
+
+/* The reference if it is good, and otherwise the best way at its least good distance. */
 static void choose(const struct frd_report *report, struct frd_decision *decision)
 {
+    const struct frd_cell *surest = NULL; /* a sure gain is preferred to a lucky one */
+
+    find_the_good(decision);
+    for (size_t i = 0; i < decision->cell_count; i++) {
+        const struct frd_cell *const cell = decision->cells[i];
+        if (cell->is_as_good && frd_cell_surely_gains(cell) &&
+            (surest == NULL || cell->time.value < surest->time.value))
+            surest = cell;
+    }
     for (size_t i = decision->cell_count; i-- > 0;) {
-        struct frd_cell *const cell = decision->cells[i];
-        cell->is_as_good =
-            cell == decision->best || frd_is_as_good(cell->times, decision->best->times);
-        if (cell->is_as_good && cell->gain.value > 1 &&
-            frd_cell_order(report, cell, decision->best,
+        const struct frd_cell *const cell = decision->cells[i];
+        if (cell->is_as_good &&
+            (surest != NULL ? frd_cell_surely_gains(cell) : cell->gain.value > 1) &&
+            frd_cell_order(report, cell, surest != NULL ? surest : decision->best,
                            (struct frd_dimensions){FRD_KIND_WAY, NULL}) == 0)
             decision->chosen = cell;
     }

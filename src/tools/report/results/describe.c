@@ -128,7 +128,7 @@ static void explain_follower(struct frd_report *report, const struct frd_column 
 static bool is_obvious(const struct frd_column *follower)
 {
     const struct frd_column *const leader = follower->leader;
-    if (follower->origin == FRD_ORIGIN_WORKLOAD && strcmp(follower->name, "arguments") == 0)
+    if (follower->origin == FRD_ORIGIN_COMMAND)
         return true; /* they spell out what the other columns say */
     if (leader == NULL)
         return false;

@@ -43,6 +43,7 @@ static enum rank rank_of(const struct frd_column *column)
     case FRD_ORIGIN_MACHINE:
         return RANK_MACHINE;
     case FRD_ORIGIN_WORKLOAD:
+    case FRD_ORIGIN_COMMAND:
         return RANK_WORKLOAD;
     case FRD_ORIGIN_CACHE:
         return RANK_CACHE;
@@ -251,6 +252,20 @@ static bool fills_in_for(const struct frd_report *report, const struct frd_colum
     return false;
 }
 
+bool frd_column_moves_with(struct frd_report *report, struct frd_column *follower,
+                           const struct frd_column *dimension)
+{
+    if (follower->role != FRD_ROLE_FOLLOWER || follower->leader != NULL)
+        return follower->leader == dimension;
+
+    const struct frd_column *others[FRD_FIELD_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < report->dimension_count; i++)
+        if (report->dimensions[i] != dimension)
+            others[count++] = report->dimensions[i];
+    return !is_fixed_by(report, follower, others, count);
+}
+
 static bool is_policy(const struct frd_column *column)
 {
     return column->origin == FRD_ORIGIN_PARAM && strcmp(column->name, "policy") == 0;
@@ -274,7 +289,7 @@ static enum frd_role role_of(struct frd_report *report, struct frd_column *colum
     if (!varies(report, column, false))
         return FRD_ROLE_CONSTANT;
     column->leader = option_behind(report, column);
-    if (column->leader != NULL)
+    if (column->leader != NULL || column->origin == FRD_ORIGIN_COMMAND)
         return FRD_ROLE_FOLLOWER;
 
     const struct frd_column *deliberate[FRD_FIELD_LIMIT];

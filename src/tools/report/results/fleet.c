@@ -14,7 +14,7 @@ struct entry {
     size_t round; /* 0 until it has one */
 };
 
-/* The cells that differ only in where they ran, and their runs by when they started. */
+/* The cells that differ only in their host, and their runs by when they started. */
 struct group {
     struct frd_cell **cells;
     size_t cell_count;
@@ -153,14 +153,14 @@ static bool add_total(struct frd_report *report, struct group *group)
 static bool has_hosts(const struct frd_report *report)
 {
     for (size_t i = 0; i < report->dimension_count; i++)
-        if (strcmp(report->dimensions[i]->name, "host") == 0)
+        if (report->dimensions[i]->kind == FRD_KIND_HOST)
             return true;
     return false;
 }
 
 void frd_report_add_totals(struct frd_report *report)
 {
-    static const struct frd_dimensions keys[] = {{FRD_KINDS_ALL & ~FRD_KIND_PLACE, NULL}, {0}};
+    static const struct frd_dimensions keys[] = {{FRD_KINDS_ALL & ~FRD_KIND_HOST, NULL}, {0}};
     if (!has_hosts(report))
         return;
 

@@ -31,12 +31,22 @@ static const struct way {
     {"task_work", "normal", false},
 };
 
-static const struct way *way_of(const struct frd_column *column)
+/* The column's name as a param, or NULL. A job's sections have params of their own. */
+static const char *param_of(const struct frd_column *column)
 {
-    for (size_t i = 0; i < FRD_COUNT_OF(ways) && column->origin == FRD_ORIGIN_PARAM; i++)
-        if (frd_same_name(column->name, ways[i].name))
-            return &ways[i];
-    return NULL;
+    static const char prefix[] = "sections.";
+    if (column->origin == FRD_ORIGIN_WORKLOAD && strncmp(column->name, prefix, strlen(prefix)) == 0)
+        return column->name + strlen(prefix);
+    return column->origin == FRD_ORIGIN_PARAM ? column->name : NULL;
+}
+
+static bool is_way(const struct frd_column *column)
+{
+    const char *const param = param_of(column);
+    for (size_t i = 0; i < FRD_COUNT_OF(ways) && param != NULL; i++)
+        if (frd_same_name(param, ways[i].name))
+            return true;
+    return strcmp(column->name, "fio.force_async") == 0;
 }
 
 bool frd_column_is_place(const struct frd_column *column)
@@ -52,28 +62,29 @@ static bool changes_workload(const struct frd_column *follower)
     for (size_t i = 0; i < FRD_COUNT_OF(harmless); i++)
         if (frd_same_name(follower->name, harmless[i]))
             return false;
-    return follower->origin == FRD_ORIGIN_MACHINE ||
-           (follower->origin == FRD_ORIGIN_PARAM && way_of(follower) == NULL);
+    return !is_way(follower) &&
+           (follower->origin == FRD_ORIGIN_MACHINE || follower->origin == FRD_ORIGIN_PARAM ||
+            follower->origin == FRD_ORIGIN_WORKLOAD);
 }
 
-/* A label is known by the params that follow it. */
-static enum frd_kind kind_of(const struct frd_report *report, const struct frd_column *dimension)
+/* A label is known by what changes with it. */
+static enum frd_kind kind_of(struct frd_report *report, const struct frd_column *dimension)
 {
     if (dimension->origin == FRD_ORIGIN_SIDE)
         return FRD_KIND_SIDE;
     if (frd_column_is_place(dimension))
-        return FRD_KIND_PLACE;
+        return strcmp(dimension->name, "host") == 0 ? FRD_KIND_HOST : FRD_KIND_TASK;
 
-    bool is_way = way_of(dimension) != NULL || frd_column_is_distance(dimension);
+    bool says_how = is_way(dimension) || frd_column_is_distance(dimension);
     for (size_t i = 0; i < report->column_count; i++) {
-        const struct frd_column *const follower = &report->columns[i];
-        if (follower->leader != dimension)
+        struct frd_column *const follower = &report->columns[i];
+        if (!frd_column_moves_with(report, follower, dimension))
             continue;
         if (changes_workload(follower))
             return FRD_KIND_TASK;
-        is_way |= dimension->origin == FRD_ORIGIN_LABEL && way_of(follower) != NULL;
+        says_how |= dimension->origin == FRD_ORIGIN_LABEL && is_way(follower);
     }
-    if (!is_way)
+    if (!says_how)
         return FRD_KIND_TASK;
     return frd_column_is_distance(dimension) ? FRD_KIND_DISTANCE : FRD_KIND_WAY;
 }

@@ -61,13 +61,13 @@ enum frd_role {
 
 /* What a dimension says of a run. Each is a bit, so that several can be chosen. */
 enum frd_kind {
-    FRD_KIND_PLACE = 1 << 0,
+    FRD_KIND_HOST = 1 << 0,
     FRD_KIND_TASK = 1 << 1,
     FRD_KIND_WAY = 1 << 2,
     FRD_KIND_DISTANCE = 1 << 3,
     FRD_KIND_SIDE = 1 << 4,
 
-    FRD_KINDS_WORKLOAD = FRD_KIND_PLACE | FRD_KIND_TASK,
+    FRD_KINDS_WORKLOAD = FRD_KIND_HOST | FRD_KIND_TASK,
     FRD_KINDS_READING = FRD_KIND_WAY | FRD_KIND_DISTANCE,
     FRD_KINDS_ALL = FRD_KINDS_WORKLOAD | FRD_KINDS_READING | FRD_KIND_SIDE,
 };

@@ -27,6 +27,7 @@ enum frd_origin {
     FRD_ORIGIN_PARAM,
     FRD_ORIGIN_MACHINE,  /* the kernel, the device, our own version */
     FRD_ORIGIN_WORKLOAD, /* what was read, where params give only a file's name */
+    FRD_ORIGIN_COMMAND,  /* how the user spelled what other fields say */
     FRD_ORIGIN_CACHE,    /* a whole percentage, measured under --cache keep */
 };
 

@@ -36,6 +36,13 @@ bool frd_column_is_distance(const struct frd_column *column);
 /* Whether it says where a run took place. */
 bool frd_column_is_place(const struct frd_column *column);
 
+/* Whether its gain over its decision's reference is beyond the noise. */
+bool frd_cell_surely_gains(const struct frd_cell *cell);
+
+/* Whether changing that dimension, and no other, can change the follower. */
+bool frd_column_moves_with(struct frd_report *report, struct frd_column *follower,
+                           const struct frd_column *dimension);
+
 /* Whether the cell reads with pread, and nothing else. */
 bool frd_cell_is_plain(const struct frd_report *report, const struct frd_cell *cell);
 

@@ -173,12 +173,25 @@ const char *frd_words_for_way(struct frd_report *report, const struct frd_cell *
     const struct frd_column *const backend = frd_report_column(report, "backend");
     const char *const name = frd_cell_value(report, cell, "backend");
     const bool is_news = backend != NULL && backend->role != FRD_ROLE_DIMENSION &&
-                         strcmp(name, "sim") != 0 &&
-                         (backend->role == FRD_ROLE_CONSTANT || backend->leader != except);
+                         strcmp(name, "sim") != 0 && backend->values[cell->setup] != FRD_UNSET &&
+                         (backend->role == FRD_ROLE_CONSTANT || backend->leader != except ||
+                          frd_column_is_distance(except));
 
     return and_then(
         report, is_news ? name : "",
         frd_words_for_cell(report, cell, (struct frd_dimensions){FRD_KIND_WAY, except}));
+}
+
+/* A job whose sections differ in a param has no value of it, and is known by these instead. */
+static const char *labels_behind(struct frd_report *report, const struct frd_cell *cell,
+                                 const struct frd_column *param)
+{
+    const char *words = "";
+    for (size_t i = 0; i < report->column_count; i++)
+        if (report->columns[i].origin == FRD_ORIGIN_LABEL && report->columns[i].leader == param)
+            words = and_then(report, words,
+                             frd_words_for_setting(report, &report->columns[i], cell->setup));
+    return words;
 }
 
 const char *frd_words_for_reading(struct frd_report *report, const struct frd_cell *cell,
@@ -186,9 +199,11 @@ const char *frd_words_for_reading(struct frd_report *report, const struct frd_ce
 {
     const struct frd_column *const distance = frd_report_column(report, "distance");
     const char *const way = frd_words_for_way(report, cell, except);
+    if (distance != NULL && distance != except && !distance->swept &&
+        distance->values[cell->setup] == FRD_UNSET)
+        return and_then(report, way, labels_behind(report, cell, distance));
     if (distance == NULL || distance == except || distance->role == FRD_ROLE_FOLLOWER ||
-        distance->values[cell->setup] == FRD_ABSENT ||
-        (distance->values[cell->setup] == FRD_UNSET && !distance->swept))
+        distance->values[cell->setup] == FRD_ABSENT)
         return way;
 
     const char *const value = frd_words_for_setting(report, distance, cell->setup);
