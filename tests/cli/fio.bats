@@ -113,6 +113,14 @@ END
     holds '.engine.batch == 8'
 }
 
+@test "a timed job keeps its queue full as it wraps round, and a mapped one is evicted once" {
+    record foreread fio --name=j --size=16k --ioengine=libaio --iodepth=32 --runtime=100ms --time_based --backend sim
+    holds '.totals.mean_in_flight > 31'
+    mkfile data 64K
+    record foreread fio --name=j --filename=data --ioengine=mmap --loops=3
+    holds '.totals | .invalidations == 1 and .accesses == 48'
+}
+
 @test "a rate is each client's, even or Poisson, in virtual time" {
     # gaps OPTION...: the different times between one client's reads.
     gaps() {
@@ -138,6 +146,8 @@ END
         --name=endless --flow=3 --time_based --runtime=1h --thinktime=1 --name=late --startdelay=1h
     holds '[.jobs[].totals.accesses] as [$short, $endless, $late] |
         $short == 2000 and $endless > 5990 and $endless < 6200 and $late == 0'
+    # Held up by one that has not begun, the first still ends with its runtime.
+    record timeout 60 foreread fio --ioengine=null --size=1g --exitall --flow=1 --name=held --runtime=100ms --name=late --startdelay=1h
 }
 
 @test "cpus_allowed is shared or split by cpus_allowed_policy, and leaves other sections alone" {
@@ -165,6 +175,10 @@ END
         contains "${lines[1]}" "\"jobs.0.$field number\""
     done
     agree '[.jobs[].read | .slat_ns.N, .clat_ns.N, .lat_ns.N]' --filename=data --name=s --name=a --ioengine=libaio --direct=1
+    agree '[.jobs[] | select(.jobname) | .jobname, .read.io_bytes]' --filename=data --group_reporting \
+        --name=warm --size=64k --stats=0 --name=kept
+    run -0 --separate-stderr foreread fio --name=s --filename=data --output-format=json --percentile_list=99:50:99
+    [[ $output =~ \"percentile\":\ \{\"50.000000\":\ [0-9]+,\ \"99.000000\":\ [0-9]+\} ]]
     run -0 --separate-stderr foreread fio --name=s --filename=data --output-format=json+
     holds '.jobs[0].read.clat_ns | (.bins | add) == .N'
 }
@@ -189,7 +203,7 @@ END
     # shellcheck disable=SC2046 # several words
     foreread fio --name=j --size=1m --backend sim --device latency=1ms --log_avg_msec=100 $(logs ours) >/dev/null 2>&1
     [ "$(cat ours/x_{clat,bw,iops}.1.log | tr -d ' ' | xargs)" = \
-        "100,1000000,0,0,0 200,1000000,0,0,0 100,4000,0,0,0 200,4000,0,0,0 100,1000,0,0,0 200,1000,0,0,0" ]
+        "100,1000000,0,0,0 200,1000000,0,0,0 256,1000000,0,0,0 100,4000,0,0,0 200,4000,0,0,0 100,1000,0,0,0 200,1000,0,0,0" ]
 }
 
 # bats test_tags=unsanitized
@@ -221,12 +235,18 @@ END
     mkfile data 64K
     printf '%s\n' '[j]' filename=data >j.fio
     ln data x_bw.1.log
-    before=$(cksum data j.fio)
-    for option in --output=data --output=./j.fio --write_bw_log=x; do
+    mkfile other 64K
+    echo 'include more' >>j.fio
+    echo bs=8k >more.fio
+    ln -s more.fio more
+    before=$(cksum data other ./*.fio)
+    run -2 --separate-stderr foreread fio --output=other j.fio
+    contains "$stderr" "holds data that is not text"
+    for option in --output=data --output=./j.fio --output=more.fio --write_bw_log=x; do
         run -2 --separate-stderr foreread fio $option j.fio
         contains "$stderr" "is a file that the job reads"
     done
-    [ "$(cksum data j.fio)" = "$before" ]
+    [ "$(cksum data other ./*.fio)" = "$before" ]
 }
 
 @test "what foreread lacks is refused by name, and fio's spellings point here" {
@@ -243,7 +263,12 @@ ioengine=sg: --ioengine=sg
 terse --output-format=terse
 iodepth? --iodpeth=4
 value --bs
+ranges --startdelay=1-5
 END
+    run -2 --separate-stderr foreread fio --name=x --filename=data --number_ios=9 --ramp_time=1
+    contains "$stderr" "anew after ramp_time"
+    run -2 --separate-stderr foreread fio --filename=data --exitall --name=x --name=y --new_group
+    contains "$stderr" "stops one group"
     run -2 --separate-stderr foreread job --name=x
     contains "$stderr" "'foreread fio'"
     for pair in iodepth:distance numjobs:clients runtime:time; do

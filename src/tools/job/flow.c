@@ -8,6 +8,12 @@ static bool is_ahead(const struct frd_flow_member *member)
            (frd_uint128)member->weight * member->flow->reads;
 }
 
+static bool may_wait(const struct frd_stream *stream)
+{
+    return !frd_watch_stopped(stream->watch) &&
+           frd_clock_now_ns(&stream->io.stats.clock) < stream->arrivals.horizon_ns;
+}
+
 static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t length)
 {
     struct frd_flow_member *const member = (struct frd_flow_member *)consumer;
@@ -16,14 +22,14 @@ static void take(struct frd_consumer *consumer, const uint8_t *data, uint32_t le
         member->next->take(member->next, data, length);
     member->reads++;
     member->flow->reads++;
-    while (is_ahead(member) && !frd_watch_stopped(member->watch))
+    while (is_ahead(member) && may_wait(member->stream))
         sched_yield();
 }
 
 void frd_flow_join(struct frd_flow_member *member, struct frd_flow *flow, uint64_t weight,
                    struct frd_stream *stream)
 {
-    *member = (struct frd_flow_member){{take}, stream->consumer, stream->watch, flow, weight, 0};
+    *member = (struct frd_flow_member){{take}, stream->consumer, stream, flow, weight, 0};
     stream->consumer = &member->consumer;
     flow->weight += weight;
 }

@@ -14,7 +14,7 @@ struct frd_flow {
 struct frd_flow_member {
     struct frd_consumer consumer; /* first, so that one's address is the other's */
     struct frd_consumer *next;
-    const struct frd_watch *watch;
+    const struct frd_stream *stream;
     struct frd_flow *flow;
     uint64_t weight, reads;
 };

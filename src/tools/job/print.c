@@ -75,7 +75,9 @@ static void print_plan(const struct frd_job_run *run, uint32_t index)
     printf("  runs as   ");
     print_setup(run, index);
     printf("  cache     %s%s, advice %s\n", frd_cache_goal_name(spec->target.cache).text,
-           job->invalidate ? ", evicted before each loop" : "",
+           job->evicts_again ? ", evicted before each loop"
+           : job->invalidate ? ", evicted once"
+                             : "",
            frd_option_word(spec, "advice").text);
     if (result->cache.region_bytes != FRD_UNKNOWN)
         printf("  region    %s bytes%s\n", frd_show_count(result->cache.region_bytes).text,

@@ -100,7 +100,8 @@ static bool open_client(const struct frd_plan *plan, struct frd_client *client)
         map += frd_file_walk_map_bytes(&state->files[file]) / sizeof *map;
     }
     state->walk = (struct frd_job_walk){&job->shape, state->files, all.amount_bytes,
-                                        .loops = plan->spec->pattern.loops};
+                                        plan->spec->pattern.loops,
+                                        .wraps = job->shape.time_based && !job->evicts_again};
     frd_job_rewind(&client->pattern);
 
     if (job->flow != NULL)
@@ -141,9 +142,8 @@ static bool begin_pass(const struct frd_plan *plan, struct frd_client *client, b
         return true;
 
     /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
-    const bool wraps = !is_first && job->shape.time_based;
-    const bool reopens = !is_first && !wraps && !io->ring.registered_files;
-    const bool evicts = job->invalidate && !(wraps && plan->spec->io.direct);
+    const bool reopens = !is_first && !job->shape.time_based && !io->ring.registered_files;
+    const bool evicts = is_first ? job->invalidate : job->evicts_again;
     for (uint32_t file = 0; file < job->shape.file_count; file++)
         if ((reopens && !frd_fd_cache_reopen(&client->fd_cache, file, &io->error)) ||
             (evicts && !invalidate(client, file, state->files[file].region)))
@@ -201,6 +201,7 @@ static uint64_t count_first_pass(struct frd_distinct_counter *counter, struct fr
     struct frd_extent accesses[FRD_DISTINCT_BATCH];
     uint64_t seen = 0;
 
+    walk->wraps = false;
     frd_job_rewind(&client->pattern);
     for (size_t count = 1; count > 0 && walk->budget.done < bytes; seen += count) {
         const uint64_t left =
@@ -245,7 +246,7 @@ static double distinct_bytes(const struct frd_plan *plan, struct frd_client *cli
 
     const double mean_bytes = (double)counts->bytes / (double)counts->accesses;
     const double fetch_bytes = fmax(mean_bytes, FRD_SMALLEST_PAGE_BYTES);
-    const double passes = job->invalidate ? (double)counts->accesses / (double)seen : 1;
+    const double passes = job->evicts_again ? (double)counts->accesses / (double)seen : 1;
     double fetches = frd_distinct_count(&counter) * passes;
 
     /* Random reads that come after a ramp find what the ramp has cached, unless it was evicted

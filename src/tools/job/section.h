@@ -29,7 +29,8 @@ struct frd_job {
     uint32_t group;
     bool group_reporting;
     struct frd_job_shape shape;
-    bool invalidate; /* evict the region before each pass, on the clock */
+    bool invalidate;   /* evict the region before the first pass, on the clock, */
+    bool evicts_again; /* and before each later one */
 
     /* A list of several names as fio writes it, and their directory. Otherwise NULL, and the spec's
      * file stands for all, with {file} for each one's number if there are several. */

@@ -49,7 +49,7 @@ static void find_replaced(const struct draft *draft)
         replaced_by[key] = "filename";
 }
 
-static void choose_times(const struct draft *draft)
+static void choose_times(const struct draft *draft, struct frd_error *error)
 {
     const struct frd_job_value *const values = draft->values;
     struct frd_spec *const spec = draft->spec;
@@ -68,6 +68,11 @@ static void choose_times(const struct draft *draft)
     if (draft->job->shape.time_based && values[FRD_KEY_NUMBER_IOS].number > 0)
         set_aside(draft, FRD_KEY_NUMBER_IOS, "does nothing with time_based, as in fio");
     spec->run.ramp_ns = values[FRD_KEY_RAMP_TIME].number;
+    if (spec->run.ramp_ns > 0 && !draft->job->shape.time_based &&
+        values[FRD_KEY_NUMBER_IOS].number > 0)
+        frd_place_refuse(values[FRD_KEY_NUMBER_IOS].place, error,
+                         "number_ios: fio counts it anew after ramp_time, and foreread cannot; "
+                         "write io_size or runtime");
     spec->consumer.think_ns = values[FRD_KEY_THINKTIME].number;
 }
 
@@ -146,6 +151,10 @@ static void choose_cache(const struct draft *draft)
             draft->values[FRD_KEY_INVALIDATE].number ? FRD_CACHE_COLD : FRD_CACHE_KEEP;
     job->invalidate = draft->values[FRD_KEY_INVALIDATE].number &&
                       spec->target.cache.state == FRD_CACHE_COLD && uses_cache;
+    /* fio cannot evict the pages that it has mapped, and direct reads bring none in. */
+    job->evicts_again = job->invalidate &&
+                        draft->values[FRD_KEY_IOENGINE].number != FRD_ENGINE_MMAP &&
+                        !(job->shape.time_based && spec->io.direct);
     if (!uses_cache)
         job->why_unused[FRD_KEY_FADVISE_HINT] = job->why_unused[FRD_KEY_INVALIDATE] =
             "does nothing: this backend has no page cache";
@@ -317,6 +326,13 @@ static bool check_together(const struct frd_job *jobs, uint32_t count, struct fr
                             "[%s] and [%s] run at once, and a simulated device serves one section; "
                             "add stonewall, or pick one with --section",
                             job[-1].name, job->name);
+        if (job->spec.run.stops_others && job->stage == job[-1].stage &&
+            job->group != job[-1].group)
+            return FRD_FAIL(
+                error, FRD_INVALID,
+                "[%s]: fio's exitall stops one group, and foreread's would stop all that "
+                "run at once; remove exitall or new_group",
+                job->name);
     }
     if (clients > FRD_JOB_LIMIT)
         return FRD_FAIL(error, FRD_INVALID, "too many jobs; the limit is %d, so lower --clients",
@@ -340,7 +356,7 @@ bool frd_job_run_plan(struct frd_job_run *run, struct frd_error *error)
         place_in_order(&draft, i > 0 ? &jobs[i - 1] : NULL);
         find_replaced(&draft);
         frd_draft_reads(&draft, error);
-        choose_times(&draft);
+        choose_times(&draft, error);
         choose_backend(&draft);
         choose_depth(&draft);
         choose_batches(&draft);
@@ -352,11 +368,12 @@ bool frd_job_run_plan(struct frd_job_run *run, struct frd_error *error)
         if (!run->options.has_fio_outputs)
             pass_over_outputs(&draft);
     }
+    if (error->status == FRD_OK)
+        spread(&run->jobfile, jobs);
     if (error->status != FRD_OK || !check_together(jobs, count, error)) {
         free(jobs);
         return false;
     }
-    spread(&run->jobfile, jobs);
     run->jobs = jobs;
     run->job_count = count;
     return true;

@@ -45,8 +45,10 @@ static size_t generate(struct frd_pattern *pattern, struct frd_extent *accesses,
     struct frd_job_walk *const walk = pattern->state;
     size_t count = 0;
 
-    while (count < capacity && reads_left(walk) > 0 &&
-           walk->ended_count < walk->shape->file_count) {
+    while (count < capacity && reads_left(walk) > 0) {
+        if (walk->ended_count == walk->shape->file_count &&
+            !(walk->wraps && frd_job_next_pass(pattern)))
+            break;
         if (walk->file_reads == 0)
             choose_file(walk, &pattern->random);
         const size_t wanted =

@@ -11,6 +11,7 @@ struct frd_job_walk {
     struct frd_file_walk *files;
     uint64_t amount_bytes; /* for each loop */
     uint64_t loops;
+    bool wraps; /* from one pass into the next, with no end in between */
 
     struct frd_byte_budget budget;
     uint64_t reads;
@@ -31,7 +32,8 @@ uint64_t frd_job_amount_bytes(const struct frd_job_shape *shape, uint64_t region
 /* Back to the first read of the first pass. */
 void frd_job_rewind(struct frd_pattern *pattern);
 
-/* Such a pattern ends with each pass. This begins the next, unless the job is done. */
+/* Unless it wraps, such a pattern ends with each pass. This begins the next, unless the job is
+ * done. */
 bool frd_job_next_pass(struct frd_pattern *pattern);
 
 #endif

@@ -159,9 +159,11 @@ static void prepare_outputs(struct invocation *invocation, struct frd_error *err
 
     for (uint32_t i = 0; i < run->job_count && error->status == FRD_OK; i++)
         observe(invocation, i, error);
-    if (error->status == FRD_OK && !run->options.dry_run &&
-        frd_fio_logs_check(run, invocation->job_files, error) && invocation->output != NULL)
-        frd_fio_check_output(run, invocation->job_files, invocation->output, error);
+    if (error->status == FRD_OK && !run->options.dry_run && frd_fio_logs_check(run, error) &&
+        invocation->output != NULL)
+        frd_fio_check_output(run, invocation->output, error);
+    if (run->options.dry_run && invocation->output != NULL)
+        console_note("a dry run writes no file, so --output is passed over");
     if (error->status == FRD_OK && !prints_formats(invocation) && invocation->formats != NORMAL)
         console_note("--json takes standard output, so fio's JSON needs --output");
 }
@@ -182,6 +184,11 @@ static void write_outputs(struct invocation *invocation)
     struct frd_job_run *const run = &invocation->run;
     struct frd_error *const error = &run->total->error;
 
+    for (uint32_t i = 0; i < run->result_count && run->results[i]->ran; i++)
+        if (run->jobs[i].observers != NULL && run->results[i]->spec.lookahead.combine > 1)
+            console_note("[%s] may combine blocks: total_ios and iops count blocks, but latencies, "
+                         "logs and samples are of whole reads",
+                         run->jobs[i].name);
     if (run->total->ran)
         frd_fio_logs_write(run, error);
     if (invocation->wants_record) {

@@ -29,6 +29,12 @@ struct entry {
     struct sampled bandwidth, iops;
 };
 
+static int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
 /* Returns how many, or 0 if the list is not one of percentages. */
 static size_t read_percentiles(const struct frd_section *section, double percents[PERCENTILE_LIMIT])
 {
@@ -141,8 +147,11 @@ static void write_percentiles(struct writer *writer, const struct frd_section *s
     const size_t percent_count = read_percentiles(section, percents);
     char key[32];
 
+    qsort(percents, percent_count, sizeof *percents, ascending);
     frd_json_open(&writer->json, "percentile", '{');
     for (size_t i = 0; i < percent_count; i++) {
+        if (i > 0 && percents[i] == percents[i - 1])
+            continue;
         const uint64_t rank = (uint64_t)ceil(percents[i] * (double)count / 100);
         snprintf(key, sizeof key, "%f", percents[i]);
         frd_json_count(&writer->json, key,
@@ -272,6 +281,15 @@ static double percent_of(uint64_t part_ns, uint64_t whole_ns)
     return part_ns == FRD_UNKNOWN ? (double)NAN : 100 * (double)part_ns / (double)whole_ns;
 }
 
+/* A failure stops all that runs beside it. */
+static bool was_cut_short(const struct frd_job_run *run, const struct frd_job *job)
+{
+    for (uint32_t i = 0; i < run->result_count; i++)
+        if (run->jobs[i].stage == job->stage && run->results[i]->error.status != FRD_OK)
+            return true;
+    return false;
+}
+
 /* It leaves the entry cleared. */
 static void write_entry(struct writer *writer, struct entry *entry)
 {
@@ -284,7 +302,7 @@ static void write_entry(struct writer *writer, struct entry *entry)
     frd_json_open(json, NULL, '{');
     frd_json_string(json, "jobname", job->name);
     frd_json_count(json, "groupid", job->group);
-    frd_json_count(json, "error", writer->run->total->error.status != FRD_OK);
+    frd_json_count(json, "error", was_cut_short(writer->run, job));
     write_options(writer, "job options", entry->job);
     frd_json_open(json, "foreread", '{');
     frd_json_string(json, "backend", result->spec.io.backend->name);
@@ -320,6 +338,8 @@ static void write_jobs(struct writer *writer)
     frd_json_open(&writer->json, "jobs", '[');
     for (uint32_t i = 0; i < run->result_count && run->results[i]->ran; i++) {
         const struct frd_job *const job = &run->jobs[i];
+        if (!run->jobfile.sections[i].values[FRD_KEY_STATS].number)
+            continue;
         for (uint32_t client = 0; client < run->results[i]->client_count; client++) {
             if (is_open && (!job->group_reporting || job->group != run->jobs[entry.job].group)) {
                 write_entry(writer, &entry);

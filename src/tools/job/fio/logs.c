@@ -81,11 +81,21 @@ static bool is_same_file(const struct stat *status, const char *path)
            other.st_ino == status->st_ino;
 }
 
-static bool is_input(const struct frd_job_run *run, const char *const *job_files,
-                     const struct stat *status)
+/* Outputs are text, so this is a data file, though perhaps of a section that does not run. */
+static bool is_binary(const char *path)
 {
-    for (; *job_files != NULL; job_files++)
-        if (is_same_file(status, *job_files))
+    char start[4096];
+    FILE *const in = fopen(path, "rb");
+    const size_t bytes = in != NULL ? fread(start, 1, sizeof start, in) : 0;
+    if (in != NULL)
+        fclose(in);
+    return memchr(start, '\0', bytes) != NULL;
+}
+
+static bool is_input(const struct frd_job_run *run, const struct stat *status)
+{
+    for (uint64_t i = 0; i < run->jobfile.path_count; i++)
+        if (is_same_file(status, run->jobfile.paths[i]))
             return true;
     for (const struct frd_job *job = run->jobs; job < run->jobs + run->job_count; job++) {
         const uint64_t sets =
@@ -101,18 +111,20 @@ static bool is_input(const struct frd_job_run *run, const char *const *job_files
     return false;
 }
 
-bool frd_fio_check_output(const struct frd_job_run *run, const char *const *job_files,
-                          const char *path, struct frd_error *error)
+bool frd_fio_check_output(const struct frd_job_run *run, const char *path, struct frd_error *error)
 {
     struct stat status;
     struct frd_output output = {0};
     const bool exists = stat(path, &status) == 0;
 
-    if (exists &&
-        (S_ISBLK(status.st_mode) || (S_ISREG(status.st_mode) && is_input(run, job_files, &status))))
+    if (exists && (S_ISBLK(status.st_mode) || (S_ISREG(status.st_mode) && is_input(run, &status))))
         return FRD_FAIL(error, FRD_INVALID,
                         "%s: is a file that the job reads, or a disk; write the output to another",
                         path);
+    if (exists && S_ISREG(status.st_mode) && is_binary(path))
+        return FRD_FAIL(
+            error, FRD_INVALID,
+            "%s: holds data that is not text; remove it, or write the output to another", path);
     if (exists && S_ISFIFO(status.st_mode)) /* to open and close it would end its reader */
         return true;
     const int cause = frd_output_open(&output, path, FRD_OUTPUT_REPLACE, console_watch());
@@ -121,11 +133,10 @@ bool frd_fio_check_output(const struct frd_job_run *run, const char *const *job_
            FRD_FAIL(error, FRD_INVALID, "%s: cannot write it: %s", path, strerror(cause));
 }
 
-bool frd_fio_logs_check(const struct frd_job_run *run, const char *const *job_files,
-                        struct frd_error *error)
+bool frd_fio_logs_check(const struct frd_job_run *run, struct frd_error *error)
 {
     for (struct log_file log = {0}; next_log(run, &log);)
-        if (!frd_fio_check_output(run, job_files, log.path, error))
+        if (!frd_fio_check_output(run, log.path, error))
             return false;
     return true;
 }
@@ -156,15 +167,18 @@ static void put_entries(FILE *out, const struct frd_job_run *run, const struct l
     const struct frd_result *const result = run->results[file->job];
     const struct frd_log *const log = &run->jobs[file->job].observers[file->client].log;
     const uint64_t origin_ns = values[FRD_KEY_LOG_UNIX_EPOCH].number ? result->started_ns : 0;
+    const uint64_t elapsed_ns = result->clients[file->client].elapsed_ns;
     const bool is_one_read = log->width_ns == 0;
 
     for (const struct frd_log_entry *entry = log->entries; entry < log->entries + log->count;
          entry++) {
+        /* As in fio, the last, short window gives latencies but no rates. */
+        const bool is_short = !is_one_read && entry->end_ns > elapsed_ns;
         if ((file->kind == FRD_SLAT && entry->submissions == 0) ||
-            (!is_one_read && entry->end_ns > result->clients[file->client].elapsed_ns))
+            (is_short && file->kind >= BANDWIDTH))
             continue;
         fprintf(out, "%" PRIu64 ", %" PRIu64 ", 0, %" PRIu64,
-                (origin_ns + entry->end_ns) / FRD_MILLISECOND_NS,
+                (origin_ns + (is_short ? elapsed_ns : entry->end_ns)) / FRD_MILLISECOND_NS,
                 value_of(log, entry, file->kind, values[FRD_KEY_LOG_MAX_VALUE].number),
                 is_one_read ? entry->bytes : 0);
         if (values[FRD_KEY_LOG_OFFSET].number)

@@ -16,12 +16,9 @@ void frd_fio_json_write(const struct frd_job_run *run, bool with_bins, FILE *out
 
 bool frd_fio_has_logs(const struct frd_section *section);
 
-/* Refuses an output that is one of the files to be read, a job file or a device, or cannot be
- * written. */
-bool frd_fio_check_output(const struct frd_job_run *run, const char *const *job_files,
-                          const char *path, struct frd_error *error);
-bool frd_fio_logs_check(const struct frd_job_run *run, const char *const *job_files,
-                        struct frd_error *error);
+/* Refuses an output that is a data file, a job file or a device, or cannot be written. */
+bool frd_fio_check_output(const struct frd_job_run *run, const char *path, struct frd_error *error);
+bool frd_fio_logs_check(const struct frd_job_run *run, struct frd_error *error);
 
 void frd_fio_logs_write(const struct frd_job_run *run, struct frd_error *error);
 

@@ -12,7 +12,7 @@ static const char for_output[] =
     "description write_hist_log write_iolog bwavgtime iopsavgtime log_entries log_hist_msec "
     "log_hist_coarseness log_window_value log_prio log_issue_time log_compression "
     "log_compression_cpus log_store_compressed log_alternate_epoch log_alternate_epoch_clock_id "
-    "block_error_percentiles stats significant_figures disk_util gtod_reduce gtod_cpu disable_lat "
+    "block_error_percentiles significant_figures disk_util gtod_reduce gtod_cpu disable_lat "
     "disable_clat disable_slat disable_bw disable_bw_measurement clocksource unified_rw_reporting "
     "error_dump unit_base";
 

@@ -203,10 +203,17 @@ static bool take_heading(struct parser *parser, char *line)
 
 static bool push_file(struct parser *parser, const char *path)
 {
-    const char *const kept = frd_jobfile_keep(parser->jobfile, path);
+    struct frd_jobfile *const jobfile = parser->jobfile;
+    const char **const paths = frd_array_grown(jobfile->paths, jobfile->path_count, sizeof *paths);
+    if (paths == NULL)
+        return false;
+    jobfile->paths = paths;
+
+    const char *const kept = frd_jobfile_keep(jobfile, path);
     FILE *const in = kept != NULL ? parser->source->open(parser->source->context, path) : NULL;
     if (in == NULL)
         return false;
+    paths[jobfile->path_count++] = kept;
     parser->files[parser->depth++] =
         (struct frd_lines){.in = in, .path = kept, .most_lines = FRD_JOB_TEXT_LIMIT_BYTES};
     parser->text_bytes += INCLUDE_COST_BYTES;
@@ -275,7 +282,8 @@ static bool take_option(struct parser *parser, char *line)
     entry.value.text = frd_jobfile_keep(parser->jobfile, trim(text));
     if (entry.value.key == NULL || entry.value.text == NULL)
         return lacks_memory(parser);
-    return frd_entry_apply(&entry) && remember(parser, entry.value.key, entry.value.text);
+    const char *const as_written = entry.value.text;
+    return frd_entry_apply(&entry) && remember(parser, entry.value.key, as_written);
 }
 
 /* Those before the first `name` are global. */

@@ -83,6 +83,7 @@ enum frd_key {
     FRD_KEY_WRITE_LAT_LOG,
     FRD_KEY_WRITE_BW_LOG,
     FRD_KEY_WRITE_IOPS_LOG,
+    FRD_KEY_STATS,
     FRD_KEY_PER_JOB_LOGS,
     FRD_KEY_LOG_AVG_MSEC,
     FRD_KEY_LOG_MAX_VALUE,
@@ -189,6 +190,8 @@ struct frd_jobfile {
     struct frd_place arithmetic_warning; /* the line that it names; no path until there is one */
     struct frd_written_option *written;
     uint64_t written_count;
+    const char **paths; /* of the files that were read, included ones too */
+    uint64_t path_count;
     char **strings;
     uint64_t string_count;
 };

@@ -107,6 +107,7 @@ static const struct key keys[FRD_KEY_COUNT] = {
     [FRD_KEY_WRITE_LAT_LOG] = {"write_lat_log", .kind = OPTIONAL_TEXT},
     [FRD_KEY_WRITE_BW_LOG] = {"write_bw_log", .kind = OPTIONAL_TEXT},
     [FRD_KEY_WRITE_IOPS_LOG] = {"write_iops_log", .kind = OPTIONAL_TEXT},
+    [FRD_KEY_STATS] = {"stats", SWITCH, .preset = 1},
     [FRD_KEY_PER_JOB_LOGS] = {"per_job_logs", SWITCH, .preset = 1},
     [FRD_KEY_LOG_AVG_MSEC] = {"log_avg_msec", COUNT, .max = UINT32_MAX},
     [FRD_KEY_LOG_MAX_VALUE] = {"log_max_value", .kind = SWITCH},

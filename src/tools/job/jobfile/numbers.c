@@ -247,6 +247,8 @@ bool frd_entry_time(const struct frd_job_entry *entry, uint64_t usual_unit_ns, u
     }
 
     const int unit = frd_name_index(names, scan.at);
+    if (unit < 0 && strchr(scan.at, '-') != NULL)
+        return FRD_REFUSE(entry, "foreread lacks ranges of times; give one");
     if (*scan.at != '\0' && unit < 0)
         return FRD_REFUSE(entry, "write a whole number, and then us, ms, s, m, h or d with no "
                                  "space: 1500ms, not 1.5s");

@@ -19,6 +19,7 @@ void frd_jobfile_free(struct frd_jobfile *jobfile)
     for (uint64_t i = 0; i < jobfile->string_count; i++)
         free(jobfile->strings[i]);
     free(jobfile->strings);
+    free(jobfile->paths);
     free(jobfile->written);
     free(jobfile->sections);
 }
