@@ -18,7 +18,7 @@ const struct frd_pg_version frd_pg_versions[] = {
 const char *const frd_pg_backends[] = {"fadvise", "io_uring", "workers", NULL};
 static const char *const methods[] = {"sync", "io_uring", "worker"};
 
-const uint32_t frd_pg_worker_counts[] = {3, 8, 32, 0};
+const uint32_t frd_pg_worker_counts[] = {3, 8, 16, 32, 0};
 const uint32_t frd_pg_concurrencies[] = {1, 4, 16, 64, 256, 0};
 const uint32_t frd_pg_combines[] = {4, 16, 32, 64, 128, 0};
 

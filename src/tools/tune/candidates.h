@@ -21,7 +21,7 @@ struct frd_io_config {
 
 enum {
     FRD_TUNE_ROUNDS = 31,
-    FRD_CANDIDATE_LIMIT = 24,
+    FRD_CANDIDATE_LIMIT = 32,
 };
 
 struct frd_candidate {
