@@ -31,19 +31,19 @@ static const struct way {
     {"task_work", "normal", false},
 };
 
-/* The column's name as a param, or NULL. A job's sections have params of their own. */
+/* The column's name as a param, or "". A job's sections have params of their own. */
 static const char *param_of(const struct frd_column *column)
 {
     static const char prefix[] = "sections.";
     if (column->origin == FRD_ORIGIN_WORKLOAD && strncmp(column->name, prefix, strlen(prefix)) == 0)
         return column->name + strlen(prefix);
-    return column->origin == FRD_ORIGIN_PARAM ? column->name : NULL;
+    return column->origin == FRD_ORIGIN_PARAM ? column->name : "";
 }
 
 static bool is_way(const struct frd_column *column)
 {
     const char *const param = param_of(column);
-    for (size_t i = 0; i < FRD_COUNT_OF(ways) && param != NULL; i++)
+    for (size_t i = 0; i < FRD_COUNT_OF(ways); i++)
         if (frd_same_name(param, ways[i].name))
             return true;
     return strcmp(column->name, "fio.force_async") == 0;
