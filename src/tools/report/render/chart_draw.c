@@ -40,7 +40,7 @@ static int rows_for(const char *text, size_t width)
 
 static size_t name_width(const struct layout *layout)
 {
-    return (size_t)((layout->panel_px - 2 * EDGE_PX) / (CHARACTER_PX + 0.8)); /* it is bold */
+    return (size_t)((layout->panel_px - 2 * EDGE_PX) / ((int)CHARACTER_PX + 0.8)); /* bold */
 }
 
 /* Where a panel's key puts each of its entries. */
@@ -231,9 +231,9 @@ static void put_line(FILE *script, const struct layout *layout, const struct frd
     }
     if (shape == FRD_SHAPE_CURVES) {
         fprintf(script,
-                ", $line%zu with linespoints lc rgb '#%06x' dt %s lw 1.6 pt %d ps 0.7 pi %zu",
-                index, stroke.colour, dashes_of(stroke), stroke.marker,
-                frd_divide_up(line->point_count, MARKS_ON_A_CURVE));
+                ", $line%zu with linespoints lc rgb '#%06x' dt %s lw 1.6 pt %d ps 0.7 pi %d", index,
+                stroke.colour, dashes_of(stroke), stroke.marker,
+                (int)(frd_divide_up(line->point_count, MARKS_ON_A_CURVE)));
         return;
     }
     if (shape == FRD_SHAPE_ESTIMATES)

@@ -64,7 +64,7 @@ static void put_named_ticks(struct frd_plot *plot, const struct frd_scale *scale
         const size_t widths =
             frd_min(frd_width_of(left->name), widest) + frd_min(frd_width_of(right->name), widest);
         const double needed_px =
-            scale->is_aslant ? 2 * CHARACTER_PX : ((double)widths / 2 + 0.8) * CHARACTER_PX;
+            scale->is_aslant ? 2 * CHARACTER_PX : ((double)widths / 2 + 0.8) * (int)CHARACTER_PX;
         if (place_px(scale, right->at) - place_px(scale, left->at) < needed_px) {
             stride++;
             i = 0;
