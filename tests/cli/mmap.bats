@@ -54,7 +54,9 @@ END
 }
 
 @test "each page of an access is touched, and a cold run after another is cold" {
-    local run=(random-read data 0 10 --no-repeat --backend mmap --advice random --block-size $((3 * PAGE)))
+    # The region holds only whole blocks, since a short last one has fewer pages.
+    local run=(random-read data 0 10 --no-repeat --backend mmap --advice random --block-size $((3 * PAGE))
+        --size $((60 * PAGE)))
     for _ in 1 2; do
         record "${run[@]}"
         holds ".cache.resident_before == 0 and .totals.major_faults >= 30 and
