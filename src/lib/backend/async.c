@@ -61,7 +61,8 @@ void frd_async_complete(struct frd_io *io, struct frd_request *request, int64_t 
 {
     FRD_ASSERT(request->state == FRD_REQUEST_IN_FLIGHT && io->in_flight > 0);
     io->in_flight--;
-    frd_stats_reaped(&io->stats, FRD_REST_OF(request), request->submitted_ns, request->accepted_ns);
+    frd_stats_reaped(&io->stats, FRD_REST_OF(request), result, request->submitted_ns,
+                     request->accepted_ns);
 
     if (FRD_LIKELY(request->done_bytes + result >= request->extent.length)) {
         request->state = FRD_REQUEST_DONE;

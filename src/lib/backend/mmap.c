@@ -136,7 +136,7 @@ static enum frd_waited finish(struct frd_io *io, struct frd_request *request)
         touch(mapping->data, extent, state->page_mask);
     if (FRD_UNLIKELY(request->pooled != NULL))
         copy_into_pool(io, request, mapping->data + extent.offset);
-    frd_stats_read(&io->stats, &request->extent);
+    frd_stats_read(&io->stats, &request->extent, extent.length);
 
     if (FRD_UNLIKELY(frd_mapping_guard_has_lost(&state->guard))) {
         raise_loss(io);

@@ -4,7 +4,7 @@
 static enum frd_waited finish(struct frd_io *io, struct frd_request *request)
 {
     frd_request_take_buffer(io, request);
-    frd_stats_read(&io->stats, &request->extent);
+    frd_stats_read(&io->stats, &request->extent, request->extent.length);
     request->state = FRD_REQUEST_DONE;
     return FRD_WAITED_NO;
 }

@@ -6,7 +6,7 @@ FRD_HOT int64_t read_once(struct frd_io *io, const struct frd_request *request)
     const struct frd_extent *const rest = FRD_REST_OF(request);
     const int64_t result =
         frd_transfer_read(&io->files[request->extent.file], frd_request_transfer(io, request));
-    frd_stats_read(&io->stats, rest);
+    frd_stats_read(&io->stats, rest, result);
     return result;
 }
 

@@ -82,7 +82,7 @@ static int read_and_discard(struct helper *helper, const struct frd_file *file,
                             struct frd_extent extent)
 {
     const int64_t result = frd_file_pread(file, helper->buffer, extent.length, extent.offset);
-    frd_stats_read(&helper->stats, &extent);
+    frd_stats_read(&helper->stats, &extent, result);
     helper->stats.counts.helper_reads++;
     helper->stats.counts.short_reads += result >= 0 && result < extent.length;
     /* Whatever is left unread, the reader fetches. */

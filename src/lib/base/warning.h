@@ -56,6 +56,8 @@
       "raise the count or the size") \
     X(RATE_NOT_MET, "rate_not_met", \
       "accesses fell due faster than they were done, so the queue kept growing", "lower --rate") \
+    X(READS_FAILED, "reads_failed", "reads failed, and the job has continue_on_error", \
+      "look for the cause in the kernel's log") \
     X(FILE_CHANGED, "file_changed", "the file's size or modification time changed during the run", \
       "use a file that nothing writes") \
     X(RHYTHM_BROKEN, "rhythm_broken", \

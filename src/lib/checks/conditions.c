@@ -110,6 +110,16 @@ static void check_length(struct frd_result *result)
                  misses_reads ? "" : "; make more reads");
 }
 
+static void check_failures(struct frd_result *result)
+{
+    const struct frd_counts *const counts = &result->stats.counts;
+    if (counts->failed_blocks > 0)
+        frd_warn(&result->warnings, FRD_WARN_READS_FAILED,
+                 "%s of %s blocks could not be read, and the run went on; as in fio, they count "
+                 "as accesses, and their bytes do not",
+                 frd_show_count(counts->failed_blocks).text, frd_show_count(counts->accesses).text);
+}
+
 static void check_file(struct frd_result *result, const struct frd_target *target)
 {
     struct frd_file_facts now;
@@ -162,6 +172,7 @@ static void check(const struct frd_subject *run)
                  cause == E2BIG ? "lower the distance" : "raise 'ulimit -l'");
 
     check_length(result);
+    check_failures(result);
     check_cpus(result, run->clients);
     if (plan->sink != NULL)
         check_schedule(result);

@@ -174,12 +174,14 @@ static void submit(struct frd_io *io, struct frd_request *request, enum frd_rout
 static enum frd_waited read_now(struct frd_io *io, struct frd_request *request)
 {
     struct frd_heap end = {.moments = &(struct frd_moment){0}};
+    int64_t result;
     frd_request_take_buffer(io, request);
     do {
         submit(io, request, FRD_ROUTE_OWN, &end);
         await(io, &end, UINT64_MAX);
-        frd_stats_read(&io->stats, FRD_REST_OF(request));
-    } while (!frd_request_absorb(io, request, frd_heap_pop(&end).result));
+        result = frd_heap_pop(&end).result;
+        frd_stats_read(&io->stats, FRD_REST_OF(request), result);
+    } while (!frd_request_absorb(io, request, result));
     return FRD_WAITED_YES;
 }
 

@@ -33,6 +33,7 @@ enum frd_counter_scope {
     X(evicted_hints,   SUM,  RECORD,   "those whose pages were evicted before their read") \
     X(unasked_bytes,   SUM,  RECORD,   "bytes from the device that no read or hint asked for") \
     X(short_reads,     SUM,  RECORD,   "reads that returned too little") \
+    X(failed_blocks,   SUM,  RECORD,   "accesses without data, under fio's continue_on_error") \
     X(helper_reads,    SUM,  RECORD,   "reads that prefetch threads made and threw away") \
     X(async_reads,     SUM,  SUITE,    "reads flagged IOSQE_ASYNC") \
     X(waits,           SUM,  SUITE,    "reads found unfinished, which pread cannot tell") \

@@ -32,6 +32,7 @@ void frd_stats_init(struct frd_stats *stats, struct frd_clock clock, bool timed)
     stats->is_helper = false;
     stats->sink = NULL;
     stats->mark_ns = 0;
+    stats->result = 0;
     stats->page_mask = frd_page_bytes() - 1;
     for (size_t operation = 0; operation < FRD_LATENCY_COUNT; operation++)
         frd_histogram_init(&stats->latency[operation]);
@@ -55,8 +56,10 @@ void frd_stats_emit(struct frd_stats *stats, enum frd_note_kind kind,
         .duration_ns = duration_ns,
         .extent = extent,
         .submit_ns = kind == FRD_NOTE_DONE ? stats->submit_ns : 0,
+        .cause = stats->result < 0 ? (int)-stats->result : 0,
         .by_helper = stats->is_helper,
     };
+    stats->result = 0;
     stats->sink->see(stats->sink, &note);
 
     const uint64_t start_ns = stats->mark_ns;

@@ -38,6 +38,7 @@ struct frd_note {
     uint64_t duration_ns;            /* FRD_UNKNOWN for an instant */
     const struct frd_extent *extent; /* may be NULL */
     uint64_t submit_ns; /* of a finished read's duration, that of the submitting call */
+    int cause;          /* the errno, if the read failed */
     bool by_helper;     /* on a prefetch thread, not the client's own */
 };
 
@@ -53,6 +54,7 @@ struct frd_stats {
     struct frd_event_sink *sink; /* may be NULL */
     uint64_t mark_ns;   /* the last clock reading: one operation's end is the next one's start */
     uint64_t submit_ns; /* for the note of a finished read */
+    int64_t result;     /* for that too: the count, or a negated errno */
     uint64_t page_mask;
     struct frd_histogram latency[FRD_LATENCY_COUNT];
 };
@@ -116,14 +118,18 @@ FRD_HOT uint64_t frd_stats_lap(struct frd_stats *stats, enum frd_operation opera
     return frd_stats_add_latency(stats, operation, start_ns, now_ns);
 }
 
-/* A synchronous read that has just returned. */
-FRD_HOT void frd_stats_read(struct frd_stats *stats, const struct frd_extent *extent)
+/* A synchronous read that has just returned this count, or negated errno. */
+FRD_HOT void frd_stats_read(struct frd_stats *stats, const struct frd_extent *extent,
+                            int64_t result)
 {
     const uint64_t duration_ns = frd_stats_lap(stats, FRD_LATENCY_READ);
     stats->counts.reads++;
     stats->counts.read_bytes += extent->length;
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
-    frd_stats_note(stats, FRD_NOTE_READ, extent, duration_ns);
+    if (FRD_UNLIKELY(stats->sink != NULL)) {
+        stats->result = result;
+        frd_stats_emit(stats, FRD_NOTE_READ, extent, duration_ns);
+    }
 }
 
 FRD_HOT void frd_stats_submitted(struct frd_stats *stats, const struct frd_extent *extent)
@@ -135,12 +141,13 @@ FRD_HOT void frd_stats_submitted(struct frd_stats *stats, const struct frd_exten
 
 /* An asynchronous read that was reaped at the mark. */
 FRD_HOT void frd_stats_reaped(struct frd_stats *stats, const struct frd_extent *extent,
-                              uint64_t submitted_ns, uint64_t accepted_ns)
+                              int64_t result, uint64_t submitted_ns, uint64_t accepted_ns)
 {
     const uint64_t duration_ns = frd_stats_span(stats, FRD_LATENCY_READ, submitted_ns);
     FRD_PROBE3(read, extent->offset, extent->length, duration_ns);
     if (FRD_UNLIKELY(stats->sink != NULL)) {
         stats->submit_ns = frd_min(accepted_ns - frd_min(submitted_ns, accepted_ns), duration_ns);
+        stats->result = result;
         frd_stats_emit(stats, FRD_NOTE_DONE, extent, duration_ns);
     }
 }

@@ -203,6 +203,8 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, struct manner
     struct frd_counts *const counts = &io->stats.counts;
     const uint64_t asked_ns = io->stats.mark_ns;
     const bool is_first = shape != FRD_GENERAL || stream->current == NULL;
+    if (is_first && (shape == FRD_GENERAL || manner.pulled != NULL))
+        stream->has_failed_read = false;
     struct frd_request *const request = is_first ? finish_oldest(stream, shape) : stream->current;
     if (FRD_UNLIKELY(request == NULL))
         return false;
@@ -210,8 +212,11 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, struct manner
     const struct block block = shape == FRD_GENERAL
                                    ? take_part(stream, request)
                                    : (struct block){request->buffer, request->extent.length};
-    counts->bytes += block.length;
+    const bool is_skipped =
+        shape == FRD_GENERAL && stream->has_failed_read && manner.pulled == NULL;
+    counts->bytes += is_skipped ? 0 : block.length;
     if (shape == FRD_GENERAL) {
+        counts->failed_blocks += is_skipped;
         counts->hits += request->source != FRD_SOURCE_READ;
         counts->outstanding_sum += frd_stream_issued_reads(stream) - io->staged_reads +
                                    (is_first && request->source == FRD_SOURCE_READ);
@@ -236,7 +241,7 @@ FRD_HOT bool step(struct frd_stream *stream, enum frd_shape shape, struct manner
     }
     if (manner.pulled != NULL) {
         *manner.pulled = block.data;
-    } else if (stream->consumer->take != NULL) {
+    } else if (stream->consumer->take != NULL && !is_skipped) {
         stream->consumer->take(stream->consumer, block.data, block.length);
         frd_stats_mark(&io->stats);
     }
@@ -288,7 +293,6 @@ FRD_HOT const uint8_t *pull(struct frd_stream *stream, enum frd_shape shape)
 {
     const uint8_t *data = NULL;
     frd_stats_mark(&stream->io.stats);
-    stream->has_failed_read &= stream->current != NULL;
 
     /* The pattern may have more by now, and that must be under way before any wait. */
     if (FRD_UNLIKELY(stream->ended)) {

@@ -106,10 +106,12 @@ FRD_HOT struct frd_request *frd_stream_take_oldest(struct frd_stream *stream)
     return request;
 }
 
-/* A failed read is an error, unless the consumer sees to it. Then it passes for done. */
+/* A failed read is an error, unless it is skipped or the consumer sees to it. Then it passes for
+ * done. */
 static inline void frd_stream_fail(struct frd_stream *stream, struct frd_request *request)
 {
-    if (!stream->config.is_pulled) {
+    const bool is_bad_block = request->cause == EIO || request->cause == EILSEQ;
+    if (!stream->config.is_pulled && !(stream->config.skips_bad_blocks && is_bad_block)) {
         frd_request_raise(&stream->io, request);
         return;
     }

@@ -47,7 +47,8 @@ struct frd_stream_config {
     enum frd_order order;
     bool is_pooled;
     uint32_t read_limit_bytes; /* no reads are combined past this; 0: any may be */
-    bool is_pulled; /* by frd_stream_pull: the pattern may run dry, and a read may fail */
+    bool is_pulled;        /* by frd_stream_pull: the pattern may run dry, and a read may fail */
+    bool skips_bad_blocks; /* an access that the medium fails is counted, and has no bytes */
     struct frd_script script;
     double mean_gap_ns; /* between arrivals; 0 reads flat out */
     bool has_even_gaps; /* or else they are at random */
@@ -90,7 +91,7 @@ struct frd_stream {
     uint64_t allowance; /* accesses that the pattern may give before a pause or a scan's end */
     bool ended;         /* look no further, at least until a reset or a resumption */
     bool exhausted;
-    bool has_failed_read; /* the access that was pulled last has no data */
+    bool has_failed_read; /* the latest access has no data */
     bool put_back;        /* the next access was taken, and had to be returned */
 
     /* Requests in delivery order. In completion order, the backend's finished queue serves. */

@@ -29,7 +29,7 @@ void frd_job_explain(void)
 {
     puts("A job may use:\n"
          "  name directory filename filename_format nrfiles openfiles file_service_type\n"
-         "  opendir read_iolog replay_no_stall rwmixread blockalign\n"
+         "  opendir read_iolog replay_no_stall rwmixread blockalign continue_on_error\n"
          "  rw bs bsrange bssplit size filesize io_size number_ios offset offset_increment\n"
          "  loops runtime time_based ramp_time thinktime startdelay rate rate_iops\n"
          "  rate_min rate_iops_min rate_process flow exitall cpus_allowed\n"

@@ -13,6 +13,8 @@ static void restart(struct frd_observer *observer)
     memset(observer->depths, 0, sizeof observer->depths);
     observer->samples[FRD_RATE_KIB].count = observer->samples[FRD_RATE_READS].count =
         observer->log.count = 0;
+    observer->errors = 0;
+    observer->first_error = 0;
     observer->so_far = (struct frd_client_result){0};
     observer->ramp_end_ns = observer->client->ramp_end_ns;
     observer->started_ns = frd_wall_clock_ns();
@@ -52,6 +54,15 @@ static void add_to_log(struct frd_log *log, uint64_t end_ns, const struct frd_no
     }
 }
 
+static void count_failure(struct frd_observer *observer, int cause)
+{
+    if (cause == EINTR || cause == EAGAIN) /* the read is made again */
+        return;
+    observer->so_far.accesses++;
+    if (observer->errors++ == 0)
+        observer->first_error = cause;
+}
+
 static void count_read(struct frd_observer *observer, const struct frd_note *note)
 {
     if (observer->ramp_end_ns != observer->client->ramp_end_ns)
@@ -61,6 +72,10 @@ static void count_read(struct frd_observer *observer, const struct frd_note *not
     if (note->duration_ns == FRD_UNKNOWN) /* it has only been submitted */
         return;
     observer->in_flight--;
+    if (note->cause != 0) {
+        count_failure(observer, note->cause);
+        return;
+    }
 
     const uint64_t times_ns[] = {note->submit_ns, note->duration_ns - note->submit_ns,
                                  note->duration_ns};

@@ -64,6 +64,8 @@ struct frd_observer {
     struct frd_spread latencies[FRD_FIO_LATENCY_COUNT];
     struct frd_usage usage; /* of the client's thread */
     uint64_t short_reads;
+    uint64_t errors; /* reads that failed, which are in no latency */
+    int first_error;
 };
 
 /* The owner has zeroed it, made the lock, and said which logs to keep. These three run on the

@@ -109,6 +109,7 @@ static void write_further_keys(const struct frd_job *job, const struct frd_secti
         {"rate_process", FRD_KEY_RATE_PROCESS, true},
         {"flow", FRD_KEY_FLOW, false},
         {"exitall", FRD_KEY_EXITALL, false},
+        {"continue_on_error", FRD_KEY_CONTINUE_ON_ERROR, true},
         {"cpus_allowed", FRD_KEY_CPUS_ALLOWED, true},
         {"cpus_allowed_policy", FRD_KEY_CPUS_ALLOWED_POLICY, true},
     };

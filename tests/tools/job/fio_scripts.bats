@@ -2,7 +2,7 @@
 # What others wrote for fio: scripts that parse its output, front ends, and published commands.
 # shellcheck disable=SC2154,SC2016 # bats sets $stderr; jq and awk have variables of their own
 load ../../support/common
-load ../../support/system
+load ../../support/disk
 load ../../support/processes
 load ../../support/fio
 
@@ -184,4 +184,34 @@ END
     use_current_fio
     run -0 python3 "$ROOT/tests/support/compare_fio.py" "$(command -v foreread)" 2 100
     [ "$output" = "100 jobs, 0 differences" ]
+}
+
+@test "with continue_on_error, bad blocks are counted as fio counts them, and the job goes on" {
+    need_fio
+    skip_unless_all_backends_run
+    mkfile data 1M
+    disk_serve data
+    disk eio 524288
+    local -r job=(--name=a "--filename=$DISK_RAW" --rw=randread --loops=2 --invalidate=0 --output=out)
+    local -r counts='.jobs[0] | [.error, .total_err, .first_error, (.read | .io_bytes, .total_ios, .lat_ns.N)]'
+    local options
+
+    "${FIO[@]}" "${job[@]}" --continue_on_error=read --output-format=json
+    sed -n '/^{/,$p' out | jq -c "$counts" >theirs
+    [ "$(cat theirs)" = "[5,2,5,$((510 * 4096)),512,510]" ]
+    for options in '' '--ioengine=io_uring --iodepth=8' '--ioengine=libaio --iodepth=8' \
+        '--backend workers --distance 8' '--backend fadvise --distance 8'; do
+        # shellcheck disable=SC2086 # several words
+        foreread fio "${job[@]}" --continue_on_error=read --output-format=json $options
+        jq -c "$counts" out | diff theirs -
+    done
+
+    record foreread fio "${job[@]}" --continue_on_error=all --output-format=normal,terse
+    holds '.jobs[0].fio.continue_on_error == "all" and .totals.failed_blocks == 2 and .totals.bytes == 510 * 4096'
+    grep '^foreread: warning: .*2 of 512 blocks.*reads_failed' out
+    grep -Fx '     errors    : total=2, first_error=5/<Input/output error>' out
+    grep '^3;[^;]*;a;0;5;2040;.*;2;5$' out
+
+    run -1 foreread fio "${job[@]}" --continue_on_error=write --output-format=json
+    [ "$(jq '.jobs[0].error' out)" = 5 ]
 }

@@ -61,6 +61,9 @@ static void add_client(struct frd_fio_entry *entry, const struct frd_client_resu
     entry->clients++;
     entry->bytes += client->bytes;
     entry->reads += client->accesses;
+    entry->errors += observer->errors;
+    if (entry->first_error == 0)
+        entry->first_error = observer->first_error;
     entry->started_ns = frd_min(entry->started_ns, observer->started_ns);
     entry->longest_ns = frd_max(entry->longest_ns, client->elapsed_ns);
     entry->all_ns += client->elapsed_ns;
@@ -86,6 +89,9 @@ static struct frd_fio_entry *entry_for(struct frd_fio_figures *figures, uint32_t
     struct frd_fio_entry *const entry = &FRD_APPEND(figures->entries, figures->count);
     memset(entry, 0, sizeof *entry);
     entry->job = job;
+    entry->counts_errors =
+        figures->run->jobfile.sections[job].values[FRD_KEY_CONTINUE_ON_ERROR].number >
+        FRD_TOLERATE_0;
     entry->started_ns = UINT64_MAX;
     if (figures->total == NULL || frd_backend_has(jobs[job].spec.io.backend, FRD_VIRTUAL_TIME))
         entry->usage = FRD_USAGE_UNKNOWN;
@@ -113,7 +119,7 @@ static void add_ended_job(struct frd_fio_figures *figures, uint32_t index)
         add_client(entry, &result->clients[client], &job->observers[client]);
         add_usage(&entry->usage, &job->observers[client].usage);
         entry->short_reads += job->observers[client].short_reads;
-        entry->has_failed = was_cut_short(figures->run, job);
+        entry->was_cut_short = was_cut_short(figures->run, job);
     }
 }
 

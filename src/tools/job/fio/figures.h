@@ -21,8 +21,10 @@ struct frd_fio_moments {
 struct frd_fio_entry {
     uint32_t job; /* the first of its sections */
     uint32_t clients;
-    bool has_failed;
-    uint64_t bytes, reads, short_reads;
+    bool was_cut_short;
+    int first_error;    /* of a read */
+    bool counts_errors; /* it has continue_on_error */
+    uint64_t bytes, reads, short_reads, errors;
     uint64_t started_ns;         /* by the wall clock */
     uint64_t longest_ns, all_ns; /* of its clients' times */
     struct frd_usage usage;
@@ -50,6 +52,12 @@ struct frd_fio_figures frd_fio_gather(const struct frd_job_run *run, bool has_en
 static inline double frd_fio_per_second(uint64_t amount, uint64_t time_ns)
 {
     return (double)amount * (double)FRD_SECOND_NS / (double)frd_max(time_ns, 1);
+}
+
+/* The errno of the first read that failed, or 1 for any other failure. */
+static inline uint32_t frd_fio_error(const struct frd_fio_entry *entry)
+{
+    return entry->first_error != 0 ? (uint32_t)entry->first_error : entry->was_cut_short;
 }
 
 /* NAN for a part that is unknown. */

@@ -149,7 +149,7 @@ static void write_entry(struct writer *writer, const struct frd_fio_entry *entry
     frd_json_string(json, "jobname", job->name);
     frd_json_count(json, "groupid", job->group);
     frd_json_count(json, "job_start", entry->started_ns / FRD_MILLISECOND_NS);
-    frd_json_count(json, "error", entry->has_failed);
+    frd_json_count(json, "error", frd_fio_error(entry));
     write_options(writer, "job options", entry->job);
     if (writer->figures->total != NULL)
         write_way(json, run->results[entry->job]);
@@ -164,6 +164,10 @@ static void write_entry(struct writer *writer, const struct frd_fio_entry *entry
     frd_json_count(json, "majf", usage->major_faults);
     frd_json_count(json, "minf", usage->minor_faults);
     write_distributions(json, entry);
+    if (entry->counts_errors) {
+        frd_json_count(json, "total_err", entry->errors);
+        frd_json_count(json, "first_error", (uint64_t)entry->first_error);
+    }
     frd_json_close(json, '}');
 }
 

@@ -94,7 +94,7 @@ static void put_entry(FILE *out, const struct frd_fio_figures *figures,
                                            : "");
     put_text(out, job->name);
     put_count(out, job->group);
-    put_count(out, entry->has_failed);
+    put_count(out, frd_fio_error(entry));
     put_direction(out, figures, entry, version);
     put_direction(out, figures, &nothing, version); /* writes */
     if (version >= 4)
@@ -113,6 +113,8 @@ static void put_entry(FILE *out, const struct frd_fio_figures *figures,
         put_percent(out, 2, percents[band] > 0 ? fmax(percents[band], 0.01) : 0);
     if (figures->has_disk)
         put_disk(out, figures);
+    if (entry->counts_errors)
+        fprintf(out, ";%" PRIu64 ";%d", entry->errors, entry->first_error);
     if (description != NULL)
         put_text(out, description);
     fputc('\n', out);

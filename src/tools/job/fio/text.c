@@ -168,8 +168,8 @@ static void put_entry(FILE *out, const struct frd_fio_figures *figures,
     const double bytes_per_second = frd_fio_per_second(entry->bytes, entry->longest_ns);
     const struct frd_usage *const usage = &entry->usage;
 
-    fprintf(out, "%s: (groupid=%" PRIu32 ", jobs=%" PRIu32 "): err=%2d: pid=%ld: %s\n",
-            console_plain(job->name).text, job->group, entry->clients, entry->has_failed,
+    fprintf(out, "%s: (groupid=%" PRIu32 ", jobs=%" PRIu32 "): err=%2" PRIu32 ": pid=%ld: %s\n",
+            console_plain(job->name).text, job->group, entry->clients, frd_fio_error(entry),
             (long)getpid(), figures->date);
     if (description != NULL)
         fprintf(out, "  Description  : [%s]\n", console_plain(description).text);
@@ -205,6 +205,9 @@ static void put_entry(FILE *out, const struct frd_fio_figures *figures,
                 "     issued rwts: total=%" PRIu64 ",0,0,0 short=%" PRIu64
                 ",0,0,0 dropped=0,0,0,0\n",
                 entry->reads, entry->short_reads);
+    if (entry->counts_errors)
+        fprintf(out, "     errors    : total=%" PRIu64 ", first_error=%d/<%s>\n", entry->errors,
+                entry->first_error, strerror(entry->first_error));
 }
 
 /* ---- The whole run ---- */

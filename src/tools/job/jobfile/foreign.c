@@ -27,10 +27,8 @@ const struct frd_foreign_keys frd_foreign_keys[] = {
      "dp_scheme fdp fdp_pli fdp_pli_select plids plid_select num_range recover_zbd_write_error "
      "spr_op spr_cs writefua write_mode deac",
      .shapes = "writing"},
-    {"continue_on_error", "none 0 write verify",
-     .shapes = "a run in which a read fails, and foreread then stops with the error"},
 
-    {"ignore_error", .reason = "it stops at any read that fails"},
+    {"ignore_error", .reason = "with continue_on_error, it goes on after EIO and EILSEQ alone"},
     {"mem iomem", "malloc mmap", .reason = "its buffers are ordinary private memory"},
     {"mem_align iomem_align hugepage-size lockmem thp", "0",
      .reason = "its buffers are ordinary private memory"},

@@ -57,6 +57,7 @@ enum frd_key {
     FRD_KEY_RATE_PROCESS,
     FRD_KEY_FLOW,
     FRD_KEY_EXITALL,
+    FRD_KEY_CONTINUE_ON_ERROR,
     FRD_KEY_CPUS_ALLOWED,
     FRD_KEY_CPUS_ALLOWED_POLICY,
     FRD_KEY_NUMJOBS,
@@ -106,6 +107,14 @@ enum frd_key {
 };
 
 /* The words of some keys, in the order of keys.c. */
+enum frd_job_tolerance {
+    FRD_TOLERATE_NONE,
+    FRD_TOLERATE_0,
+    FRD_TOLERATE_WRITE,
+    FRD_TOLERATE_VERIFY,
+    FRD_TOLERATE_READ, /* from here on, each includes reads */
+};
+
 enum frd_job_rw {
     FRD_RW_READ,
     FRD_RW_RANDREAD,

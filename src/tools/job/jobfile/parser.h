@@ -1,7 +1,7 @@
 /*
  * What the parser's files share. Calls go one way:
  *
- *     jobfile.c → keys.c → distribution.c → numbers.c → foreign.c → messages.c → storage.c
+ *     jobfile.c → keys.c → values.c → distribution.c → numbers.c → foreign.c → messages.c
  */
 #ifndef FRD_TOOLS_JOB_JOBFILE_PARSER_H
 #define FRD_TOOLS_JOB_JOBFILE_PARSER_H
@@ -19,6 +19,7 @@ struct frd_seen {
 struct frd_job_entry {
     struct frd_jobfile *jobfile;
     struct frd_section *section;
+    enum frd_key key; /* once its name is known */
     struct frd_job_value value;
     bool is_free_text; /* any character may stand in the value */
     struct frd_seen *seen;
@@ -54,6 +55,39 @@ struct frd_foreign_keys {
 /* Ends with a row without names. */
 extern const struct frd_foreign_keys frd_foreign_keys[];
 const char *frd_next_name(const char *name);
+
+/* ---- values.c ---- */
+
+enum frd_value_kind {
+    FRD_AS_TEXT,
+    FRD_AS_OPTIONAL_TEXT,
+    FRD_AS_SWITCH,
+    FRD_AS_WORD,
+    FRD_AS_SUFFIXED_WORD,
+    FRD_AS_WINDOW_VALUE,
+    FRD_AS_COUNT,
+    FRD_AS_RATE,
+    FRD_AS_FILE_SIZE,
+    FRD_AS_BYTES, /* or a percentage */
+    FRD_AS_SECONDS,
+    FRD_AS_MICROSECONDS,
+    FRD_AS_BLOCK,
+    FRD_AS_RANGE,
+    FRD_AS_SPLIT,
+    FRD_AS_DISTRIBUTION,
+};
+
+struct frd_key_rule {
+    const char *names;
+    enum frd_value_kind kind;
+    uint64_t preset;
+    uint64_t min;
+    uint64_t max;
+    const char *words;
+};
+
+/* `text` is a copy of the value, to cut up. */
+bool frd_entry_value(struct frd_job_entry *entry, const struct frd_key_rule *rule, char *text);
 
 /* ---- distribution.c ---- */
 
