@@ -144,6 +144,7 @@ static void check(const struct frd_subject *run)
 
     if (plan->workload.type->diagnose != NULL)
         plan->workload.type->diagnose(plan, run->clients, result);
+    check_failures(result);
     if (frd_backend_has(plan->backend, FRD_VIRTUAL_TIME))
         return;
     for (uint32_t i = 0; i < plan->targets.count; i++) {
@@ -172,7 +173,6 @@ static void check(const struct frd_subject *run)
                  cause == E2BIG ? "lower the distance" : "raise 'ulimit -l'");
 
     check_length(result);
-    check_failures(result);
     check_cpus(result, run->clients);
     if (plan->sink != NULL)
         check_schedule(result);
