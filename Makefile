@@ -16,6 +16,7 @@
 # make typecheck    gcc and clang, with warnings as errors
 # make instructions the harness's instructions for each read, against their limits
 # make bench        those, and its speed against fio and a bare loop; ROWS="null pread" picks some
+# make bench-commands  each command beside its peer, on small, usual and tenfold inputs
 # make bench-programs  record, prefetch, whatif and replay on real programs, against their targets
 # make bench-advice  what tune and stream --server predict, against PostgreSQL 18 and loop devices
 # make bench-emulation  emulate's disks against their figures, by fio and the simulator
@@ -26,7 +27,7 @@
 
 .DEFAULT_GOAL := all
 .PHONY: all setup demo test test-postgres fuzz lint typecheck instructions bench bench-policies clean
-.PHONY: bench-reasons bench-emulation bench-programs bench-advice test-release test-dtrace installable install uninstall dist deb static experiments cross
+.PHONY: bench-commands bench-reasons bench-emulation bench-programs bench-advice test-release test-dtrace installable install uninstall dist deb static experiments cross
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 

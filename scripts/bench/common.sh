@@ -63,6 +63,16 @@ as_records() {
         "\"totals\": {\"elapsed_ns\": %.9g}}\n", NR, $column * 1e6 }' "$1"
 }
 
+# make_records FILE COUNT: real records, relabelled into 1,000 cells, each with its own seed and time.
+make_records() {
+    random-read "$1" 4 20000 --cache keep --json --label cell=0 2>/dev/null |
+        sed -E 's/("cell": "|"distance": |"seed": "|"totals": [{]"elapsed_ns": )[0-9]+/\1\t/g' |
+        awk -F '\t' -v count="$2" '{
+            for (i = 0; i < count; i++)
+                print $1 (i % 100) $2 (int(i / 100) % 10) $3 i $4 int(1e8 * (1 + rand())) $5
+        }'
+}
+
 # reported COLUMN ARGUMENT...: from the last row of the report's CSV.
 reported() {
     foreread report --format csv "${@:2}" |

@@ -268,18 +268,8 @@ row_clock() {
     )" '<=' 0.1
 }
 
-# make_records COUNT: real records, relabelled into 1,000 cells, each with its own seed and time.
-make_records() {
-    random-read cached 4 20000 --cache keep --json --label cell=0 2>/dev/null |
-        sed -E 's/("cell": "|"distance": |"seed": "|"totals": [{]"elapsed_ns": )[0-9]+/\1\t/g' |
-        awk -F '\t' -v count="$1" '{
-            for (i = 0; i < count; i++)
-                print $1 (i % 100) $2 (int(i / 100) % 10) $3 i $4 int(1e8 * (1 + rand())) $5
-        }'
-}
-
 row_report() {
-    make_records 10000 >joined
+    make_records cached 10000 >joined
     split -l 1 -a 4 joined part.
     foreread report part.* >table
     grep -q '^10,000 runs in 1,000 cells' table

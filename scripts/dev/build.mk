@@ -223,6 +223,9 @@ instructions: all
 bench: instructions $(BARE) $(STREAM_BENCH)
 	@$(PLACES) BARE=$(call quoted,$(abspath $(BARE))) scripts/bench/speed.sh $(ROWS)
 
+bench-commands: all $(BARE) $(STREAM_BENCH)
+	@$(PLACES) BARE=$(call quoted,$(abspath $(BARE))) scripts/bench/commands.sh $(ROWS)
+
 LOOKUPS := $(BUILD)/scripts/bench/programs/lmdb-lookups
 
 $(LOOKUPS): %: %.o

@@ -28,6 +28,7 @@ for goal in "$@"; do
         time util-linux-extra"
         command -v go >/dev/null || packages="$packages golang-go" ;;
     bench-emulation) packages="$packages fio jq python3" ;;
+    bench-commands) packages="$packages fio jq vmtouch strace" ;;
     bench-reasons) packages="$packages jq sysstat bpftrace" ;;
     bench-policies | bench-advice) packages="$packages jq" ;;
     cross) packages="$packages python3 python3-pip musl-tools file jq qemu-user libc6-arm64-cross" ;;
