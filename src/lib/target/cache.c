@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/units.h"
@@ -66,6 +67,13 @@ uint64_t frd_cache_begin_eviction(const struct frd_target *target)
     const bool dropped =
         target->region.size_bytes > 0 && frd_pagecache_drop_quickly(&target->file, target->region);
     return dropped ? frd_monotonic_ns() : FRD_UNKNOWN;
+}
+
+bool frd_cache_is_surely_empty(const struct frd_target *target)
+{
+    const struct frd_residency residency = measure(target);
+    return target->facts.store == FRD_STORE_LOCAL && residency.sees_in_flight &&
+           residency.cached_pages == 0;
 }
 
 /* Leaves in `left` what would not go. */
@@ -160,7 +168,8 @@ static bool fill(const struct frd_target *target, const struct frd_watch *watch,
 {
     /* A new descriptor, because an old one remembers its readahead. */
     struct frd_file file = {.fd = -1};
-    uint8_t *const buffer = frd_map_buffers(FRD_WARMING_READ_BYTES, error);
+    uint8_t *const buffer =
+        frd_allocate(1, frd_min(FRD_WARMING_READ_BYTES, target->region.size_bytes), error);
     bool ok = buffer != NULL && frd_file_open(&file, target->path, false, error);
 
     *resident = 0;
@@ -169,7 +178,7 @@ static bool fill(const struct frd_target *target, const struct frd_watch *watch,
         *resident = frd_cache_resident(target);
     }
     frd_file_close(&file);
-    frd_unmap_buffers(buffer, FRD_WARMING_READ_BYTES);
+    free(buffer);
     return ok;
 }
 

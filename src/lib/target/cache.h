@@ -21,6 +21,9 @@ bool frd_cache_check(const struct frd_targets *targets, const struct frd_target_
  */
 uint64_t frd_cache_begin_eviction(const struct frd_target *target);
 
+/* Whether none of the region is cached, or on its way, so that an eviction need not go on. */
+bool frd_cache_is_surely_empty(const struct frd_target *target);
+
 /* Where the state cannot be seen, these do their best and succeed. */
 bool frd_cache_evict(const struct frd_target *target, uint64_t begun_ns,
                      const struct frd_watch *watch, struct frd_error *error);
@@ -34,7 +37,7 @@ bool frd_cache_fill(const struct frd_target *target, const struct frd_watch *wat
 /* The size of the reads sets the size of the folios, and that sets the speed of a warm run. */
 #define FRD_WARMING_READ_BYTES (128 * FRD_KIB)
 
-/* Off the clock, into a buffer of that size. */
+/* Off the clock, into a buffer of that size, or of the region's if that is less. */
 bool frd_cache_read_through(const struct frd_file *file, struct frd_region region, uint8_t *buffer,
                             const struct frd_watch *watch, struct frd_error *error);
 

@@ -66,23 +66,23 @@ static size_t list_files(struct cache_task *task, struct operands names, struct 
 }
 
 static void apply_to_operands(struct cache_task *task, struct operands names,
-                              const struct operand *operands, uint64_t *begun_ns)
+                              const struct operand *operands, struct cache_eviction *evictions)
 {
     for (size_t i = 0; i < names.count && task->action == CACHE_EVICT; i++) {
         const struct operand *const operand = &operands[i];
         if (operand->is_directory)
             cache_begin_evictions(task, operand->tree.paths, operand->tree.count,
-                                  &begun_ns[operand->first]);
+                                  &evictions[operand->first]);
         else
-            cache_begin_evictions(task, &names.each[i], 1, &begun_ns[operand->first]);
+            cache_begin_evictions(task, &names.each[i], 1, &evictions[operand->first]);
     }
     for (size_t i = 0; i < names.count && task->last.status != FRD_INTERRUPTED; i++) {
         const struct operand *const operand = &operands[i];
         if (operand->is_directory)
             cache_apply_to_directory(task, names.each[i], &operand->tree,
-                                     &begun_ns[operand->first]);
+                                     &evictions[operand->first]);
         else
-            cache_apply_to_file(task, names.each[i], begun_ns[operand->first]);
+            cache_apply_to_file(task, names.each[i], evictions[operand->first].begun_ns);
     }
 }
 
@@ -95,7 +95,7 @@ static int apply_to_all(enum cache_action action, struct operands names)
     if (action == CACHE_SAVE)
         puts(FRD_TRACE_HEADINGS);
     task.share = 1 / (double)count;
-    apply_to_operands(&task, names, operands, frd_keep(count, sizeof(uint64_t)));
+    apply_to_operands(&task, names, operands, frd_keep(count, sizeof(struct cache_eviction)));
     for (size_t i = 0; i < names.count; i++)
         frd_tree_free(&operands[i].tree);
     return console_finish(&task.last);

@@ -6,6 +6,10 @@
 #include "cli/console.h"
 #include "lib/base/units.h"
 
+enum {
+    FILES_AHEAD = 32
+};
+
 /* Thousands of files may have the same trouble, so only the first is told in full. */
 struct troubles {
     uint64_t count;
@@ -67,70 +71,105 @@ static void print_total(const char *directory, const struct total *total)
         console_warn("%s: %s", directory, total->hidden_reason);
 }
 
-static void apply_to_tree(const struct cache_task *task, const struct frd_tree *tree,
-                          const uint64_t *begun_ns, struct troubles *troubles)
+/* The kernel's readahead does not reach into the next file. */
+static void hint_if_small(const struct cache_task *task, const char *path)
 {
-    for (size_t i = 0; i < tree->count && troubles->first.status != FRD_INTERRUPTED; i++) {
-        struct frd_error error = {0};
-        struct frd_target target;
-        if (!cache_apply(task, &target, tree->paths[i], begun_ns[i], &error))
-            add_trouble(troubles, &error);
-        frd_target_close(&target);
-    }
+    struct frd_target target;
+    if (cache_open_target(task, &target, path, &(struct frd_error){0}) &&
+        target.region.size_bytes > 0 && target.region.size_bytes <= FRD_WARMING_READ_BYTES)
+        frd_file_hint(&target.file, target.region.offset, target.region.size_bytes);
+    frd_target_close(&target);
 }
 
-/* A pass of its own, because warming one file may push out another. */
-static bool measure_tree(const struct cache_task *task, const struct frd_tree *tree,
-                         struct total *total, struct frd_error *error)
+static void apply_to_tree(const struct cache_task *task, const struct frd_tree *tree,
+                          const struct cache_eviction *evictions, struct total *total,
+                          struct troubles *troubles)
 {
-    for (size_t i = 0; i < tree->count; i++) {
-        struct frd_error ignored = {0}; /* it came before */
-        struct frd_target target;
-        if (!frd_watch_step(task->watch, "measuring", (double)i / (double)tree->count, error))
-            return false;
-        if (cache_open_target(task, &target, tree->paths[i], &ignored))
+    static const char *const phases[] = {[CACHE_STATUS] = "measuring",
+                                         [CACHE_EVICT] = "evicting",
+                                         [CACHE_WARM] = "warming",
+                                         [CACHE_SAVE] = "saving"};
+    size_t hinted = task->action == CACHE_WARM ? 0 : tree->count;
+
+    for (size_t i = 0; i < tree->count && troubles->first.status != FRD_INTERRUPTED; i++) {
+        if (evictions[i].emptied_bytes > 0) {
+            total->files++;
+            total->bytes += evictions[i].emptied_bytes;
+            continue;
+        }
+        for (; hinted < frd_min(i + FILES_AHEAD, tree->count); hinted++)
+            hint_if_small(task, tree->paths[hinted]);
+
+        struct frd_error error = {0};
+        struct frd_target target = {.file.fd = -1};
+        const bool is_open = frd_watch_step(task->watch, phases[task->action],
+                                            (double)i / (double)tree->count, &error) &&
+                             cache_open_target(task, &target, tree->paths[i], &error);
+        if (!is_open || !cache_apply(task, &target, evictions[i].begun_ns, &error))
+            add_trouble(troubles, &error);
+        if (is_open && (task->action == CACHE_STATUS || task->action == CACHE_EVICT))
             add_to_total(total, &target);
         frd_target_close(&target);
     }
-    return true;
 }
 
-/* The kernel may reclaim a few pages unasked while thousands of files are warmed. */
-static void top_up_tree(const struct cache_task *task, const struct frd_tree *tree,
-                        struct troubles *troubles)
+/*
+ * Warming one file may push out another, so they are all measured again. The kernel may also
+ * reclaim a few pages unasked, and `tops_up` reads those back first.
+ */
+static struct total measure_warmed(const struct cache_task *task, const struct frd_tree *tree,
+                                   bool tops_up, struct troubles *troubles)
 {
-    for (size_t i = 0; i < tree->count && troubles->count == 0; i++) {
+    struct total total = {0};
+    for (size_t i = 0; i < tree->count && troubles->first.status != FRD_INTERRUPTED; i++) {
         struct frd_error error = {0};
-        struct frd_target target;
-        if (!cache_open_target(task, &target, tree->paths[i], &error) ||
-            (frd_cache_resident(&target) < 1 && !frd_cache_top_up(&target, task->watch, &error)))
+        struct frd_target target = {.file.fd = -1};
+        if (frd_watch_step(task->watch, "measuring", (double)i / (double)tree->count, &error) &&
+            cache_open_target(task, &target, tree->paths[i], &(struct frd_error){0}) &&
+            (!tops_up || frd_cache_top_up(&target, task->watch, &error)))
+            add_to_total(&total, &target);
+        if (error.status != FRD_OK)
             add_trouble(troubles, &error);
         frd_target_close(&target);
     }
+    return total;
+}
+
+static bool is_all_cached(const struct total *total)
+{
+    return total->cached_bytes >= (double)total->bytes;
 }
 
 void cache_apply_to_directory(struct cache_task *task, const char *directory,
-                              const struct frd_tree *tree, const uint64_t *begun_ns)
+                              const struct frd_tree *tree, const struct cache_eviction *evictions)
 {
     struct troubles troubles = {0};
     struct total total = {0};
     struct frd_error error = {0};
 
-    apply_to_tree(task, tree, begun_ns, &troubles);
+    apply_to_tree(task, tree, evictions, &total, &troubles);
     if (task->action == CACHE_WARM)
-        top_up_tree(task, tree, &troubles);
-    if (task->action != CACHE_SAVE && measure_tree(task, tree, &total, &error))
+        total = measure_warmed(task, tree, false, &troubles);
+    if (task->action == CACHE_WARM && troubles.count == 0 && !is_all_cached(&total)) {
+        measure_warmed(task, tree, true, &troubles);
+        total = measure_warmed(task, tree, false, &troubles);
+    }
+    if (troubles.first.status == FRD_INTERRUPTED) {
+        cache_note_trouble(task, &troubles.first);
+        return;
+    }
+
+    if (task->action != CACHE_SAVE)
         print_total(directory, &total);
     if (task->action == CACHE_EVICT && total.has_server)
         console_warn("%s: its server may still have it cached", directory);
 
-    if (troubles.count > 0 && troubles.first.status != FRD_INTERRUPTED)
+    if (troubles.count > 0)
         cache_note_trouble(task, &troubles.first);
     if (troubles.count > 1)
         frd_error_set(&error, troubles.first.status, "%s: %s of its files failed in all", directory,
                       frd_show_count(troubles.count).text);
-    if (troubles.count == 0 && task->action == CACHE_WARM &&
-        total.cached_bytes < (double)total.bytes)
+    if (troubles.count == 0 && task->action == CACHE_WARM && !is_all_cached(&total))
         frd_error_set(&error, FRD_IMPOSSIBLE,
                       "%s: cannot make it warm: only %s stays cached; name fewer files", directory,
                       frd_show_percent(cached_share(&total)).text);

@@ -5,8 +5,8 @@
 #include "tools/cache/task.h"
 #include "tools/common/tree.h"
 
-/* Prints one line for them all, and notes their troubles. `begun_ns` has one for each file. */
+/* Prints one line for them all, and notes their troubles. `evictions` has one for each file. */
 void cache_apply_to_directory(struct cache_task *task, const char *directory,
-                              const struct frd_tree *tree, const uint64_t *begun_ns);
+                              const struct frd_tree *tree, const struct cache_eviction *evictions);
 
 #endif

@@ -87,23 +87,25 @@ bool cache_open_target(const struct cache_task *task, struct frd_target *target,
 }
 
 void cache_begin_evictions(const struct cache_task *task, char *const *paths, size_t count,
-                           uint64_t *begun_ns)
+                           struct cache_eviction *evictions)
 {
     for (size_t i = 0; i < count && !frd_watch_stopped(task->watch); i++) {
         struct frd_error ignored = {0}; /* it comes again */
         struct frd_target target;
-        begun_ns[i] = cache_open_target(task, &target, paths[i], &ignored) && !is_part(&target)
-                          ? frd_cache_begin_eviction(&target)
-                          : FRD_UNKNOWN;
+        const uint64_t begun_ns =
+            cache_open_target(task, &target, paths[i], &ignored) && !is_part(&target)
+                ? frd_cache_begin_eviction(&target)
+                : FRD_UNKNOWN;
+        const bool is_empty = begun_ns != FRD_UNKNOWN && frd_cache_is_surely_empty(&target);
+        evictions[i] = (struct cache_eviction){begun_ns, is_empty ? target.region.size_bytes : 0};
         frd_target_close(&target);
     }
 }
 
-bool cache_apply(const struct cache_task *task, struct frd_target *target, const char *path,
-                 uint64_t begun_ns, struct frd_error *error)
+bool cache_apply(const struct cache_task *task, const struct frd_target *target, uint64_t begun_ns,
+                 struct frd_error *error)
 {
-    return cache_open_target(task, target, path, error) &&
-           (task->action != CACHE_EVICT || evict(target, begun_ns, task->watch, error)) &&
+    return (task->action != CACHE_EVICT || evict(target, begun_ns, task->watch, error)) &&
            (task->action != CACHE_SAVE || save(target, error)) &&
            (task->action != CACHE_WARM || frd_cache_fill(target, task->watch, error));
 }
@@ -112,7 +114,8 @@ void cache_apply_to_file(struct cache_task *task, const char *path, uint64_t beg
 {
     struct frd_error error = {0};
     struct frd_target target;
-    if (cache_apply(task, &target, path, begun_ns, &error) && task->range.offset > 0 &&
+    if (cache_open_target(task, &target, path, &error) &&
+        cache_apply(task, &target, begun_ns, &error) && task->range.offset > 0 &&
         target.region.size_bytes == 0)
         frd_error_set(&error, FRD_INVALID, "%s: --offset lies past its end, at %s", path,
                       frd_show_bytes(target.facts.size_bytes).text);

@@ -22,15 +22,21 @@ struct cache_task {
 
 void cache_note_trouble(struct cache_task *task, const struct frd_error *error);
 
-/* Fills in the `begun_ns` that the functions below take. */
-void cache_begin_evictions(const struct cache_task *task, char *const *paths, size_t count,
-                           uint64_t *begun_ns);
+/* How far one file's eviction has got. */
+struct cache_eviction {
+    uint64_t begun_ns;
+    uint64_t emptied_bytes; /* the range's size, if the first attempt is known to have done it */
+};
 
-/* After these two, close the target whether or not they succeed. */
+/* Fills in one for each path. */
+void cache_begin_evictions(const struct cache_task *task, char *const *paths, size_t count,
+                           struct cache_eviction *evictions);
+
+/* Close the target whether or not it opens. */
 bool cache_open_target(const struct cache_task *task, struct frd_target *target, const char *path,
                        struct frd_error *error);
-bool cache_apply(const struct cache_task *task, struct frd_target *target, const char *path,
-                 uint64_t begun_ns, struct frd_error *error);
+bool cache_apply(const struct cache_task *task, const struct frd_target *target, uint64_t begun_ns,
+                 struct frd_error *error);
 
 /* Prints the file's line or its rows, or notes its trouble. */
 void cache_apply_to_file(struct cache_task *task, const char *path, uint64_t begun_ns);

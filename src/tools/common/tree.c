@@ -18,6 +18,8 @@ enum {
 static struct walk {
     struct frd_tree *tree;
     struct frd_set linked; /* the files with several names that have been listed */
+    bool has_filesystem;   /* on which a file was listed, so that it is known to store data */
+    dev_t filesystem;
     const struct frd_watch *watch;
     struct frd_error *error;
 } walk;
@@ -35,6 +37,15 @@ static bool is_listed(const struct stat *status)
     return status->st_nlink > 1 && frd_set_add(&walk.linked, identity, sizeof identity) < known;
 }
 
+static bool is_stored(const char *path, const struct stat *status)
+{
+    if (!walk.has_filesystem || walk.filesystem != status->st_dev) {
+        walk.filesystem = status->st_dev;
+        walk.has_filesystem = !frd_survey_path(path).is_special;
+    }
+    return walk.has_filesystem;
+}
+
 /* Returns 1 to stop. */
 static int visit(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
@@ -44,8 +55,7 @@ static int visit(const char *path, const struct stat *status, int kind, struct F
     if (kind == FTW_DNR || (kind == FTW_NS && errno != ENOENT))
         frd_error_set(walk.error, FRD_INVALID,
                       "%s: cannot look into it, so it is left out; run as a user who may", path);
-    if (kind == FTW_F && S_ISREG(status->st_mode) && !is_listed(status) &&
-        !frd_survey_path(path).is_special)
+    if (kind == FTW_F && S_ISREG(status->st_mode) && !is_listed(status) && is_stored(path, status))
         FRD_APPEND(walk.tree->paths, walk.tree->count) = frd_must(strdup(path));
     return 0;
 }

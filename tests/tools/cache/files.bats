@@ -102,3 +102,23 @@ subprocess.run(sys.argv[1:])' strace -f -qq -o calls -e trace=/nanosleep forerea
     [ "$one" -gt 0 ]
     [ "$(sleeps all)" -le $((3 * one + 20)) ]
 }
+
+@test "cache opens a directory's files once to show or evict them, and hints small ones ahead to warm them" {
+    mkdir tree
+    head -c $((100 * 8192)) /dev/urandom | split -b 8192 - tree/
+    mkfile tree/large 1M
+    calls() { strace -y -o calls -e "trace=$1" foreread cache "$2" tree && grep -c 'tree/' calls; }
+
+    run -0 calls openat status
+    [ "${lines[1]}" = 101 ]
+    foreread cache evict tree
+    run -0 calls fadvise64 warm
+    [ "$output" = $'tree: 100% of 1.78 MiB cached, in 101 files\n100' ]
+    [ "$(fincore -nbo RES tree/* | sort -nu | xargs)" = "8192 1048576" ]
+
+    run -0 calls openat evict
+    [ "${lines[0]}" = "tree: 0% of 1.78 MiB cached, in 101 files" ]
+    [ "$(fincore -nbo RES tree/* | sort -nu | xargs)" = 0 ]
+    # Without cachestat, reads in flight cannot be seen, and each file is looked at again.
+    [ "${lines[1]}" = 101 ] || [ "${lines[1]}" = 202 ]
+}
