@@ -37,10 +37,9 @@ add_programs() {
     for name in "${TOOLS[@]}"; do
         add_program "$GUEST_DIR/tools/$name" "$GUEST_DIR/tools"
     done
-    for name in foreread sequential-read random-read prefetch-threads; do
+    for name in foreread sequential-read random-read prefetch-threads libforeread-preload.so; do
         add_program "${BIN:-$ROOT}/$name" "$GUEST_DIR/tools"
     done
-    cp "${BIN:-$ROOT}/libforeread-preload.so" "$image/usr/local/bin/"
     for name in ${zfs:+zfs zpool}; do
         add_program "$(realpath "$zfs/sbin/$name")" "$zfs"
     done

@@ -66,7 +66,7 @@ large_records_are_named() {
     warns_only residency_unknown
     run -3 guest random-read /mnt/wide 0 300 --seed 1
     contains "$output" "records of 128 KiB"
-    contains "$output" "the run was not cold"
+    contains "$output" "this was no cold run"
 
     record guest sequential-read /mnt/wide 0 backward --size 4M "${COLD[@]}"
     warns_only residency_unknown

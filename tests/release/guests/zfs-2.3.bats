@@ -60,9 +60,9 @@ setup_file() {
     warns option_ignored "the dataset's 'direct' property"
 }
 
-@test "sequential advice fetches data before the clock starts, and says so" {
+@test "sequential advice fetches data before the clock starts, so the run is not cold" {
     guest eval "$EMPTY_THE_ARC"
-    counted guest sequential-read /mnt/data --size 8K --advice sequential
+    counted -3 guest sequential-read /mnt/data --size 8K --advice sequential
     [ "$fetched" -gt $((1024 * 1024)) ]
     warns cache_disturbed "sequential advice"
 }
