@@ -16,9 +16,10 @@ versus() {
         ours+=("$1") && shift
     done
     local peer=("${@:2}")
-    a() { $before >/dev/null && "$BARE" spawn "${ours[@]}" 2>log; }
-    b() { $before >/dev/null && "$BARE" spawn "${peer[@]}" 2>log; }
-    race "$ROUNDS" a ${peer:+b} || { cat log >&2 && return 1; }
+    timed() { $before >/dev/null && "$BARE" spawn "$@" 2>log || ! cat log >&2; }
+    a() { timed "${ours[@]}"; }
+    b() { timed "${peer[@]}"; }
+    race "$ROUNDS" a ${peer:+b}
     printf '%-24s %5s%% %9s ms %7s MB' "$name" "$percent" "$(calculate "$(median a) / 1e6")" \
         "$(calculate "$(median a 2) / 976.6")"
     [ -z "${peer-}" ] || printf '   %6s of the time of %s' "$(ratio a b)" "${peer[0]##*/}"

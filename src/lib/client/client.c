@@ -41,9 +41,9 @@ static bool open_files(struct frd_client *client, const struct frd_plan *plan, u
     };
     io->files = files;
     io->file_count = count;
-    io->fd_cache = count > plan->open_file_limit && !opens_none ? &client->fd_cache : NULL;
-    const bool ok =
-        opens_none || targets->is_virtual || frd_fd_cache_open(&client->fd_cache, &io->error);
+    const bool has_files = !opens_none && !targets->is_virtual;
+    io->fd_cache = has_files && count > plan->open_file_limit ? &client->fd_cache : NULL;
+    const bool ok = !has_files || frd_fd_cache_open(&client->fd_cache, &io->error);
     io->mappings = client->fd_cache.mappings;
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "lib/target/content.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "lib/base/units.h"
@@ -9,6 +10,7 @@
 enum {
     SAMPLES = 8,
     SAMPLE_BYTES = 4096,
+    SAMPLED_FILES = 256,
 };
 
 /* Usually the first sample settles it. One that cannot be read proves nothing. */
@@ -50,6 +52,15 @@ static bool sampling_warms(const struct frd_target *target, const struct frd_sto
                       frd_file_direct_alignment(&target->file) == 0);
 }
 
+/* Among thousands of files, a sample of each would take as long as the run. They go by weight. */
+static bool is_due_a_sample(const struct frd_target *target, struct frd_content *content)
+{
+    const double before = content->checked_share;
+    content->checked_share += target->share;
+    return before == 0 ||
+           floor(content->checked_share * SAMPLED_FILES) > floor(before * SAMPLED_FILES);
+}
+
 void frd_content_check(const struct frd_target *target, bool keep_cache, bool is_test_file,
                        struct frd_content *content, struct frd_warnings *warnings)
 {
@@ -77,7 +88,8 @@ void frd_content_check(const struct frd_target *target, bool keep_cache, bool is
         return;
 
     const bool direct = keep_cache && target->facts.store != FRD_STORE_MEMORY;
-    if (!sampling_warms(target, &map, direct) && is_zero_filled(target, direct))
+    if (is_due_a_sample(target, content) && !sampling_warms(target, &map, direct) &&
+        is_zero_filled(target, direct))
         frd_warn(warnings, FRD_WARN_ZERO_FILLED,
                  "%.400s holds only zeros where sampled, and a filesystem or device may compress "
                  "those away; %s",

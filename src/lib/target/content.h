@@ -6,7 +6,8 @@
 
 /* What the files of a run hold. Zeroed to begin with. */
 struct frd_content {
-    double empty_share; /* of the run's bytes, those in holes or never written */
+    double checked_share; /* of the targets so far that hold data */
+    double empty_share;   /* of the run's bytes, those in holes or never written */
     bool may_be_compressed;
 };
 

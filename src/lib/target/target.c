@@ -138,7 +138,8 @@ const struct frd_target *frd_targets_visit(const struct frd_targets *targets, ui
                                            struct frd_error *error)
 {
     struct frd_target *const target = &targets->each[index];
-    return !targets->rest_closed || frd_file_open(&target->file, target->path, false, error)
+    return !targets->rest_closed || target->is_virtual ||
+                   frd_file_open(&target->file, target->path, false, error)
                ? target
                : NULL;
 }

@@ -233,6 +233,8 @@ bool frd_job_open_files(struct frd_plan *plan, struct frd_error *error)
         return FRD_FAIL(error, FRD_INVALID, "too many files; the limit is %d, counting numjobs",
                         FRD_JOB_FILE_LIMIT);
     targets->may_overlap = true;
+    targets->rest_closed = file_count > 1 && count + (uint64_t)file_count * spec->run.clients >
+                                                 frd_spare_descriptors() / 2;
     targets->for_each = sets_differ ? file_count : 0;
     if (!frd_targets_allocate(targets, (uint32_t)count, error))
         return false;
@@ -247,6 +249,7 @@ bool frd_job_open_files(struct frd_plan *plan, struct frd_error *error)
         if (!choose_region(target, &walk, error) ||
             (needs_alignment && !target->is_virtual && !align(plan, target, error)))
             return false;
+        frd_targets_leave(targets, i);
     }
     frd_targets_weigh(targets);
     return true;

@@ -143,10 +143,14 @@ static bool begin_pass(const struct frd_plan *plan, struct frd_client *client, b
     /* fio keeps the descriptor when a timed job wraps round, and a ring keeps a registered one. */
     const bool reopens = !is_first && !job->shape.time_based && !io->ring.registered_files;
     const bool evicts = is_first ? job->invalidate : job->evicts_again;
-    for (uint32_t file = 0; file < job->shape.file_count; file++)
-        if ((reopens && !frd_fd_cache_reopen(&client->fd_cache, file, &io->error)) ||
+    for (uint32_t file = 0; file < job->shape.file_count && (reopens || evicts); file++) {
+        if ((io->fd_cache != NULL && !frd_fd_cache_hold(io->fd_cache, file, &io->error)) ||
+            (reopens && !frd_fd_cache_reopen(&client->fd_cache, file, &io->error)) ||
             (evicts && !invalidate(client, file, state->files[file].region)))
             return false;
+        if (io->fd_cache != NULL)
+            frd_fd_cache_release(io->fd_cache, file);
+    }
     return true;
 }
 

@@ -215,3 +215,35 @@ END
     run -1 foreread fio "${job[@]}" --continue_on_error=write --output-format=json
     [ "$(jq '.jobs[0].error' out)" = 5 ]
 }
+
+@test "a job may have more files than descriptors" {
+    skip_unless_all_backends_run
+    mkdir tree
+    head -c $((200 * 16384)) /dev/urandom | split -b 16384 - tree/
+    local -r job=(foreread fio --name=a --opendir=tree --bs=8k --openfiles=4 --loops=2 --checksum)
+    local options sum evictions
+
+    for options in '' --ioengine=mmap '--ioengine=io_uring --iodepth=4 --order stream' --numjobs=2; do
+        # shellcheck disable=SC2086 # several words
+        record "${job[@]}" $options
+        sum=$(jq '.jobs[0].clients[0].checksum' <<<"$output")
+        evictions=$(jq .totals.invalidations <<<"$output")
+        holds 'all(.warnings[]; .code != "files_reopened")'
+        # shellcheck disable=SC2086
+        record prlimit --nofile=64:64 "${job[@]}" $options
+        holds ".jobs[0] | .clients[0].checksum == $sum and .clients[0].accesses == 800 and .totals.invalidations == $evictions"
+        holds 'any(.warnings[]; .code == "files_reopened")'
+    done
+    record prlimit --nofile=64:64 foreread fio --name=a --nrfiles=200 --filesize=8k --ioengine=null
+    holds '.totals.accesses == 400'
+}
+
+@test "of a thousand files, 256 are sampled for zeros, and a large one always is" {
+    mkdir tree
+    head -c $((1000 * 4096)) /dev/urandom | split -a 3 -b 4096 - tree/
+    head -c 64K /dev/zero >tree/zeros
+    record strace -f -y -o calls -e trace=read foreread fio --name=a --opendir=tree
+    holds 'any(.warnings[]; .code == "zero_filled" and (.message | contains("tree/zeros")))'
+    local -r sampled=$(grep -o 'tree/[a-z]*>' calls | sort -u | wc -l)
+    ((sampled >= 250 && sampled <= 257))
+}
