@@ -7,17 +7,13 @@ HERE=$(cd "$(dirname "$0")" && pwd)
 . "$HERE/common.sh"
 # shellcheck source=tests/support/postgres.bash
 . "$HERE/../../tests/support/postgres.bash"
-# shellcheck source=tests/support/disk.bash
-. "$HERE/../../tests/support/disk.bash"
 
 BATS_TEST_TMPDIR=$work
 ROUNDS=${ROUNDS:-41}
 loop=''
-skip_unless_disk_runs() { :; }
 
 clean_up() {
     pg_stop_all
-    disk_teardown
     if [ -n "$loop" ]; then umount loop && losetup --detach "$loop"; fi
     rm -rf --one-file-system "$work"
 }
@@ -105,13 +101,6 @@ row_gain() {
 
 # ---- tune's readahead, and its model ----
 
-make_slow_disk() {
-    [ -z "${DISK-}" ] || return 0
-    foreread mkfile data 256M >/dev/null
-    disk_mount data
-    disk delay 2000
-}
-
 # run_tune FILE RECORD
 run_tune() {
     foreread tune "$1" --json 2>/dev/null >"$2" || return
@@ -146,17 +135,24 @@ row_readahead() {
     mkdir loop && mount "$loop" loop
     foreread mkfile loop/data 256M >/dev/null
     check_read_ahead loop "$loop" loop/data
-    make_slow_disk
-    check_read_ahead slow "$DISK_DEVICE" "$DISK/data"
 }
 
-# tune measures distances that are powers of two, and sizes of 8, 32 and 128 KiB.
-row_model() {
-    local device distance size options real predicted
-    make_slow_disk
-    [ -e slow.json ] || run_tune "$DISK/data" slow.json
-    device=$(jq -r .fit.device slow.json)
-    on_disk() { elapsed_ms random-read "$DISK/data" "${options[@]}" --backend io_uring --direct; }
+# The disk lasts as long as one command, so the next row is a run of this script.
+row_emulated() {
+    foreread mkfile data 256M >/dev/null
+    SLOW=$PWD/data foreread emulate --device latency=2ms data -- "$HERE/advice.sh" slow || missed=$((missed + 1))
+}
+
+row_slow() {
+    check_read_ahead EMULATED "/dev/$(random-read "$SLOW" 0 1 --json 2>/dev/null | jq -r .host.device)" "$SLOW"
+    check_model "$SLOW" EMULATED.json
+}
+
+# check_model FILE RECORD: tune measures distances that are powers of two, and sizes of 8, 32 and 128 KiB.
+check_model() {
+    local file=$1 device distance size options real predicted
+    device=$(jq -r .fit.device "$2")
+    on_disk() { elapsed_ms random-read "$file" "${options[@]}" --backend io_uring --direct; }
     for distance in 3 6 12 24 48; do
         for size in 4K 16K 64K; do
             options=(--distance "$distance" --count $((distance * 100)) --block-size "$size" --no-repeat=off)
@@ -170,6 +166,6 @@ row_model() {
         "worst $(sort -g errors | tail -n 1); $device"
 }
 
-[ $# -gt 0 ] || set -- limit gain readahead model
+[ $# -gt 0 ] || set -- limit gain readahead emulated
 for row; do "row_$row"; done
 finish

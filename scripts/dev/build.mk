@@ -234,7 +234,7 @@ $(LOOKUPS): %: %.o
 bench-programs: all $(LOOKUPS)
 	@$(PLACES) LOOKUPS=$(call quoted,$(abspath $(LOOKUPS))) scripts/bench/programs.sh $(ROWS)
 
-bench-advice: all $(TEST_DISK)
+bench-advice: all
 	@[ -n "$$PG_BIN" ] || scripts/dev/postgres-versions.sh install 18
 	@$(PLACES) scripts/bench/advice.sh $(ROWS)
 
