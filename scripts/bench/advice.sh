@@ -8,7 +8,7 @@ HERE=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=tests/support/postgres.bash
 . "$HERE/../../tests/support/postgres.bash"
 
-BATS_TEST_TMPDIR=$work
+PG_SCRATCH=$work
 ROUNDS=${ROUNDS:-41}
 loop=''
 

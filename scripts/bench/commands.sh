@@ -63,13 +63,13 @@ row_readers() {
     versus prefetch-threads evict prefetch-threads -n 4 data 16 --count $blocks
     job+=(--rw=randread --invalidate=0 --norandommap --io_size=1p "--number_ios=$reads")
     versus fio warm foreread fio "${job[@]}" -- fio "${job[@]}"
-    versus 'stream, simulated' : foreread stream --backend sim --policy auto --pattern zipf --size "${kib}K" --count $reads
+    versus 'stream, simulated' : foreread stream --backend sim --policy auto --pattern zipf --size "${kib}K" --count "$reads"
     versus 'the read stream' evict "$BUILD/scripts/bench/stream" stream data random $blocks -- \
         "$BUILD/scripts/bench/stream" pread data random $blocks
 }
 
 row_replay() {
-    shuf -r -i 0-$((kib / 8 - 1)) -n $reads >blocks
+    shuf -r -i 0-$((kib / 8 - 1)) -n "$reads" >blocks
     { printf 'fio version 2 iolog\ndata add\ndata open\n' && awk '{ printf "data read %.0f 8192\n", $1 * 8192 }' blocks; } >iolog
     awk '{ printf "%d,web,%d,Read,%.0f,8192,1\n", NR, NR % 4, $1 * 8192 * 1000 }' blocks >msr.csv
     versus replay warm foreread replay iolog --cache keep -- fio --name=a --read_iolog=iolog --invalidate=0 --readonly
@@ -85,7 +85,7 @@ row_record() {
 row_report() {
     make_records data $((percent * 10)) >records
     versus report : foreread report records -- jq .totals.elapsed_ns records
-    foreread stream --backend sim --policy pg19 --pattern zipf --size 1G --count $reads --schedule schedule >/dev/null
+    foreread stream --backend sim --policy pg19 --pattern zipf --size 1G --count "$reads" --schedule schedule >/dev/null
     versus 'report of a schedule' : foreread report schedule -- jq .time_ns schedule
 }
 

@@ -27,7 +27,7 @@ static const char styles[] =
     "figure { margin: 1.5rem 0; break-inside: avoid }\n"
     "div > svg { display: block; max-width: 100%; height: auto }\n"
     ".narrow { display: none }\n"
-    ".scroll { overflow-x: auto }\n"
+    ".scroll { margin-bottom: 1rem; overflow-x: auto }\n"
     "table { min-width: 100%; border-collapse: collapse; font-size: .87rem;\n"
     "  font-variant-numeric: tabular-nums; overflow-wrap: normal }\n"
     "th, td { padding: .25rem .35rem; text-align: right; white-space: nowrap }\n"
