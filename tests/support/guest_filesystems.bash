@@ -67,9 +67,17 @@ limits_hold_under_cgroup_v2() {
 # Linux has no cachestat before 6.5.
 programs_are_watched() {
     local mapped=(random-read /mnt/data 0 200 --no-repeat --seed 1 --backend mmap --block-size 4K --advice random)
+    watched() {
+        run -0 --separate-stderr "$1" foreread whatif --json --repeat 1 --distance 8 -- "${mapped[@]}" --cache keep
+        holds '.recording.page_bytes == 200 * 4096 and .unseen_share < 0.1 and .prefetch.device_bytes >= 200 * 4096'
+    }
     guest eval "umount /mnt; make_filesystem ext4 && foreread mkfile /mnt/data 32M && chmod 666 /mnt/data"
+    watched without_root
+
+    # Only its owner, or root, can tell the pages that were touched from readahead.
+    guest chown nobody /mnt/data
     for user in guest without_root; do
-        run -0 --separate-stderr $user foreread whatif --json --repeat 1 --distance 8 -- "${mapped[@]}" --cache keep
-        holds '.recording.faults == 200 and .unseen_share < 0.1 and .prefetch.device_bytes >= 200 * 4096'
+        watched $user
+        holds '.recording.faults == 200'
     done
 }

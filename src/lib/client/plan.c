@@ -240,7 +240,7 @@ static void configure(struct frd_plan *plan, uint64_t region_bytes)
         .order = spec->io.order,
         .is_pooled = is_pooled,
         .is_pulled = plan->is_embedded,
-        .skips_bad_blocks = spec->run.skips_bad_blocks,
+        .skips_errors = spec->run.skips_errors,
         .script = spec->pattern.script,
         .mean_gap_ns =
             has_rate ? (double)FRD_SECOND_NS * all_clients / spec->run.rate : spec->run.pace.gap_ns,

@@ -120,14 +120,14 @@ struct frd_pace {
 struct frd_run_spec {
     uint32_t clients;
     uint64_t seed;
-    uint64_t time_ns;      /* 0: no limit */
-    uint64_t ramp_ns;      /* a warm-up before that, which is not counted */
-    double rate;           /* arrivals a second over all clients; 0 reads flat out */
-    struct frd_pace pace;  /* in place of the rate */
-    uint64_t delay_ns;     /* after the runs beside it have begun; no option sets it */
-    bool stops_others;     /* its first client to finish stops them all; no option sets it */
-    bool skips_bad_blocks; /* it goes on after a medium's errors; no option sets it */
-    uint64_t interval_ns;  /* of the timeline; 0: none is kept */
+    uint64_t time_ns;     /* 0: no limit */
+    uint64_t ramp_ns;     /* a warm-up before that, which is not counted */
+    double rate;          /* arrivals a second over all clients; 0 reads flat out */
+    struct frd_pace pace; /* in place of the rate */
+    uint64_t delay_ns;    /* after the runs beside it have begun; no option sets it */
+    bool stops_others;    /* its first client to finish stops them all; no option sets it */
+    bool skips_errors;    /* it goes on after a medium's errors; no option sets it */
+    uint64_t interval_ns; /* of the timeline; 0: none is kept */
     enum frd_timing timing;
     enum frd_clock_choice clock;
     char schedule[FRD_PATH_BYTES];

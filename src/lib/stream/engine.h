@@ -111,7 +111,7 @@ FRD_HOT struct frd_request *frd_stream_take_oldest(struct frd_stream *stream)
 static inline void frd_stream_fail(struct frd_stream *stream, struct frd_request *request)
 {
     const bool is_bad_block = request->cause == EIO || request->cause == EILSEQ;
-    if (!stream->config.is_pulled && !(stream->config.skips_bad_blocks && is_bad_block)) {
+    if (!stream->config.is_pulled && !(stream->config.skips_errors && is_bad_block)) {
         frd_request_raise(&stream->io, request);
         return;
     }

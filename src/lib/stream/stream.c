@@ -89,7 +89,7 @@ bool frd_stream_open(struct frd_stream *stream, const struct frd_stream_config *
 
     if (policy->type->hear != NULL || config->max_combine > 1 || config->is_pooled ||
         io->fd_cache != NULL || is_scripted(&config->script) || frd_stream_is_paced(stream) ||
-        config->skips_bad_blocks || policy->limits.reads < policy->limits.distance)
+        config->skips_errors || policy->limits.reads < policy->limits.distance)
         stream->shape = FRD_GENERAL;
     else if (policy->limits.distance == 0)
         stream->shape = FRD_DEMAND;

@@ -47,8 +47,8 @@ struct frd_stream_config {
     enum frd_order order;
     bool is_pooled;
     uint32_t read_limit_bytes; /* no reads are combined past this; 0: any may be */
-    bool is_pulled;        /* by frd_stream_pull: the pattern may run dry, and a read may fail */
-    bool skips_bad_blocks; /* an access that the medium fails is counted, and has no bytes */
+    bool is_pulled;    /* by frd_stream_pull: the pattern may run dry, and a read may fail */
+    bool skips_errors; /* an access that the medium fails is counted, and has no bytes */
     struct frd_script script;
     double mean_gap_ns; /* between arrivals; 0 reads flat out */
     bool has_even_gaps; /* or else they are at random */

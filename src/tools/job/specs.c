@@ -74,7 +74,7 @@ static void choose_times(const struct draft *draft, struct frd_error *error)
         frd_place_refuse(values[FRD_KEY_NUMBER_IOS].place, error,
                          "number_ios: fio counts it anew after ramp_time, and foreread cannot; "
                          "write io_size or runtime");
-    spec->run.skips_bad_blocks = values[FRD_KEY_CONTINUE_ON_ERROR].number >= FRD_TOLERATE_READ;
+    spec->run.skips_errors = values[FRD_KEY_CONTINUE_ON_ERROR].number >= FRD_TOLERATE_READ;
     spec->consumer.think_ns = values[FRD_KEY_THINKTIME].number;
 }
 

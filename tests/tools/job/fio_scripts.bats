@@ -208,7 +208,7 @@ END
 
     record foreread fio "${job[@]}" --continue_on_error=all --output-format=normal,terse
     holds '.jobs[0].fio.continue_on_error == "all" and .totals.failed_blocks == 2 and .totals.bytes == 510 * 4096'
-    grep '^foreread: warning: .*2 of 512 blocks.*reads_failed' out
+    holds 'any(.warnings[]; .code == "reads_failed" and (.message | contains("2 of 512 blocks")))'
     grep -Fx '     errors    : total=2, first_error=5/<Input/output error>' out
     grep '^3;[^;]*;a;0;5;2040;.*;2;5$' out
 
