@@ -10,8 +10,9 @@
 enum {
     SAMPLES = 8,
     SAMPLE_BYTES = 4096,
-    SAMPLED_FILES = 256,
 };
+
+#define SAMPLED_FILES 256.0
 
 /* Usually the first sample settles it. One that cannot be read proves nothing. */
 static bool samples_are_zero(const struct frd_file *file, struct frd_region region, uint8_t *buffer)
