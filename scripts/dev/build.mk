@@ -118,11 +118,16 @@ $(BIN)/foreread: $(BUILD)/src/tools/main.o $(TOOLS) $(LIBRARY)
 # It goes into other people's programs, whose C library may be older than ours, or another one. So it
 # is never sanitized or static, and names no symbol's version. Before glibc 2.34, dlsym was in libdl.
 LIBDL = $(filter /%,$(shell $(CC) -print-file-name=libdl.so.2 2>/dev/null))
-$(BIN)/libforeread-preload.so: $(wildcard src/preload/*) $(addprefix src/lib/,base/base.h base/random.h os/file.h) $(BUILD)/flags
+$(BUILD)/src/preload/%.o: src/preload/%.c $(BUILD)/flags
+	@echo "cc $<"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -U_FILE_OFFSET_BITS -U_FORTIFY_SOURCE \
+		-fno-stack-protector -MMD -MP -c $< -o $@
+
+$(BIN)/libforeread-preload.so: $(call objects,$(wildcard src/preload/*.c))
 	@echo "link $@"
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -fPIC -fvisibility=hidden \
-		-U_FILE_OFFSET_BITS -U_FORTIFY_SOURCE -fno-stack-protector -shared -nostdlib -Wl,-z,now \
-		$(filter %.c,$^) -Wl,--no-as-needed $(LIBDL) -lgcc -o $@
+	@$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -nostdlib -Wl,-z,now \
+		$^ -Wl,--no-as-needed $(LIBDL) -lgcc -o $@
 
 # The scripts of the goals below find the programs by these.
 PLACES = BIN=$(call quoted,$(abspath $(BIN))) BUILD=$(call quoted,$(abspath $(BUILD)))

@@ -281,7 +281,7 @@ to_broken_pipe() {
     for way in "${ALL_WAYS[@]}"; do
         for signal in INT:130 TERM:143; do
             start $way data --loops 1e9
-            eventually has_read 1048576
+            eventually has_read $((16 << 20)) # more than its own code, which another test may evict
             kill -${signal%:*} "$READER"
             finish ${signal#*:}
             ended_with interrupted "interrupted after [0-9,]+ accesses" '.totals.accesses > 0'

@@ -128,7 +128,8 @@ except ChildProcessError: pass'
     skip_unless_disk_runs
     mkfile large 64M
     seq 0 16383 | shuf -n 3000 --random-source=data | awk '{ print "large", $1 * 4096, 4096 }' | trace >t.csv
-    foreread emulate --device gp3 large -- strace -f -qq -o log -e trace=fadvise64 foreread prefetch t.csv
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 foreread emulate --device gp3 large -- \
+        strace -f -qq -o log -e trace=fadvise64 foreread prefetch t.csv
     [ "$(grep -c WILLNEED log)" -lt 1500 ]
 }
 
