@@ -17,7 +17,11 @@ log=$TMPDIR/log
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99
 
 # These start first, so that no long file runs alone at the end. Each file's heading gives its time.
-SLOWEST=(experiments extending follow docs faults sweep trace tune job fio postgres doctor choice)
+SLOWEST=(experiments extending follow faults sweep trace tune job fio postgres doctor choice)
+
+# These run one after another. `record --cold` and `whatif` evict the shell and its libraries, so a
+# recording beside them would read those twice, and warn of it.
+EVICTING=(docs emulate tools/program)
 
 [ $# -gt 0 ] || set -- lib cli tools scripts
 mapfile -t files < <(find ./* \( -name data -o -name fuzz -o -name support \) -prune -o \
@@ -34,7 +38,14 @@ named() {
 }
 chosen=$(named "$@") || exit 2
 mapfile -t files < <(cut -c2- <<<"$chosen")
-mapfile -t files < <({ named "${SLOWEST[@]}" 2>/dev/null; echo "$chosen"; } | cut -c2- | awk '!seen[$0]++')
+
+# A line for each job, with its files.
+list_jobs() {
+    local in_turn
+    in_turn=$(named "${EVICTING[@]}" 2>/dev/null | cut -c2-)
+    paste -sd' ' <<<"$in_turn"
+    { named "${SLOWEST[@]}" 2>/dev/null; echo "$chosen"; } | cut -c2- | awk '!seen[$0]++' | grep -vxF "$in_turn"
+}
 
 run_one() {
     local TIMEFORMAT="# $1: %1R s, with %1U s of user and %1S s of system time" tags=${TAGS-}
@@ -55,7 +66,7 @@ report_one() {
 export -f run_one report_one
 
 # shellcheck disable=SC2016 # for the inner shell
-printf '%s\n' "${files[@]}" | xargs -P "${TEST_JOBS:-$(($(nproc) + 1))}" -n 1 bash -c 'report_one "$1"' - | tee "$log"
+list_jobs | xargs -P "${TEST_JOBS:-$(($(nproc) + 1))}" -L 1 bash -c 'for file; do report_one "$file"; done' - | tee "$log"
 
 # bats writes a skip as "ok 1 NAME # skip REASON", and cmocka as "ok 1 # SKIP NAME", or with "not ok".
 awk -v strict="${CI-}" '

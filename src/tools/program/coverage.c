@@ -86,8 +86,8 @@ struct frd_coverage frd_coverage_of(const struct frd_used_files *files,
     const double share = missed > 0 ? (double)missed / (double)ending->device_bytes : 0;
     if (missed > METADATA_BYTES && share > METADATA_SHARE)
         add(&coverage, frd_text("%s of what came from the disk (%s) was not seen to arrive in the "
-                                "cache. It was read with O_DIRECT, was of directories, or was read "
-                                "twice for want of memory",
+                                "cache. It was read with O_DIRECT, was of directories, or was "
+                                "evicted and read again, as when memory is short",
                                 frd_show_percent(share).text, frd_show_bytes(missed).text));
     if (seen->lost_messages > 0)
         add(&coverage, frd_text("foreread was held up, and lost %s",
