@@ -27,14 +27,18 @@ static const char *const ways[] = {
     "backend=pread",
     "backend=readahead distance=5",
     "backend=nowait",
-    "backend=io_uring_fadvise distance=16",
     "backend=mmap distance=4 combine=4",
     "backend=workers distance=7",
     "backend=workers policy=pg18",
+/*
+ * ThreadSanitizer is not told of glibc's threads for POSIX AIO. Nor does it see a ring unmapped, so
+ * it takes another thread's ring at the same address for a race.
+ */
+#ifndef __SANITIZE_THREAD__
+    "backend=io_uring_fadvise distance=16",
     "backend=io_uring",
     "backend=io_uring distance=12 batch=4",
     "backend=libaio distance=3",
-#ifndef __SANITIZE_THREAD__ /* it is not told of glibc's threads for POSIX AIO */
     "backend=posix_aio distance=3",
 #endif
 };
