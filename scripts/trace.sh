@@ -186,8 +186,12 @@ run_command() {
     reap "$command_pid"
 }
 
+# bpftrace 0.17 misses a signal that comes between two of its waits, so it is asked until it ends.
+# DTrace is asked once, since a second signal cuts its output short.
 stop_tracer() {
-    kill -TERM "$tracer_pid" 2>/dev/null
+    while kill -TERM "$tracer_pid" 2>/dev/null && [ "$tracer" = bpftrace ]; do
+        sleep 0.1
+    done
     reap "$tracer_pid"
 }
 

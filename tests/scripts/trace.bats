@@ -213,15 +213,21 @@ probe_agrees() {
     done
 }
 
-@test "bpftrace's remarks on compiling are left out, and those on the run come through" {
+@test "bpftrace's remarks on compiling are left out, those on the run come through, and it may miss a signal" {
     skip_unless_traceable
     mkfile data 1M
     mkdir tools
-    printf '%s\n' '#!/bin/sh' 'echo "script.bt:1: WARNING: Return value discarded." >&2' \
-        'echo "WARNING: could not attach a probe" >&2' "$(command -v bpftrace)"' "$@" &' \
-        "trap 'kill \$!; wait \$!; echo Lost 3 events >&2; exit 0' TERM" 'wait $!' >tools/bpftrace
+    cat >tools/bpftrace <<'END'
+#!/bin/sh
+echo "script.bt:1: WARNING: Return value discarded." >&2
+echo "WARNING: could not attach a probe" >&2
+PATH=${PATH#*:} bpftrace "$@" &
+trap '[ -z "$missed" ] || kill $! 2>/dev/null; missed=yes' TERM
+while kill -0 $! 2>/dev/null; do wait $!; done
+[ -z "$missed" ] || echo Lost 3 events >&2
+END
     chmod 755 tools/bpftrace
-    PATH=$PWD/tools:$PATH run -0 --separate-stderr "$TRACE" random-read data 4 100
+    PATH=$PWD/tools:$PATH run -0 --separate-stderr timeout -s KILL 120 "$TRACE" random-read data 4 100
     counts_agree "$output" 100 100
     same "$(grep -v '^random-read: warning' <<<"$stderr")" $'WARNING: could not attach a probe\nLost 3 events'
 }
