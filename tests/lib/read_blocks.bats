@@ -48,10 +48,13 @@ READ_BLOCKS=$BUILD/scripts/examples/read-blocks
     [ "$(seq 0 5 2000 | hints "$DISK/data")" -ge 380 ]
 
     # Under strace every read looks slow, so the library is asked instead.
-    counts() { foreread stream data --policy auto --pool none "$@" --json 2>/dev/null | jq '.totals.hints / .totals.reads'; }
-    # Losing the CPU looks like a wait too, so one undisturbed run will do.
-    for _ in {1..20}; do counts --pattern random --cache warm --count 2000; done >shares
-    [ "$SANITIZE" ] || jq -se 'min < 0.05' shares
+    # Losing the CPU looks like a wait too. On a busy machine, about one run in eight keeps it.
+    [ -z "$SANITIZE" ] || return 0
+    for _ in {1..200}; do
+        record foreread stream data --policy auto --pool none --pattern random --cache warm --count 2000
+        ! holds '.totals.hints / .totals.reads < 0.05' || return 0
+    done
+    fail "every run hinted cached blocks"
 }
 
 @test "a line that is no number is refused" {
