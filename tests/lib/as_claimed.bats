@@ -3,6 +3,7 @@
 # shellcheck disable=SC2086,SC2154 # a way is several words, and bats's `run` sets $stderr
 load ../support/common
 load ../support/system
+expects_pages_to_stay
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

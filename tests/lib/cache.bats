@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 load ../support/common
 load ../support/system
+expects_pages_to_stay
 
 SIZE=$((4 << 20))
 

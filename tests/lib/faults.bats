@@ -193,6 +193,7 @@ END
 }
 
 @test "a forbidden backend is refused before any eviction, and nothing stands in for it" {
+    expects_pages_to_stay
     cat data >/dev/null
     while read -r injection backend options; do
         record -3 inject $injection sequential-read data 8 --backend $backend $options

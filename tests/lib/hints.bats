@@ -2,6 +2,7 @@
 # The other ways to hint, --hint-size and --uncached: the calls that they make, and their refusals.
 # shellcheck disable=SC2154 # set by bats's `run`
 load ../support/common
+expects_pages_to_stay
 
 # offsets CALL COMMAND...: of each such call on the file, but for the trial past its end.
 offsets() {

@@ -84,6 +84,7 @@ blocks() {
 }
 
 @test "io_uring submits the distance up front, and then one read for each step" {
+    expects_pages_to_stay
     skip_unless_runs --backend io_uring
     mkfile data 160K
     strace -qq -o log -e trace=io_uring_enter sequential-read data 7 --backend io_uring --cache warm
@@ -92,6 +93,7 @@ blocks() {
 }
 
 @test "in completion order, starts are batched while finished reads wait" {
+    expects_pages_to_stay
     skip_unless_runs --backend io_uring
     mkfile data 640K
     strace -qq -o log -e trace=io_uring_enter \

@@ -3,13 +3,10 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 load ../support/common
 load ../support/system
+expects_pages_to_stay
 
 PATH=$ROOT/scripts:$PATH
 DATA=$BATS_FILE_TMPDIR/data
-
-# These expect exact shares, and a kernel with DAMON now and then reclaims a few pages unasked.
-# shellcheck disable=SC2034 # for bats
-BATS_TEST_RETRIES=1
 
 setup_file() {
     mkfile "$DATA" 8M

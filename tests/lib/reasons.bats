@@ -5,6 +5,7 @@ load ../support/common
 load ../support/system
 load ../support/cgroup
 load ../support/disk
+expects_pages_to_stay
 
 slow_disk() {
     mkfile data 16M

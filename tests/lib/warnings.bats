@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2086 # bats sets $stderr; a way of reading is several words
 load ../support/common
 load ../support/system
+expects_pages_to_stay
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -79,6 +79,12 @@ calls() {
     mv "$log" calls.log
 }
 
+# Called by a test or a file that needs every cached page to stay. A kernel that runs DAMON now and
+# then reclaims a few unasked, so there, and only there, a test that fails is run once more.
+expects_pages_to_stay() {
+    ! grep -qs ^kdamond /proc/[0-9]*/comm || BATS_TEST_RETRIES=1
+}
+
 # ---- Skipping ----
 #
 # Never decide to skip by running foreread: its faults would pass for something that the machine lacks.

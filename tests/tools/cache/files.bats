@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # foreread mkfile and foreread cache.
 load ../../support/common
+expects_pages_to_stay
 
 @test "mkfile writes data that neither compresses nor repeats, and syncs it" {
     strace -qq -o log -e trace=fsync foreread mkfile data 2.5M

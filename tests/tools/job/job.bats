@@ -247,6 +247,7 @@ END
 }
 
 @test "sections run at once, and stonewall waits" {
+    expects_pages_to_stay
     mkfile data 64K
     printf '%s\n' '[global]' filename=data size=16k thinktime=20ms '[a]' '[b]' offset=16k \
         '[c]' stonewall offset=32k numjobs=2 size=4k invalidate=0 >j.fio

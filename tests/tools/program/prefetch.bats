@@ -23,6 +23,7 @@ trace() {
 }
 
 @test "it loads each page once, in order of first use, and no other" {
+    expects_pages_to_stay
     subject rooted data 300 | grep -v ' 4096 4096' >wanted
     cat wanted wanted | trace >t.csv
     foreread cache evict data
@@ -33,6 +34,7 @@ trace() {
 }
 
 @test "without a command it waits for the pages, so that cache save and prefetch bring a cache back" {
+    expects_pages_to_stay
     mkdir 'a, "b"' && head -c 2M data | split -b 3000 - 'a, "b"/'
     foreread cache evict .
     subject exact data 500 >/dev/null
@@ -103,6 +105,7 @@ except ChildProcessError: pass'
 }
 
 @test "it reads any trace that replay does, those of 0.1.0 too, and opens nothing but files" {
+    expects_pages_to_stay
     strace -y -s0 -o app.trace subject plain data 100 >/dev/null
     mv data moved && foreread cache evict moved
     foreread prefetch --map data=moved app.trace
@@ -118,6 +121,7 @@ except ChildProcessError: pass'
 }
 
 @test "it evicts nothing, even where the trace did" {
+    expects_pages_to_stay
     printf 'file,offset,length,op\ndata,0,0,fadv_dontneed\ndata,81920,8192,read\ndata,0,0,fadv_dontneed\n' >t.csv
     foreread cache warm data
     foreread prefetch t.csv
@@ -149,6 +153,7 @@ except ChildProcessError: pass'
 }
 
 @test "a scan is read and not hinted, even while the trace is still being read" {
+    expects_pages_to_stay
     seq 0 16384 $(((8 << 20) - 1)) | awk '{ print "data", $1, 16384 }' | trace >t.csv
     foreread cache evict data
     [ "$(hints foreread prefetch t.csv -- sleep 0.3 | wc -l)" -le 1 ]

@@ -65,6 +65,7 @@ agrees_with_strace() {
 }
 
 @test "so are those of io_uring, stdio, raw calls and standard input, and of no file that it did not open" {
+    expects_pages_to_stay
     cp data other && foreread cache warm other
     for command in "subject streams data 300" "subject raw data 300" "sh -c 'subject plain data 100; subject raw data 300 7'" \
         "subject-static plain /dev/stdin 300" "${RING_READER[*]}"; do
@@ -117,6 +118,7 @@ agrees_with_strace() {
 }
 
 @test "what it could not see is said, with the cause, and replay repeats the warning" {
+    expects_pages_to_stay
     foreread cache warm data
     for command in "subject-static plain data 500" "sh -c 'subject plain data 300 && subject raw data 900'"; do
         run -0 eval "foreread record -- $command"

@@ -276,6 +276,7 @@ kept() {
 }
 
 @test "runs that found the cache in different states get no verdict" {
+    expects_pages_to_stay
     around "$(kept 0 0)" 100 >cold
     around "$(kept 1 1)" 10 >warm
     same "$(columns resident_before,runs,relative cold warm)" "0%,5,1 100%,5, "

@@ -82,6 +82,7 @@ advises() {
 }
 
 @test "a file that cannot support advice is refused at once, and stays cached" {
+    expects_pages_to_stay
     truncate -s 1G sparse
     fallocate -l 64M allocated
     mkfile small 1M
