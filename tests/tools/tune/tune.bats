@@ -112,9 +112,10 @@ END
     [ "$(cut -d' ' -f3 /proc/self/schedstat)" -gt 0 ] || skip "the kernel keeps no schedstat"
     mkfile data 32M
     cpu=$(taskset -cp $$ | sed 's/.*: //; s/[,-].*//')
-    timeout 20 taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+    timeout 60 taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
     undo_later kill $!
-    record nice -n 5 taskset -c "$cpu" foreread tune data --budget 2s
+    # A run that needs less than its share of the CPU never waits. On a busy disk, most need little.
+    record nice -n 10 taskset -c "$cpu" foreread tune data --budget 4s
     warns cpus_shared "nothing is advised"
     holds 'all(.best[]; .backend == null and .command == null and .gain == null)'
     holds 'all(.postgresql[]; .value == null) and .postgresql_withheld == "other work shared the CPUs"'
